@@ -1,0 +1,1 @@
+"""The art, font and sounds of Escort."""
