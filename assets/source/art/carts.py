@@ -56,7 +56,7 @@ CRATE = parse("""
 
 # Where the crates go for each load, from back to front.
 LOADS_END = [[], [(3, 2)], [(0, -1), (6, 2)], [(0, 2), (6, 2), (3, -2)]]
-LOADS_SIDE = [[], [(3, 2)], [(0, 2), (7, 2)], [(0, 2), (7, 2), (3, -2)]]
+LOADS_SIDE = [[], [(3, 1)], [(0, 1), (7, 1)], [(0, 1), (7, 1), (3, -4)]]
 
 
 def loaded(bed: Picture, spots: list[tuple[int, int]]) -> Picture:

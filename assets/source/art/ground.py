@@ -55,12 +55,12 @@ COBBLES, DUNES, EARS = strip("""
     aaaaaaaaaaaaaaaa  ssssssssssssssss  NNNNNNNNNNNNNNNN
 """)
 POOL, PUDDLE, REEDS, RUSH, LILY = strip("""
-    ..fffff..  .fff..  .B...  .....  .....
-    fftttttf.  fttttf  .B.B.  h....  .....
-    tt22ttttf  tt22tt  .l.B.  l.h..  .hG..
-    ttttt22tt  ltttl.  .l.l.  l.l..  GGSG.
-    llttttttl  .lll..  llll.  .ll..  .GG..
-    ..llllll.  ......  .ff..  .ff..  .....
+    ...tttt...  .tttt..  .B...  .....  .....
+    .ttiiiitt.  tiiiitt  .B.B.  h....  .....
+    tiiiiiiiit  iiiiiii  .h.B.  g.h..  .hG..
+    iiicciiiii  .iiiii.  .g.g.  g.g.g  GGSG.
+    .iiiiiiii.  .......  gggg.  .ggg.  .GG..
+    ....iii...  .......  .tt..  .ttt.  .....
 """)
 HEATHER, SPRIG, GORSE = strip("""
     .V.V..  ....  .....
@@ -145,7 +145,7 @@ def marsh(mask: int, variant: int) -> Picture:
 
 def wheat(mask: int, variant: int) -> Picture:
     weeds = [[], [], [(parse("R"), 5, 2), (parse("R"), 11, 11)], [], [(parse("S"), 9, 9)], []]
-    return patch(Shape(mask, 3), scatter(EARS, weeds[variant]), "n")
+    return patch(Shape(mask, 4, RAGGED), scatter(EARS, weeds[variant]), "N")
 
 
 def scrub(mask: int, variant: int) -> Picture:
@@ -202,13 +202,13 @@ def bridge(mask: int, variant: int) -> Picture:
         if across % 4 == 3:
             return "B"
         grain = (along + across // 4 * 7 + variant * 3) % 16
-        return "N" if across % 4 == 0 and grain < 11 else "n"
+        return "N" if across % 4 == 0 and grain < 6 else "n"
 
     rail = parse("""
         ..sN......sN....
-        NNNnNNNNNNNnNNNN
-        BBnBBBBBBBnBBBBB
-        bbBbbbbbbbBbbbbb
+        NNsnNNNNNNsnNNNN
+        bbnBbbbbbbnBbbbb
+        __Bb______Bb____
     """)
     side = {(y, x): c for (x, y), c in rail.items()}
     rails = {W: side, E: shift(side, 12, 0), N: rail, S: shift(rail, 0, 11)}

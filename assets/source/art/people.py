@@ -1,6 +1,6 @@
 """People. Each is a body facing down, right and up, on shared legs."""
 
-from .picture import Picture, outline, oval, parse, recolour, shift, strip
+from .picture import Picture, outline, oval, parse, shift, strip
 
 ESCORT = strip("""
     ...........w  ..........w.  w...........
@@ -17,40 +17,41 @@ ESCORT = strip("""
     ...UUUUuu..B  ...UUUuu..B.  B..UUUUuu...
 """)
 CAPTAIN = strip("""
-    ......pR....  ..pRRR......  ....pR......
-    .....pRRr...  .pRrrRR.....  ....pRRr....
-    ....wyRo....  .R..wyyo....  ....wpRo....
-    ...wyyyyo..w  ...wyyyyo..w  w..wyRryo...
-    ...yyyyoo..w  ...yyyyooo.w  w..yyRroo...
-    ...okxxko..w  ...yoxxkx..w  w..yyyroo...
-    ...xxxxxx..3  ...ooxxxx..3  3..oooooo...
-    .RyywwwSyy.3  ..Ryywww...3  3.yypRRRyo..
-    .RwwwyywSyyy  .RRRwwwyxxyy  yyxpRRRRRr..
-    RRxwwyySS.x.  RRRrwxwS....  ..pRRpRRRr..
-    Rrroooooorr.  RRrroooo....  .pRRRpRrRRr.
-    RrrwwwSSSrr.  .rr.wwSS....  .yyyyyyoooo.
+    .....wwC....  ..wwwC......  ....wwC.....
+    ....wwCc....  .wwCcwC.....  ....wwCc....
+    ....yyCo....  .C..wyyo....  ....ywCo....
+    ...wyyyyo..w  ...wyyyyo..w  w..wywCyo...
+    ...yyyyoo..w  ...yyyyooo.w  w..yyCcoo...
+    ...xkxxkx..w  ...yoxxkx..w  w..yyycoo...
+    ...xxxxxx..3  ...ooxxxx..3  3..oooonn...
+    .yyowwwSoy.3  ..wyyoww...3  3.yywwwSyo..
+    .wUwwyywSyyy  .wwSUwwyxxyy  yyxwwwwwS4..
+    wSxwwyySSux.  wwS4UxwS....  ..wwSwwSS4..
+    wSuooooouu4.  wS4uoooo....  .wwSwwS4SS4.
+    yyuwwwSSSuo.  yyo.wwSS....  .yyyyyyoooo.
 """)
 BANDIT = strip("""
     ............  ............  ............
-    ......Rr....  ..Rr........  ....Rr......
-    .....RRr....  ...RRRr.....  ....RRr.....
-    ....RRrrr...  ...RRRrrr...  ...RRrrr....
-    ...RRrrrrr..  ...Rrrrrrr..  ..RRrrrrr...
-    ..Rrkkkkrr..  ...Rrrkkkr..  ..Rrrrrrrr..
-    ..Rkwkkwkr..  ...rrrkwkk..  ..Rrrrrrrr..
-    ..rrxxxxrr..  ...rrrrxxx..  ..rrrRrrrr..
-    .w.rRRRrr...  ..RrrRRr...w  ...rrRrrr.w.
-    .3d1drrddd..  .rr1dddd..3.  ..d1drddddx.
+    .......Rr...  .Rr.........  ...Rr.......
+    ....RRRr....  ..RRRRRr....  ....RRRr....
+    ...RpRRrr...  ...RpRRRr...  ...RpRRrr...
+    ..RRrrrrrr..  ..RRRrrrrr..  ..RRRRRrrr..
+    ..RkkkkkkR..  ..RRrkkkkk..  ..RRRRrrrr..
+    ..rkwkkwkr..  ..rRrkkwkk..  ..rRRrrrrr..
+    ..rrxxxxrr..  ...rrrxxx...  ..rrrrrrrr..
+    .w.RRRRRr...  ..RRRRRr...w  ...RRRRrr.w.
+    .3d1dRrddd..  .rr1dddd..3.  ..d1dRrdddx.
     .xd1ddddxd..  ...1dd1xxB..  ..x1ddddd...
     ...BBnBbb...  ...BBBBn....  ...BBBBbb...
 """)
 LOOT = parse("""
-    sssyyssN
-    NNNyyNNn
-    nnnoonnB
-    NnnyonnB
-    NnnoonnB
-    xBBooBBx
+    SSSRRSSy
+    yyyRRyyy
+    ooorroon
+    yooRRoon
+    yooRRoon
+    xnnrrnnx
+    xkkkkkkx
 """)
 
 # Stand, step, stand, step. The top row shows only while the body is lifted.
@@ -76,9 +77,5 @@ def walk(bodies: list[Picture]) -> list[Picture]:
 
 def rows() -> list[list[Picture]]:
     # Held overhead, the loot changes the silhouette from every side.
-    laden = [recolour(body, "3", "x") | shift(outline(LOOT), 2, -2) for body in BANDIT]
-    laden = [
-        {p: c for p, c in body.items() if c != "k" or 2 <= p[0] < 10 and p[1] > -3}
-        for body in laden
-    ]
+    laden = [body | shift(LOOT, 2, -2) for body in BANDIT]
     return [walk(bodies) for bodies in (ESCORT, CAPTAIN, BANDIT, laden)]

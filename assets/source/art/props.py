@@ -2,7 +2,7 @@
 
 from math import atan2, hypot, tau
 
-from .picture import Picture, outline, oval, paint, parse, shadowed, shift, strip
+from .picture import Picture, outline, oval, paint, parse, recolour, shadowed, shift, strip
 
 THRONE = parse("""
     ............wy............
@@ -126,28 +126,29 @@ PILLAR = parse("""
     11dd
 """)
 DOORS, LEAF, BAR = strip("""
-    NNNNNnbNNNNNNn  Nn  NsnB
-    nBnBnBbnBnBnBB  Nn  NsnB
-    nBnBnBbnBnBnBB  nB  3321
-    32232213223221  21  NsnB
-    nBnBnBbnBnBnBB  nB  NsnB
-    nBnBnybyBnBnBB  nB  NyoB
-    nBnBnoboBnBnBB  nB  NyoB
-    nBnBnBbnBnBnBB  21  NsnB
-    32232213223221  nB  NsnB
-    nBnBnBbnBnBnBB  Bb  3321
-    nBnBnBbnBnBnBB  ..  NsnB
-    BbBbBbbBbBbBbb  ..  nnBB
+    NNNNNnbNNNNNNn  Nn  sNnBnBnB
+    nBnBnBbnBnBnBB  Nn  sNnBnBnB
+    nBnBnBbnBnBnBB  nB  w3322221
+    32232213223221  21  sNnBnBnB
+    nBnBnBbnBnBnBB  nB  sNnBnBnB
+    nBnBnybyBnBnBB  nB  BbbyobbB
+    nBnBnoboBnBnBB  nB  sNnyoBnB
+    nBnBnBbnBnBnBB  21  sNnBnBnB
+    32232213223221  nB  sNnBnBnB
+    nBnBnBbnBnBnBB  Bb  w3322221
+    nBnBnBbnBnBnBB  ..  sNnBnBnB
+    BbBbBbbBbBbBbb  ..  nnBbBbBb
 """)
 POST, SWUNG = strip("""
-    w3w33w32  NNNNNNn
-    w3333332  nB2nB2B
-    22122211  nB2nB2B
-    11d111dd  BbbBbbb
+    www4ww4ww443  ......
+    w44444444443  NNNNNn
+    333333333332  nB2nBB
+    222122221221  nB2nBB
+    11d1111d11dd  BbbBbb
 """)
 LAMP = parse("""
+    xp
     pR
-    Rr
 """)
 
 
@@ -162,21 +163,21 @@ def king(head: Picture, lift: int, arms: int | None = None) -> Picture:
 
 def gates() -> list[Picture]:
     """Red lamps mean shut and green lamps open, as the leaves are small at low zoom."""
-    green = dict(zip(LAMP, "hGGF", strict=True))
+    red, green = (outline(lamp) for lamp in (LAMP, recolour(LAMP, "xpR", "whG")))
 
     def across(lamp: Picture) -> Picture:
-        pillar = outline(PILLAR | shift(lamp, 1, 5))
+        pillar = outline(PILLAR) | shift(lamp, 1, 5)
         return shift(pillar, 4, 7) | shift(pillar, 24, 7)
 
     def post(lamp: Picture, y: int) -> Picture:
-        return shift(outline(POST | shift(lamp, 3, 1)), 12, y)
+        return shift(outline(POST) | shift(lamp, 5, 1), 10, y)
 
     leaf, swung = outline(LEAF), outline(SWUNG)
     return [
-        shadowed(shift(outline(DOORS), 9, 10) | across(LAMP)),
+        shadowed(shift(outline(DOORS), 9, 10) | across(red)),
         shadowed(shift(leaf, 8, 14) | shift(leaf, 22, 14) | across(green)),
-        shadowed(post(LAMP, 5) | shift(outline(BAR), 14, 10) | post(LAMP, 23), 2),
-        shadowed(shift(swung, 20, 6) | shift(swung, 20, 22) | post(green, 5) | post(green, 23)),
+        shadowed(post(red, 4) | shift(outline(BAR), 12, 10) | post(red, 23), 2),
+        shadowed(shift(swung, 23, 4) | shift(swung, 23, 23) | post(green, 4) | post(green, 23)),
     ]
 
 

@@ -1,32 +1,51 @@
 """Walls and houses."""
 
 from .blob import E, N, S, Shape, W
-from .picture import Picture, lay, paint, shift, strip
+from .picture import Picture, lay, paint, parse, shift, strip
 
+MASONRY, FLAGSTONES = strip("""
+    2222221222222212  2222222122222221
+    2222211222222112  2222222122222221
+    1111111111111111  2222222222222222
+    2212222222122222  1121111211211112
+    1111222111112221  2221222222212222
+    d1111d11d1111d11  2221222222212222
+    dddddddddddddddd  2222222222222222
+    kkkkkkkkkkkkkkkk  1211211112112111
+""")
+MERLON = parse("""
+    dwww4d.
+    dw444d_
+    d3333d_
+    d3332d_
+""")
 DOORWAY, WINDOWS, SHOPFRONT = strip("""
-    b44444444444444b  b44444444444444b  bwwRRwwRRwwRRwwb
-    bSSbbbbSSbbbbSSb  bSSbbbbbSSbSSSbb  bwwRRwwRRwwRRwwb
-    bSbnBnBbSbyybSSb  bSSbCbCbSSbSSbSb  b44rr44rr44rr44b
-    bSbnBnBbSbyobSSb  bSSbcbUbSSbSbSSb  bSbkkkkkkkkkkbSb
-    bSbnBnybSbbbbSSb  bSSRFpFRSSbbSSSb  bSbyokhGkpRkybSb
-    bSbnBnBbSSSSSSSb  bSSBBBBBSSbSSSSb  bSnNNNNNNNNNNnSb
-    b2bnBnBb2322322b  b23223223223222b  b2BBBBBBBBBBBB2b
+    bjjjjjjjjjjjjjjj  jjjjjjjjjjjjjjjj  BwwUUwwUUwwUUwwB
+    bSSSbbbSSSSSSSSS  BSSSSSSSSSSSSSSS  BwwccwwccwwccwwB
+    bSSbnBnbSSbbbbSS  BSSSbbbbbbbSSSSS  S44uu44uu44uu44S
+    bSSbnBnbSSbyybSS  BSSSbCcbCcbSSSSS  SBkkkkkkkkkkkkBS
+    bSSbnBybSSbyobSS  BSSSbcUbcUbSSSSS  SBkyykkhGkkppkBS
+    bSSbnBnbSSBBBBSS  BSSSFpFRFpFSSSSS  SByoookGFkpRRRBS
+    b33bnBnb33333333  3333BBBBBBB33333  3nNNNNNNNNNNNNn3
+    b11bbbbb11111111  1111111111111111  1bBBBBBBBBBBBBb1
 """)
 CHIMNEY, DORMER = strip("""
-    kkkkk.  ...rr...
-    k3d2k.  ..rxpr..
-    k332k_  .rxppRr.
-    k221k_  rxpSSRRr
-    k321k_  rbSbbSb_
-    .rrr__  .bbyybb_
-    ......  .bbyobb_
-    ......  ..______
+    ddddd.  ....rr.....
+    d4k3d.  ...rxpr....
+    d443d_  ..rxppRr...
+    d321d_  .rxprrRRr..
+    d221d_  rxprSSrRRr.
+    .rrr__  rrrSSSSrrr_
+    ......  .rSbbbbSr__
+    ......  .rSbyybSr_.
+    ......  .rSbyobSr_.
+    ......  ..________.
 """)
 
 
 def wall(mask: int, variant: int) -> Picture:
-    body = Shape(mask, 0, east=1, south=1)
-    top = Shape(mask, 0, east=1, south=7)
+    body = Shape(mask, 0, north=1, east=1, south=1)
+    top = Shape(mask, 0, north=1, east=1, south=7)
 
     def colour(x: int, y: int) -> str:
         if not body.has(x, y):
@@ -34,53 +53,59 @@ def wall(mask: int, variant: int) -> Picture:
         if body.depth(x, y) < 1:
             return "k"
         if not top.has(x, y):
-            if top.has(x, y - 1):
-                return "d" if x % 4 == 0 else "2"
-            joint = y % 3 == 0 or (x + y // 3 * 4) % 8 == 2
-            return "d" if joint else "1"
-        if not top.has(x, y + 2):
-            return "1" if x % 4 == 0 else "3" if top.has(x, y - 1) and y % 2 == 0 else "w"
-        if not top.has(x, y - 3):
-            return "1" if x % 4 == 0 else "w" if body.depth(x, y - 1) < 1 else "3"
-        if not top.has(x - 3, y) or not top.has(x + 3, y):
-            return "1" if y % 4 == 0 else "w" if y % 4 == 1 else "3"
-        if not top.has(x - 4, y) or not top.has(x, y - 4):
-            return "1"
-        return "3" if (x + y // 4 * 5 + variant * 3) % 8 < 2 and y % 4 == 1 else "2"
+            return MASONRY[x, y - 8]
+        if top.depth(x, y) < 3:
+            return "3"
+        if top.depth(x - 1, y - 1) < 3 or top.depth(x - 2, y) < 3:
+            return "d"
+        return FLAGSTONES[(x + variant * 8) % 16, y % 8].replace("2", "1" if mask < 255 else "2")
 
-    return paint(colour)
+    # Merlons stand on a lattice, wherever it meets the rim, so they line up from tile to tile.
+    spots = [(x, 0) for x in (1, 9) if not mask & N]
+    spots += [(0, y) for y in (0, 8) if not top.has(-1, y + 1) and top.has(2, y + 2)]
+    spots += [(9, y) for y in (0, 8) if not top.has(15, y + 1) and top.has(12, y + 2)]
+    spots += [(x, 6) for x in (1, 9) if not top.has(x + 2, 12)]
+    return lay(paint(colour), *(shift(MERLON, x, y) for x, y in spots))
 
 
 def house(mask: int, variant: int) -> Picture:
-    body = Shape(mask, 0, east=1, south=1, west=0)
+    body = Shape(mask, 0, west=1, east=2, south=1)
     roof = Shape(mask, 2, south=8)
-    ridge = 5 if mask & S else 2
-    front = (
-        WINDOWS if mask & W and not mask & E else SHOPFRONT if mask & W and mask & N else DOORWAY
-    )
+    ridge = 8 if mask & S else 2
+    front = DOORWAY
+    if mask & W:
+        front = SHOPFRONT if mask & E and mask & N else WINDOWS
+
+    def hip(inset: int, y: int) -> bool:
+        """Whether a pixel this far from the end of the roof is on its sloping end."""
+        reach = 7 if mask & (N | S) else 4
+        if not mask & N:
+            reach = min(reach, y if mask & S else 4)
+        return inset < (reach if mask & S else min(reach, 8 - y))
 
     def colour(x: int, y: int) -> str:
         if not roof.has(x, y):
             if y < 8 or not body.has(x, y):
-                return "F" if y > 7 else "G"
-            return "b" if body.depth(x + 1, y - 2) < 1 else front[x, y - 8]
+                return "F" if y > 7 and x > 0 or y > 7 and mask & W else "G"
+            return front[x, y - 8] if body.has(x - 1, y) and body.has(x + 1, y) else "b"
         if roof.depth(x, y) < 1:
-            return "r" if roof.has(x, y + 1) else "k"
-        if not roof.has(x - 2, y):
-            return "x"
-        if not roof.has(x + 2, y):
-            return "r"
+            return "b" if roof.has(x, y + 1) else "k"
+        if not mask & W and hip(x - 1, y):
+            return "p" if hip(x, y) and (x % 3 or y % 4 == 0) else "x"
+        if not mask & E and hip(14 - x, y):
+            return "r" if x % 3 or y % 4 == 0 else "b"
         if not roof.has(x, y - ridge):
-            return "R" if y == 2 and x % 4 == 1 else "p"
+            return "R" if y % 3 == 0 and (x + y // 3 * 2) % 4 else "p"
         if not roof.has(x, y - ridge - 1):
             return "x"
-        if not roof.has(x, y - ridge - 2):
+        if not roof.has(x, y - ridge - 2) and mask & S:
             return "r"
-        return ("pppR", "pRRR", "RRRR", "rRRr")[y % 4][(x + y // 4 * 2) % 4]
+        along = (x + y // 4 * 2) % 4
+        return ("RRRR", "RRRR", "RRRr", "rrrR")[y % 4][along]
 
     extras = []
     if not mask & (N | E):
-        extras.append(shift(CHIMNEY, 8, 1 if mask & S else 0))
-    if variant in (1, 3, 4) or (mask & S and mask & W and mask & E and not mask & N):
-        extras.append(shift(DORMER, 4, 4 if mask & N else 8))
+        extras.append(shift(CHIMNEY, 4, 3) if mask & S else shift(CHIMNEY, 8 - 2 * bool(mask), 0))
+    if mask == 255 and variant != 2:
+        extras.append(shift(DORMER, 3, 3))
     return lay(paint(colour), *extras)

@@ -32,19 +32,57 @@ BUSH = parse("""
     FFFfff
     .ffff.
 """)
-CRAG, TWIN_CRAG = strip("""
-    ......dd........  ....dd..........
-    .....d4Qd.......  ...d4Qd.........
-    ....d4aQqd......  ..d4aQqd..dd....
-    ....dajQqqd.....  ..dajQqqdd4Qd...
-    ...dajjjQqd.....  .dajjjQqdajQqd..
-    ..dajjQjQqqdd...  .djjQjQqajjQqd..
-    ..djjQjjQqqjQd..  dajjQjjQqjjjQqd.
-    .dajjQjQqqjjQqd.  djjQjjjQqqjQqqqd
-    .djjQjjQqqQjQqd.  QjQQjjQqqqQQqqqd
-    djjQQjQQqqqQqqqd  QQQjQQQqqqqQQqqq
-    QjQQQQQqqqqQQqqq  .QQQQQqqQqqqQqq.
-    .QQ.QQQQqq.QQqq.  ..Q..QQQ.qq.Q...
+PINE = parse("""
+    ......gF......
+    .....gGFf.....
+    ....gGgFff....
+    ...FgFFfFff...
+    ....fFFffe....
+    ...gGgFFfff...
+    ..gggFgFfFff..
+    .FFfFFfffefff.
+    ...FFFFfffe...
+    ..gggFFFffff..
+    .ggFFgFFfFfff.
+    FFfFFfffffefff
+""")
+PEAK = parse("""
+    ..........dd..........
+    .........d4Qd.........
+    ........d44Qqd........
+    .......d4aajQqd.......
+    .......daajjQqd.......
+    ......daajjQqqqd......
+    .....daajjjQqqqqdd....
+    ....dajjQjjjQqqqjQd...
+    ....dajQjjjjQqqjjQqd..
+    ...dajjQjjjQqqqQjQqd..
+    ..dajjQQjjQQqqqqQqqqd.
+    ..djjQQjjjQqqdqqQqqqd.
+    .djjQQjjQjQQqqdqqqdqqd
+    .jjQQQjQQQQQqqdqqqqdqq
+    jQQQQQQQQQQqqqqqQqqqq.
+    ........QQqqq.qq..qq..
+""")
+CRAG, KNOLL = strip("""
+    .....dd.......  ..............
+    ....d4Qd......  ..............
+    ...d4aQqd.....  ...ddd........
+    ...dajQqqd....  ..daaQd..dd...
+    ..dajjjQqqd...  .dajjQqddaQd..
+    .dajQjjQqjQd..  .djjjQqqajQqd.
+    .djjQjQqqQQqd.  djjQQqqjjQqqq.
+    djjQQjQqqqQqqd  jQQQQQqQQQqq..
+    jQQQQQQQqqqqq.  ..............
+""")
+CLIFF = parse("""
+    jjajjjQjjajjjjQj
+    QQjqdQQqdQjQqdqQ
+    QQqqdQqqdQQqqdqQ
+    qQqddQqqdqQqddqQ
+    qQqdqqqddqqqdqqq
+    qqddqqdqdqqddqqd
+    dqdddqdddddddqdd
 """)
 BOULDER, STONE, CHIP = strip("""
     ...4aaj...  .4aj..  aj.
@@ -62,10 +100,12 @@ def forest(mask: int, variant: int) -> Picture:
     floor = Shape(mask, 6, WAVY, north=5, east=2, south=2, west=2)
     tile = paint(lambda x, y: "e" if floor.depth(x, y) > 2 else "f" if floor.has(x, y) else "G")
     crown = outline(ROUND_CROWN if (mask + variant) % 3 == 1 else CROWN, "e")
-    if variant == 3:
+    if variant in (2, 4) or mask % 7 == 5:
+        crown = outline(PINE, "e")
+    elif variant == 3:
         crown = recolour(crown, "hGgFf", "hhGgF")
-    if variant == 5:
-        crown |= dict.fromkeys([(3, 4), (9, 3), (7, 7)], "p")
+    elif variant == 5:
+        crown = recolour(crown, "hGgFf", "yNonB")
     between = outline(ROUND_CROWN, "e")
 
     def row(y: int, west: int, side: int, east: int) -> list[Picture]:
@@ -87,28 +127,34 @@ def forest(mask: int, variant: int) -> Picture:
 
 
 def mountain(mask: int, variant: int) -> Picture:
-    body = Shape(mask, 5, CRAGGY, north=1, south=1)
-    top = Shape(mask, 4, CRAGGY, north=1, south=6)
+    body = Shape(mask, 4, CRAGGY, north=2, south=1)
+    top = Shape(mask, 4, CRAGGY, north=2, south=7)
 
     def colour(x: int, y: int) -> str:
         if not body.has(x, y):
-            return "F" if body.has(x - 1, y - 1) else "G"
+            return "F" if body.has(x - 1, y - 1) or body.has(x - 1, y - 2) else "G"
         if body.depth(x, y) < 1:
-            return "d"
-        if not top.has(x, y):
-            return ("QQqdQqqdqQQqdQqd" if top.has(x, y - 3) else "qQqdqqddqQqqdqqd")[x]
-        if not top.has(x, y + 1) or body.depth(x - 1, y - 1) < 1:
+            return "d" if body.has(x, y + 1) else "k"
+        if not top.has(x, y + 1) and y > 4:
+            return CLIFF[x, sum(not top.has(x, y - up) for up in range(min(6, y - 4)))]
+        if body.depth(x - 1, y - 1) < 1:
             return "j"
-        return "q" if body.depth(x + 1, y) < 1 else "Q"
+        return "q" if body.depth(x + 2, y) < 1 or (x * 3 + y * 7) % 32 in (0, 3) else "Q"
 
-    def row(y: int, west: int, side: int, east: int) -> list[Picture]:
-        xs = [x for x, bit in ((-8, west), (8, east)) if mask & bit]
-        return [shift(CRAG, x, y) for x in xs or [0] * bool(mask & side)]
+    def peaks(y: int, west: int, east: int) -> list[Picture]:
+        return [shift(PEAK, x, y) for x, bit in ((-11, west), (5, east)) if mask & bit]
 
-    crag = TWIN_CRAG if (mask + variant) % 3 == 1 else CRAG
-    if variant in (2, 4):
-        crag |= recolour({p: c for p, c in crag.items() if p[1] < 5}, "4ajQq", "www33")
-    return lay(paint(colour), *row(-8, NW, N, NE), crag, *row(8, SW, S, SE))
+    middle: Picture = {}
+    if variant in (1, 3, 4):
+        snow = {(x, y): c for (x, y), c in CRAG.items() if y < 4 + x % 2}
+        middle = shift(CRAG | recolour(snow, "4ajQq", "www32"), variant % 2, variant - 1)
+    elif mask & S and not mask & (SE | SW):
+        middle = shift(CRAG, 1, 0) | shift(KNOLL, 1, 8)
+    elif not mask & (NE | NW):
+        middle = shift(CRAG if mask % 3 != 2 else KNOLL, 1, 0)
+    elif variant != 2 and mask & S:
+        middle = shift(KNOLL, 1, 2)
+    return lay(paint(colour), *peaks(-9, NW, NE), middle, *peaks(7, SW, SE))
 
 
 def boulders() -> list[Picture]:
