@@ -12,7 +12,7 @@ COLUMNS = [(mask, 0) for mask in MASKS] + [(255, variant) for variant in range(1
 
 # How far an edge is eaten away along a tile. Both ends are zero, so that neighbours meet.
 STRAIGHT = "0000000000000000"
-WAVY = "0000011111100000"
+WAVY = "0011110000011100"
 RAGGED = "0010011001001100"
 CRAGGY = "0011210001122100"
 

@@ -38,13 +38,14 @@ BED_END, BED_SIDE = strip("""
     BBBBBBBBBBBb  BnnnnnnnnnnBb
 """)
 WHEELS = strip("""
-    ..NNn..  ..NNn..  ..NNn..  ..NNn..
-    .NbNbn.  .NbbNn.  .NNbNn.  .NNbbn.
-    NbbNbbn  NNNbNbn  NNbbbNn  NbNbNNn
-    NNNyNNn  NbbybbB  NbbybbB  NbbybbB
-    nbbNbbB  nbNbNNB  nNbbbNB  nNNbNbB
-    .nbNbB.  .nNbbB.  .nNbNB.  .nbbNB.
-    ..BBB..  ..BBB..  ..BBB..  ..BBB..
+    ..NwwN..  ..NNNn..  ..NNNn..  ..NNNn..
+    .NbNnbn.  .NNbbNn.  .NbNnbn.  .NNbbNn.
+    NbbNnbbn  NNNbbNNn  NbbNnbbn  NNNbbNNn
+    NNNyyNNn  Nbbyybbw  NNNyyNNn  wbbyybbn
+    NnnyonnB  Nbbyobbw  NnnyonnB  wbbyobbB
+    nbbNnbbB  nnnbbnnB  nbbNnbbB  nnnbbnnB
+    .nbNnbB.  .nnbbnB.  .nbNnbB.  .nnbbnB.
+    ..BBBB..  ..BBBB..  ..BwwB..  ..BBBB..
 """)
 CRATE = parse("""
     SSRRSy
@@ -87,7 +88,7 @@ def right(load: int, frame: int) -> Picture:
     ox = outline(shift(HOOVES_SIDE[frame], 0, 9) | shift(OX_SIDE, 0, frame % 2))
     cart = shift(loaded(BED_SIDE, LOADS_SIDE[load]), 3, 7 - (frame == 2))
     shaft = {(x, 15): "n" for x in range(16, 23)}
-    wheel = shift(outline(WHEELS[frame]), 6, 15)
+    wheel = shift(outline(WHEELS[frame]), 5, 14)
     return oval(3, 19, 26, 5) | shift(ox, 17, 9) | cart | shaft | wheel
 
 

@@ -37,10 +37,11 @@ def accented(letter: str, mark: str) -> Picture:
 
 
 def repertoire() -> dict[str, Picture]:
-    glyphs = GLYPHS | {" ": {}, "\u00a0": {}}
+    glyphs: dict[str, Picture] = GLYPHS | {" ": {}, "\u00a0": {}}
     glyphs |= {alias: GLYPHS[same] for alias, same in ALIASES.items()}
-    for character, (first, second) in PAIRS.items():
-        glyphs[character] = GLYPHS[first] | shift(GLYPHS[second], size(GLYPHS[first])[0] + 1, 0)
+    for character, pair in PAIRS.items():
+        first, second = (GLYPHS[part] for part in pair)
+        glyphs[character] = first | shift(second, size(first)[0] + 1, 0)
     for character in map(chr, range(0xC0, 0x180)):
         if character not in glyphs:
             glyphs[character] = accented(*unicodedata.normalize("NFD", character))

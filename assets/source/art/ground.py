@@ -117,7 +117,7 @@ def road(mask: int, variant: int) -> Picture:
         [(worn, 2, 12)],
         [(moss, 8, 10)],
     ]
-    return patch(Shape(mask, 6, WAVY), scatter(COBBLES, wear[variant]), "j")
+    return patch(Shape(mask, 4, WAVY), scatter(COBBLES, wear[variant]), "j")
 
 
 def sand(mask: int, variant: int) -> Picture:
@@ -127,7 +127,7 @@ def sand(mask: int, variant: int) -> Picture:
         NNN  N...N  .N..
     """)
     finds = [[], [(ripple, 3, 11)], [(grit, 11, 3)], [], [(ripple, 10, 3)], [(shell, 4, 7)]]
-    return patch(Shape(mask, 7, WAVY), scatter(DUNES, finds[variant]), "N")
+    return patch(Shape(mask, 6, WAVY), scatter(DUNES, finds[variant]), "N")
 
 
 def marsh(mask: int, variant: int) -> Picture:

@@ -3,18 +3,23 @@
 from .picture import Picture, outline, oval, parse, shift, strip
 
 ESCORT = strip("""
-    ...........w  ..........w.  w...........
-    ....w332...3  ....w332..3.  3...w332....
-    ...ww3322..3  ...ww3322.3.  3..ww3322...
-    ...333322..n  ...333322.n.  n..333322...
-    ..33322221.n  ..33322221n.  n.33333221..
-    ...xkxxkx..n  ...Bxxxkx.n.  n..222211...
-    ...xxxxxx..n  ...Bxxxxx.n.  n..BBBBbb...
-    .33ccUUUu3.n  ....cUUu..n.  n.3ccUUUu2..
-    3cU2cwwUuxxn  ...c33UUxxn.  nxxcUUUUuU2.
-    3Uu2UwwUu..n  ...U3xUu..n.  n..cUUUUuu2.
-    .22bbyybb..n  ...bbbby..n.  n..bbbbbb2..
-    ...UUUUuu..B  ...UUUuu..B.  B..UUUUuu...
+    ............  ............  ............
+    ....w332....  ....w332....  ....w332....
+    ...ww3322..|  ...ww3322..|  |..ww3322...
+    ...333322..|  ...333322..|  |..333322...
+    ..33322221.|  ..33322221.|  |.33333221..
+    ...xkxxkx..|  ...Bxxxkx..|  |..222211...
+    ...xxxxxx..|  ...Bxxxxx..|  |..BBBBbb...
+    .w3ccUUUu3.|  ....cUUu...|  |.3ccUUUu2..
+    wyy2cwwUuxx|  ...c33UUxxx|  |xxcUUUUun2.
+    3yo2UwwUu..|  ...U3xUu...|  |..cUUUUuB2.
+    .22bbyybb..|  ...bbbby...|  |..bbbbbb2..
+    ...UUUUuu..|  ...UUUuu...|  |..UUUUuu...
+""")
+SPEARHEAD = parse("""
+    .w.
+    .w.
+    w32
 """)
 CAPTAIN = strip("""
     .....wwC....  ..wwwC......  ....wwC.....
@@ -39,9 +44,9 @@ BANDIT = strip("""
     ..RkkkkkkR..  ..RRrkkkkk..  ..RRRRrrrr..
     ..rkwkkwkr..  ..rRrkkwkk..  ..rRRrrrrr..
     ..rrxxxxrr..  ...rrrxxx...  ..rrrrrrrr..
-    .w.RRRRRr...  ..RRRRRr...w  ...RRRRrr.w.
-    .3d1dRrddd..  .rr1dddd..3.  ..d1dRrdddx.
-    .xd1ddddxd..  ...1dd1xxB..  ..x1ddddd...
+    .w.RRRRRr...  ..RRRRRr....  ...RRRRrr.w.
+    .3d1dRrddd..  .rr1dddd....  ..d1dRrdddx.
+    .xd1ddddxd..  ...1dd1xxBww  ..x1ddddd...
     ...BBnBbb...  ...BBBBn....  ...BBBBbb...
 """)
 LOOT = parse("""
@@ -67,15 +72,23 @@ LEGS_SIDE = strip("""
 """)
 
 
+def inked(figure: Picture) -> Picture:
+    """Outline all but a spear shaft, typed as a bar, which would grow as thick as a post."""
+    shaft = {point: "b" for point, c in figure.items() if c == "|"}
+    return outline({point: c for point, c in figure.items() if point not in shaft}) | shaft
+
+
 def walk(bodies: list[Picture]) -> list[Picture]:
     return [
-        oval(11, 18, 11, 5) | outline(shift(legs, 13, 17) | shift(body, 10, 6 - frame % 2))
+        oval(11, 19, 11, 4) | inked(shift(legs, 13, 17) | shift(body, 10, 6 - frame % 2))
         for body, cycle in zip(bodies, (LEGS_FRONT, LEGS_SIDE, LEGS_FRONT), strict=True)
         for frame, legs in enumerate(cycle)
     ]
 
 
 def rows() -> list[list[Picture]]:
+    escort = [body | shift(SPEARHEAD, x, -1) for body, x in zip(ESCORT, (10, 10, -1), strict=True)]
     # Held overhead, the loot changes the silhouette from every side.
-    laden = [body | shift(LOOT, 2, -2) for body in BANDIT]
-    return [walk(bodies) for bodies in (ESCORT, CAPTAIN, BANDIT, laden)]
+    unarmed = [{(x, y): c for (x, y), c in body.items() if 1 < x < 10} for body in BANDIT]
+    laden = [body | shift(LOOT, 2, -2) for body in unarmed]
+    return [walk(bodies) for bodies in (escort, CAPTAIN, BANDIT, laden)]

@@ -1,23 +1,23 @@
 """Walls and houses."""
 
-from .blob import E, N, S, Shape, W
+from .blob import CORNERS, E, N, S, Shape, W
 from .picture import Picture, lay, paint, parse, shift, strip
 
 MASONRY, FLAGSTONES = strip("""
-    2222221222222212  2222222122222221
-    2222211222222112  2222222122222221
-    1111111111111111  2222222222222222
-    2212222222122222  1121111211211112
-    1111222111112221  2221222222212222
-    d1111d11d1111d11  2221222222212222
-    dddddddddddddddd  2222222222222222
-    kkkkkkkkkkkkkkkk  1211211112112111
+    1111111111111111  3333333333333333
+    2222222222222222  3344333333333333
+    2212221222122212  3333333333333333
+    1111111111111111  3333333333333333
+    1112d1121112d112  3333333333333333
+    dddddddddddddddd  3333333334433333
+    d1111d11d1111d11  3333333333333333
+    kkkkkkkkkkkkkkkk  3333333333333333
 """)
 MERLON = parse("""
-    dwww4d.
-    dw444d_
-    d3333d_
-    d3332d_
+    wwww1
+    w4441
+    22221
+    11111
 """)
 DOORWAY, WINDOWS, SHOPFRONT = strip("""
     bjjjjjjjjjjjjjjj  jjjjjjjjjjjjjjjj  BwwUUwwUUwwUUwwB
@@ -44,8 +44,8 @@ CHIMNEY, DORMER = strip("""
 
 
 def wall(mask: int, variant: int) -> Picture:
-    body = Shape(mask, 0, north=1, east=1, south=1)
-    top = Shape(mask, 0, north=1, east=1, south=7)
+    body = Shape(mask, 0, east=1, south=1)
+    top = Shape(mask, 0, east=1, south=8)
 
     def colour(x: int, y: int) -> str:
         if not body.has(x, y):
@@ -54,18 +54,18 @@ def wall(mask: int, variant: int) -> Picture:
             return "k"
         if not top.has(x, y):
             return MASONRY[x, y - 8]
-        if top.depth(x, y) < 3:
-            return "3"
-        if top.depth(x - 1, y - 1) < 3 or top.depth(x - 2, y) < 3:
-            return "d"
-        return FLAGSTONES[(x + variant * 8) % 16, y % 8].replace("2", "1" if mask < 255 else "2")
+        if top.depth(x, y) < 2:
+            return "2"
+        return FLAGSTONES[(x + variant * 5) % 16, y % 8]
 
-    # Merlons stand on a lattice, wherever it meets the rim, so they line up from tile to tile.
-    spots = [(x, 0) for x in (1, 9) if not mask & N]
-    spots += [(0, y) for y in (0, 8) if not top.has(-1, y + 1) and top.has(2, y + 2)]
-    spots += [(9, y) for y in (0, 8) if not top.has(15, y + 1) and top.has(12, y + 2)]
-    spots += [(x, 6) for x in (1, 9) if not top.has(x + 2, 12)]
-    return lay(paint(colour), *(shift(MERLON, x, y) for x, y in spots))
+    # A merlon stands in each quarter of the tile that touches the rim.
+    merlons = []
+    for corner, first, second in CORNERS:
+        if not mask & corner:
+            x = (2 if mask & W else 1) if second == W else 10
+            y = 1 if first == N else 9 if mask & S else 6
+            merlons.append(shift(MERLON, x, y))
+    return lay(paint(colour), *merlons)
 
 
 def house(mask: int, variant: int) -> Picture:
@@ -86,7 +86,7 @@ def house(mask: int, variant: int) -> Picture:
     def colour(x: int, y: int) -> str:
         if not roof.has(x, y):
             if y < 8 or not body.has(x, y):
-                return "F" if y > 7 and x > 0 or y > 7 and mask & W else "G"
+                return "F" if y > 7 and (x > 0 or mask & W) else "G"
             return front[x, y - 8] if body.has(x - 1, y) and body.has(x + 1, y) else "b"
         if roof.depth(x, y) < 1:
             return "b" if roof.has(x, y + 1) else "k"

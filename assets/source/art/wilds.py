@@ -1,7 +1,7 @@
 """Forest, mountain and boulders.
 
-A tree or crag stands in the middle of each cell, and another on each corner that four cells
-share. All four know of that one from their masks, so each draws its quarter.
+Besides what stands inside a cell, a tree or peak stands on each corner that four cells share.
+All four know of it from their masks, so each draws its quarter.
 """
 
 from .blob import CRAGGY, NE, NW, SE, SW, WAVY, E, N, S, Shape, W
@@ -137,23 +137,19 @@ def mountain(mask: int, variant: int) -> Picture:
             return "d" if body.has(x, y + 1) else "k"
         if not top.has(x, y + 1) and y > 4:
             return CLIFF[x, sum(not top.has(x, y - up) for up in range(min(6, y - 4)))]
-        if body.depth(x - 1, y - 1) < 1:
-            return "j"
-        return "q" if body.depth(x + 2, y) < 1 or (x * 3 + y * 7) % 32 in (0, 3) else "Q"
+        return "j" if body.depth(x - 1, y - 1) < 1 else "Q" if top.depth(x + 1, y) < 5 else "q"
 
     def peaks(y: int, west: int, east: int) -> list[Picture]:
         return [shift(PEAK, x, y) for x, bit in ((-11, west), (5, east)) if mask & bit]
 
     middle: Picture = {}
     if variant in (1, 3, 4):
-        snow = {(x, y): c for (x, y), c in CRAG.items() if y < 4 + x % 2}
-        middle = shift(CRAG | recolour(snow, "4ajQq", "www32"), variant % 2, variant - 1)
+        snow = {(x, y): c for (x, y), c in CRAG.items() if y < 5 + x % 2}
+        middle = shift(CRAG | recolour(snow, "4ajQq", "www32"), variant % 2, variant // 2)
     elif mask & S and not mask & (SE | SW):
         middle = shift(CRAG, 1, 0) | shift(KNOLL, 1, 8)
     elif not mask & (NE | NW):
-        middle = shift(CRAG if mask % 3 != 2 else KNOLL, 1, 0)
-    elif variant != 2 and mask & S:
-        middle = shift(KNOLL, 1, 2)
+        middle = shift(CRAG, 1, 0)
     return lay(paint(colour), *peaks(-9, NW, NE), middle, *peaks(7, SW, SE))
 
 
