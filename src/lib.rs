@@ -1,0 +1,2 @@
+//! Escort.
+pub mod nav;

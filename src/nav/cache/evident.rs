@@ -1,0 +1,39 @@
+//! Requests that one look at the map settles.
+
+use std::sync::Arc;
+
+use crate::nav::{Cell, Grid, NoRoute, Route, direction::Direction, estimate::Estimate, route::Run};
+
+pub(super) fn result(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
+    let refusal = if !grid.contains(start) || !grid.contains(goal) {
+        NoRoute::OutOfBounds
+    } else if !grid.ground(start).is_open() {
+        NoRoute::BlockedStart
+    } else if !grid.ground(goal).is_open() {
+        NoRoute::BlockedGoal
+    } else if grid.is_walled_off(grid.layout().id(start), grid.layout().id(goal)) {
+        NoRoute::Unreachable
+    } else if start == goal {
+        return Some(Ok(Route::new(start, 0, Arc::default())));
+    } else {
+        return single_step(grid, start, goal).map(Ok);
+    };
+    Some(Err(refusal))
+}
+
+/// The step to a neighbour, if nothing else could be cheaper.
+fn single_step(grid: &Grid, start: Cell, goal: Cell) -> Option<Route> {
+    if start.steps_to(goal) != 1 {
+        return None;
+    }
+    let (from, to) = (grid.layout().id(start), grid.layout().id(goal));
+    let way = Direction::between(start, goal).filter(|&way| grid.steps_from(from).has(way))?;
+    let cost = grid.run_cost(from, to, way, 1);
+    let any_other = if grid.hops().next().is_some() {
+        Estimate::to(grid, goal).at(start)
+    } else {
+        // A longer walk leaves the start, crosses some third cell and enters the goal.
+        grid.ground_at(from).half_tile() + 2 * grid.cheapest_half_tile() + grid.ground_at(to).half_tile()
+    };
+    (cost <= any_other).then(|| Route::new(start, cost, Arc::new([Run { end: goal, way: Some(way), remaining: 0 }])))
+}

@@ -1,0 +1,79 @@
+use std::fmt;
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::direction::Direction;
+
+/// A square of the map: `x` to the right, `y` down, `(0, 0)` at the top left.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(from = "(i32, i32)", into = "(i32, i32)")]
+pub struct Cell {
+    /// The column.
+    pub x: i32,
+    /// The row.
+    pub y: i32,
+}
+
+impl Cell {
+    /// The cell in column `x` of row `y`.
+    pub const fn new(x: i32, y: i32) -> Self {
+        Self { x, y }
+    }
+
+    /// The cell that holds `point`, a position in tiles.
+    pub fn containing(point: Vec2) -> Self {
+        Self::new((point.x + 0.5).floor() as i32, (point.y + 0.5).floor() as i32)
+    }
+
+    /// The cell's centre, which lies at its integer coordinates.
+    pub fn centre(self) -> Vec2 {
+        Vec2::new(self.x as f32, self.y as f32)
+    }
+
+    /// This cell and the eight around it, clockwise from north, with this one last.
+    pub(crate) fn with_neighbours(self) -> [Self; 9] {
+        std::array::from_fn(|i| Direction::ALL.get(i).map_or(self, |&way| self.step(way, 1)))
+    }
+
+    /// Every cell of the rectangle with these two opposite corners, row by row.
+    pub(crate) fn rectangle(a: Self, b: Self) -> impl Iterator<Item = Self> {
+        (a.y.min(b.y)..=a.y.max(b.y)).flat_map(move |y| (a.x.min(b.x)..=a.x.max(b.x)).map(move |x| Self::new(x, y)))
+    }
+
+    /// How far `point` is from the nearest part of this square.
+    pub(crate) fn gap_to(self, point: Vec2) -> f32 {
+        ((point - self.centre()).abs() - 0.5).max(Vec2::ZERO).length()
+    }
+
+    pub(super) fn step(self, way: Direction, count: i32) -> Self {
+        Self::new(self.x + way.dx() * count, self.y + way.dy() * count)
+    }
+
+    /// The number of king's moves to `other`.
+    pub(super) fn steps_to(self, other: Self) -> i32 {
+        (self.x - other.x).abs().max((self.y - other.y).abs())
+    }
+
+    pub(super) fn distance_squared(self, other: Self) -> i64 {
+        i64::from(self.x - other.x).pow(2) + i64::from(self.y - other.y).pow(2)
+    }
+}
+
+impl From<(i32, i32)> for Cell {
+    fn from((x, y): (i32, i32)) -> Self {
+        Self::new(x, y)
+    }
+}
+
+impl From<Cell> for (i32, i32) {
+    fn from(cell: Cell) -> Self {
+        (cell.x, cell.y)
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)
+    }
+}

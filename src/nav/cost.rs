@@ -1,0 +1,21 @@
+//! Fixed-point costs, so that equal routes tie exactly and every machine agrees.
+
+/// Travel time. The longest route on the largest, dearest map needs 55 bits.
+pub(super) type Cost = u64;
+
+/// The cost of crossing one tile of grass. Rounding the cheapest ground to it errs by a millionth.
+const UNIT: f64 = (1 << 23) as f64;
+
+pub(super) fn from_tiles(tiles: f64) -> Cost {
+    (tiles * UNIT).round() as Cost
+}
+
+pub(super) fn to_tiles(cost: Cost) -> f64 {
+    cost as f64 / UNIT
+}
+
+/// Multiplies the cost of half a tile by the square root of two.
+pub(super) fn diagonal(half_tile: Cost) -> Cost {
+    const SQRT_2_TIMES_2_POW_32: Cost = 6_074_001_000;
+    (half_tile * SQRT_2_TIMES_2_POW_32 + (1 << 31)) >> 32
+}

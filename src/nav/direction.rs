@@ -1,0 +1,89 @@
+use super::Cell;
+
+/// One of the eight steps, numbered clockwise from north.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Direction {
+    North,
+    NorthEast,
+    East,
+    SouthEast,
+    South,
+    SouthWest,
+    West,
+    NorthWest,
+}
+
+use Direction::{East, North, NorthEast, NorthWest, South, SouthEast, SouthWest, West};
+
+impl Direction {
+    pub const ALL: [Self; 8] = [North, NorthEast, East, SouthEast, South, SouthWest, West, NorthWest];
+    pub const STRAIGHT: [Self; 4] = [North, East, South, West];
+
+    /// The direction whose signs match those of `to - from`.
+    pub fn between(from: Cell, to: Cell) -> Option<Self> {
+        let signs = ((to.x - from.x).signum(), (to.y - from.y).signum());
+        Self::ALL.into_iter().find(|way| (way.dx(), way.dy()) == signs)
+    }
+
+    pub const fn dx(self) -> i32 {
+        [0, 1, 1, 1, 0, -1, -1, -1][self as usize]
+    }
+
+    pub const fn dy(self) -> i32 {
+        [-1, -1, 0, 1, 1, 1, 0, -1][self as usize]
+    }
+
+    pub const fn is_diagonal(self) -> bool {
+        self as u8 & 1 == 1
+    }
+
+    /// Turned clockwise by this many eighths of a circle.
+    pub const fn turned(self, eighths: usize) -> Self {
+        Self::ALL[(self as usize + eighths) % 8]
+    }
+
+    pub const fn opposite(self) -> Self {
+        self.turned(4)
+    }
+}
+
+/// A set of directions, which iterates clockwise from north.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Directions(pub u8);
+
+impl Directions {
+    pub const NONE: Self = Self(0);
+
+    pub const fn only(way: Direction) -> Self {
+        Self(1 << way as u8)
+    }
+
+    pub const fn has(self, way: Direction) -> bool {
+        self.0 & Self::only(way).0 != 0
+    }
+
+    pub const fn with(self, way: Direction) -> Self {
+        Self(self.0 | Self::only(way).0)
+    }
+
+    pub const fn without(self, way: Direction) -> Self {
+        Self(self.0 & !Self::only(way).0)
+    }
+
+    pub const fn is_within(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+
+    pub fn matching(mut keep: impl FnMut(Direction) -> bool) -> Self {
+        Self(Direction::ALL.into_iter().fold(0, |bits, way| bits | u8::from(keep(way)) << way as u8))
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = Direction> {
+        std::iter::from_fn(move || {
+            let way = *Direction::ALL.get(self.0.trailing_zeros() as usize)?;
+            self.0 &= self.0 - 1;
+            Some(way)
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! The map as searches see it, with the tables that follow from it kept in step.
+
+mod builder;
+mod jumps;
+mod layout;
+mod patch;
+mod portals;
+mod regions;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use builder::{GridBuilder, GridError};
+pub(super) use jumps::Jumps;
+pub(super) use layout::{CellId, Layout};
+pub(super) use portals::Hop;
+pub use portals::Portal;
+
+use super::{
+    Cell, Ground,
+    cost::Cost,
+    direction::{Direction, Directions},
+};
+use patch::Patch;
+use regions::Regions;
+
+/// Which steps there are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Movement {
+    /// Straight steps, and diagonal ones where both cells beside the step are open.
+    #[default]
+    Eight,
+    /// Straight steps only.
+    Four,
+}
+
+/// A rectangle of [`Ground`], with its portals. Everything outside it is wall.
+#[derive(Clone)]
+pub struct Grid {
+    layout: Layout,
+    movement: Movement,
+    ground: Vec<Ground>,
+    /// The legal steps out of each cell.
+    steps: Vec<Directions>,
+    /// The walls around each cell.
+    walls: Vec<Directions>,
+    /// Sorted by entry.
+    hops: Vec<Hop>,
+    /// How many cells have each cost, which keeps the cheapest known as cells change.
+    census: BTreeMap<Cost, u32>,
+    jumps: Jumps,
+    regions: Regions,
+}
+
+impl Grid {
+    /// The most cells that a side may have.
+    pub const MAX_SIDE: u32 = 4096;
+
+    /// Starts a grid of this size, with eight directions and no portals.
+    pub fn builder(width: u32, height: u32) -> GridBuilder {
+        GridBuilder::new(width, height)
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.layout.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.layout.height
+    }
+
+    /// Which steps there are.
+    pub fn movement(&self) -> Movement {
+        self.movement
+    }
+
+    /// Whether `cell` is on the map.
+    pub fn contains(&self, cell: Cell) -> bool {
+        self.layout.contains(cell)
+    }
+
+    /// The ground at `cell`.
+    pub fn ground(&self, cell: Cell) -> Ground {
+        if self.contains(cell) { self.ground_at(self.layout.id(cell)) } else { Ground::WALL }
+    }
+
+    /// The open cell nearest to `cell` in a straight line, if the map has one.
+    pub fn nearest_open(&self, cell: Cell) -> Option<Cell> {
+        self.nearest(cell, |id| self.ground_at(id).is_open())
+    }
+
+    /// Changes one cell and returns what it was. Does nothing off the map.
+    pub fn set(&mut self, cell: Cell, ground: Ground) -> Ground {
+        let before = self.ground(cell);
+        if before == ground || !self.contains(cell) {
+            return before;
+        }
+        let id = self.layout.id(cell);
+        self.ground[id as usize] = ground;
+        self.count(before, -1);
+        self.count(ground, 1);
+        for near in cell.with_neighbours() {
+            if self.contains(near) {
+                self.derive(near);
+            }
+        }
+        match (before.is_open(), ground.is_open()) {
+            (false, true) => self.regions.open(&self.layout, id),
+            (true, false) => self.regions.close(&self.layout, id),
+            _ => {}
+        }
+        before
+    }
+
+    fn count(&mut self, ground: Ground, change: i32) {
+        if ground.is_open() {
+            let cells = self.census.entry(ground.half_tile()).or_default();
+            *cells = cells.wrapping_add_signed(change);
+            if *cells == 0 {
+                self.census.remove(&ground.half_tile());
+            }
+        }
+    }
+
+    /// Works out everything that follows from a cell's own ground and its neighbours'.
+    fn derive(&mut self, cell: Cell) {
+        let id = self.layout.id(cell);
+        let around = Direction::ALL.map(|way| self.ground_at(self.layout.step(id, way)));
+        let mut rules = Patch::new(self.ground_at(id), around).rules(self.movement);
+        if !self.hops_listed_from(id).is_empty() {
+            rules.halt_every_jump();
+        }
+        self.steps[id as usize] = rules.steps;
+        self.walls[id as usize] = rules.walls;
+        self.jumps.set(&self.layout, cell, rules.onward);
+    }
+
+    pub(super) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(super) fn jumps(&self) -> &Jumps {
+        &self.jumps
+    }
+
+    pub(super) fn ground_at(&self, id: CellId) -> Ground {
+        self.ground[id as usize]
+    }
+
+    pub(super) fn steps_from(&self, id: CellId) -> Directions {
+        self.steps[id as usize]
+    }
+
+    pub(super) fn walls_around(&self, id: CellId) -> Directions {
+        self.walls[id as usize]
+    }
+
+    /// The cost of half a tile of the cheapest ground on the map.
+    pub(super) fn cheapest_half_tile(&self) -> Cost {
+        self.census.first_key_value().map_or(0, |(&cost, _)| cost)
+    }
+
+    /// The cost of `count` steps between two cells, where all after the first are like the last.
+    pub(super) fn run_cost(&self, from: CellId, to: CellId, way: Direction, count: u32) -> Cost {
+        self.ground_at(from).half_step(way) + self.ground_at(to).half_step(way) * Cost::from(2 * count - 1)
+    }
+
+    /// The cell nearest to `centre` that `accept` takes. Ties go to the first in reading order.
+    pub(super) fn nearest(&self, centre: Cell, accept: impl Fn(CellId) -> bool) -> Option<Cell> {
+        let last = Cell::new(self.width() as i32 - 1, self.height() as i32 - 1);
+        let centre = Cell::new(centre.x.clamp(0, last.x), centre.y.clamp(0, last.y));
+        let mut reach = 1;
+        loop {
+            let low = Cell::new((centre.x - reach).max(0), (centre.y - reach).max(0));
+            let high = Cell::new((centre.x + reach).min(last.x), (centre.y + reach).min(last.y));
+            let best = Cell::rectangle(low, high)
+                .filter(|&cell| accept(self.layout.id(cell)))
+                .min_by_key(|cell| cell.distance_squared(centre));
+            let nothing_nearer_outside = best.is_some_and(|b| b.distance_squared(centre) <= i64::from(reach).pow(2));
+            if nothing_nearer_outside || reach > last.x.max(last.y) {
+                return best;
+            }
+            reach *= 2;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+use std::ops::RangeInclusive;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CellId, Grid, GridError, Layout};
+use crate::nav::{
+    Cell,
+    cost::{self, Cost},
+};
+
+/// An optional hop between two cells. It is dormant while either end is a wall.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Portal {
+    /// Where it is entered.
+    pub from: Cell,
+    /// Where it leads.
+    pub to: Cell,
+    /// The time that the hop takes.
+    #[serde(default = "default_cost")]
+    pub cost: f64,
+    /// Whether it also leads back.
+    #[serde(default)]
+    pub two_way: bool,
+}
+
+fn default_cost() -> f64 {
+    1.0
+}
+
+impl Portal {
+    /// The costs that a portal may have.
+    pub const COSTS: RangeInclusive<f64> = 0.0..=10_000.0;
+
+    /// A one-way portal at cost 1.
+    pub fn new(from: Cell, to: Cell) -> Self {
+        Self { from, to, cost: default_cost(), two_way: false }
+    }
+
+    /// The same portal at another cost.
+    #[must_use]
+    pub fn costing(self, cost: f64) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// The same portal, leading back as well.
+    #[must_use]
+    pub fn two_way(self) -> Self {
+        Self { two_way: true, ..self }
+    }
+}
+
+/// One direction of a portal.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::nav) struct Hop {
+    pub entry: CellId,
+    pub exit: CellId,
+    pub cost: Cost,
+}
+
+pub(super) fn hops(layout: &Layout, portals: &[Portal]) -> Result<Vec<Hop>, GridError> {
+    let mut hops = Vec::new();
+    for portal in portals {
+        if let Some(end) = [portal.from, portal.to].into_iter().find(|&end| !layout.contains(end)) {
+            return Err(GridError::PortalOffMap(end));
+        }
+        if !Portal::COSTS.contains(&portal.cost) {
+            return Err(GridError::PortalCost(portal.cost));
+        }
+        let hop =
+            Hop { entry: layout.id(portal.from), exit: layout.id(portal.to), cost: cost::from_tiles(portal.cost) };
+        hops.push(hop);
+        if portal.two_way {
+            hops.push(Hop { entry: hop.exit, exit: hop.entry, ..hop });
+        }
+    }
+    // Of several hops between the same two cells, only the cheapest can matter.
+    hops.sort_unstable();
+    hops.dedup_by_key(|hop| (hop.entry, hop.exit));
+    Ok(hops)
+}
+
+impl Grid {
+    pub(super) fn hops_listed_from(&self, entry: CellId) -> &[Hop] {
+        let rest = &self.hops[self.hops.partition_point(|hop| hop.entry < entry)..];
+        &rest[..rest.partition_point(|hop| hop.entry == entry)]
+    }
+
+    fn is_awake(&self, hop: &Hop) -> bool {
+        self.ground_at(hop.entry).is_open() && self.ground_at(hop.exit).is_open()
+    }
+
+    /// The hops that can be taken now.
+    pub(in crate::nav) fn hops(&self) -> impl Iterator<Item = Hop> {
+        self.hops.iter().copied().filter(|hop| self.is_awake(hop))
+    }
+
+    pub(in crate::nav) fn hops_from(&self, entry: CellId) -> impl Iterator<Item = Hop> {
+        self.hops_listed_from(entry).iter().copied().filter(|hop| self.is_awake(hop))
+    }
+}

@@ -1,0 +1,111 @@
+use std::{fmt, ops::RangeInclusive};
+
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    cost::{self, Cost},
+    direction::Direction,
+};
+
+/// The way a one-way cell points. Nothing moves against it inside the cell; sideways is allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Arrow {
+    /// Towards row 0.
+    Up,
+    /// Away from column 0.
+    Right,
+    /// Away from row 0.
+    Down,
+    /// Towards column 0.
+    Left,
+}
+
+impl Arrow {
+    /// All four, clockwise from up.
+    pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
+
+    /// The unit vector along the arrow, with `y` down.
+    pub fn vector(self) -> Vec2 {
+        let way = self.direction();
+        Vec2::new(way.dx() as f32, way.dy() as f32)
+    }
+
+    fn direction(self) -> Direction {
+        Direction::STRAIGHT[self as usize]
+    }
+}
+
+/// What one cell is to a walker: a wall, or open at some cost and perhaps one-way.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Ground(u32);
+
+/// The low bits hold the arrow and the rest the cost of half a tile, which is zero for a wall.
+const ARROW_BITS: u32 = 3;
+const ARROW_MASK: u32 = (1 << ARROW_BITS) - 1;
+
+impl Ground {
+    /// Blocked.
+    pub const WALL: Self = Self(0);
+    /// Open at cost 1.
+    pub const GRASS: Self = Self(1 << 22 << ARROW_BITS);
+    /// The costs that open ground may have.
+    pub const COSTS: RangeInclusive<f64> = 0.1..=100.0;
+
+    /// Open ground that takes `cost` to cross, or `None` if that is outside [`Self::COSTS`].
+    pub fn with_cost(cost: f64) -> Option<Self> {
+        Self::COSTS.contains(&cost).then(|| Self((cost::from_tiles(cost / 2.0) as u32) << ARROW_BITS))
+    }
+
+    /// The same ground made one-way. A wall stays a wall.
+    #[must_use]
+    pub fn one_way(self, arrow: Arrow) -> Self {
+        if self.is_open() { Self(self.0 & !ARROW_MASK | (arrow as u32 + 1)) } else { self }
+    }
+
+    /// Whether it can be walked on.
+    pub fn is_open(self) -> bool {
+        self != Self::WALL
+    }
+
+    /// The time to cross one tile of it, or `None` for a wall.
+    pub fn cost(self) -> Option<f64> {
+        self.is_open().then(|| cost::to_tiles(2 * self.half_tile()))
+    }
+
+    /// Its arrow, if it is one-way.
+    pub fn arrow(self) -> Option<Arrow> {
+        Arrow::ALL.get((self.0 & ARROW_MASK).wrapping_sub(1) as usize).copied()
+    }
+
+    pub(super) fn half_tile(self) -> Cost {
+        Cost::from(self.0 >> ARROW_BITS)
+    }
+
+    /// The part of a step's cost that falls in this cell.
+    pub(super) fn half_step(self, way: Direction) -> Cost {
+        if way.is_diagonal() { cost::diagonal(self.half_tile()) } else { self.half_tile() }
+    }
+
+    /// Whether a step in this direction may start or end here.
+    pub(super) fn allows(self, way: Direction) -> bool {
+        let against = |arrow: Arrow| arrow.direction().dx() * way.dx() + arrow.direction().dy() * way.dy() < 0;
+        self.is_open() && !self.arrow().is_some_and(against)
+    }
+
+    /// Whether some move is possible or cheaper on this ground than on `other`.
+    pub(super) fn is_ever_easier_than(self, other: Self) -> bool {
+        let lifts_arrow = other.arrow().is_some() && other.arrow() != self.arrow();
+        self.is_open() && (!other.is_open() || self.half_tile() < other.half_tile() || lifts_arrow)
+    }
+}
+
+impl fmt::Debug for Ground {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.cost(), self.arrow()) {
+            (None, _) => f.write_str("Wall"),
+            (Some(cost), None) => write!(f, "Open({cost:.3})"),
+            (Some(cost), Some(arrow)) => write!(f, "Open({cost:.3}, {arrow:?})"),
+        }
+    }
+}

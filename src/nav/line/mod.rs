@@ -1,0 +1,93 @@
+//! Smoothing: from a route of cells to the line that an agent walks.
+
+mod round;
+mod sight;
+mod taut;
+
+use glam::Vec2;
+
+pub use sight::CLEARANCE;
+
+use super::{Grid, Route, cost};
+
+/// One point of a [`Line`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Waypoint {
+    /// Where it is, in tiles.
+    pub point: Vec2,
+    /// Whether it is reached through a portal.
+    pub hop: bool,
+    /// The cost of getting here from the waypoint before.
+    pub cost: f64,
+}
+
+impl Waypoint {
+    pub(crate) fn walked(point: Vec2, cost: f64) -> Self {
+        Self { point, hop: false, cost }
+    }
+}
+
+/// A route pulled taut and rounded. It keeps [`CLEARANCE`] from walls, obeys arrows, keeps the
+/// route's portal hops, and never costs more than the route.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    waypoints: Vec<Waypoint>,
+}
+
+impl Line {
+    /// Smooths a route that is valid on `grid`.
+    pub fn new(grid: &Grid, route: &Route) -> Self {
+        Self::smooth(grid, vec![Waypoint::walked(route.start().centre(), 0.0)], route)
+    }
+
+    /// Smooths a route for someone who stands at `origin`, near its start. `None` if they have no
+    /// clear way to it.
+    #[cfg(any(feature = "plugin", test))]
+    pub(crate) fn from_point(grid: &Grid, origin: Vec2, route: &Route) -> Option<Self> {
+        let centre = route.start().centre();
+        // Inside an arrow's cell the centre may lie behind: line up sideways and join further on.
+        let onward = route.cells().nth(1).map(super::Cell::centre);
+        let ways = [
+            vec![centre],
+            Vec::from_iter(onward),
+            [Vec2::new(origin.x, centre.y)].into_iter().chain(onward).collect(),
+            [Vec2::new(centre.x, origin.y)].into_iter().chain(onward).collect(),
+        ];
+        ways.iter().find_map(|points| {
+            let rest = route.rest_from(grid, super::Cell::containing(*points.last()?))?;
+            let mut lead_in = vec![Waypoint::walked(origin, 0.0)];
+            for &point in points {
+                let from = lead_in.last()?.point;
+                lead_in.push(Waypoint::walked(point, grid.walk_cost(from, point)?));
+            }
+            (points.last() == Some(&rest.start().centre())).then(|| Self::smooth(grid, lead_in, &rest))
+        })
+    }
+
+    fn smooth(grid: &Grid, mut corners: Vec<Waypoint>, route: &Route) -> Self {
+        let mut remaining = route.cost();
+        for (_, run) in route.runs() {
+            let after = cost::to_tiles(run.remaining);
+            corners.push(Waypoint { point: run.end.centre(), hop: run.way.is_none(), cost: remaining - after });
+            remaining = after;
+        }
+        let legs = corners.chunk_by(|_, next| !next.hop);
+        Self { waypoints: legs.flat_map(|leg| round::corners(grid, &taut::pull(grid, leg))).collect() }
+    }
+
+    /// Every point, from the start to the goal.
+    pub fn waypoints(&self) -> &[Waypoint] {
+        &self.waypoints
+    }
+
+    /// The stretches that are walked. A portal hop lies between one and the next.
+    pub fn legs(&self) -> impl Iterator<Item = &[Waypoint]> {
+        self.waypoints.chunk_by(|_, next| !next.hop)
+    }
+
+    /// The travel time, where crossing a tile of grass takes 1.
+    pub fn cost(&self) -> f64 {
+        self.waypoints.iter().map(|waypoint| waypoint.cost).sum()
+    }
+}

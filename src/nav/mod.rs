@@ -1,0 +1,50 @@
+//! Exact pathfinding on a grid that changes. No Bevy, no files, no clock.
+//!
+//! Build a [`Grid`], hand it to a [`Navigator`], and ask for routes:
+//!
+//! ```
+//! use escort::nav::{Cell, Grid, Ground, Navigator, NoRoute};
+//!
+//! let grid = Grid::builder(5, 1).build(|_| Ground::GRASS)?;
+//! let mut navigator = Navigator::new(grid);
+//! let (start, goal) = (Cell::new(0, 0), Cell::new(4, 0));
+//! assert_eq!(navigator.route(start, goal)?.cost(), 4.0);
+//!
+//! navigator.set(Cell::new(2, 0), Ground::WALL);
+//! assert_eq!(navigator.route(start, goal).err(), Some(NoRoute::Unreachable));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cache;
+mod cell;
+mod cost;
+mod direction;
+mod edit;
+mod estimate;
+mod grid;
+mod ground;
+mod line;
+mod navigator;
+mod request;
+mod route;
+mod search;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+
+pub use cell::Cell;
+pub use grid::{Grid, GridBuilder, GridError, Movement, Portal};
+pub use ground::{Arrow, Ground};
+pub use line::{CLEARANCE, Line, Waypoint};
+pub use navigator::Navigator;
+pub use request::{Algorithm, Answer, NoRoute, Request, Source};
+pub use route::Route;
+pub use search::Trace;
+
+pub(crate) use edit::Edit;
+#[cfg(feature = "plugin")]
+pub(crate) use {
+    cache::{Finding, Knowledge},
+    search::Search,
+};

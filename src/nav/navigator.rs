@@ -1,0 +1,97 @@
+use super::{
+    Answer, Cell, Edit, Grid, Ground, NoRoute, Request, Route, Trace,
+    cache::{Finding, Knowledge},
+    search::{Search, Watch},
+};
+
+/// A [`Grid`] with a cache and reusable search memory. Every route that it returns is the cheapest
+/// on the grid as it stands.
+pub struct Navigator {
+    grid: Grid,
+    pub(crate) knowledge: Knowledge,
+    search: Search,
+}
+
+impl Navigator {
+    /// A navigator with an empty cache.
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, knowledge: Knowledge::default(), search: Search::default() }
+    }
+
+    /// The map as it stands.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// The cheapest route from `start` to `goal`.
+    ///
+    /// # Errors
+    ///
+    /// The reason, if there is none.
+    pub fn route(&mut self, start: Cell, goal: Cell) -> Result<Route, NoRoute> {
+        self.answer(&Request::new(start, goal)).result
+    }
+
+    /// Like [`Self::route`], with options, and with what the answer took.
+    pub fn answer(&mut self, request: &Request) -> Answer {
+        self.answer_watched(request, &mut ())
+    }
+
+    /// Like [`Self::answer`], with a record of the search, which is empty if none was needed.
+    pub fn answer_traced(&mut self, request: &Request) -> (Answer, Trace) {
+        let mut trace = Trace::default();
+        (self.answer_watched(request, &mut trace), trace)
+    }
+
+    fn answer_watched(&mut self, request: &Request, watch: &mut impl Watch) -> Answer {
+        let answer = self.knowledge.answer(&self.grid, request).unwrap_or_else(|| {
+            self.search.begin(&self.grid, *request);
+            loop {
+                if let Some(answer) = self.search.advance(&self.grid, &mut { u64::MAX }, watch) {
+                    break answer;
+                }
+            }
+        });
+        if let Some(finding) = Finding::of(&self.grid, request, &answer) {
+            self.knowledge.learn(finding);
+        }
+        answer
+    }
+
+    /// Changes one cell, and drops the cached routes that this could affect. Does nothing off the map.
+    pub fn set(&mut self, cell: Cell, ground: Ground) {
+        self.edit(cell, ground);
+    }
+
+    /// Like [`Self::set`], and describes the change if there was one.
+    pub(crate) fn edit(&mut self, cell: Cell, ground: Ground) -> Option<Edit> {
+        let before = self.grid.set(cell, ground);
+        let edit = (before != self.grid.ground(cell)).then(|| Edit::new(&self.grid, cell, before))?;
+        self.knowledge.forget_outdated(&self.grid, &edit);
+        Some(edit)
+    }
+
+    /// Computes a fixed route, such as a patrol, and keeps it however full the cache gets.
+    /// An edit that outdates it still drops it: see [`Self::refresh_pinned`].
+    pub fn pin(&mut self, start: Cell, goal: Cell) {
+        self.knowledge.routes.pinned.insert((start, goal));
+        self.answer(&Request::new(start, goal));
+    }
+
+    /// Recomputes the pinned routes that edits have dropped, ahead of anyone asking.
+    pub fn refresh_pinned(&mut self) {
+        for request in self.unanswered_pins() {
+            self.answer(&request);
+        }
+    }
+
+    pub(crate) fn unanswered_pins(&self) -> Vec<Request> {
+        let pins = self.knowledge.routes.pinned.iter().map(|&(start, goal)| Request::new(start, goal));
+        pins.filter(|request| self.knowledge.answer(&self.grid, request).is_none()).collect()
+    }
+
+    /// The number of routes in the cache.
+    pub fn cached_routes(&self) -> usize {
+        self.knowledge.routes.len()
+    }
+}

@@ -1,0 +1,88 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Cell, Route};
+
+/// How to search. All of these find the cheapest route on any ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Algorithm {
+    /// Jump point search: A* that skips every cell where there is nothing to decide.
+    #[default]
+    Jps,
+    /// A*, cell by cell.
+    AStar,
+    /// A* with no heuristic.
+    Dijkstra,
+}
+
+/// A question for a [`Navigator`](super::Navigator).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Request {
+    /// Where the route begins.
+    pub start: Cell,
+    /// Where it should end.
+    pub goal: Cell,
+    /// How to search.
+    pub algorithm: Algorithm,
+    /// Neither read the cache nor add to it.
+    pub bypass_cache: bool,
+    /// If the goal is a wall or cannot be reached, go to the reachable cell nearest to it in a
+    /// straight line; of several, to the one that is cheapest to reach.
+    pub partial: bool,
+    /// Give up with [`NoRoute::LimitReached`] after expanding this many nodes.
+    pub limit: Option<u64>,
+}
+
+impl Request {
+    /// A request for the whole route, with the cache on and no limit.
+    pub fn new(start: Cell, goal: Cell) -> Self {
+        Self { start, goal, algorithm: Algorithm::default(), bypass_cache: false, partial: false, limit: None }
+    }
+}
+
+/// Why there is no route: the first of these that applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NoRoute {
+    /// The start or the goal is off the map.
+    #[error("the start or the goal is off the map")]
+    OutOfBounds,
+    /// The start is a wall.
+    #[error("the start is a wall")]
+    BlockedStart,
+    /// The goal is a wall.
+    #[error("the goal is a wall")]
+    BlockedGoal,
+    /// No legal route joins them.
+    #[error("the goal cannot be reached")]
+    Unreachable,
+    /// The search used up [`Request::limit`].
+    #[error("the search reached its limit")]
+    LimitReached,
+}
+
+/// Where an [`Answer`] came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// The map made it plain: a blocked or walled-off end, or a goal one step away.
+    Map,
+    /// An earlier search.
+    Cache,
+    /// A search for this request.
+    Search,
+}
+
+/// The result of a [`Request`], and what it took.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The route, or why there is none.
+    pub result: Result<Route, NoRoute>,
+    /// Where it came from.
+    pub source: Source,
+    /// The nodes expanded for it.
+    pub expanded: u64,
+}

@@ -1,0 +1,43 @@
+//! Turns a finished search's parent links into a route.
+
+use super::frontier::Frontier;
+use crate::nav::{Cell, Grid, Movement, Route, direction::Direction, route::Run};
+
+pub(super) fn retrace(grid: &Grid, frontier: &Frontier, start: Cell, end: Cell) -> Route {
+    let layout = grid.layout();
+    let total = frontier.best_way_to(layout.id(end)).0;
+    let mut backwards: Vec<Run> = Vec::new();
+    let mut push = |run: Run| {
+        let continues =
+            |later: &Run| run.way.is_some() && later.way == run.way && grid.ground(later.end) == grid.ground(run.end);
+        if !backwards.last().is_some_and(continues) {
+            backwards.push(run);
+        }
+    };
+
+    let mut cell = end;
+    while cell != start {
+        let (cost, link) = frontier.best_way_to(layout.id(cell));
+        let parent = layout.cell(link.parent);
+        push(Run { end: cell, way: link.arrival, remaining: total - cost });
+        if let Some(way) = link.arrival
+            && let Some((corner, steps)) = corner_between(grid.movement(), parent, cell, way)
+        {
+            let scanned = grid.run_cost(layout.id(corner), layout.id(cell), way, steps);
+            push(Run { end: corner, way: Direction::between(parent, corner), remaining: total - cost + scanned });
+        }
+        cell = parent;
+    }
+    Route::new(start, total, backwards.into_iter().rev().collect())
+}
+
+/// Where a jump turned from its sweep into its scan, if it did both, and the length of the scan.
+fn corner_between(movement: Movement, parent: Cell, cell: Cell, arrival: Direction) -> Option<(Cell, u32)> {
+    let (dx, dy) = (cell.x.abs_diff(parent.x), cell.y.abs_diff(parent.y));
+    let scanned = match movement {
+        Movement::Eight => dx.abs_diff(dy),
+        Movement::Four => dx,
+    };
+    let corner = cell.step(arrival, -(scanned as i32));
+    (corner != cell && corner != parent).then_some((corner, scanned))
+}
