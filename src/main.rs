@@ -1,1 +1,5 @@
-fn main() {}
+//! The `escort` binary.
+
+fn main() -> std::process::ExitCode {
+    escort::cli::main()
+}

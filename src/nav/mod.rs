@@ -46,5 +46,6 @@ pub(crate) use edit::Edit;
 #[cfg(feature = "plugin")]
 pub(crate) use {
     cache::{Finding, Knowledge},
+    line::pieces,
     search::Search,
 };

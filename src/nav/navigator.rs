@@ -12,6 +12,12 @@ pub struct Navigator {
     search: Search,
 }
 
+impl Clone for Navigator {
+    fn clone(&self) -> Self {
+        Self { grid: self.grid.clone(), knowledge: self.knowledge.clone(), search: Search::default() }
+    }
+}
+
 impl Navigator {
     /// A navigator with an empty cache.
     pub fn new(grid: Grid) -> Self {

@@ -6,13 +6,28 @@ use super::{Cell, Route};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Algorithm {
-    /// Jump point search: A* that skips every cell where there is nothing to decide.
+    /// The fastest that this release has: at present, JPS guided by landmarks.
     #[default]
+    Auto,
+    /// Jump point search: A* that skips every cell where there is nothing to decide.
     Jps,
     /// A*, cell by cell.
     AStar,
     /// A* with no heuristic.
     Dijkstra,
+}
+
+impl Algorithm {
+    pub(crate) const ALL: [Self; 4] = [Self::Auto, Self::AStar, Self::Jps, Self::Dijkstra];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "JPS with landmarks",
+            Self::Jps => "JPS",
+            Self::AStar => "A*",
+            Self::Dijkstra => "Dijkstra",
+        }
+    }
 }
 
 /// A question for a [`Navigator`](super::Navigator).

@@ -36,7 +36,7 @@ impl Finding {
 }
 
 /// Routes known to be cheapest, and trips known to be impossible.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Knowledge {
     pub routes: RouteCache,
     pockets: Vec<Pocket>,

@@ -11,6 +11,7 @@ const CAPACITY: usize = 1 << 16;
 /// What a route takes besides its runs, in the same unit.
 const OVERHEAD: usize = 8;
 
+#[derive(Clone)]
 struct Entry {
     route: Route,
     last_used: u64,
@@ -22,6 +23,7 @@ impl Entry {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct RouteCache {
     by_goal: BTreeMap<Cell, Vec<Entry>>,
     /// Starts and goals whose routes are never dropped for lack of room.

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::{CellId, Grid, Layout};
-use crate::nav::{Ground, direction::Direction};
+use crate::nav::{Cell, Ground, direction::Direction};
 
 type Label = u32;
 const WALL: Label = 0;
@@ -147,6 +147,18 @@ impl Regions {
 }
 
 impl Grid {
+    /// A number that two open cells share if no wall parts them, portals aside.
+    pub(crate) fn region(&self, cell: Cell) -> Option<u32> {
+        self.ground(cell).is_open().then(|| self.regions.label(self.layout.id(cell)))
+    }
+
+    /// A cell of the largest region.
+    pub(crate) fn heart(&self) -> Option<Cell> {
+        let (largest, _) =
+            self.regions.sizes.iter().enumerate().filter(|region| *region.1 > 0).max_by_key(|region| region.1)?;
+        self.regions.labels.iter().position(|&label| label == largest as Label).map(|id| self.layout.cell(id as CellId))
+    }
+
     /// A test for cells that walls do not cut off from `start`. Arrows may still do so.
     pub(in crate::nav) fn unwalled_from(&self, start: CellId) -> impl Fn(CellId) -> bool {
         let label = |id| self.regions.label(id);

@@ -1,5 +1,6 @@
 //! Smoothing: from a route of cells to the line that an agent walks.
 
+mod join;
 mod round;
 mod sight;
 mod taut;
@@ -7,6 +8,7 @@ mod taut;
 use glam::Vec2;
 
 pub use sight::CLEARANCE;
+pub(crate) use sight::pieces;
 
 use super::{Grid, Route, cost};
 
@@ -41,28 +43,10 @@ impl Line {
         Self::smooth(grid, vec![Waypoint::walked(route.start().centre(), 0.0)], route)
     }
 
-    /// Smooths a route for someone who stands at `origin`, near its start. `None` if they have no
-    /// clear way to it.
-    #[cfg(any(feature = "plugin", test))]
-    pub(crate) fn from_point(grid: &Grid, origin: Vec2, route: &Route) -> Option<Self> {
-        let centre = route.start().centre();
-        // Inside an arrow's cell the centre may lie behind: line up sideways and join further on.
-        let onward = route.cells().nth(1).map(super::Cell::centre);
-        let ways = [
-            vec![centre],
-            Vec::from_iter(onward),
-            [Vec2::new(origin.x, centre.y)].into_iter().chain(onward).collect(),
-            [Vec2::new(centre.x, origin.y)].into_iter().chain(onward).collect(),
-        ];
-        ways.iter().find_map(|points| {
-            let rest = route.rest_from(grid, super::Cell::containing(*points.last()?))?;
-            let mut lead_in = vec![Waypoint::walked(origin, 0.0)];
-            for &point in points {
-                let from = lead_in.last()?.point;
-                lead_in.push(Waypoint::walked(point, grid.walk_cost(from, point)?));
-            }
-            (points.last() == Some(&rest.start().centre())).then(|| Self::smooth(grid, lead_in, &rest))
-        })
+    /// Smooths a route for someone who stands at `origin`, anywhere in its first cell.
+    pub(crate) fn from_point(grid: &Grid, origin: Vec2, route: &Route) -> Self {
+        let (lead_in, rest) = join::lead_in(grid, origin, route);
+        Self::smooth(grid, lead_in, &rest)
     }
 
     fn smooth(grid: &Grid, mut corners: Vec<Waypoint>, route: &Route) -> Self {

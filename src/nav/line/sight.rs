@@ -33,9 +33,14 @@ impl Grid {
         Some(total)
     }
 
+    /// Whether `point` is on open ground, at least [`CLEARANCE`] from every wall.
+    pub(crate) fn has_room_at(&self, point: Vec2) -> bool {
+        let around = Cell::containing(point).with_neighbours();
+        around.into_iter().all(|cell| self.ground(cell).is_open() || cell.gap_to(point) >= CLEARANCE)
+    }
+
     /// Walks straight from `from` towards `to` until `budget` is spent. Returns the point reached
     /// and what it cost.
-    #[cfg(feature = "plugin")]
     pub(crate) fn walk_towards(&self, from: Vec2, to: Vec2, budget: f64) -> (Vec2, f64) {
         let (mut spent, mut walked) = (0.0, 0.0);
         for (cell, length) in pieces(from, to) {
@@ -52,7 +57,7 @@ impl Grid {
 }
 
 /// The cells that a segment crosses, in order, each with the length that lies in it.
-fn pieces(from: Vec2, to: Vec2) -> impl Iterator<Item = (Cell, f64)> {
+pub(crate) fn pieces(from: Vec2, to: Vec2) -> impl Iterator<Item = (Cell, f64)> {
     let mut cell = Cell::containing(from);
     let (origin, delta) = (from.as_dvec2(), to.as_dvec2() - from.as_dvec2());
     let (length, sign) = (delta.length(), delta.signum());

@@ -105,7 +105,7 @@ impl Search {
         let mut expansion =
             Expansion { grid, frontier: &mut self.frontier, watch, id, cell, cost, goal: self.request.goal };
         // The nearest cell could be any cell, so a partial route cannot jump over them.
-        if self.request.algorithm == Algorithm::Jps && self.fallback.is_none() {
+        if matches!(self.request.algorithm, Algorithm::Auto | Algorithm::Jps) && self.fallback.is_none() {
             expansion.jump(link.arrival);
         } else {
             expansion.step();

@@ -1,0 +1,81 @@
+//! The arguments that several subcommands share: a level to read, and a file to write.
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use clap::{Args, ValueEnum};
+
+use super::{Failure, Verdict};
+use crate::{
+    level::{Level, Message, Report, Source, write},
+    nav::Movement,
+};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum Directions {
+    #[value(alias = "8")]
+    Eight,
+    #[value(alias = "4")]
+    Four,
+}
+
+impl From<Directions> for Movement {
+    fn from(directions: Directions) -> Self {
+        match directions {
+            Directions::Eight => Self::Eight,
+            Directions::Four => Self::Four,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct LevelArg {
+    /// A .ron, .map, .txt or .json file, or the name of a built-in level
+    level: PathBuf,
+    /// Move in this many directions, whatever the level says
+    #[arg(long, ignore_case = true)]
+    movement: Option<Directions>,
+}
+
+impl LevelArg {
+    pub fn source(&self) -> Source {
+        Source { path: self.level.clone(), movement: self.movement.map(Movement::from) }
+    }
+
+    pub fn read(&self) -> Result<Level, Report> {
+        self.source().read()
+    }
+}
+
+#[derive(Args)]
+pub(super) struct OutputArg {
+    /// Write to this file instead of standard output
+    #[arg(short, long, value_name = "FILE", visible_alias = "out")]
+    output: Option<PathBuf>,
+    /// Replace the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl OutputArg {
+    pub fn write(&self, level: &Level, out: &mut impl Write) -> Result<Verdict, Failure> {
+        match &self.output {
+            Some(path) if self.force => {
+                write::replace(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?
+            }
+            Some(path) => write::create(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?,
+            None => out.write_all(level.to_ron().as_bytes())?,
+        }
+        Ok(Verdict::Done)
+    }
+}
+
+pub(super) fn unwritable(path: &Path, error: &io::Error) -> Report {
+    let message = match error.kind() {
+        io::ErrorKind::AlreadyExists => Message::error("the file already exists").hint("pass --force to replace it"),
+        _ => Message::error(format!("cannot write the file: {error}")),
+    };
+    message.in_file(path.display().to_string())
+}

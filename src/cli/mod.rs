@@ -1,0 +1,103 @@
+//! The `escort` command: arguments and printing, one file a subcommand.
+
+mod check;
+mod convert;
+mod failure;
+mod generate;
+mod level_arg;
+mod route;
+#[cfg(feature = "game")]
+mod sim;
+#[cfg(feature = "game")]
+mod window;
+
+use std::{
+    io::{self, BufWriter, Write},
+    process::ExitCode,
+};
+
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+
+const EXAMPLES: &str = "\
+Examples:
+  escort                                    open the game
+  escort play my-level.ron                  play a level, reloading it whenever it is saved
+  escort convert ford -o my-level.ron       save a built-in level as a file to edit
+  escort route ford --from 2,9 --to 30,9    draw the cheapest route as text
+  escort gen caves --size 80x40 --seed 7    print a generated level
+
+Exit status: 0 done, 1 a clean \"no\" (no route, a lost level, a wrong length), 2 bad input or usage.";
+
+/// A small game about changing the cheapest route, and the exact pathfinder under it
+#[derive(Parser)]
+#[command(name = "escort", version, after_help = EXAMPLES, arg_required_else_help = !cfg!(feature = "game"))]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open a level at once
+    #[cfg(feature = "game")]
+    Play(window::Play),
+    /// Open the level editor, on a file that need not exist yet
+    #[cfg(feature = "game")]
+    Edit(window::Open),
+    /// Watch two searches side by side
+    #[cfg(feature = "game")]
+    Lab(window::Open),
+    /// Play a level with no window
+    #[cfg(feature = "game")]
+    Sim(sim::Sim),
+    /// Report everything that is wrong with levels
+    Check(check::Check),
+    /// Find the cheapest route, or many from a script
+    Route(route::Route),
+    /// Generate a level from a seed
+    Gen(generate::Generate),
+    /// Write a level of any form, or a built-in one, as RON
+    Convert(convert::Convert),
+}
+
+/// How a command that ran to its end came out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Done = 0,
+    No = 1,
+    BadInput = 2,
+}
+
+impl Verdict {
+    fn yes_if(condition: bool) -> Self {
+        if condition { Self::Done } else { Self::No }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let mut out = BufWriter::new(io::stdout());
+    let result = match Arguments::parse().command {
+        #[cfg(feature = "game")]
+        None => window::title(),
+        #[cfg(not(feature = "game"))]
+        None => Ok(Verdict::BadInput),
+        #[cfg(feature = "game")]
+        Some(Command::Play(play)) => play.run(),
+        #[cfg(feature = "game")]
+        Some(Command::Sim(sim)) => sim.run(&mut out),
+        #[cfg(feature = "game")]
+        Some(Command::Edit(open)) => open.edit(),
+        #[cfg(feature = "game")]
+        Some(Command::Lab(open)) => open.lab(),
+        Some(Command::Check(check)) => check.run(&mut out),
+        Some(Command::Route(route)) => route.run(&mut out),
+        Some(Command::Gen(generate)) => generate.run(&mut out),
+        Some(Command::Convert(convert)) => convert.run(&mut out),
+    };
+    let flushed = out.flush();
+    let verdict = result.and_then(|verdict| Ok(flushed.map(|()| verdict)?)).unwrap_or_else(Failure::tell);
+    ExitCode::from(verdict as u8)
+}

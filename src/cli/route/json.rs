@@ -1,0 +1,59 @@
+//! An answer as one line of JSON.
+
+use std::io::Write;
+
+use serde::Serialize;
+
+use crate::{
+    cli::Failure,
+    nav::{Answer, Cell, Grid, Line, NoRoute, Request, Route, Source},
+};
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Found,
+    Partial,
+    #[serde(untagged)]
+    Refused(NoRoute),
+}
+
+#[derive(Serialize)]
+struct Found {
+    cost: f64,
+    cells: Vec<Cell>,
+    smooth: Vec<Vec<[f64; 2]>>,
+}
+
+#[derive(Serialize)]
+struct Printed {
+    status: Status,
+    #[serde(flatten)]
+    found: Option<Found>,
+    expanded: u64,
+    cached: bool,
+}
+
+fn found(grid: &Grid, route: &Route) -> Found {
+    let line = Line::new(grid, route);
+    Found {
+        // Further digits would be the fixed point's rounding.
+        cost: (route.cost() * 1e7).round() / 1e7,
+        cells: route.cells().collect(),
+        smooth: line.legs().map(|leg| leg.iter().map(|waypoint| waypoint.point.as_dvec2().into()).collect()).collect(),
+    }
+}
+
+pub(super) fn print(grid: &Grid, request: &Request, answer: &Answer, out: &mut impl Write) -> Result<(), Failure> {
+    let status = match &answer.result {
+        Ok(route) if route.goal() == request.goal => Status::Found,
+        Ok(_) => Status::Partial,
+        Err(reason) => Status::Refused(*reason),
+    };
+    let found = answer.result.as_ref().ok().map(|route| found(grid, route));
+    serde_json::to_writer(
+        &mut *out,
+        &Printed { status, found, expanded: answer.expanded, cached: answer.source != Source::Search },
+    )?;
+    Ok(writeln!(out)?)
+}

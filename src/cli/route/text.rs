@@ -1,0 +1,29 @@
+//! An answer drawn on the map as text.
+
+use std::io::{self, Write};
+
+use crate::{
+    level::Map,
+    nav::{Answer, Grid, Line, Source},
+};
+
+pub(super) fn print(map: &Map, grid: &Grid, answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+    let route = match &answer.result {
+        Ok(route) => route,
+        Err(reason) => return writeln!(out, "no route: {reason}"),
+    };
+    let mut drawn = map.clone();
+    route.cells().for_each(|cell| drawn.set(cell, '*'));
+    drawn.set(route.start(), 'S');
+    drawn.set(route.goal(), 'G');
+    for row in &drawn.rows {
+        writeln!(out, "{}", String::from_iter(row))?;
+    }
+    let effort = match answer.source {
+        Source::Search => format!("{} nodes expanded", answer.expanded),
+        Source::Cache => "from the cache".to_owned(),
+        Source::Map => "no search needed".to_owned(),
+    };
+    let (steps, smoothed) = (route.cells().count() - 1, Line::new(grid, route).cost());
+    writeln!(out, "cost {:.3} ({smoothed:.3} smoothed), {steps} steps to {}, {effort}", route.cost(), route.goal())
+}

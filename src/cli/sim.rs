@@ -1,0 +1,133 @@
+use std::{io::Write, path::PathBuf};
+
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use serde::Serialize;
+
+use super::{
+    Failure, Verdict,
+    failure::say,
+    level_arg::{LevelArg, unwritable},
+};
+use crate::{
+    level::{Document, Level, limits, write},
+    plugin::NavStats,
+    rules::{Command, Outcome, Replay, Simulation, Stamped, seconds, state_hash},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Sim {
+    #[command(flatten)]
+    level: LevelArg,
+    /// Give the commands in this replay
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Threads for path requests; the result is the same on any number [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    threads: Option<u8>,
+    /// Stop after this many ticks, at 60 a second; a level with no goal needs it
+    #[arg(long, value_name = "N")]
+    ticks: Option<u32>,
+    /// Save the run as a replay, with its hash
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    crowd: CrowdArg,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct CrowdArg {
+    /// The size of the crowd, on a level that has one
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(*limits::AGENTS.end())))]
+    agents: Option<u32>,
+}
+
+impl CrowdArg {
+    pub fn command(&self, level: &Level) -> Result<Option<Stamped>, Failure> {
+        if self.agents.is_some() && level.crowd.is_none() {
+            return Err(Failure::Other("--agents is for a level with a crowd, such as `crowd`".to_owned()));
+        }
+        Ok(self.agents.map(|agents| Stamped(0, Command::Crowd { agents })))
+    }
+}
+
+#[derive(Serialize)]
+struct Summary {
+    outcome: &'static str,
+    ticks: u32,
+    delivered: u32,
+    robbed: usize,
+    stars: u8,
+    requests: u64,
+    cache_hits: u64,
+    reroutes: u64,
+    map_edits: u64,
+    hash: String,
+}
+
+impl Sim {
+    pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
+        let level = self.level.source().read_playable()?;
+        let replay = self.replay.as_ref().map(|path| Replay::parse(&Document::read(path)?)).transpose()?;
+        if level.goal.is_none() && self.ticks.is_none() {
+            return Err(Failure::Other("this level has no goal, so it never ends: pass --ticks N".to_owned()));
+        }
+        if let Some(threads) = self.threads {
+            ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads.into()).build());
+        }
+
+        let script = self
+            .crowd
+            .command(&level)?
+            .into_iter()
+            .chain(replay.iter().flat_map(|replay| replay.commands.clone()))
+            .collect();
+        let mut simulation = Simulation::new(level, script);
+        simulation.play_until(self.ticks.unwrap_or(u32::MAX));
+        if let Some((replay, path)) = replay.zip(self.replay.as_ref()) {
+            for discrepancy in replay.discrepancies(simulation.world()) {
+                say(format_args!("warning: {}: {discrepancy}", path.display()));
+            }
+        }
+        if let Some(path) = &self.record {
+            write::replace(path, &Replay::record(simulation.world()).to_ron())
+                .map_err(|error| unwritable(path, &error))?;
+        }
+
+        let summary = Summary::of(&mut simulation);
+        if self.json {
+            writeln!(out, "{}", serde_json::to_string(&summary)?)?;
+        } else {
+            summary.print(out)?;
+        }
+        Ok(Verdict::yes_if(!matches!(simulation.run().outcome, Some(Outcome::Lost(_)))))
+    }
+}
+
+impl Summary {
+    fn of(simulation: &mut Simulation) -> Self {
+        let (hash, stats) = (state_hash(simulation.world()), *simulation.world().resource::<NavStats>());
+        let run = simulation.run();
+        let (outcome, stars) = match run.outcome {
+            Some(Outcome::Won(earned)) => ("won", earned.count()),
+            Some(Outcome::Lost(_)) => ("lost", 0),
+            None => ("running", 0),
+        };
+        let NavStats { requests, cache_hits, reroutes, map_edits, .. } = stats;
+        let (ticks, delivered, robbed) = (run.tick, run.delivered, run.robberies.len());
+        Self { outcome, ticks, delivered, robbed, stars, requests, cache_hits, reroutes, map_edits, hash }
+    }
+
+    fn print(&self, out: &mut impl Write) -> std::io::Result<()> {
+        let Self { outcome, ticks, delivered, robbed, stars, requests, cache_hits, reroutes, map_edits, hash } = self;
+        writeln!(out, "{outcome} after {ticks} ticks ({:.1} s), with {stars} of 3 stars", seconds(*ticks))?;
+        writeln!(out, "crates: {delivered} delivered, {robbed} robbed")?;
+        writeln!(
+            out,
+            "routes: {requests} requests, {cache_hits} cache hits, {reroutes} reroutes, {map_edits} map edits"
+        )?;
+        writeln!(out, "hash: {hash}")
+    }
+}

@@ -1,0 +1,92 @@
+//! The subcommands that open the window.
+
+use std::{path::PathBuf, sync::Arc};
+
+use bevy::prelude::*;
+
+use super::{
+    Failure, Verdict,
+    level_arg::{Directions, LevelArg},
+    sim::CrowdArg,
+};
+use crate::{
+    debug::{self, Overlay, Overlays},
+    editor,
+    level::{Document, Source},
+    rules::Replay,
+    view::{self, Mode, Screen, Session},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Play {
+    #[command(flatten)]
+    level: LevelArg,
+    /// Watch this replay
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Save the run as a replay when it ends or the window closes
+    #[arg(long, value_name = "FILE", conflicts_with = "replay")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    crowd: CrowdArg,
+    /// Start with these overlays on
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', ignore_case = true, alias = "overlays")]
+    overlay: Vec<Overlay>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Open {
+    /// A .ron, .map, .txt or .json file, or the name of a built-in level
+    level: Option<PathBuf>,
+    /// Move in this many directions, whatever the level says
+    #[arg(long, ignore_case = true, requires = "level")]
+    movement: Option<Directions>,
+}
+
+impl Play {
+    pub fn run(&self) -> Result<Verdict, Failure> {
+        let source = self.level.source();
+        let level = Arc::new(source.read_playable()?);
+        let replay = self.replay.as_ref().map(|path| Replay::parse(&Document::read(path)?)).transpose()?;
+        let mode = if replay.is_some() { Mode::Watching } else { Mode::Playing };
+        let script = self
+            .crowd
+            .command(&level)?
+            .into_iter()
+            .chain(replay.into_iter().flat_map(|replay| replay.commands))
+            .collect();
+        show(Screen::Play, |world| {
+            Session::open(world, Some(source), mode, level, script);
+            world.resource_mut::<Session>().record_to.clone_from(&self.record);
+            world.insert_resource(Overlays::from_iter(self.overlay.iter().copied()));
+        })
+    }
+}
+
+impl Open {
+    fn source(&self) -> Option<Source> {
+        Some(Source { path: self.level.clone()?, movement: self.movement.map(Into::into) })
+    }
+
+    pub fn edit(&self) -> Result<Verdict, Failure> {
+        let draft = editor::Draft::open(self.source().as_ref())?;
+        show(Screen::Editor, |world| world.insert_resource(draft))
+    }
+
+    pub fn lab(&self) -> Result<Verdict, Failure> {
+        let lab = self.source().map(|source| source.read_playable()).transpose()?.map(debug::Lab::new);
+        show(Screen::Lab, |world| lab.into_iter().for_each(|lab| world.insert_resource(lab)))
+    }
+}
+
+pub(super) fn title() -> Result<Verdict, Failure> {
+    show(Screen::Title, |_| {})
+}
+
+fn show(screen: Screen, set_up: impl FnOnce(&mut World)) -> Result<Verdict, Failure> {
+    let no_window = |cause| Failure::Other(format!("{cause}; `escort sim LEVEL` plays a level with no window"));
+    let mut app = view::open_window().map_err(no_window)?;
+    app.add_plugins((debug::plugin, editor::plugin)).insert_state(screen);
+    set_up(app.world_mut());
+    Ok(if app.run().is_success() { Verdict::Done } else { Verdict::BadInput })
+}

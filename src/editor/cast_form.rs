@@ -1,0 +1,94 @@
+//! The form for the selected thing, and the list that reaches those with no place on the map.
+
+use bevy_egui::egui::{self, Ui};
+
+use super::{
+    forms::{number, optional},
+    things::{self, Handle, Kind},
+};
+use crate::{
+    level::{Area, Convoy, Cycle, Event, Gate, Level, Occurrence, Patrol, limits},
+    nav::{Cell, Portal},
+};
+
+pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>) {
+    if let Some(handle @ Handle { kind, index, .. }) = *selected {
+        ui.heading(format!("{kind:?}"));
+        let names: Vec<_> = level.gates.iter().map(|gate| gate.name.clone()).filter(|name| !name.is_empty()).collect();
+        let is_there = match kind {
+            Kind::King => level.king.map(drop),
+            Kind::Captain => level.captain.map(drop),
+            Kind::Convoy => level.convoys.get_mut(index).map(|thing| convoy(ui, thing)),
+            Kind::Patrol => level.patrols.get_mut(index).map(|thing| patrol(ui, thing)),
+            Kind::Gate => level.gates.get_mut(index).map(|thing| gate(ui, thing)),
+            Kind::Portal => level.portals.get_mut(index).map(|thing| portal(ui, thing)),
+            Kind::Event => level.events.get_mut(index).map(|thing| event(ui, thing, &names)),
+        };
+        if is_there.is_none() || ui.button("Remove (Delete)").clicked() {
+            things::remove(level, handle);
+            *selected = None;
+        }
+        ui.separator();
+    }
+    ui.collapsing("Everything on the map", |ui| {
+        let counts = [
+            level.king.iter().len(),
+            level.captain.iter().len(),
+            level.convoys.len(),
+            level.patrols.len(),
+            level.gates.len(),
+            level.portals.len(),
+            level.events.len(),
+        ];
+        for (kind, index) in
+            Kind::ALL.into_iter().zip(counts).flat_map(|(kind, count)| (0..count).map(move |index| (kind, index)))
+        {
+            ui.selectable_value(selected, Some(Handle { kind, index, part: 0 }), format!("{kind:?} {}", index + 1));
+        }
+    });
+}
+
+fn convoy(ui: &mut Ui, convoy: &mut Convoy) {
+    number(ui, "seconds until it leaves", &mut convoy.leaves, limits::TIMES);
+    number(ui, "crates", &mut convoy.crates, limits::CRATES);
+    number(ui, "escorts", &mut convoy.escorts, limits::ESCORTS);
+    number(ui, "speed", &mut convoy.speed, limits::SPEEDS);
+}
+
+fn patrol(ui: &mut Ui, patrol: &mut Patrol) {
+    number(ui, "bandits", &mut patrol.bandits, limits::BANDITS);
+    number(ui, "tiles of sight", &mut patrol.sight, limits::DISTANCES);
+    number(ui, "speed", &mut patrol.speed, limits::SPEEDS);
+    number(ui, "seconds at each stop", &mut patrol.rest, limits::TIMES);
+}
+
+fn gate(ui: &mut Ui, gate: &mut Gate) {
+    ui.add(egui::TextEdit::singleline(&mut gate.name).hint_text("A name, for events"));
+    ui.checkbox(&mut gate.open, "Starts open");
+    ui.checkbox(&mut gate.locked, "Only events work it");
+    number(ui, "seconds of cooldown", &mut gate.cooldown, limits::TIMES);
+    optional(ui, "Works itself", &mut gate.cycle, Cycle { open: 5.0, shut: 5.0 }, |ui, cycle| {
+        number(ui, "seconds open", &mut cycle.open, limits::DURATIONS);
+        number(ui, "seconds shut", &mut cycle.shut, limits::DURATIONS);
+    });
+}
+
+fn portal(ui: &mut Ui, portal: &mut Portal) {
+    number(ui, "cost", &mut portal.cost, Portal::COSTS);
+    ui.checkbox(&mut portal.two_way, "Two-way");
+}
+
+fn event(ui: &mut Ui, event: &mut Event, gates: &[String]) {
+    number(ui, "seconds from the start", &mut event.at, limits::TIMES);
+    let area = event.what.area().unwrap_or(Area { from: Cell::default(), to: Cell::new(1, 1) });
+    ui.radio_value(&mut event.what, Occurrence::Landslide(area), "Landslide");
+    ui.radio_value(&mut event.what, Occurrence::Flood(area), "Flood");
+    ui.radio_value(&mut event.what, Occurrence::Clear(area), "Clear rock and water");
+    for name in gates {
+        ui.radio_value(&mut event.what, Occurrence::OpenGate(name.clone()), format!("Open {name}"));
+        ui.radio_value(&mut event.what, Occurrence::ShutGate(name.clone()), format!("Shut {name}"));
+    }
+    if gates.is_empty() {
+        ui.weak("Name a gate to open or shut it here.");
+    }
+}

@@ -1,0 +1,102 @@
+//! Keeps the run in step with the draft, and its problems up to date.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{Draft, draft::meadow};
+use crate::{
+    level::{Level, Problem, Severity, Source},
+    plugin::replan,
+    rules::{Run, repaint},
+    view::{Canvas, Depth, Lens, Mode, Notice, Picture, Screen, Session, Stage, begin, palette},
+};
+
+/// Warnings take a new grid and a search for each convoy, so on a larger map they wait for a pause.
+const PROMPT_CELLS: u32 = 128 * 128;
+const PAUSE: f32 = 1.5;
+
+pub(super) fn plugin(app: &mut App) {
+    let editing = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
+    app.init_resource::<Mirror>()
+        .add_systems(OnEnter(Screen::Editor), (take_up_draft, reflect).chain())
+        .add_systems(Update, reflect.after(Stage::Act).run_if(editing.clone()))
+        .add_systems(PostUpdate, mark_problems.in_set(Stage::Paint).run_if(editing));
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Mirror {
+    /// The draft as it was last shown.
+    shown: Option<Level>,
+    pub problems: Vec<Problem>,
+    /// When to look for warnings.
+    due: Option<f32>,
+}
+
+/// Goes back to the draft after a test, or else makes one of whatever was being played.
+fn take_up_draft(world: &mut World) {
+    world.insert_resource(Mirror::default());
+    let session = world.resource::<Session>();
+    let source = match world.get_resource::<Draft>() {
+        Some(draft) if draft.has_unsaved_changes() || session.source.is_none() => return,
+        Some(Draft { home: Some(home), .. }) if session.mode == Mode::Testing && !home.has_changed() => return,
+        _ => session.source.clone(),
+    };
+    let draft = Draft::open(source.as_ref()).unwrap_or_else(|report| {
+        world.trigger(Notice::bad(format!("{report}\nThis is the last good version.")));
+        let level = world.get_resource::<Run>().map_or_else(meadow, |run| Level::clone(&run.level));
+        Draft::of(level, None, source.as_ref().map(|Source { path, .. }| path.clone()).unwrap_or_default())
+    });
+    world.resource_mut::<Lens>().fits |= source.is_none();
+    world.insert_resource(draft);
+}
+
+fn reflect(world: &mut World) {
+    let now = world.resource::<Time<Real>>().elapsed_secs();
+    world.resource_scope(|world, mut mirror: Mut<Mirror>| {
+        let draft = &world.resource::<Draft>().level;
+        if mirror.shown.as_ref() == Some(draft) {
+            if mirror.due.take_if(|due| now >= *due).is_some() {
+                mirror.problems = draft.warnings();
+            }
+            return;
+        }
+        let draft = draft.clone();
+        mirror.problems = draft.errors();
+        let is_small = draft.map.width() * draft.map.height() <= PROMPT_CELLS;
+        mirror.due = mirror.problems.is_empty().then_some(if is_small { now } else { now + PAUSE });
+
+        let level = Arc::new(showable(draft.clone()));
+        let size = |level: &Level| (level.map.width(), level.map.height());
+        let is_repainting = |old: Level| size(&old) == size(&draft) && Level { map: draft.map.clone(), ..old } == draft;
+        if !is_small && mirror.shown.take().is_some_and(is_repainting) {
+            repaint(world, &level);
+            replan(world);
+        } else {
+            begin(world, level, Vec::new());
+        }
+        mirror.shown = Some(draft);
+    });
+}
+
+/// Leaves out what a run could not be started with. The list of problems still names it.
+fn showable(mut level: Level) -> Level {
+    let on_map = |cell| level.map.get(cell).is_some();
+    level.portals.retain(|portal| on_map(portal.from) && on_map(portal.to));
+    level.patrols.retain(|patrol| patrol.stops.iter().all(|&stop| on_map(stop)));
+    level.gates.retain(|gate| on_map(gate.at));
+    level.convoys.retain(|convoy| on_map(convoy.depot));
+    level.captain = level.captain.filter(|&post| on_map(post));
+    level
+}
+
+fn mark_problems(mut canvas: ResMut<Canvas>, mirror: Res<Mirror>) {
+    for (cell, problem) in mirror.problems.iter().filter_map(|problem| Some((problem.cell?, problem))) {
+        canvas.brackets(
+            Depth::Air,
+            [cell, cell],
+            if problem.message.severity == Severity::Error { palette::RED } else { palette::GOLD },
+        );
+        canvas.picture(Depth::Air, cell.centre() + Vec2::new(0.5, -0.5), Picture::WARNING);
+    }
+}

@@ -1,0 +1,101 @@
+//! The panels round the map: tools and ground on the left, forms on the right, problems below.
+
+use bevy::prelude::*;
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass, EguiTextureHandle, egui};
+
+use super::{
+    Draft, cast_form,
+    file_bar::FileBar,
+    forms,
+    mirror::Mirror,
+    things::Kind,
+    tools::{Tool, Toolbox},
+};
+use crate::{
+    level::{Level, Severity},
+    view::{Art, Lens, Pointer, Screen, palette, panels, sheet_rect},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(EguiPrimaryContextPass, show.run_if(in_state(Screen::Editor).and_then(resource_exists::<Draft>)));
+}
+
+fn show(
+    mut contexts: EguiContexts,
+    mut file_bar: FileBar,
+    (mut draft, mut toolbox, mut lens): (ResMut<Draft>, ResMut<Toolbox>, ResMut<Lens>),
+    (mirror, pointer, art, images): (Res<Mirror>, Res<Pointer>, Res<Art>, Res<Assets<Image>>),
+) -> Result {
+    let sheet_size = images.get(&art.tiles).map_or(Vec2::ONE, Image::size_f32);
+    let sheet = (contexts.add_image(EguiTextureHandle::Weak(art.tiles.id())), sheet_size);
+    let mut ui = panels::whole_window(contexts.ctx_mut()?);
+
+    egui::Panel::top("file").show(&mut ui, |ui| file_bar.show(ui, &mut draft));
+    egui::Panel::left("tools").exact_size(132.0).resizable(false).show(&mut ui, |ui| {
+        egui::ScrollArea::vertical().show(ui, |ui| tools(ui, &mut toolbox, &draft.level, sheet));
+    });
+    egui::Panel::right("forms").exact_size(210.0).resizable(false).show(&mut ui, |ui| {
+        egui::ScrollArea::vertical().show(ui, |ui| {
+            cast_form::show(ui, &mut draft.level, &mut toolbox.selected);
+            forms::level(ui, &mut draft.level);
+        });
+    });
+    egui::Panel::bottom("problems").exact_size(76.0).resizable(false).show(&mut ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.monospace(pointer.cell().map_or(String::new(), |cell| cell.to_string()));
+            ui.label(toolbox.tool.advice());
+        });
+        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| problems(ui, &mirror, &mut lens));
+    });
+    lens.area = panels::left_over(&ui);
+    Ok(())
+}
+
+fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, level: &Level, (sheet, sheet_size): (egui::TextureId, Vec2)) {
+    for (tool, _, name) in Tool::KEYED {
+        ui.selectable_value(&mut toolbox.tool, tool, name);
+    }
+    ui.separator();
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().button_padding = egui::vec2(2.0, 2.0);
+        ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
+        for (symbol, tile) in level.legend().iter() {
+            let corners: [egui::Pos2; 2] =
+                [sheet_rect(tile).min, sheet_rect(tile).max].map(|corner| (corner / sheet_size).to_array().into());
+            let picture = egui::Image::new((sheet, egui::vec2(32.0, 32.0))).uv(corners);
+            let cost = tile.ground.cost().map_or("solid".to_owned(), |cost| format!("cost {cost:.2}"));
+            let button = ui.add(egui::Button::image(picture).selected(toolbox.symbol == symbol));
+            if button.on_hover_text(format!("{symbol}  {}, {cost}", tile.look.name())).clicked() {
+                toolbox.symbol = symbol;
+                if matches!(toolbox.tool, Tool::Select | Tool::Place(_)) {
+                    toolbox.tool = Tool::Brush;
+                }
+            }
+        }
+    });
+    ui.label(format!("Painting {}", level.legend().tile(Some(toolbox.symbol)).look.name()));
+    ui.separator();
+    for kind in Kind::ALL {
+        if ui.selectable_value(&mut toolbox.tool, Tool::Place(kind), format!("+ {kind:?}")).clicked() {
+            toolbox.selected = None;
+        }
+    }
+}
+
+fn problems(ui: &mut egui::Ui, mirror: &Mirror, lens: &mut Lens) {
+    if mirror.problems.is_empty() {
+        ui.colored_label(palette::for_egui(palette::GREEN), "No problems");
+    }
+    for problem in &mirror.problems {
+        let message = &problem.message;
+        let (severity, colour) =
+            if message.severity == Severity::Error { ("Error", palette::CORAL) } else { ("Warning", palette::GOLD) };
+        let words = format!("{severity}: {} ({})", message.text, message.hint.as_deref().unwrap_or_default());
+        let line = ui.add(
+            egui::Label::new(egui::RichText::new(words).color(palette::for_egui(colour))).sense(egui::Sense::click()),
+        );
+        if let Some(cell) = problem.cell.filter(|_| line.clicked()) {
+            lens.look_at(cell.centre());
+        }
+    }
+}

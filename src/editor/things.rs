@@ -1,0 +1,103 @@
+//! Everything that stands on the map, seen as handles that can be picked, moved and removed.
+
+use crate::{
+    level::{Area, Convoy, Event, Gate, Level, Occurrence, Patrol, limits},
+    nav::{Cell, Portal},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    King,
+    Captain,
+    Convoy,
+    Patrol,
+    Gate,
+    Portal,
+    Event,
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] =
+        [Self::King, Self::Captain, Self::Convoy, Self::Patrol, Self::Gate, Self::Portal, Self::Event];
+}
+
+/// One cell of one thing: a patrol has one for each stop, and a portal or an area has two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Handle {
+    pub kind: Kind,
+    pub index: usize,
+    pub part: usize,
+}
+
+pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut Cell)> {
+    fn corners(event: &mut Event) -> Vec<&mut Cell> {
+        match &mut event.what {
+            Occurrence::Landslide(area) | Occurrence::Flood(area) | Occurrence::Clear(area) => {
+                vec![&mut area.from, &mut area.to]
+            }
+            Occurrence::OpenGate(_) | Occurrence::ShutGate(_) => Vec::new(),
+        }
+    }
+    let lists: [Vec<Vec<&mut Cell>>; 7] = [
+        level.king.iter_mut().map(|cell| vec![cell]).collect(),
+        level.captain.iter_mut().map(|cell| vec![cell]).collect(),
+        level.convoys.iter_mut().map(|convoy| vec![&mut convoy.depot]).collect(),
+        level.patrols.iter_mut().map(|patrol| patrol.stops.iter_mut().collect()).collect(),
+        level.gates.iter_mut().map(|gate| vec![&mut gate.at]).collect(),
+        level.portals.iter_mut().map(|portal| vec![&mut portal.from, &mut portal.to]).collect(),
+        level.events.iter_mut().map(corners).collect(),
+    ];
+    Kind::ALL.into_iter().zip(lists).flat_map(|(kind, things)| {
+        things.into_iter().enumerate().flat_map(move |(index, cells)| {
+            cells.into_iter().enumerate().map(move |(part, cell)| (Handle { kind, index, part }, cell))
+        })
+    })
+}
+
+/// Puts a new thing at `cell`, and returns the handle that a drag would go on to move. With a
+/// patrol selected, a patrol means one more stop for it.
+pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Handle>) -> Option<Handle> {
+    fn push<T>(list: &mut Vec<T>, thing: T) -> Option<usize> {
+        (list.len() < limits::LONGEST_LIST).then(|| list.push(thing)).map(|()| list.len() - 1)
+    }
+    let (index, part) = match kind {
+        Kind::King | Kind::Captain => {
+            *(if kind == Kind::King { &mut level.king } else { &mut level.captain }) = Some(cell);
+            (0, 0)
+        }
+        Kind::Convoy => (push(&mut level.convoys, Convoy::at(cell))?, 0),
+        Kind::Patrol => match selected.filter(|handle| handle.kind == kind && handle.index < level.patrols.len()) {
+            Some(Handle { index, .. }) if level.patrols[index].stops.len() >= limits::MOST_STOPS => return None,
+            Some(Handle { index, .. }) => (index, push(&mut level.patrols[index].stops, cell)?),
+            None => (push(&mut level.patrols, Patrol::at(cell))?, 0),
+        },
+        Kind::Gate => (push(&mut level.gates, Gate::at(cell))?, 0),
+        Kind::Portal => (push(&mut level.portals, Portal::new(cell, cell))?, 1),
+        Kind::Event => (
+            push(&mut level.events, Event { at: 10.0, what: Occurrence::Landslide(Area { from: cell, to: cell }) })?,
+            1,
+        ),
+    };
+    Some(Handle { kind, index, part })
+}
+
+/// Removes the thing or, if it is a patrol with other stops, only that stop.
+pub(super) fn remove(level: &mut Level, Handle { kind, index, part }: Handle) {
+    fn take<T>(list: &mut Vec<T>, index: usize) {
+        if index < list.len() {
+            list.remove(index);
+        }
+    }
+    match kind {
+        Kind::King => level.king = None,
+        Kind::Captain => level.captain = None,
+        Kind::Convoy => take(&mut level.convoys, index),
+        Kind::Patrol => match level.patrols.get_mut(index) {
+            Some(patrol) if patrol.stops.len() > 1 => take(&mut patrol.stops, part),
+            _ => take(&mut level.patrols, index),
+        },
+        Kind::Gate => take(&mut level.gates, index),
+        Kind::Portal => take(&mut level.portals, index),
+        Kind::Event => take(&mut level.events, index),
+    }
+}

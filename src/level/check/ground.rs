@@ -1,0 +1,58 @@
+//! Errors in the map, its terrain and its portals.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    Checker, MOST_PROBLEMS,
+    Step::{Column, Field, Index, Symbol},
+    entry,
+};
+use crate::nav::{Cell, Ground, Portal};
+
+impl Checker<'_> {
+    pub(super) fn ground(&mut self) {
+        self.rows();
+        for (&symbol, terrain) in &self.level.terrain {
+            let path = [Field("terrain"), Symbol(symbol), Field("cost")];
+            if symbol == '#' {
+                self.note(&path[..2], None, "'#' is always a wall, and has no cost", "give this ground another symbol");
+            }
+            self.in_range(&path, terrain.cost, Ground::COSTS);
+        }
+        for (index, portal) in self.level.portals.iter().enumerate() {
+            self.on_map(&entry("portals", index, "from"), "a portal", portal.from);
+            self.on_map(&entry("portals", index, "to"), "a portal", portal.to);
+            self.in_range(&entry("portals", index, "cost"), portal.cost, Portal::COSTS);
+        }
+    }
+
+    fn rows(&mut self) {
+        let rows = &self.level.map.rows;
+        // The commonest length, so that a short first row is blamed and not all the others.
+        let mut tally = BTreeMap::new();
+        rows.iter().for_each(|row| *tally.entry(row.len()).or_insert(0) += 1);
+        let width = rows.iter().rev().map(Vec::len).max_by_key(|length| (*length > 0, tally[length])).unwrap_or(0);
+        if width == 0 {
+            return self.note(&[Field("map")], None, "the map is empty", "give it at least one row, such as \"....\"");
+        }
+
+        let mut unknown = BTreeSet::new();
+        for (y, row) in rows.iter().enumerate() {
+            if row.len() != width {
+                let text = format!("row {y} has {} cells, but the map is {width} wide", row.len());
+                self.note(&[Field("map"), Index(y)], None, text, "make every row the same length");
+            }
+            for (x, &symbol) in row.iter().enumerate() {
+                if self.legend.get(symbol).is_none() && unknown.len() < MOST_PROBLEMS && unknown.insert(symbol) {
+                    let cell = Cell::new(x as i32, y as i32);
+                    let hint = format!(
+                        "use one of {}, or give it a cost under `terrain` in a .ron level",
+                        self.legend.listing()
+                    );
+                    let text = format!("unknown symbol {symbol:?} at {cell}");
+                    self.note(&[Field("map"), Index(y), Column(x)], Some(cell), text, hint);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The level file's fields.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::{
+    Convoy, Crowd, Event, Gate, Goal, Legend, Map, Patrol, Stock, Terrain, Tuning,
+    bounded::{at_most, distinct_keys},
+    limits::LONGEST_LIST,
+};
+use crate::nav::{Cell, Grid, Ground, Movement, Portal};
+
+/// The newest version of the format that this release reads, and the one that it writes.
+pub(super) const VERSION: u32 = 1;
+
+/// A map and everything on it.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Level {
+    pub version: u32,
+    pub name: String,
+    /// The line of teaching shown while planning.
+    #[serde(default)]
+    pub hint: String,
+    #[serde(default)]
+    pub movement: Movement,
+    pub map: Map,
+    #[serde(default, deserialize_with = "distinct_keys")]
+    pub terrain: BTreeMap<char, Terrain>,
+    #[serde(default, deserialize_with = "at_most::<10_000, _, _>")]
+    pub portals: Vec<Portal>,
+    #[serde(default)]
+    pub king: Option<Cell>,
+    #[serde(default)]
+    pub captain: Option<Cell>,
+    /// Without one the level is a sandbox: it never ends, and its convoys set out again.
+    #[serde(default)]
+    pub goal: Option<Goal>,
+    /// Without one the player's pieces are unlimited.
+    #[serde(default)]
+    pub stock: Option<Stock>,
+    #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
+    pub convoys: Vec<Convoy>,
+    #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
+    pub patrols: Vec<Patrol>,
+    #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
+    pub gates: Vec<Gate>,
+    #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
+    pub events: Vec<Event>,
+    #[serde(default)]
+    pub crowd: Option<Crowd>,
+    #[serde(default)]
+    pub tuning: Tuning,
+}
+
+impl Level {
+    /// A sandbox on this map.
+    pub fn new(name: impl Into<String>, map: Map) -> Self {
+        Self {
+            version: VERSION,
+            name: name.into(),
+            hint: String::new(),
+            movement: Movement::default(),
+            map,
+            terrain: BTreeMap::new(),
+            portals: Vec::new(),
+            king: None,
+            captain: None,
+            goal: None,
+            stock: None,
+            convoys: Vec::new(),
+            patrols: Vec::new(),
+            gates: Vec::new(),
+            events: Vec::new(),
+            crowd: None,
+            tuning: Tuning::default(),
+        }
+    }
+
+    /// The map as the level starts, with its portals, and with shut gates as walls.
+    pub fn grid(&self) -> Grid {
+        let mut grid = self.grid_with_gates_open();
+        for gate in self.gates.iter().filter(|gate| !gate.open) {
+            grid.set(gate.at, Ground::WALL);
+        }
+        grid
+    }
+
+    pub fn grid_with_gates_open(&self) -> Grid {
+        let legend = self.legend();
+        Grid::builder(self.map.width(), self.map.height())
+            .movement(self.movement)
+            .portals(self.portals.iter().copied())
+            .build(|cell| legend.ground(self.map.get(cell)))
+            .expect("a checked level's size and portals are in range")
+    }
+
+    pub fn legend(&self) -> Legend {
+        Legend::new(&self.terrain)
+    }
+
+    pub fn crates(&self) -> u32 {
+        self.convoys.iter().fold(0, |sum, convoy| sum.saturating_add(convoy.crates))
+    }
+}

@@ -1,0 +1,85 @@
+//! Seeded maps of any size, each with a convoy that can reach the King.
+
+mod countryside;
+mod walls;
+
+use std::collections::VecDeque;
+
+use super::{Convoy, Level, Map, dice::Dice};
+use crate::nav::{Cell, Navigator, Request};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Kind {
+    /// Single walls at random
+    Scatter,
+    /// Corridors with one way between any two places
+    Maze,
+    /// Rooms joined by doors
+    Rooms,
+    /// Winding caverns
+    Caves,
+    /// Woods, lakes, marsh, sand, roads, one-way lanes and portals
+    Countryside,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Recipe {
+    pub kind: Kind,
+    pub width: u32,
+    pub height: u32,
+    pub seed: u64,
+    /// The share of cells that are walls, for [`Kind::Scatter`].
+    pub density: f64,
+}
+
+impl Recipe {
+    pub fn new(kind: Kind, width: u32, height: u32, seed: u64) -> Self {
+        Self { kind, width, height, seed, density: 0.2 }
+    }
+
+    pub fn level(&self) -> Level {
+        let dice = &mut Dice::new(self.seed);
+        let mut level = Level::new(format!("{:?} {}", self.kind, self.seed), Map::filled(self.width, self.height, '.'));
+        match self.kind {
+            Kind::Scatter => walls::scatter(&mut level.map, dice, self.density),
+            Kind::Maze => walls::maze(&mut level.map, dice),
+            Kind::Rooms => walls::rooms(&mut level.map, dice),
+            Kind::Caves => walls::caves(&mut level.map, dice),
+            Kind::Countryside => countryside::grow(&mut level, dice),
+        }
+        let (depot, king) = far_ends(&mut level);
+        Level { king: Some(king), convoys: vec![Convoy::at(depot)], ..level }
+    }
+}
+
+/// The top left of the largest open area, and the cell nearest to the bottom right that it reaches.
+fn far_ends(level: &mut Level) -> (Cell, Cell) {
+    let depot = first_of_largest_area(level).unwrap_or_else(|| {
+        level.map.set(Cell::default(), '.');
+        Cell::default()
+    });
+    let corner = Cell::new(level.map.width() as i32 - 1, level.map.height() as i32 - 1);
+    let route = Navigator::new(level.grid()).answer(&Request { partial: true, ..Request::new(depot, corner) }).result;
+    (depot, route.map_or(depot, |route| route.goal()))
+}
+
+fn first_of_largest_area(level: &Level) -> Option<Cell> {
+    let (legend, mut unseen) = (level.legend(), level.map.clone());
+    let mut take = |cell: Cell| {
+        let ground = legend.ground(unseen.get(cell));
+        unseen.set(cell, '#');
+        ground.is_open() && ground.arrow().is_none()
+    };
+    let areas = level.map.cells().filter_map(|seed| {
+        let mut queue = take(seed).then(|| VecDeque::from([seed]))?;
+        let (mut size, mut first) = (0, seed);
+        while let Some(cell) = queue.pop_front() {
+            size += 1;
+            first = std::cmp::min_by_key(first, cell, |cell| cell.x + cell.y);
+            queue.extend(cell.with_neighbours().into_iter().step_by(2).filter(|&next| take(next)));
+        }
+        Some((size, first))
+    });
+    areas.max().map(|area| area.1)
+}

@@ -1,0 +1,39 @@
+//! Level files: reading, checking, writing and generating them. No Bevy.
+//!
+//! ```no_run
+//! let grid = escort::level::read_grid("levels/ford.ron")?;
+//! let navigator = escort::nav::Navigator::new(grid);
+//! # Ok::<(), escort::level::Report>(())
+//! ```
+
+mod bounded;
+pub(crate) mod builtin;
+mod cast;
+mod check;
+pub(crate) mod dice;
+mod format;
+pub(crate) mod generate;
+pub(crate) mod limits;
+mod map;
+mod read;
+mod report;
+mod source;
+#[cfg(test)]
+mod tests;
+mod tiles;
+pub(crate) mod write;
+
+pub use read::read_grid;
+pub use report::Report;
+
+#[cfg_attr(not(feature = "game"), expect(unused_imports, reason = "the game reads the cast"))]
+pub(crate) use {
+    cast::{Area, Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Tuning},
+    check::Problem,
+    format::Level,
+    map::Map,
+    read::{Document, Form, moving_ai_block},
+    report::{Message, Severity},
+    source::{MAX_PLAYED_SIDE, Source},
+    tiles::{Legend, Look, Terrain, Tile},
+};

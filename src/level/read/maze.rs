@@ -1,0 +1,42 @@
+//! The JSON form: a maze of zeros and ones, with a start and an end.
+
+use serde::{Deserialize, Deserializer, de::Error};
+
+use crate::{
+    level::{Convoy, Level, Map, Message, bounded::AtMost, map::MAX_SIDE},
+    nav::Cell,
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Maze {
+    maze: AtMost<MAX_SIDE, AtMost<MAX_SIDE, Symbol>>,
+    start: Cell,
+    end: Cell,
+}
+
+struct Symbol(char);
+
+impl<'de> Deserialize<'de> for Symbol {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Some programs write every number with a decimal point.
+        match f64::deserialize(deserializer)? {
+            0.0 => Ok(Self('.')),
+            1.0 => Ok(Self('#')),
+            other => Err(D::Error::custom(format_args!("a cell is 0 for open or 1 for wall, not {other}"))),
+        }
+    }
+}
+
+pub(super) fn parse(text: &str, name: &str) -> Result<Level, Message> {
+    let maze: Maze = serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string();
+        let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let place = before + error.column().saturating_sub(1);
+        Message::error(cause.rsplit_once(" at line ").map_or(cause.as_str(), |split| split.0))
+            .hint(r#"a maze is {"maze": [[0, 1], ...], "start": [x, y], "end": [x, y]}"#)
+            .at(text, place..place + 1)
+    })?;
+    let rows = maze.maze.0.into_iter().map(|row| row.0.into_iter().map(|symbol| symbol.0).collect()).collect();
+    Ok(Level { king: Some(maze.end), convoys: vec![Convoy::at(maze.start)], ..Level::new(name, Map { rows }) })
+}

@@ -1,0 +1,99 @@
+//! From a file in any of the four forms to a checked level.
+
+mod document;
+mod maze;
+mod ron_level;
+mod rows;
+
+use std::path::Path;
+
+pub(crate) use document::Document;
+pub(super) use document::ron_options;
+pub(crate) use rows::moving_ai_block;
+
+use super::{Level, Message, Problem, Report, builtin, check};
+use crate::nav::Grid;
+
+/// Reads a level in any of its forms, told by extension, and returns its map as the level starts.
+///
+/// # Errors
+///
+/// Every fault that was found, with its place in the file.
+pub fn read_grid(path: impl AsRef<Path>) -> Result<Grid, Report> {
+    let path = path.as_ref();
+    Ok(Document::read(path)?.level(Form::of(path)?)?.grid())
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Ron,
+    MovingAi,
+    Rows,
+    JsonMaze,
+}
+
+impl Form {
+    pub fn of(path: &Path) -> Result<Self, Report> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("ron") => Ok(Self::Ron),
+            Some("map") => Ok(Self::MovingAi),
+            Some("txt") => Ok(Self::Rows),
+            Some("json") => Ok(Self::JsonMaze),
+            _ => {
+                let built_in = Vec::from_iter(builtin::names()).join(", ");
+                Err(Message::error("this is neither a level file nor a built-in level")
+                    .hint(format!("a file ends in .ron, .map, .txt or .json; the built-in levels are {built_in}"))
+                    .in_file(path.display().to_string()))
+            }
+        }
+    }
+}
+
+impl Document {
+    /// A level file, or a built-in level by its stem.
+    pub fn of_level(path: &Path) -> Result<(Self, Form), Report> {
+        if let Some(document) = path.to_str().and_then(builtin::document) {
+            return Ok((document, Form::Ron));
+        }
+        let form = Form::of(path)?;
+        Ok((Self::read(path)?, form))
+    }
+
+    /// The level, or everything that is wrong with it.
+    pub fn level(&self, form: Form) -> Result<Level, Report> {
+        let level = self.parse(form)?;
+        let errors = level.errors();
+        if errors.is_empty() { Ok(level) } else { Err(self.report(form, errors)) }
+    }
+
+    /// The level as written, unchecked.
+    pub fn parse(&self, form: Form) -> Result<Level, Report> {
+        let name = Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy();
+        let parsed = match form {
+            Form::Ron => ron_level::parse(self),
+            Form::MovingAi => rows::moving_ai(&self.text).map(|map| Level::new(name, map)),
+            Form::Rows => rows::bare(&self.text).map(|map| Level::new(name, map)),
+            Form::JsonMaze => maze::parse(&self.text, &name),
+        };
+        parsed.map_err(|message| message.in_file(&self.name))
+    }
+
+    /// Finds each problem's place in this file.
+    pub fn report(&self, form: Form, problems: Vec<Problem>) -> Report {
+        let mut ron = ron_level::Locator::new(&self.text);
+        let locate = |Problem { message, path, .. }: Problem| {
+            let part = match (form, path.as_slice()) {
+                (Form::Ron, path) => Some(ron.find(path)),
+                (Form::Rows, [_, check::Step::Index(row), rest @ ..]) => {
+                    rows::lines(&self.text).nth(*row).map(|line| check::narrow(line, rest))
+                }
+                _ => None,
+            };
+            match part {
+                Some(part) => message.on(&self.text, part),
+                None => message,
+            }
+        };
+        Report { file: self.name.clone(), messages: problems.into_iter().map(locate).collect() }
+    }
+}

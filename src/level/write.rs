@@ -1,0 +1,122 @@
+//! Tidy RON, and putting it on disk without ever leaving half a file.
+
+use std::{
+    fs,
+    io::{self, Write as _},
+    path::{Path, PathBuf},
+};
+
+use ron::ser::PrettyConfig;
+use serde::Serialize;
+
+use super::{Level, Tuning, read::ron_options};
+use crate::nav::Movement;
+
+/// A RON struct with one field a line, and one entry a line in its lists.
+pub(crate) struct Tidy(String);
+
+fn one_line(value: &impl Serialize) -> String {
+    let config = PrettyConfig::new().compact_structs(true).compact_arrays(true).compact_maps(true);
+    ron_options().to_string_pretty(value, config).expect("stored types are plain data")
+}
+
+impl Tidy {
+    pub fn new(version: u32) -> Self {
+        Self("(\n".to_owned()).field("version", &version)
+    }
+
+    pub fn field(mut self, name: &str, value: &impl Serialize) -> Self {
+        self.0.extend(["    ", name, ": ", &one_line(value), ",\n"]);
+        self
+    }
+
+    /// Leaves out a value that is `None`.
+    pub fn optional(self, name: &str, value: Option<impl Serialize>) -> Self {
+        value.into_iter().fold(self, |tidy, value| tidy.field(name, &value))
+    }
+
+    /// Leaves out an empty list.
+    pub fn list(self, name: &str, entries: impl IntoIterator<Item = impl Serialize>) -> Self {
+        self.block(name, ["[", "]"], entries.into_iter().map(|entry| one_line(&entry)))
+    }
+
+    /// Leaves out an empty table.
+    pub fn table(self, name: &str, entries: impl IntoIterator<Item = (impl Serialize, impl Serialize)>) -> Self {
+        self.block(
+            name,
+            ["{", "}"],
+            entries.into_iter().map(|(key, value)| format!("{}: {}", one_line(&key), one_line(&value))),
+        )
+    }
+
+    fn block(mut self, name: &str, [open, close]: [&str; 2], lines: impl Iterator<Item = String>) -> Self {
+        let body: String = lines.flat_map(|line| ["        ".to_owned(), line, ",\n".to_owned()]).collect();
+        if !body.is_empty() {
+            self.0.extend(["    ", name, ": ", open, "\n", &body, "    ", close, ",\n"]);
+        }
+        self
+    }
+
+    pub fn finish(self) -> String {
+        self.0 + ")\n"
+    }
+}
+
+impl Level {
+    pub fn to_ron(&self) -> String {
+        Tidy::new(self.version)
+            .field("name", &self.name)
+            .optional("hint", Some(&self.hint).filter(|hint| !hint.is_empty()))
+            .optional("movement", Some(self.movement).filter(|&movement| movement != Movement::default()))
+            .list("map", self.map.rows.iter().map(String::from_iter))
+            .table("terrain", &self.terrain)
+            .list("portals", &self.portals)
+            .optional("king", self.king)
+            .optional("captain", self.captain)
+            .optional("goal", self.goal)
+            .optional("stock", self.stock)
+            .list("convoys", &self.convoys)
+            .list("patrols", &self.patrols)
+            .list("gates", &self.gates)
+            .list("events", &self.events)
+            .optional("crowd", self.crowd)
+            .optional("tuning", Some(self.tuning).filter(|&tuning| tuning != Tuning::default()))
+            .finish()
+    }
+}
+
+/// Writes `text` to `path` in one step, replacing what is there.
+pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // Renaming over a link would replace the link and leave its target stale.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let staged = stage(&path, text)?;
+    if let Ok(existing) = fs::metadata(&path) {
+        staged.as_file().set_permissions(existing.permissions())?;
+    }
+    staged.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes `text` to `path` in one step, and fails if something is there.
+pub(crate) fn create(path: &Path, text: &str) -> io::Result<()> {
+    stage(path, text)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn stage(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
+    // Opened here so that it gets the permissions of an ordinary file, not a private one's.
+    let open = |path: &Path| fs::File::create_new(path);
+    let mut staged = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), open)?;
+    staged.write_all(text.as_bytes())?;
+    staged.as_file().sync_all()?;
+    Ok(staged)
+}
+
+/// A name beside `path` that nothing has yet: `level.ron.orig`, then `level.ron.orig2`, and so on.
+pub(crate) fn unused_name(path: &Path, suffix: &str) -> PathBuf {
+    let mut candidate = path.with_added_extension(suffix);
+    let mut number = 1;
+    while candidate.exists() {
+        number += 1;
+        candidate = path.with_added_extension(format!("{suffix}{number}"));
+    }
+    candidate
+}

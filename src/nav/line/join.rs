@@ -1,0 +1,41 @@
+//! Gets a walker from wherever it stands in a route's first cell on to the route.
+
+use glam::Vec2;
+
+use super::{Waypoint, pieces};
+use crate::nav::{Cell, Grid, Route};
+
+/// The waypoints from `origin` to a cell of the route, and the route from that cell on.
+///
+/// Usually that is a step to the cell's centre. In a one-way cell the centre may lie behind, and
+/// then the walker keeps its distance ahead of the route for as long as the route goes sideways.
+pub(super) fn lead_in(grid: &Grid, origin: Vec2, route: &Route) -> (Vec<Waypoint>, Route) {
+    let mut points = vec![origin];
+    let mut rest = route.clone();
+    loop {
+        let centre = rest.start().centre();
+        let arrow = grid.ground(rest.start()).arrow().map_or(Vec2::ZERO, crate::nav::Arrow::vector);
+        let ahead = arrow * arrow.dot(points[points.len() - 1] - centre).max(0.0);
+        points.push(centre + ahead);
+
+        let next_step = rest.runs().next().and_then(|(from, run)| Some(from.step(run.way?, 1)));
+        let Some(onward) = next_step.and_then(|cell| rest.rest_from(grid, cell)) else { break };
+        rest = onward;
+        let next = rest.start().centre();
+        if ahead != Vec2::ZERO && arrow.dot(next - centre) == 0.0 {
+            points.push(next + ahead);
+            continue;
+        }
+        if ahead != Vec2::ZERO {
+            points.push(centre.midpoint(next));
+        }
+        // With the next centre to aim at, pulling taut spares the walker a turn back to this one.
+        points.push(next);
+        break;
+    }
+
+    points.dedup();
+    let price = |(cell, length): (Cell, f64)| length * grid.ground(cell).cost().unwrap_or_default();
+    let steps = points.windows(2).map(|pair| Waypoint::walked(pair[1], pieces(pair[0], pair[1]).map(price).sum()));
+    (std::iter::once(Waypoint::walked(origin, 0.0)).chain(steps).collect(), rest)
+}

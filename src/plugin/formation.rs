@@ -1,0 +1,163 @@
+//! Followers keep a place beside their leader, fall into file where there is no room, and find
+//! their own way back when they cannot see it.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+
+use super::{Agent, Destination, Journey, NavMap, Position, Reason, agent::Serial, queue::Queue};
+use crate::nav::{Cell, Grid};
+
+/// A follower further than this from its place asks for a route, which may use a road or a portal.
+const STEERING_RANGE: f32 = 3.5;
+/// In file, the gap behind the leader and between followers.
+const FIRST_GAP: f32 = 1.2;
+const GAP: f32 = 0.7;
+const CRUMB_SPACING: f32 = 0.25;
+
+/// Makes an agent keep a place beside another. A [`Destination`] of its own overrides this until
+/// it is removed.
+#[derive(Component, Clone, Copy, Debug)]
+#[relationship(relationship_target = Followers)]
+#[non_exhaustive]
+pub struct Follows {
+    /// An agent that follows nobody.
+    #[relationship]
+    pub leader: Entity,
+    /// In tiles: `x` ahead of the leader and `y` to its right.
+    pub place: Vec2,
+}
+
+impl Follows {
+    /// Keeps `place`: `x` tiles ahead of the leader and `y` to its right.
+    pub fn new(leader: Entity, place: Vec2) -> Self {
+        Self { leader, place }
+    }
+}
+
+/// The agents that follow this one, in the order that they fall into file.
+#[derive(Component, Debug)]
+#[relationship_target(relationship = Follows)]
+#[require(Trail)]
+pub struct Followers(Vec<Entity>);
+
+/// Where a leader has just been, newest first.
+#[derive(Component, Default)]
+pub(super) struct Trail {
+    crumbs: VecDeque<Vec2>,
+    heading: Vec2,
+    moving: bool,
+}
+
+impl Trail {
+    /// The point this far back along the trail, or its end.
+    fn behind(&self, mut point: Vec2, mut distance: f32) -> Vec2 {
+        for &crumb in &self.crumbs {
+            let gap = point.distance(crumb);
+            if gap >= distance {
+                return point.move_towards(crumb, distance);
+            }
+            (point, distance) = (crumb, distance - gap);
+        }
+        point
+    }
+}
+
+pub(super) fn lay_trails(mut leaders: Query<(&Position, &Journey, &Followers, &mut Trail)>) {
+    for (position, journey, followers, mut trail) in &mut leaders {
+        let here = position.on_line;
+        let next = journey.ahead().filter(|next| !next.hop).find_map(|next| (next.point - here).try_normalize());
+        trail.moving = journey.state() == super::AgentState::Moving;
+        if let Some(next) = next {
+            trail.heading = trail.heading.lerp(next, 0.06).normalize_or(next);
+        }
+        let gap = trail.crumbs.front().map_or(f32::INFINITY, |crumb| crumb.distance(here));
+        if gap > STEERING_RANGE {
+            trail.crumbs.clear();
+        }
+        if gap > CRUMB_SPACING {
+            trail.crumbs.push_front(here);
+            trail.crumbs.truncate(((FIRST_GAP + GAP * followers.0.len() as f32) / CRUMB_SPACING) as usize + 2);
+        }
+    }
+}
+
+pub(super) fn keep_formation(
+    map: Res<NavMap>,
+    mut queue: ResMut<Queue>,
+    leaders: Query<(&Agent, &Position, &Followers, &Trail)>,
+    mut followers: Query<(Entity, &Serial, &Agent, &Position, Option<&Follows>, &mut Journey), Without<Destination>>,
+) {
+    for (entity, &serial, agent, position, follows, mut journey) in &mut followers {
+        let Some((follows, leader)) = follows.and_then(|follows| Some((follows, leaders.get(follows.leader).ok()?)))
+        else {
+            if journey.in_formation || journey.rejoining {
+                queue.cancel(&mut journey);
+            }
+            continue;
+        };
+        let (leader, at, file, trail) = leader;
+        let rank = file.0.iter().position(|&follower| follower == entity).unwrap_or_default();
+        let slot = Slot { grid: map.grid(), leader: at.on_line, trail, follower: position.on_line };
+        let abreast = slot.abreast(follows.place, agent.speed / leader.speed);
+        let in_file = trail.behind(at.on_line, FIRST_GAP + GAP * rank as f32);
+
+        if let Some((point, cost)) = slot.first_in_reach(abreast.into_iter().chain([in_file])) {
+            queue.cancel(&mut journey);
+            journey.in_formation = true;
+            journey.steer(point, cost);
+        } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, at.cell())) {
+            journey.drop_route();
+            journey.order = Some(Destination::new(at.cell()));
+            (journey.rejoining, journey.in_formation) = (true, false);
+            queue.ask(entity, serial, &mut journey, Reason::CutOff);
+        }
+    }
+}
+
+fn needs_new_goal(journey: &Journey, goal: Cell, leader: Cell) -> bool {
+    let drift = goal.centre().distance(leader.centre());
+    // A portal's cost is lost if the route changes halfway through it.
+    let in_portal = journey.state() == super::AgentState::InPortal;
+    !in_portal && (drift > STEERING_RANGE || (drift > 0.0 && !journey.is_under_way()))
+}
+
+/// One follower's view of its leader.
+struct Slot<'a> {
+    grid: &'a Grid,
+    leader: Vec2,
+    trail: &'a Trail,
+    follower: Vec2,
+}
+
+impl Slot<'_> {
+    /// The follower's own place, if there is room there and ahead, on ground where it can keep up.
+    fn abreast(&self, place: Vec2, pace: f32) -> Option<Vec2> {
+        let heading = self.trail.heading.normalize_or(Vec2::X);
+        let point = self.leader + heading * place.x + heading.perp() * place.y;
+        self.grid.walk_cost(point, self.leader).or_else(|| self.grid.walk_cost(self.leader, point))?;
+        let leaders_cost = self.grid.ground(Cell::containing(self.leader)).cost()?;
+        let keeps_up = self.grid.walk_cost(point, point + heading)? <= leaders_cost * f64::from(pace);
+        (keeps_up && self.grid.has_room_at(point)).then_some(point)
+    }
+
+    /// The first of `places` that the follower can walk straight to, and the cost of that.
+    fn first_in_reach(&self, places: impl Iterator<Item = Vec2>) -> Option<(Vec2, f64)> {
+        let reach = |point: Vec2| {
+            let in_range = point.distance(self.follower) <= STEERING_RANGE;
+            Some((point, in_range.then(|| self.grid.walk_cost(self.follower, point))??))
+        };
+        // A follower ahead of its place lets the place catch up, where walking back would be silly.
+        let waited_for = |place: Vec2| {
+            let lead = (self.follower - place).dot(self.trail.heading).max(0.0);
+            (self.trail.moving && lead < STEERING_RANGE / 2.0).then(|| reach(place + self.trail.heading * lead))?
+        };
+        let mut places = places;
+        places.find_map(|place| waited_for(place).or_else(|| reach(place))).or_else(|| {
+            let beside_leader = self.follower.distance(self.leader) < FIRST_GAP;
+            let either_way =
+                || self.grid.walk_cost(self.leader, self.follower).or(self.grid.walk_cost(self.follower, self.leader));
+            (beside_leader && either_way().is_some()).then_some((self.follower, 0.0))
+        })
+    }
+}

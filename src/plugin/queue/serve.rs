@@ -1,0 +1,182 @@
+//! Deals the queue out to the lanes, runs them, and hands their answers to the agents.
+
+use bevy::{
+    platform::collections::HashMap,
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPool},
+};
+
+use super::{
+    NavSettings, NavStats, Queue, SearchTrace,
+    lane::{Done, Job, Lane},
+};
+use crate::{
+    nav::{Algorithm, Cell, Request, Source},
+    plugin::{Journey, LastAnswer, NavMap, Position, Reason, RouteFailed},
+};
+
+/// Fixed, so that results do not depend on the machine. It also bounds the live searches.
+const LANES: usize = 4;
+
+#[derive(Resource, Default)]
+pub(in crate::plugin) struct Lanes {
+    lanes: [Lane; LANES],
+    pins_outdated: bool,
+}
+
+type Agents<'w, 's> = Query<'w, 's, (&'static Position, &'static mut Journey, Option<&'static mut SearchTrace>)>;
+
+pub(in crate::plugin) fn serve(
+    mut commands: Commands,
+    (settings, mut stats): (Res<NavSettings>, ResMut<NavStats>),
+    (mut queue, mut lanes): (ResMut<Queue>, ResMut<Lanes>),
+    mut map: ResMut<NavMap>,
+    mut agents: Agents,
+) {
+    if map.rebuilt {
+        *stats = NavStats::default();
+    }
+    lanes.review_paused(&map, &agents, settings.algorithm);
+    let pins = lanes.outdated_pins(&map, settings.algorithm);
+    lanes.deal(queue.front(&agents, &settings).into_iter().chain(pins));
+    lanes.run(&map, settings.expansions_per_tick);
+
+    for mut done in lanes.lanes.iter_mut().flat_map(|lane| lane.done.drain(..)) {
+        stats.expanded += done.answer.expanded;
+        if let Some(finding) = done.finding.take() {
+            map.navigator.knowledge.learn(finding);
+        }
+        if let Some(entity) = done.job.agent
+            && let Some(failed) = deliver(entity, done, &mut agents, &mut queue, &mut stats)
+        {
+            commands.trigger(failed);
+        }
+    }
+    queue.tick += 1;
+    (stats.waiting, stats.map_edits) = (queue.waiting.len(), map.edits_so_far);
+}
+
+/// What an agent would ask now, if it is waiting.
+fn job_of(entity: Entity, agents: &Agents, algorithm: Algorithm) -> Option<Job> {
+    let (position, journey, trace) = agents.get(entity).ok()?;
+    let request = journey.ticket.and(journey.order)?.request(position.cell(), algorithm);
+    Some(Job { agent: Some(entity), request, origin: position.on_line, traced: trace.is_some() })
+}
+
+impl Queue {
+    /// The jobs at the head of the queue. Agents that are gone leave it here.
+    fn front(&mut self, agents: &Agents, settings: &NavSettings) -> Vec<Job> {
+        let (mut jobs, mut gone) = (Vec::new(), Vec::new());
+        for (&place, &entity) in &self.waiting {
+            match job_of(entity, agents, settings.algorithm) {
+                Some(_) if jobs.len() >= settings.requests_per_tick => break,
+                Some(job) => jobs.push(job),
+                None => gone.push(place),
+            }
+        }
+        for place in gone {
+            self.waiting.remove(&place);
+        }
+        jobs
+    }
+}
+
+impl Lanes {
+    /// Drops the long searches that nobody wants any more, and voids those that an edit overtook.
+    fn review_paused(&mut self, map: &NavMap, agents: &Agents, algorithm: Algorithm) {
+        for lane in &mut self.lanes {
+            lane.paused = lane.paused.take().filter(|_| !map.rebuilt).and_then(|mut paused| {
+                if let Some(entity) = paused.job.agent {
+                    let now = job_of(entity, agents, algorithm)?;
+                    let same_question =
+                        Request { start: paused.job.request.start, ..now.request } == paused.job.request;
+                    paused.job.origin = same_question.then_some(now.origin)?;
+                }
+                if map.has_changed() {
+                    paused.outdate();
+                }
+                Some(paused)
+            });
+        }
+    }
+
+    fn outdated_pins(&mut self, map: &NavMap, algorithm: Algorithm) -> Vec<Job> {
+        let pins = if self.pins_outdated || map.has_changed() { map.navigator.unanswered_pins() } else { Vec::new() };
+        self.pins_outdated = !pins.is_empty();
+        let job = |pin: Request| Job {
+            agent: None,
+            request: Request { algorithm, ..pin },
+            origin: pin.start.centre(),
+            traced: false,
+        };
+        pins.into_iter().map(job).collect()
+    }
+
+    /// Requests for one goal share a lane, where each can use what the ones before it found.
+    fn deal(&mut self, jobs: impl Iterator<Item = Job>) {
+        let paused = self.lanes.each_ref().map(|lane| lane.paused.as_ref().map(|paused| paused.job));
+        let mut lane_of_goal: HashMap<Cell, usize> =
+            paused.iter().enumerate().filter_map(|(lane, job)| Some((job.as_ref()?.request.goal, lane))).collect();
+        let is_running = |job: &Job| {
+            paused
+                .iter()
+                .flatten()
+                .any(|other| other.agent == job.agent && (job.agent.is_some() || other.request == job.request))
+        };
+        for job in jobs.filter(|job| !is_running(job)) {
+            let load = |&lane: &usize| self.lanes[lane].jobs.len() + usize::from(paused[lane].is_some());
+            let lane =
+                *lane_of_goal.entry(job.request.goal).or_insert_with(|| (0..LANES).min_by_key(load).unwrap_or(0));
+            self.lanes[lane].jobs.push_back(job);
+        }
+    }
+
+    fn run(&mut self, map: &NavMap, budget: u64) {
+        let mut busy: Vec<_> = self.lanes.iter_mut().filter(|lane| lane.has_work()).collect();
+        match busy.as_mut_slice() {
+            [] => {}
+            [only] => only.work(&map.navigator, budget),
+            several => {
+                let allowance = budget.div_ceil(several.len() as u64);
+                ComputeTaskPool::get_or_init(TaskPool::default).scope(|scope| {
+                    for lane in several {
+                        scope.spawn(async move { lane.work(&map.navigator, allowance) });
+                    }
+                });
+            }
+        }
+    }
+}
+
+fn deliver(
+    entity: Entity,
+    done: Done,
+    agents: &mut Agents,
+    queue: &mut Queue,
+    stats: &mut NavStats,
+) -> Option<RouteFailed> {
+    let (position, mut journey, trace) = agents.get_mut(entity).ok()?;
+    let Done { job, answer, merged, line, .. } = done;
+    if line.is_none() && position.cell() != job.request.start {
+        // The answer is for a cell that the agent has left. It asks again, and this time waits.
+        journey.ticket.as_mut()?.stand_still = true;
+        return None;
+    }
+    let reason = queue.withdraw(&mut journey)?.reason;
+    debug!(%entity, ?reason, ?job.request, ?answer.source, answer.expanded, found = answer.result.is_ok(), "path request");
+    stats.requests += 1;
+    stats.merged += u64::from(merged);
+    stats.cache_hits += u64::from(answer.source == Source::Cache && !merged);
+    stats.searches += u64::from(answer.source == Source::Search);
+    stats.reroutes += u64::from(!matches!(reason, Reason::Ordered | Reason::CutOff));
+    journey.last_answer = Some(LastAnswer { reason, source: answer.source, expanded: answer.expanded });
+    if let (Some(mut kept), Some(new)) = (trace, done.trace) {
+        kept.0 = new;
+    }
+
+    match answer.result {
+        Ok(route) => journey.offer(route, &line?),
+        Err(reason) => return (journey.refuse(reason) && !journey.rejoining).then_some(RouteFailed { entity, reason }),
+    }
+    None
+}

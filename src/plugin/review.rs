@@ -1,0 +1,88 @@
+//! Finds the agents whose routes this tick's edits have outdated.
+
+use bevy::prelude::*;
+
+use super::{Agent, Journey, MapFrame, NavMap, Position, Reason, agent::Serial, queue::Queue};
+use crate::nav::{Cell, Edit, Grid};
+
+/// Less than this is rounding.
+const NOTICEABLE_RISE: f64 = 1e-3;
+
+pub(super) fn review_journeys(
+    map: Res<NavMap>,
+    frame: MapFrame,
+    mut queue: ResMut<Queue>,
+    mut agents: Query<(Entity, &Serial, &Agent, &Transform, &mut Position, &mut Journey)>,
+) {
+    let grid = map.grid();
+    let from_world = frame.to_world().unwrap_or_default().inverse();
+    for (entity, &serial, agent, transform, mut position, mut journey) in &mut agents {
+        if agent.manual {
+            position.on_line = from_world.transform_point2(transform.translation.xy());
+        } else if (map.has_changed() || position.teleported)
+            && !grid.ground(position.cell()).is_open()
+            && let Some(refuge) = grid.nearest_open(position.cell())
+        {
+            *position = Position::at(refuge);
+        }
+
+        let reason = if position.teleported || map.rebuilt {
+            position.teleported = false;
+            Some(Reason::Displaced)
+        } else if map.edits.is_empty() {
+            None
+        } else {
+            outdated(grid, &map.edits, &position, &mut journey)
+        };
+        if matches!(reason, Some(Reason::Displaced | Reason::Blocked)) {
+            journey.drop_route();
+        }
+        if let Some(reason) = reason.filter(|_| journey.order.is_some()) {
+            queue.ask(entity, serial, &mut journey, reason);
+        }
+    }
+}
+
+/// What a journey would become after an edit to `navigator`, which is a copy of the real one.
+#[cfg(feature = "game")]
+pub(crate) fn foresee(
+    navigator: &mut crate::nav::Navigator,
+    edit: &Edit,
+    algorithm: crate::nav::Algorithm,
+    (position, journey): (&Position, &Journey),
+) -> Journey {
+    let mut journey = journey.clone();
+    let reason = outdated(navigator.grid(), std::slice::from_ref(edit), position, &mut journey);
+    let (Some(reason), Some(order)) = (reason, journey.order) else { return journey };
+    if reason == Reason::Blocked {
+        journey.drop_route();
+    }
+    match navigator.answer(&order.request(position.cell(), algorithm)).result {
+        Ok(route) => {
+            journey.offer(route.clone(), &crate::nav::Line::from_point(navigator.grid(), position.on_line, &route))
+        }
+        Err(failure) => _ = journey.refuse(failure),
+    }
+    journey
+}
+
+fn outdated(grid: &Grid, edits: &[Edit], position: &Position, journey: &mut Journey) -> Option<Reason> {
+    let mut rise = 0.0;
+    for edit in edits {
+        let Some(more) = journey.reprice_near(grid, position.on_line, edit.cell) else { return Some(Reason::Blocked) };
+        rise += more;
+    }
+    let goal = journey.goal()?;
+    if rise > NOTICEABLE_RISE {
+        return Some(Reason::Dearer);
+    }
+    edits.iter().any(|edit| could_help(edit, position.cell(), goal, journey)).then_some(Reason::Shortcut)
+}
+
+fn could_help(edit: &Edit, here: Cell, goal: Cell, journey: &Journey) -> bool {
+    if journey.failure.is_some() || journey.falls_short() {
+        edit.eases()
+    } else {
+        journey.is_under_way() && edit.could_beat(here, goal, journey.remaining_route_cost())
+    }
+}

@@ -1,0 +1,146 @@
+//! The real systems, ticked by hand with no window.
+
+mod formation;
+mod movement;
+mod queue;
+mod soak;
+mod tiles;
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_ecs_tilemap::prelude::*;
+
+use super::{frame::tile_pos, *};
+use crate::nav::{
+    Cell, NoRoute,
+    testing::{Sketch, ground},
+};
+
+#[derive(Resource, Default)]
+struct Heard {
+    arrivals: Vec<Entity>,
+    failures: Vec<NoRoute>,
+}
+
+struct Stage {
+    app: App,
+    sketch: Sketch,
+    tilemap: Entity,
+    /// The cells changed since the last tick.
+    edited: Vec<Cell>,
+}
+
+impl Stage {
+    fn drawn(picture: &str) -> Self {
+        Self::new(Sketch::drawn(picture))
+    }
+
+    fn new(sketch: Sketch) -> Self {
+        let mut app = App::new();
+        app.add_plugins(NavPlugin::default())
+            .init_resource::<Time>()
+            .init_resource::<Time<Fixed>>()
+            .init_resource::<Heard>();
+        app.add_observer(|event: On<Arrived>, mut heard: ResMut<Heard>| heard.arrivals.push(event.entity));
+        app.add_observer(|event: On<RouteFailed>, mut heard: ResMut<Heard>| heard.failures.push(event.reason));
+
+        let world = app.world_mut();
+        let size = TilemapSize::new(sketch.rows[0].len() as u32, sketch.rows.len() as u32);
+        let mut storage = TileStorage::empty(size);
+        for cell in Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)) {
+            let place = tile_pos(cell, size);
+            storage.set(&place, world.spawn((place, TileGround(sketch.ground(cell)))).id());
+        }
+        let marker = NavTilemap::new(sketch.movement, sketch.portals.clone());
+        let tilemap =
+            world.spawn((storage, marker, TilemapGridSize::new(16.0, 16.0), TilemapTileSize::new(16.0, 16.0))).id();
+        Self { app, sketch, tilemap, edited: Vec::new() }
+    }
+
+    fn world(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+
+    fn send(&mut self, from: impl Into<Cell>, to: impl Into<Cell>, speed: f32) -> Entity {
+        self.world().spawn((Agent::with_speed(speed), Position::at(from.into()), Destination::new(to.into()))).id()
+    }
+
+    /// Sends an agent from S to G.
+    fn walker(&mut self, speed: f32) -> Entity {
+        self.send(self.sketch.find('S'), self.sketch.find('G'), speed)
+    }
+
+    fn order(&mut self, agent: Entity, destination: Destination) {
+        self.world().entity_mut(agent).insert(destination);
+    }
+
+    fn tile(&self, cell: Cell) -> Entity {
+        let storage = self.get::<TileStorage>(self.tilemap);
+        storage.get(&tile_pos(cell, storage.size)).unwrap()
+    }
+
+    fn set(&mut self, cell: impl Into<Cell>, symbol: char) {
+        let cell = cell.into();
+        self.sketch.set(cell, symbol);
+        self.edited.push(cell);
+        let tile = self.tile(cell);
+        self.world().entity_mut(tile).insert(TileGround(ground(symbol)));
+    }
+
+    fn get<T: Component>(&self, entity: Entity) -> &T {
+        self.app.world().get(entity).unwrap()
+    }
+
+    fn point(&self, agent: Entity) -> Vec2 {
+        self.get::<Position>(agent).point()
+    }
+
+    fn state(&self, agent: Entity) -> AgentState {
+        self.get::<Journey>(agent).state()
+    }
+
+    fn heard(&self) -> &Heard {
+        self.app.world().resource()
+    }
+
+    fn stats(&self) -> NavStats {
+        *self.app.world().resource()
+    }
+
+    fn settings(&mut self) -> Mut<'_, NavSettings> {
+        self.world().resource_mut()
+    }
+
+    /// Runs one tick, and panics if anyone ends it in a wall or has moved against an arrow.
+    fn tick(&mut self) {
+        let world = self.app.world_mut();
+        let before: Vec<_> = world.query::<(Entity, &Position)>().iter(world).map(|(agent, at)| (agent, *at)).collect();
+        world.resource_mut::<Time>().advance_by(Duration::from_secs(1) / 60);
+        world.run_schedule(FixedUpdate);
+
+        let edited = std::mem::take(&mut self.edited);
+        for (agent, was) in before {
+            let now = self.get::<Position>(agent);
+            let cell = Cell::containing(now.point());
+            assert!(self.sketch.ground(cell).is_open(), "{agent} is in the wall at {cell}");
+            // A step across a cell's edge may turn there, and an arrow may appear under someone.
+            let within_cell = Cell::containing(was.point()) == cell && !edited.contains(&cell);
+            let against = within_cell && self.sketch.is_against_arrow(cell, now.point() - now.previous);
+            assert!(!against, "{agent} went against the arrow at {cell}: {was:?} to {now:?}");
+        }
+    }
+
+    fn ticks(&mut self, count: usize) {
+        (0..count).for_each(|_| self.tick());
+    }
+
+    /// Returns the number of ticks that it took.
+    fn until_arrived(&mut self, agent: Entity) -> usize {
+        let arrived = (1..=5000).find(|_| {
+            self.tick();
+            self.state(agent) == AgentState::Arrived
+        });
+        arrived.unwrap_or_else(|| panic!("{:?} at {}", self.state(agent), self.point(agent)))
+    }
+}

@@ -1,0 +1,79 @@
+//! Five hundred agents on mixed ground that changes every tick.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+
+use super::*;
+use crate::nav::testing::any_symbol;
+
+const SYMBOLS: &str = "####==:~<>^v";
+
+/// Resident memory in pages, where the system tells.
+fn resident_pages() -> Option<u64> {
+    std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()
+}
+
+/// Returns the memory in use a quarter of the way through the edits, and at their end.
+fn soak(seed: u64, ticks: usize) -> [Option<u64>; 2] {
+    let mut rng = Pcg32::seed_from_u64(seed);
+    let mut sketch = Sketch::open(48, 48);
+    sketch.scatter(&mut rng, SYMBOLS, 220, 3);
+    sketch.add_portals(&mut rng, 4);
+    let mut stage = Stage::new(sketch);
+    let mut any_cell = |stage: &Stage| stage.sketch.any_cell(&mut rng);
+    let agents: Vec<_> =
+        (0..500).map(|index| stage.send(any_cell(&stage), any_cell(&stage), 2.0 + index as f32 / 100.0)).collect();
+
+    let mut early = None;
+    for tick in 0..ticks {
+        for _ in 0..rng.random_range(1..4) {
+            let symbol = if rng.random_ratio(2, 3) { '.' } else { any_symbol(&mut rng, SYMBOLS) };
+            stage.set(stage.sketch.any_cell(&mut rng), symbol);
+        }
+        let redirected = agents[rng.random_range(0..agents.len())];
+        for agent in
+            std::mem::take(&mut *stage.world().resource_mut::<Heard>()).arrivals.into_iter().chain([redirected])
+        {
+            stage.order(agent, Destination::new(stage.sketch.any_cell(&mut rng)));
+        }
+        stage.tick();
+        if tick == ticks / 4 {
+            early = resident_pages();
+        }
+    }
+    let late = resident_pages();
+
+    let is_busy = |state| matches!(state, AgentState::Waiting | AgentState::Moving | AgentState::InPortal);
+    for tick in 0.. {
+        assert!(tick < 6000, "some are still on their way");
+        if stage.stats().waiting == 0 && !agents.iter().any(|&agent| is_busy(stage.state(agent))) {
+            break;
+        }
+        stage.tick();
+    }
+    let mut arrived = 0;
+    for &agent in &agents {
+        let (here, goal) = (stage.get::<Position>(agent).cell(), stage.get::<Destination>(agent).cell);
+        if stage.state(agent) == AgentState::Arrived {
+            assert_eq!(here, goal);
+            arrived += 1;
+        } else {
+            assert!(stage.sketch.cheapest(here, goal).is_err(), "{agent} could get from {here} to {goal}");
+        }
+    }
+    assert!(arrived > 350, "only {arrived} arrived");
+    [early, late]
+}
+
+#[test]
+fn a_short_soak() {
+    soak(1, 600);
+}
+
+#[test]
+#[ignore = "takes a minute or more, and must run alone to measure memory"]
+fn a_long_soak_does_not_grow() {
+    if let [Some(early), Some(late)] = soak(2, 20_000) {
+        assert!(late <= early + early / 20, "{early} pages grew to {late}");
+    }
+}

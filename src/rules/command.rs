@@ -1,0 +1,218 @@
+//! The one door into a run.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Captain, Cart, Gateway, Happening, Incident, Piece, Run, Throng, convoys, gates};
+use crate::{
+    level::limits,
+    nav::{Algorithm, CLEARANCE, Cell},
+    plugin::{Destination, NavSettings, Position, Priority, replan},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Command {
+    Place {
+        at: Cell,
+        piece: Piece,
+    },
+    Remove {
+        at: Cell,
+    },
+    WorkGate {
+        at: Cell,
+    },
+    /// Convoys count from 0, in the level's order.
+    Hold {
+        convoy: usize,
+    },
+    Go {
+        convoy: usize,
+    },
+    Captain {
+        to: Cell,
+    },
+    Search {
+        with: Algorithm,
+    },
+    Crowd {
+        agents: u32,
+    },
+}
+
+/// A command, and the number of ticks that had passed when it was given.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stamped(pub u32, pub Command);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error("The level is over")]
+    Over,
+    #[error("That is off the map")]
+    OffMap,
+    #[error("Nothing can be built on {0}")]
+    Solid(&'static str),
+    #[error("{0} is there")]
+    Taken(&'static str),
+    #[error("Someone is standing there")]
+    Occupied,
+    #[error("None left: take one back first")]
+    OutOfStock,
+    #[error("That is as fast as a road already")]
+    NoFaster,
+    #[error("That is one-way already")]
+    OneWay,
+    #[error("No piece of yours is there")]
+    NoPiece,
+    #[error("No gate is there")]
+    NoGate,
+    #[error("This gate is not yours to work")]
+    NotYours,
+    #[error("The gate is not ready yet")]
+    Cooling,
+    #[error("That convoy is not on the road")]
+    NoConvoy,
+    #[error("You have no captain here")]
+    NoCaptain,
+    #[error("There is no crowd here, or it cannot be that large")]
+    NoCrowd,
+}
+
+/// Says whether a command would be accepted, and changes nothing.
+#[derive(SystemParam)]
+pub(crate) struct Referee<'w, 's> {
+    run: Res<'w, Run>,
+    board: Res<'w, Board>,
+    units: Query<'w, 's, &'static Position>,
+    gates: Query<'w, 's, &'static Gateway>,
+    carts: Query<'w, 's, &'static Cart>,
+}
+
+fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> {
+    if condition { Ok(()) } else { Err(refusal) }
+}
+
+impl Referee<'_, '_> {
+    pub fn judge(&self, command: Command) -> Result<(), Refusal> {
+        require(self.run.outcome.is_none(), Refusal::Over)?;
+        let level = &self.run.level;
+        match command {
+            Command::Place { at, piece } => self.judge_placing(at, piece),
+            Command::Remove { at } => require(self.board.piece(at).is_some(), Refusal::NoPiece),
+            Command::WorkGate { at } => {
+                let gate = self.gates.iter().find(|gate| gate.plan.at == at).ok_or(Refusal::NoGate)?;
+                require(gate.is_players(), Refusal::NotYours)?;
+                require(self.run.tick >= gate.ready_at, Refusal::Cooling)
+            }
+            Command::Hold { convoy } | Command::Go { convoy } => {
+                require(self.carts.iter().any(|cart| cart.index == convoy), Refusal::NoConvoy)
+            }
+            Command::Captain { to } => {
+                require(level.captain.is_some(), Refusal::NoCaptain)?;
+                require(level.map.get(to).is_some(), Refusal::OffMap)
+            }
+            Command::Search { .. } => Ok(()),
+            Command::Crowd { agents } => {
+                require(level.crowd.is_some() && limits::AGENTS.contains(&agents), Refusal::NoCrowd)
+            }
+        }
+    }
+
+    fn judge_placing(&self, at: Cell, piece: Piece) -> Result<(), Refusal> {
+        let (level, tile) = (&self.run.level, self.board.tile(at));
+        require(level.map.get(at).is_some(), Refusal::OffMap)?;
+        for (taken, what) in [
+            (self.board.piece(at).is_some(), "A piece of yours"),
+            (level.king == Some(at), "The King"),
+            (level.gates.iter().any(|gate| gate.at == at), "A gate"),
+            (level.portals.iter().any(|portal| portal.from == at || portal.to == at), "A portal"),
+            (level.convoys.iter().any(|convoy| convoy.depot == at), "A depot"),
+            (level.patrols.iter().any(|patrol| patrol.stops[0] == at), "The bandits' camp"),
+        ] {
+            require(!taken, Refusal::Taken(what))?;
+        }
+        require(tile.ground.is_open(), Refusal::Solid(tile.look.name()))?;
+        require(self.board.in_stock(piece.kind()) != Some(0), Refusal::OutOfStock)?;
+        if piece == Piece::Barricade {
+            return require(is_clear(at, &self.units), Refusal::Occupied);
+        }
+        require(tile.ground.arrow().is_none(), Refusal::OneWay)?;
+        require(
+            piece != Piece::Road || self.board.tile_with(at, Some(piece)).ground.cost() < tile.ground.cost(),
+            Refusal::NoFaster,
+        )
+    }
+}
+
+/// Whether a wall could go up in `cell` without touching anyone.
+pub(super) fn is_clear(cell: Cell, units: &Query<&Position>) -> bool {
+    units.iter().all(|unit| cell.gap_to(unit.on_line()) >= CLEARANCE)
+}
+
+/// Carries out a command between two ticks. Routes are planned again at once, so that a paused
+/// game shows them; a replay does the same, and so stays in step.
+pub(crate) fn apply(world: &mut World, command: Command) -> Result<(), Refusal> {
+    const NEEDS_RUN: &str = "commands are only given to a run";
+    let judge = |In(command): In<Command>, referee: Referee| referee.judge(command);
+    world.run_system_cached_with::<_, Result<(), Refusal>, _, _>(judge, command).expect(NEEDS_RUN)?;
+    world.run_system_cached_with(carry_out, command).expect(NEEDS_RUN);
+    world.run_system_cached(gates::swing).expect(NEEDS_RUN);
+    world.run_system_cached(convoys::release).expect(NEEDS_RUN);
+    replan(world);
+    Ok(())
+}
+
+fn carry_out(
+    In(command): In<Command>,
+    mut commands: Commands,
+    (mut run, mut board, mut settings): (ResMut<Run>, ResMut<Board>, ResMut<NavSettings>),
+    mut gates: Query<&mut Gateway>,
+    mut carts: Query<&mut Cart>,
+    captain: Query<Entity, With<Captain>>,
+    throng: Option<ResMut<Throng>>,
+) {
+    let stamped = Stamped(run.tick, command);
+    run.log.push(stamped);
+    match command {
+        Command::Place { at, piece } => {
+            board.set_piece(&mut commands, at, Some(piece));
+            run.pieces_used += 1;
+            commands.trigger(Happening(Incident::Placed, at));
+        }
+        Command::Remove { at } => {
+            board.set_piece(&mut commands, at, None);
+            run.pieces_used -= u32::from(run.is_planning());
+            commands.trigger(Happening(Incident::Removed, at));
+        }
+        Command::WorkGate { at } => {
+            for mut gate in gates.iter_mut().filter(|gate| gate.plan.at == at) {
+                gate.should_be_open = !gate.should_be_open;
+                gate.ready_at = if run.is_planning() { 0 } else { run.after(gate.plan.cooldown) };
+            }
+        }
+        Command::Hold { convoy } | Command::Go { convoy } => {
+            for mut cart in carts.iter_mut().filter(|cart| cart.index == convoy) {
+                cart.held = matches!(command, Command::Hold { .. });
+            }
+        }
+        Command::Captain { to } => {
+            let order =
+                Destination { priority: Priority::High, partial: true, bypass_cache: true, ..Destination::new(to) };
+            for captain in &captain {
+                commands.entity(captain).insert(order);
+            }
+        }
+        Command::Search { with } => settings.algorithm = with,
+        Command::Crowd { agents } => throng.into_iter().for_each(|mut throng| throng.resize(agents)),
+    }
+}
+
+pub(super) fn play_script(world: &mut World) {
+    let tick = world.resource::<Run>().tick;
+    while let Some(due) = world.resource_mut::<Run>().script.pop_front_if(|next| next.0 <= tick) {
+        if let Err(refusal) = apply(world, due.1) {
+            world.resource_mut::<Run>().refused.push((due, refusal));
+        }
+    }
+}

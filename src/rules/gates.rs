@@ -1,0 +1,60 @@
+//! Gates, worked by the player, by a timer or by events. One that should shut waits until its
+//! tile is clear.
+
+use bevy::prelude::*;
+
+use super::{Board, Happening, Incident, Run, Transient, command::is_clear, run::ticks};
+use crate::{
+    level::{Gate, Level},
+    plugin::Position,
+};
+
+#[derive(Component)]
+#[require(Transient)]
+pub(crate) struct Gateway {
+    pub plan: Gate,
+    pub open: bool,
+    pub should_be_open: bool,
+    /// When the player may next work it or, if it has a cycle, when it next works itself.
+    pub ready_at: u32,
+}
+
+impl Gateway {
+    pub fn is_players(&self) -> bool {
+        !self.plan.locked && self.plan.cycle.is_none()
+    }
+
+    /// The length of the part of its cycle that it is in.
+    fn phase(&self) -> Option<u32> {
+        self.plan.cycle.map(|cycle| ticks(if self.should_be_open { cycle.open } else { cycle.shut }))
+    }
+}
+
+pub(super) fn spawn(world: &mut World, level: &Level) {
+    for plan in &level.gates {
+        let gate = Gateway { plan: plan.clone(), open: plan.open, should_be_open: plan.open, ready_at: 0 };
+        world.spawn(Gateway { ready_at: gate.phase().unwrap_or(0), ..gate });
+    }
+}
+
+pub(super) fn cycle(run: Res<Run>, mut gates: Query<&mut Gateway>) {
+    for mut gate in gates.iter_mut().filter(|gate| gate.plan.cycle.is_some() && run.tick >= gate.ready_at) {
+        gate.should_be_open = !gate.should_be_open;
+        gate.ready_at = run.tick + gate.phase().unwrap_or(0);
+    }
+}
+
+pub(super) fn swing(
+    mut commands: Commands,
+    mut board: ResMut<Board>,
+    mut gates: Query<&mut Gateway>,
+    units: Query<&Position>,
+) {
+    let mut due: Vec<_> = gates.iter_mut().filter(|gate| gate.open != gate.should_be_open).collect();
+    due.sort_by_key(|gate| gate.plan.at);
+    for mut gate in due.into_iter().filter(|gate| gate.should_be_open || is_clear(gate.plan.at, &units)) {
+        gate.open = gate.should_be_open;
+        board.set_gate(&mut commands, gate.plan.at, gate.open);
+        commands.trigger(Happening(Incident::GateSwung, gate.plan.at));
+    }
+}

@@ -1,0 +1,64 @@
+//! The game itself, at a fixed 60 ticks a second and with no window.
+//!
+//! A run is a level and a list of [`Command`]s. Nothing else reaches it, so it plays out the same
+//! under a mouse, a replay or a test.
+
+mod bandits;
+mod board;
+mod command;
+mod convoys;
+mod crowd;
+mod digest;
+mod events;
+mod forecast;
+mod gates;
+mod guards;
+mod headless;
+mod replay;
+mod run;
+mod score;
+mod siege;
+#[cfg(test)]
+mod tests;
+
+use bevy::prelude::*;
+
+pub(crate) use {
+    bandits::{Band, Bandit, Mood},
+    board::{Board, Piece, PieceKind, Retiled, repaint},
+    command::{Command, Referee, Refusal, Stamped, apply},
+    convoys::Cart,
+    crowd::{Throng, Traveller},
+    digest::state_hash,
+    forecast::{Forecast, Oracle, Prospect},
+    gates::Gateway,
+    guards::{Captain, Escort},
+    headless::Simulation,
+    replay::Replay,
+    run::{Happening, Incident, Run, Started, TICKS_PER_SECOND, Transient, seconds, start},
+    score::{Loss, Outcome, Stars},
+};
+
+use crate::plugin::{NavPlugin, NavSystems};
+
+pub(crate) fn plugin(app: &mut App) {
+    let running = |run: Option<Res<Run>>| run.is_some_and(|run| run.outcome.is_none());
+    let before_moving = (
+        command::play_script,
+        events::befall,
+        gates::cycle,
+        gates::swing,
+        convoys::release,
+        crowd::muster,
+        crowd::drop_rocks,
+    );
+    let after_moving = (convoys::deliver, bandits::scheme, guards::head_off, crowd::send_on, score::close_tick);
+    app.add_plugins(NavPlugin::default())
+        .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))
+        .configure_sets(FixedUpdate, (NavSystems::Plan, NavSystems::Move).run_if(running))
+        .add_systems(
+            FixedUpdate,
+            (before_moving.chain().before(NavSystems::Plan), after_moving.chain().after(NavSystems::Move))
+                .run_if(running),
+        );
+}

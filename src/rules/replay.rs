@@ -1,0 +1,84 @@
+//! A run on disk: its commands, and enough to tell whether it still plays out the same.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+
+use super::{Run, Stamped, digest::level_digest, state_hash};
+use crate::level::{Document, Report, write::Tidy};
+
+const VERSION: u32 = 1;
+/// Raised by any change that makes old replays play out differently.
+const SIMULATION: u32 = 1;
+
+/// Only `version` and `commands` are needed, so one can be typed by hand.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Replay {
+    version: u32,
+    #[serde(default)]
+    simulation: Option<u32>,
+    #[serde(default)]
+    level_digest: Option<String>,
+    /// How long the run went on, and its hash by then.
+    #[serde(default)]
+    pub ticks: Option<u32>,
+    #[serde(default)]
+    hash: Option<String>,
+    #[serde(default)]
+    pub commands: Vec<Stamped>,
+}
+
+impl Replay {
+    /// The run so far.
+    pub fn record(world: &mut World) -> Self {
+        let hash = Some(state_hash(world));
+        let run = world.resource::<Run>();
+        let level_digest = Some(level_digest(&run.level));
+        Self {
+            version: VERSION,
+            simulation: Some(SIMULATION),
+            level_digest,
+            ticks: Some(run.tick),
+            hash,
+            commands: run.log.clone(),
+        }
+    }
+
+    pub fn parse(document: &Document) -> Result<Self, Report> {
+        let mut replay =
+            document.versioned_ron(VERSION, |replay: &Self| replay.version).map_err(|m| m.in_file(&document.name))?;
+        replay.commands.sort_by_key(|stamped| stamped.0);
+        Ok(replay)
+    }
+
+    pub fn to_ron(&self) -> String {
+        Tidy::new(self.version)
+            .optional("simulation", self.simulation)
+            .optional("level_digest", self.level_digest.as_ref())
+            .optional("ticks", self.ticks)
+            .optional("hash", self.hash.as_ref())
+            .list("commands", &self.commands)
+            .finish()
+    }
+
+    /// Each way in which a run that played this replay has differed from the recording.
+    pub fn discrepancies(&self, world: &mut World) -> Vec<String> {
+        let played = Self::record(world);
+        let run = world.resource::<Run>();
+        let mut found = Vec::new();
+        if self.level_digest.is_some() && self.level_digest != played.level_digest {
+            found.push("it was recorded on another level, or another version of this one".to_owned());
+        }
+        for (Stamped(tick, command), refusal) in &run.refused {
+            found.push(format!("at tick {tick}, {command:?} was refused: {refusal}"));
+        }
+        // A run that was cut short, by the recorder or by the player of it, has nothing to compare.
+        let comparable = self.ticks == played.ticks || (run.outcome.is_some() && played.ticks < self.ticks);
+        if comparable && self.hash.is_some() && self.hash != played.hash {
+            let cause =
+                if self.simulation == played.simulation { "" } else { ", which another release of Escort made" };
+            found.push(format!("it played out differently from the recording{cause}"));
+        }
+        found
+    }
+}

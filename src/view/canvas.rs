@@ -1,0 +1,196 @@
+//! Everything over the tiles is drawn afresh each frame from the state of the run, so the view
+//! keeps no copy of that state. A pool of sprites and labels shows the result.
+
+use bevy::prelude::*;
+
+use super::{
+    Lens, Picture, Stage,
+    art::{Art, TILE},
+    palette::INK,
+    ui::text,
+};
+use crate::{nav::Cell, plugin::MapFrame};
+
+/// One pixel of the art, in tiles.
+pub(super) const PIXEL: f32 = 1.0 / TILE;
+/// More would bury the map.
+const MOST_LABELS: usize = 48;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Canvas>()
+        .add_systems(PostUpdate, (show_marks, show_labels).in_set(Stage::Show))
+        .add_systems(Last, |mut canvas: ResMut<Canvas>, lens: Res<Lens>| canvas.wipe(lens.visible()));
+}
+
+/// What covers what, from the bottom up.
+#[derive(Clone, Copy)]
+pub(crate) enum Depth {
+    Tint = 1,
+    Flat,
+    TrailRim,
+    Trail,
+    /// Among these, what is lower on the map is in front.
+    Standing,
+    Air,
+}
+
+pub(crate) struct Mark {
+    /// Plain colour if `None`.
+    picture: Option<Picture>,
+    at: Vec2,
+    size: Vec2,
+    z: f32,
+    colour: Color,
+    mirrored: bool,
+    angle: f32,
+}
+
+impl Mark {
+    pub fn tinted(&mut self, colour: Color) -> &mut Self {
+        self.colour = colour;
+        self
+    }
+
+    pub fn mirrored(&mut self, mirrored: bool) -> &mut Self {
+        self.mirrored = mirrored;
+        self
+    }
+
+    pub fn scaled(&mut self, factor: f32) -> &mut Self {
+        self.size *= factor;
+        self
+    }
+
+    /// Raises it on the screen and leaves its place in the order alone.
+    pub fn lifted(&mut self, tiles: f32) -> &mut Self {
+        self.at.y -= tiles;
+        self
+    }
+
+    /// Turns it anticlockwise.
+    pub fn turned(&mut self, angle: f32) -> &mut Self {
+        self.angle = angle;
+        self
+    }
+}
+
+/// Points and sizes are in tiles.
+#[derive(Resource, Default)]
+pub(crate) struct Canvas {
+    marks: Vec<Mark>,
+    labels: Vec<(Vec2, String, Color)>,
+    pub visible: Rect,
+}
+
+impl Canvas {
+    fn wipe(&mut self, visible: Rect) {
+        self.marks.clear();
+        self.labels.clear();
+        self.visible = visible;
+    }
+
+    pub fn picture(&mut self, depth: Depth, at: Vec2, picture: Picture) -> &mut Mark {
+        let mark = self.block(depth, at, Vec2::splat(2.0), Color::WHITE);
+        mark.picture = Some(picture);
+        mark
+    }
+
+    pub fn block(&mut self, depth: Depth, at: Vec2, size: Vec2, colour: Color) -> &mut Mark {
+        let z = 20.0 * depth as u8 as f32 + if matches!(depth, Depth::Standing) { at.y / 64.0 } else { 0.0 };
+        self.marks.push_mut(Mark { picture: None, at, size, z, colour, mirrored: false, angle: 0.0 })
+    }
+
+    /// Corner brackets round a rectangle of cells.
+    pub fn brackets(&mut self, depth: Depth, [a, b]: [Cell; 2], colour: Color) {
+        let area = Rect::from_corners(a.centre(), b.centre()).inflate(0.5);
+        for side in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
+            for arm in [Vec2::new(4.0, 1.0) * PIXEL, Vec2::new(1.0, 4.0) * PIXEL] {
+                self.block(depth, area.center() + side * (area.half_size() - arm / 2.0), arm, colour);
+            }
+        }
+    }
+
+    /// Words that stand above a point, at the same size whatever the zoom.
+    pub fn label(&mut self, above: Vec2, words: impl Into<String>, colour: Color) {
+        if self.visible.contains(above) && self.labels.len() < MOST_LABELS {
+            self.labels.push((above, words.into(), colour));
+        }
+    }
+}
+
+#[derive(Component)]
+struct Pooled;
+
+fn show_marks(
+    mut commands: Commands,
+    (canvas, art): (Res<Canvas>, Res<Art>),
+    mut world: ParamSet<(MapFrame, Query<(Entity, &mut Sprite, &mut Transform, &mut Visibility), With<Pooled>>)>,
+) {
+    /// Unused sprites kept for the next frame.
+    const SPARE: usize = 256;
+    let to_world = world.p0().to_world().unwrap_or_default();
+    let in_view = canvas.marks.iter().filter(|mark| canvas.visible.inflate(mark.size.max_element()).contains(mark.at));
+    let mut wanted = in_view.map(|mark| {
+        let sprite = Sprite {
+            image: mark.picture.map(|_| art.sprites.clone()).unwrap_or_default(),
+            rect: mark.picture.map(Picture::rect),
+            color: mark.colour,
+            flip_x: mark.mirrored,
+            custom_size: Some(mark.size * TILE),
+            ..default()
+        };
+        let place = Transform::from_translation(to_world.transform_point2(mark.at).extend(mark.z));
+        (sprite, place.with_rotation(Quat::from_rotation_z(mark.angle)))
+    });
+    let mut unused = 0;
+    for (entity, mut sprite, mut transform, mut visibility) in &mut world.p1() {
+        if let Some(next) = wanted.next() {
+            (*sprite, *transform) = next;
+            visibility.set_if_neq(Visibility::Inherited);
+        } else if unused < SPARE {
+            unused += 1;
+            visibility.set_if_neq(Visibility::Hidden);
+        } else {
+            commands.entity(entity).despawn();
+        }
+    }
+    commands.spawn_batch(wanted.map(|parts| (Pooled, parts)).collect::<Vec<_>>());
+}
+
+fn show_labels(
+    mut commands: Commands,
+    (canvas, lens, scale): (Res<Canvas>, Res<Lens>, Res<UiScale>),
+    mut pool: Query<(&mut Text, &mut TextColor, &mut Node, &ComputedNode, &mut Visibility), With<Pooled>>,
+) {
+    let mut wanted = canvas.labels.iter();
+    let mut taken: Vec<Rect> = Vec::new();
+    for (mut text, mut colour, mut node, computed, mut visibility) in &mut pool {
+        let Some((above, words, wanted_colour)) = wanted.next() else {
+            visibility.set_if_neq(Visibility::Hidden);
+            continue;
+        };
+        // Its size is last frame's, so it waits a frame when its words change length.
+        let is_measured = text.0.len().abs_diff(words.len()) <= 2;
+        visibility.set_if_neq(if is_measured { Visibility::Inherited } else { Visibility::Hidden });
+        text.set_if_neq(Text::new(words));
+        colour.set_if_neq(TextColor(*wanted_colour));
+
+        let size = computed.size() * computed.inverse_scale_factor();
+        let room = Rect { min: lens.area.min / scale.0, max: lens.area.max / scale.0 - size };
+        let mut corner = (lens.to_window(*above) / scale.0 - size * Vec2::new(0.5, 1.0)).min(room.max).max(room.min);
+        while let Some(other) =
+            taken.iter().find(|other| !other.intersect(Rect::from_corners(corner, corner + size)).is_empty())
+        {
+            corner.y = other.max.y + 1.0;
+        }
+        taken.push(Rect::from_corners(corner, corner + size));
+        let (left, top) = (px(corner.x.round()), px(corner.y.round()));
+        node.reborrow().map_unchanged(|node| &mut node.left).set_if_neq(left);
+        node.map_unchanged(|node| &mut node.top).set_if_neq(top);
+    }
+    for _ in wanted {
+        let node = Node { position_type: PositionType::Absolute, padding: UiRect::horizontal(px(4)), ..default() };
+        let look = (BackgroundColor(INK.with_alpha(0.9)), TextLayout::no_wrap(), GlobalZIndex(-1), Visibility::Hidden);
+        commands.spawn((Pooled, text("", INK), node, look));
+    }
+}

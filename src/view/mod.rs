@@ -1,0 +1,85 @@
+//! The window: art, camera, HUD and menus. It turns input into commands, and decides nothing.
+
+mod art;
+mod canvas;
+mod lens;
+pub(crate) mod palette;
+pub(crate) mod panels;
+mod play;
+mod pointer;
+mod scene;
+#[cfg(feature = "audio")]
+mod sound;
+mod ui;
+mod window;
+
+use bevy::{prelude::*, ui::UiSystems};
+
+pub(crate) use {
+    art::{Art, Picture},
+    canvas::{Canvas, Depth},
+    lens::Lens,
+    play::{Action, Mode, Session, begin},
+    pointer::Pointer,
+    scene::{Gait, sheet_rect},
+    ui::Notice,
+    window::open_window,
+};
+
+use crate::{plugin::NavSystems, rules::Run};
+
+/// What fills the window.
+#[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Screen {
+    /// Menus, with the sandbox playing itself behind them.
+    #[default]
+    Title,
+    Play,
+    Editor,
+    Lab,
+}
+
+/// What lies over the screen and takes its input.
+#[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Menu {
+    #[default]
+    None,
+    Main,
+    Levels,
+    Controls,
+    Pause,
+    Results,
+}
+
+/// The stages of a frame, in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Stage {
+    /// Moves the camera and finds what is under the pointer, in `Update`.
+    Aim,
+    /// Acts on input, in `Update`.
+    Act,
+    /// Draws on the [`Canvas`], in `PostUpdate`.
+    Paint,
+    /// Turns the canvas into sprites.
+    Show,
+}
+
+fn plugin(app: &mut App) {
+    let has_run = resource_exists::<Run>;
+    app.init_state::<Screen>()
+        .init_state::<Menu>()
+        .configure_sets(Update, (Stage::Aim, Stage::Act).chain().run_if(has_run))
+        .configure_sets(
+            PostUpdate,
+            (Stage::Paint.run_if(not(in_state(Screen::Lab))), Stage::Show)
+                .chain()
+                .run_if(has_run)
+                .after(NavSystems::Draw)
+                .before(UiSystems::Prepare)
+                .before(TransformSystems::Propagate),
+        )
+        .add_plugins((art::plugin, canvas::plugin, lens::plugin, panels::plugin, pointer::plugin))
+        .add_plugins((scene::plugin, ui::plugin, play::plugin));
+    #[cfg(feature = "audio")]
+    app.add_plugins(sound::plugin);
+}

@@ -1,0 +1,147 @@
+//! Everything that a button or a key can ask for.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{Mode, Session, Tool, begin, tools::give};
+use crate::{
+    level::{Source, limits},
+    nav::Algorithm,
+    plugin::NavSettings,
+    rules::{Command, PieceKind, Run, Stamped, Throng},
+    view::{Lens, Menu, Notice, Pointer, Screen, Stage},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_observer(|action: On<Action>, mut commands: Commands| commands.queue(*action))
+        .add_systems(Update, press_keys.in_set(Stage::Act).run_if(in_state(Screen::Play)));
+}
+
+#[derive(Event, Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    Open(&'static str),
+    Show(Menu),
+    /// Leaves for another screen, with this menu over it.
+    Go(Screen, Menu),
+    Quit,
+    GoOrPause,
+    Speed,
+    /// Starts again with the same plan.
+    Retry,
+    /// Starts again with no plan.
+    Clear,
+    Undo,
+    Watch,
+    Take(PieceKind),
+    NextAlgorithm,
+    /// Doubles the crowd, or halves it.
+    Crowd {
+        larger: bool,
+    },
+}
+
+const KEYS: [(KeyCode, Action); 13] = [
+    (KeyCode::Space, Action::GoOrPause),
+    (KeyCode::KeyP, Action::GoOrPause),
+    (KeyCode::KeyF, Action::Speed),
+    (KeyCode::KeyR, Action::Retry),
+    (KeyCode::KeyC, Action::Clear),
+    (KeyCode::Digit1, Action::Take(PieceKind::Barricade)),
+    (KeyCode::Digit2, Action::Take(PieceKind::Road)),
+    (KeyCode::Digit3, Action::Take(PieceKind::Sign)),
+    (KeyCode::KeyJ, Action::NextAlgorithm),
+    (KeyCode::KeyE, Action::Go(Screen::Editor, Menu::None)),
+    (KeyCode::Escape, Action::Show(Menu::Pause)),
+    (KeyCode::BracketLeft, Action::Crowd { larger: false }),
+    (KeyCode::BracketRight, Action::Crowd { larger: true }),
+];
+
+fn press_keys(mut commands: Commands, keys: Res<ButtonInput<KeyCode>>, pointer: Res<Pointer>, menu: Res<State<Menu>>) {
+    for (key, action) in KEYS {
+        let is_heard = *menu == Menu::None || (*menu == Menu::Results && action == Action::Retry);
+        if is_heard && pointer.keys_are_free && keys.just_pressed(key) {
+            commands.trigger(action);
+        }
+    }
+    // With Ctrl or without.
+    if *menu == Menu::None && keys.just_pressed(KeyCode::KeyZ) {
+        commands.trigger(Action::Undo);
+    }
+}
+
+impl bevy::prelude::Command for Action {
+    type Out = ();
+
+    fn apply(self, world: &mut World) {
+        match self {
+            Self::Open(name) => open(world, Source::new(name)),
+            Self::Show(menu) => world.resource_mut::<NextState<Menu>>().set(menu),
+            Self::Go(screen, menu) => {
+                world.resource_mut::<NextState<Screen>>().as_mut().set_if_neq(screen);
+                world.resource_mut::<NextState<Menu>>().set(menu);
+            }
+            Self::Quit => _ = world.write_message(AppExit::Success),
+            Self::GoOrPause => world.resource_mut::<Session>().running ^= true,
+            Self::Speed => {
+                let mut time = world.resource_mut::<Time<Virtual>>();
+                let speed = time.relative_speed();
+                time.set_relative_speed(if speed < 4.0 { speed * 2.0 } else { 1.0 });
+            }
+            Self::Retry => restart(world, world.resource::<Run>().plan()),
+            Self::Clear => restart(world, Vec::new()),
+            Self::Undo => undo(world),
+            Self::Watch => {
+                let run = world.resource::<Run>();
+                let (level, log) = (Arc::clone(&run.level), run.log.clone());
+                Session::open(world, world.resource::<Session>().source.clone(), Mode::Watching, level, log);
+            }
+            Self::Take(kind) => world.resource_mut::<Tool>().take(kind),
+            Self::NextAlgorithm => {
+                let present = world.resource::<NavSettings>().algorithm;
+                let with = Algorithm::ALL.into_iter().skip_while(|&other| other != present).nth(1).unwrap_or_default();
+                if give(world, Command::Search { with }) {
+                    world.trigger(Notice::plain(format!("Searching with {}", with.name())));
+                }
+            }
+            Self::Crowd { larger } => {
+                if let Some(size) = world.get_resource::<Throng>().map(Throng::size) {
+                    give(
+                        world,
+                        Command::Crowd {
+                            agents: if larger { (size * 2).clamp(1, *limits::AGENTS.end()) } else { size / 2 },
+                        },
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn open(world: &mut World, source: Source) {
+    match source.read_playable() {
+        Ok(level) => Session::open(world, Some(source), Mode::Playing, Arc::new(level), Vec::new()),
+        Err(report) => world.trigger(Notice::bad(report.to_string())),
+    }
+    world.resource_mut::<Lens>().fits = true;
+    world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
+}
+
+fn restart(world: &mut World, plan: Vec<Stamped>) {
+    begin(world, Arc::clone(&world.resource::<Run>().level), plan);
+    let mut session = world.resource_mut::<Session>();
+    if session.mode == Mode::Watching {
+        session.mode = if session.source.is_some() { Mode::Playing } else { Mode::Testing };
+    }
+    world.resource_mut::<NextState<Menu>>().set(Menu::None);
+}
+
+fn undo(world: &mut World) {
+    let run = world.resource::<Run>();
+    let mut plan = run.plan();
+    if !run.is_planning() {
+        world.trigger(Notice::plain("Undo is for planning. R goes back to your plan."));
+    } else if plan.pop().is_some() {
+        restart(world, plan);
+    }
+}

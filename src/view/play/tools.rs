@@ -1,0 +1,211 @@
+//! The mouse on the map: what a click would do, what would come of it, and doing it.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::{Mode, Session};
+use crate::{
+    nav::{Arrow, Cell},
+    rules::{
+        self, Board, Cart, Command, Forecast, Gateway, Oracle, Piece, PieceKind, Prospect, Referee, Refusal, Run,
+        Started,
+    },
+    view::{Canvas, Depth, Gait, Menu, Notice, Picture, Pointer, Screen, Stage, canvas::PIXEL, palette},
+};
+
+/// How near to a cart a click must be to hold it, in tiles.
+const CART_REACH: f32 = 0.7;
+/// While the clock runs, a preview is worked out again after this many ticks.
+const PREVIEW_LIFE: u32 = 10;
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Tool>()
+        .init_resource::<Hover>()
+        .add_observer(take_up_first_tool)
+        .add_systems(Update, click.in_set(Stage::Act).run_if(in_state(Screen::Play)))
+        .add_systems(Update, preview.after(Stage::Act).run_if(resource_exists::<Run>))
+        .add_systems(PostUpdate, draw_hover.in_set(Stage::Paint).run_if(in_state(Menu::None)));
+}
+
+/// The piece in hand.
+#[derive(Resource)]
+pub(in crate::view) struct Tool {
+    pub kind: Option<PieceKind>,
+    pub arrow: Arrow,
+}
+
+impl Default for Tool {
+    fn default() -> Self {
+        Self { kind: None, arrow: Arrow::Right }
+    }
+}
+
+impl Tool {
+    /// Taking up a sign that is already in hand turns it.
+    pub(super) fn take(&mut self, kind: PieceKind) {
+        if self.kind.replace(kind) == Some(kind) && kind == PieceKind::Sign {
+            self.arrow = Arrow::ALL[(self.arrow as usize + 1) % 4];
+        }
+    }
+
+    fn piece(&self) -> Option<Piece> {
+        Some(match self.kind? {
+            PieceKind::Barricade => Piece::Barricade,
+            PieceKind::Road => Piece::Road,
+            PieceKind::Sign => Piece::Sign(self.arrow),
+        })
+    }
+}
+
+fn take_up_first_tool(_: On<Started>, mut tool: ResMut<Tool>, run: Res<Run>) {
+    let is_given = |kind: &PieceKind| kind.given_in(&run.level) != Some(0);
+    tool.kind = tool.kind.into_iter().chain(PieceKind::ALL).find(is_given);
+}
+
+/// What a click would do now.
+#[derive(Resource, Default)]
+pub(in crate::view) struct Hover {
+    command: Option<Command>,
+    refusal: Option<Refusal>,
+    pub forecast: Option<Forecast>,
+    tick: u32,
+}
+
+impl Hover {
+    pub fn prospects(&self) -> impl Iterator<Item = &Prospect> {
+        self.forecast.iter().flat_map(|forecast| &forecast.convoys)
+    }
+}
+
+/// Triggered when a command of the player's is turned down.
+#[derive(Event)]
+pub(in crate::view) struct Refused;
+
+#[derive(SystemParam)]
+struct Hand<'w, 's> {
+    pointer: Res<'w, Pointer>,
+    tool: Res<'w, Tool>,
+    board: Res<'w, Board>,
+    carts: Query<'w, 's, (&'static Cart, &'static Gait)>,
+    gates: Query<'w, 's, &'static Gateway>,
+}
+
+impl Hand<'_, '_> {
+    fn intent(&self) -> Option<Command> {
+        let (point, at) = self.pointer.point.zip(self.pointer.cell())?;
+        let in_reach = self.carts.iter().filter(|cart| cart.1.at.distance(point) < CART_REACH);
+        if let Some((cart, _)) = in_reach.min_by_key(|cart| (cart.1.at.distance(point).to_bits(), cart.0.index)) {
+            Some(if cart.held { Command::Go { convoy: cart.index } } else { Command::Hold { convoy: cart.index } })
+        } else if self.gates.iter().any(|gate| gate.plan.at == at) {
+            Some(Command::WorkGate { at })
+        } else if self.board.piece(at).is_some() {
+            Some(Command::Remove { at })
+        } else {
+            Some(Command::Place { at, piece: self.tool.piece()? })
+        }
+    }
+}
+
+/// Gives a command for the player, and says why if it is refused. Returns whether it was taken.
+pub(super) fn give(world: &mut World, command: Command) -> bool {
+    let result = match world.resource::<Session>().mode {
+        Mode::Watching => Err("This is a replay. R lets you play from its plan.".to_owned()),
+        Mode::Playing | Mode::Testing => rules::apply(world, command).map_err(|refusal| refusal.to_string()),
+    };
+    result.map_err(|why| (world.trigger(Notice::bad(why).briefly()), world.trigger(Refused))).is_ok()
+}
+
+/// `laying` is the last cell of a drag that began by placing a piece.
+fn click(
+    mut commands: Commands,
+    hand: Hand,
+    referee: Referee,
+    buttons: Res<ButtonInput<MouseButton>>,
+    mut laying: Local<Option<Cell>>,
+) {
+    let mut send = |command| commands.queue(move |world: &mut World| _ = give(world, command));
+    if let Some(to) = hand.pointer.cell().filter(|_| buttons.just_pressed(MouseButton::Right)) {
+        send(Command::Captain { to });
+    }
+    match hand.intent() {
+        Some(command) if buttons.just_pressed(MouseButton::Left) => {
+            *laying = hand.pointer.cell().filter(|_| matches!(command, Command::Place { .. }));
+            send(command);
+        }
+        _ if !buttons.pressed(MouseButton::Left) => *laying = None,
+        Some(Command::Place { at, piece }) => {
+            let Some(last) = laying.filter(|&last| last != at) else { return };
+            let crossed =
+                crate::nav::pieces(last.centre(), at.centre()).skip(1).map(|(at, _)| Command::Place { at, piece });
+            crossed.filter(|&command| referee.judge(command).is_ok()).for_each(send);
+            *laying = Some(at);
+        }
+        _ => {}
+    }
+}
+
+fn preview(
+    mut hover: ResMut<Hover>,
+    hand: Hand,
+    (referee, oracle): (Referee, Oracle),
+    (run, session, screen): (Res<Run>, Res<Session>, Res<State<Screen>>),
+) {
+    let command =
+        hand.intent().filter(|_| *screen == Screen::Play && session.mode != Mode::Watching && run.outcome.is_none());
+    let is_stale = hand.board.is_changed() || run.tick.abs_diff(hover.tick) >= PREVIEW_LIFE;
+    if command != hover.command || (command.is_some() && is_stale) {
+        let refusal = command.and_then(|command| referee.judge(command).err());
+        let forecast = command.filter(|_| refusal.is_none()).and_then(|command| oracle.after(command));
+        *hover = Hover { command, refusal, forecast, tick: run.tick };
+    }
+}
+
+fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointer>, board: Res<Board>) {
+    let Some((command, cell)) = hover.command.zip(pointer.cell()) else { return };
+    let above = cell.centre() - Vec2::Y * 0.8;
+    canvas.brackets(Depth::Air, [cell, cell], if hover.refusal.is_some() { palette::CORAL } else { palette::WHITE });
+    match hover.refusal {
+        // The map says as much, and the pointer is over it half the time.
+        Some(Refusal::Solid(_)) => return,
+        Some(refusal) => return canvas.label(above, refusal.to_string(), palette::MUTED),
+        None => {}
+    }
+    let verb = match command {
+        Command::Place { piece, .. } => {
+            draw_ghost(&mut canvas, cell, piece);
+            None
+        }
+        Command::Remove { .. } => Some("Take it back"),
+        Command::WorkGate { at } if board.tile(at).ground.is_open() => Some("Shut the gate"),
+        Command::WorkGate { .. } => Some("Open the gate"),
+        Command::Hold { .. } => Some("Hold this convoy"),
+        _ => Some("Let it go"),
+    };
+    let changes = hover.prospects().filter(|prospect| prospect.differs).take(6).map(change_in_arrival);
+    let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(changes).collect();
+    if !lines.is_empty() {
+        canvas.label(above, lines.join("\n"), palette::WHITE);
+    }
+}
+
+fn draw_ghost(canvas: &mut Canvas, cell: Cell, piece: Piece) {
+    if piece == Piece::Barricade {
+        canvas.picture(Depth::Air, cell.centre(), Picture::BARRICADE).tinted(Color::WHITE.with_alpha(0.75));
+    } else {
+        canvas.block(Depth::Flat, cell.centre(), Vec2::ONE, palette::CREAM.with_alpha(0.7));
+    }
+    if let Piece::Sign(arrow) = piece {
+        let (ahead, aside) = (arrow.vector() * PIXEL, arrow.vector().perp() * PIXEL);
+        for step in -4..=4_i8 {
+            let at = cell.centre() + aside * f32::from(step) + ahead * (2.0 - f32::from(step.abs()));
+            canvas.block(Depth::Air, at, ahead.abs() * 3.0 + aside.abs(), palette::NAVY);
+        }
+    }
+}
+
+fn change_in_arrival(prospect: &Prospect) -> String {
+    match (prospect.arrival_now, prospect.arrival) {
+        (_, None) => "No way to the King".to_owned(),
+        (None, Some(new)) => format!("Arrives at {:.0} s", new.ceil()),
+        (Some(old), Some(new)) => format!("Arrives at {:.0} s ({:+.1})", new.ceil(), new - old),
+    }
+}

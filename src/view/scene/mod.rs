@@ -1,0 +1,29 @@
+//! Draws the run: the ground, what stands on it, where everyone is going, and what is coming.
+
+mod danger;
+mod effects;
+mod ground;
+mod props;
+mod trails;
+mod units;
+
+use bevy::prelude::*;
+
+pub(super) use ground::thumbnail;
+pub(crate) use {ground::sheet_rect, units::Gait};
+
+use super::Screen;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins((ground::plugin, props::plugin, units::plugin, trails::plugin, danger::plugin, effects::plugin));
+}
+
+/// Behind the title there are no labels or warnings.
+fn is_annotated(screen: Res<State<Screen>>) -> bool {
+    *screen != Screen::Title
+}
+
+/// Counts through `frames` frames, this many a second, even while the game is paused.
+fn flicker(time: &Time<Real>, rate: f32, frames: usize) -> usize {
+    (time.elapsed_secs_wrapped() * rate) as usize % frames
+}

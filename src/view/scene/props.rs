@@ -1,0 +1,87 @@
+//! What stands still: the King, depots, camps, portals, gates and the player's pieces.
+
+use bevy::prelude::*;
+
+use super::{effects::Effects, flicker, is_annotated};
+use crate::{
+    nav::Cell,
+    rules::{Band, Board, Gateway, Mood, Piece, Run},
+    view::{Canvas, Depth, Picture, Stage, palette},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    let systems = (draw_places, draw_portals, draw_gates, draw_pieces, explain_gates.run_if(is_annotated));
+    app.add_systems(PostUpdate, systems.chain().in_set(Stage::Paint));
+}
+
+fn draw_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Real>>, effects: Res<Effects>) {
+    if let Some(king) = run.level.king {
+        let cheers = time.elapsed_secs() < effects.cheer_until;
+        let (picture, rate) = if cheers { (Picture::CHEERING_KING, 6.0) } else { (Picture::KING, 1.2) };
+        // He sits just behind his cell, so that a cart stops at his feet.
+        canvas.picture(Depth::Standing, king.centre() - Vec2::Y * 0.9, picture.frame(flicker(&time, rate, 2)));
+    }
+    let depots = run.level.convoys.iter().map(|convoy| (convoy.depot, Picture::DEPOT));
+    let camps = run.level.patrols.iter().map(|patrol| (patrol.stops[0], Picture::CAMP));
+    for (cell, picture) in depots.chain(camps) {
+        canvas.picture(Depth::Standing, cell.centre() - Vec2::Y * 0.6, picture);
+    }
+}
+
+fn draw_portals(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>, time: Res<Time<Real>>) {
+    for portal in &run.level.portals {
+        let is_awake = [portal.from, portal.to].iter().all(|&end| board.tile(end).ground.is_open());
+        for (end, is_way_in) in [(portal.from, true), (portal.to, portal.two_way)] {
+            let picture = Picture::PORTAL.frame(if is_awake { flicker(&time, 8.0, 4) } else { 0 });
+            let mark = canvas.picture(Depth::Flat, end.centre(), picture).scaled(if is_way_in { 1.0 } else { 0.75 });
+            if !is_awake {
+                mark.tinted(palette::BORDER.with_alpha(0.6));
+            }
+        }
+    }
+}
+
+fn draw_gates(mut canvas: ResMut<Canvas>, board: Res<Board>, gates: Query<&Gateway>) {
+    for gate in &gates {
+        let Cell { x, y } = gate.plan.at;
+        let walls =
+            |cells: [(i32, i32); 2]| cells.iter().filter(|&&cell| !board.natural(cell.into()).ground.is_open()).count();
+        let picture = Picture::gate(walls([(x, y - 1), (x, y + 1)]) > walls([(x - 1, y), (x + 1, y)]), gate.open);
+        canvas.picture(if gate.open { Depth::Flat } else { Depth::Standing }, gate.plan.at.centre(), picture);
+    }
+}
+
+fn explain_gates(mut canvas: ResMut<Canvas>, run: Res<Run>, gates: Query<&Gateway>) {
+    for gate in &gates {
+        let (at, wait) = (gate.plan.at, run.until(gate.ready_at).ceil());
+        let above = at.centre() - Vec2::Y * 0.7;
+        if gate.open != gate.should_be_open {
+            canvas.label(above, "shuts when clear", palette::CREAM);
+        } else if gate.plan.cycle.is_some() {
+            canvas.label(above, format!("{} in {wait}", if gate.open { "shuts" } else { "opens" }), palette::CREAM);
+        } else if gate.plan.locked {
+            canvas.picture(Depth::Air, above, Picture::PADLOCK);
+        } else if wait > 0.0 {
+            canvas.label(above, format!("ready in {wait}"), palette::MUTED);
+        } else {
+            canvas.brackets(Depth::Air, [at, at], palette::GOLD);
+        }
+    }
+}
+
+fn draw_pieces(mut canvas: ResMut<Canvas>, board: Res<Board>, bands: Query<&Band>) {
+    for (cell, piece) in board.pieces() {
+        if piece == Piece::Barricade {
+            let is_breaking =
+                bands.iter().any(|band| matches!(band.mood, Mood::Breaking { piece, .. } if piece == cell));
+            canvas.picture(
+                Depth::Standing,
+                cell.centre(),
+                if is_breaking { Picture::SPLINTERS } else { Picture::BARRICADE },
+            );
+        } else {
+            // Roads and signs are tiles, and would otherwise look like the level's own.
+            canvas.brackets(Depth::Flat, [cell, cell], palette::NAVY);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Everyone who walks, facing where they go, with the reason over any who have stopped.
+
+use bevy::prelude::*;
+
+use super::is_annotated;
+use crate::{
+    nav::Cell,
+    plugin::{Agent, AgentState, Journey, MapFrame, NavSystems},
+    rules::{Band, Bandit, Captain, Cart, Happening, Incident, Mood, Run, Traveller, seconds},
+    view::{Canvas, Depth, Lens, Picture, Stage, canvas::PIXEL, palette},
+};
+
+/// The tiles walked in one frame of a walk cycle.
+const STRIDE: f32 = 0.22;
+
+pub(super) fn plugin(app: &mut App) {
+    let explain = (explain_carts, explain_bands, explain_others).chain().run_if(is_annotated);
+    app.register_required_components::<Agent, Gait>()
+        .add_systems(PostUpdate, follow.after(NavSystems::Draw).before(Stage::Paint))
+        .add_systems(PostUpdate, (draw_units, explain).in_set(Stage::Paint));
+}
+
+/// How an agent appears.
+#[derive(Component, Default)]
+pub(crate) struct Gait {
+    /// Where it is drawn, in tiles.
+    pub at: Vec2,
+    facing: Vec2,
+    walked: f32,
+    was_in_portal: bool,
+}
+
+fn follow(
+    mut commands: Commands,
+    (frame, time): (MapFrame, Res<Time<Virtual>>),
+    mut agents: Query<(&Transform, &Journey, &mut Gait, Has<Traveller>)>,
+) {
+    let Some(from_world) = frame.to_world().map(|to_world| to_world.inverse()) else { return };
+    for (transform, journey, mut gait, is_in_crowd) in &mut agents {
+        let at = from_world.transform_point2(transform.translation.xy());
+        let (step, state) = (at.distance(gait.at), journey.state());
+        if gait.was_in_portal && state != AgentState::InPortal && !is_in_crowd {
+            commands.trigger(Happening(Incident::Hopped, Cell::containing(at)));
+        }
+        if let Some(heading) = journey.ahead().map(|next| next.point - at).find(|way| way.length() > 0.02) {
+            // Turning takes a moment, or a diagonal would flicker between two pictures.
+            let turn =
+                if gait.facing == Vec2::ZERO || time.is_paused() { 1.0 } else { (time.delta_secs() * 10.0).min(1.0) };
+            gait.facing = gait.facing.lerp(heading.normalize(), turn);
+        }
+        if !time.is_paused() {
+            gait.walked = if step > 1e-4 { (gait.walked + step) % (4.0 * STRIDE) } else { 0.0 };
+        }
+        (gait.at, gait.was_in_portal) = (at, state == AgentState::InPortal);
+    }
+}
+
+fn draw_units(
+    mut canvas: ResMut<Canvas>,
+    lens: Res<Lens>,
+    units: Query<(&Gait, Option<&Cart>, Option<&Band>, Has<Bandit>, Has<Captain>)>,
+) {
+    let visible = canvas.visible;
+    for (gait, cart, band, is_bandit, is_captain) in units.iter().filter(|unit| visible.contains(unit.0.at)) {
+        if lens.tile() < 6.0 {
+            let colour = if is_bandit { palette::RED } else { palette::INK };
+            canvas.block(Depth::Air, gait.at, Vec2::splat(3.0 / lens.tile()), colour);
+            continue;
+        }
+        let picture = match cart {
+            Some(cart) => Picture::cart(cart.crates),
+            None if band.is_some_and(|band| band.has_loot) => Picture::LOOTER,
+            None if is_bandit => Picture::BANDIT,
+            None if is_captain => Picture::CAPTAIN,
+            None => Picture::ESCORT,
+        };
+        let sideways = gait.facing.x.abs() > 0.8 * gait.facing.y.abs();
+        let view = if sideways { 4 } else { 8 * usize::from(gait.facing.y < 0.0) };
+        let mark = canvas.picture(Depth::Standing, gait.at, picture.frame(view + (gait.walked / STRIDE) as usize % 4));
+        mark.lifted(2.0 * PIXEL).mirrored(sideways && gait.facing.x < 0.0);
+        if gait.was_in_portal {
+            mark.tinted(palette::VIOLET.with_alpha(0.6));
+        }
+    }
+}
+
+fn overhead(gait: &Gait) -> Vec2 {
+    gait.at - Vec2::Y * 0.95
+}
+
+fn explain_carts(
+    mut canvas: ResMut<Canvas>,
+    run: Res<Run>,
+    time: Res<Time<Virtual>>,
+    carts: Query<(&Cart, &Gait, &Journey)>,
+) {
+    let mut carts: Vec<_> = carts.iter().collect();
+    carts.sort_by_key(|cart| cart.0.index);
+    for (cart, gait, journey) in carts {
+        let wait = run.until(cart.leaves_at).ceil();
+        let Some(time_to_go) = cart.time_to_go(&run, journey) else {
+            canvas.label(overhead(gait), "No way to the King", palette::CORAL);
+            continue;
+        };
+        let arrival = seconds(run.tick) + time_to_go;
+        let is_late = run.level.goal.is_some_and(|goal| arrival > goal.seconds);
+        let notes = [
+            cart.being_robbed.then(|| "Being robbed!".to_owned()),
+            cart.held.then(|| "Held".to_owned()),
+            (wait > 0.0).then(|| format!("Leaves in {wait}")),
+            (is_late || time.is_paused())
+                .then(|| format!("Arrives at {:.0} s{}", arrival.ceil(), if is_late { ": late" } else { "" })),
+        ];
+        let notes: Vec<_> = notes.into_iter().flatten().collect();
+        if !notes.is_empty() {
+            canvas.label(
+                overhead(gait),
+                notes.join("\n"),
+                if is_late || cart.being_robbed { palette::CORAL } else { palette::CREAM },
+            );
+        }
+        if cart.held {
+            canvas.picture(Depth::Air, gait.at + Vec2::new(0.7, -0.4), Picture::PAUSED);
+        }
+    }
+}
+
+fn explain_bands(mut canvas: ResMut<Canvas>, run: Res<Run>, bands: Query<(&Band, &Gait, &Journey)>) {
+    for (band, gait, journey) in &bands {
+        let mut bubble = |picture| _ = canvas.picture(Depth::Air, overhead(gait), picture);
+        let words = match band.mood {
+            Mood::Hiding { until } => format!("Lying low {}", run.until(until).ceil()),
+            Mood::Breaking { until, .. } => format!("Breaking through {}", run.until(until).ceil()),
+            Mood::Storming { .. } => "Shut in!".to_owned(),
+            Mood::Retreating if !band.has_loot => "Outnumbered!".to_owned(),
+            mood => {
+                match mood {
+                    _ if matches!(journey.state(), AgentState::NoRoute(_)) => bubble(Picture::PUZZLED),
+                    Mood::Chasing { .. } | Mood::Robbing { .. } => bubble(Picture::ALARM),
+                    Mood::Resting { .. } => bubble(Picture::HOURGLASS),
+                    _ => {}
+                }
+                continue;
+            }
+        };
+        canvas.label(overhead(gait), words, palette::CREAM);
+    }
+}
+
+fn explain_others(mut canvas: ResMut<Canvas>, others: Query<(&Gait, &Journey), (Without<Cart>, Without<Band>)>) {
+    for (gait, journey) in &others {
+        if matches!(journey.state(), AgentState::NoRoute(_) | AgentState::AsNearAsPossible) {
+            canvas.picture(Depth::Air, overhead(gait), Picture::PUZZLED);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Messages over the top of the map: passing notices, and what is wrong with a saved level.
+
+use bevy::prelude::*;
+
+use super::widgets::{column, text};
+use crate::view::{
+    palette::{CORAL, CREAM, INK},
+    play::Watcher,
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Posted>().add_observer(post).add_systems(PreStartup, spawn_board).add_systems(Update, show);
+}
+
+/// Trigger this to tell the player something.
+#[derive(Event, Clone)]
+pub(crate) struct Notice {
+    words: String,
+    colour: Color,
+    seconds: f32,
+}
+
+impl Notice {
+    pub fn plain(words: impl Into<String>) -> Self {
+        let words = words.into();
+        Self { seconds: 2.0 + words.len() as f32 / 15.0, words, colour: CREAM }
+    }
+
+    pub fn bad(words: impl Into<String>) -> Self {
+        let notice = Self::plain(words);
+        Self { colour: CORAL, seconds: notice.seconds + 5.0, ..notice }
+    }
+
+    pub fn briefly(self) -> Self {
+        Self { seconds: 2.5, ..self }
+    }
+}
+
+/// The latest notice, with the seconds that it has left.
+#[derive(Resource, Default)]
+struct Posted(Option<Notice>);
+
+#[derive(Component)]
+struct Board;
+
+fn post(notice: On<Notice>, mut posted: ResMut<Posted>) {
+    posted.0 = Some(notice.clone());
+}
+
+fn spawn_board(mut commands: Commands) {
+    let place = Node { position_type: PositionType::Absolute, top: px(46), width: percent(100), ..column(0) };
+    let node =
+        Node { padding: UiRect::axes(px(12), px(6)), border: UiRect::all(px(2)), max_width: px(700), ..default() };
+    let wrap = TextLayout::linebreak(LineBreak::WordOrCharacter);
+    commands.spawn((place, GlobalZIndex(2), children![(Board, text("", CREAM), wrap, node, BackgroundColor(INK))]));
+}
+
+fn show(
+    (mut posted, watcher, time): (ResMut<Posted>, Res<Watcher>, Res<Time<Real>>),
+    board: Single<(&mut Text, &mut TextColor, &mut BorderColor, &mut Visibility), With<Board>>,
+) {
+    posted.0.take_if(|notice| {
+        notice.seconds -= time.delta_secs().min(0.25);
+        notice.seconds < 0.0
+    });
+    let fault = watcher.fault.as_ref().map(|report| {
+        let first_few: Vec<_> =
+            report.to_string().lines().take(3).map(|line| line.chars().take(300).collect::<String>()).collect();
+        Notice::bad(format!("{}\nThe last good version is still running.", first_few.join("\n")))
+    });
+    let (mut text, mut colour, mut border, mut visibility) = board.into_inner();
+    let notice = fault.as_ref().or(posted.0.as_ref());
+    visibility.set_if_neq(if notice.is_some() { Visibility::Inherited } else { Visibility::Hidden });
+    if let Some(notice) = notice {
+        text.set_if_neq(Text::new(&notice.words));
+        colour.set_if_neq(TextColor(notice.colour));
+        border.set_if_neq(BorderColor::all(notice.colour));
+    }
+}

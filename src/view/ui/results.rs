@@ -1,0 +1,116 @@
+//! How the run went: its stars, or what went wrong.
+
+use bevy::prelude::*;
+
+use super::{
+    focus::FirstChoice,
+    widgets::{button, column, heading, panel, row, star, text, veil},
+};
+use crate::{
+    level::builtin,
+    rules::{Loss, Outcome, Run, Stars, seconds},
+    view::{
+        Action, Canvas, Depth, Menu, Mode, Picture, Screen, Session, Stage,
+        art::Art,
+        palette::{CREAM, MUTED},
+    },
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(OnEnter(Menu::Results), spawn)
+        .add_systems(PostUpdate, mark_robberies.in_set(Stage::Paint).run_if(in_state(Screen::Play)));
+}
+
+fn mark_robberies(mut canvas: ResMut<Canvas>, run: Res<Run>) {
+    for (_, cell) in run.robberies.iter().filter(|_| run.outcome.is_some()) {
+        canvas.picture(Depth::Air, cell.centre(), Picture::WARNING);
+    }
+}
+
+fn crates(count: usize) -> String {
+    format!("{count} {}", if count == 1 { "crate" } else { "crates" })
+}
+
+fn reckoning(run: &Run, stars: Stars) -> [(bool, String); 3] {
+    let (par, lost) = (run.level.goal.map_or(0, |goal| goal.par), run.level.crates() - run.delivered);
+    [
+        (true, format!("{} delivered in {:.0} s", crates(run.delivered as usize), seconds(run.tick).ceil())),
+        (
+            stars.nothing_lost,
+            if stars.nothing_lost {
+                "Nothing lost".to_owned()
+            } else {
+                format!("{} never arrived", crates(lost as usize))
+            },
+        ),
+        (stars.within_par, format!("Pieces used: {}, with a par of {par}", run.pieces_used)),
+    ]
+}
+
+/// What went wrong, and what might put it right.
+fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
+    let robbed = run
+        .robberies
+        .first()
+        .map(|first| format!("Bandits took {}, the first at {:.0} s.", crates(run.robberies.len()), seconds(first.0)));
+    let (cause, advice) = match loss {
+        Loss::Robbed => (
+            "Too few are left for the King.".to_owned(),
+            "Keep the carts out of the bandits' sight, or outnumber them.",
+        ),
+        Loss::CutOff { .. } => (
+            "Time ran out with a convoy cut off from the King.".to_owned(),
+            "Keep a way open, or get through before it shuts.",
+        ),
+        Loss::Held { .. } => ("Time ran out with a convoy still held.".to_owned(), "Click a held cart to let it go."),
+        Loss::Late { by } => (
+            format!("The tribute would have come {:.0} s too late.", by.ceil()),
+            "While paused, each cart shows when it will arrive.",
+        ),
+    };
+    [robbed.into_iter().chain([cause]).collect::<Vec<_>>().join(" "), advice.to_owned()]
+}
+
+fn spawn(mut commands: Commands, (run, session, art): (Res<Run>, Res<Session>, Res<Art>)) {
+    let Some(outcome) = run.outcome else { return };
+    let next = session.built_in().and_then(|name| builtin::campaign().skip_while(|&other| other != name).nth(1));
+    let is_finale = session.built_in().is_some() && session.built_in() == builtin::campaign().last();
+    let veil = commands.spawn(veil(Menu::Results, 0.5)).id();
+    commands.spawn((ChildOf(veil), panel())).with_children(|panel| {
+        match outcome {
+            Outcome::Won(stars) => {
+                panel.spawn(heading(if is_finale { "The realm is provided for" } else { "The King is pleased" }));
+                let line = |(earned, words)| {
+                    (row(10), children![star(&art, earned, 2.0), text(words, if earned { CREAM } else { MUTED })])
+                };
+                let lines = Children::spawn(SpawnIter(Vec::from(reckoning(&run, stars).map(line)).into_iter()));
+                panel.spawn((Node { align_items: AlignItems::Start, ..column(0) }, lines));
+            }
+            Outcome::Lost(loss) => {
+                let [cause, advice] = post_mortem(&run, loss);
+                panel.spawn(heading("The King is not pleased"));
+                panel.spawn(text(cause, CREAM));
+                panel
+                    .spawn(text(advice + "\nRetry keeps your plan.", MUTED))
+                    .insert(TextLayout::justify(Justify::Center));
+            }
+        }
+        panel.spawn(row(8)).with_children(|choices| {
+            if let (Outcome::Won(_), Some(next)) = (outcome, next) {
+                choices.spawn((button("Next level", Action::Open(next)), FirstChoice));
+            }
+            choices.spawn(button("Retry", Action::Retry));
+            choices.spawn(button("Watch replay", Action::Watch));
+            choices.spawn(match session.mode {
+                Mode::Testing => button("Back to the editor", Action::Go(Screen::Editor, Menu::None)),
+                Mode::Playing | Mode::Watching => button("Levels", Action::Go(Screen::Title, Menu::Levels)),
+            });
+        });
+        if let Some(path) = &session.recorded {
+            panel.spawn((
+                text(format!("Replay saved as {}", path.display()), MUTED),
+                TextLayout::linebreak(LineBreak::WordOrCharacter),
+            ));
+        }
+    });
+}

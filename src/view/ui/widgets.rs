@@ -1,0 +1,71 @@
+//! The few parts that every screen is made of.
+
+use bevy::{prelude::*, text::FontSmoothing, ui::FocusPolicy};
+
+use crate::view::{
+    Action, Menu, Picture,
+    art::Art,
+    palette::{BORDER, CREAM, GOLD, INK, PANEL, SHADE},
+};
+
+fn sized(words: impl Into<String>, size: f32, colour: Color) -> impl Bundle {
+    (
+        Text::new(words),
+        TextFont::from_font_size(size).with_font_smoothing(FontSmoothing::AntiAliased),
+        TextColor(colour),
+    )
+}
+
+pub(in crate::view) fn text(words: impl Into<String>, colour: Color) -> impl Bundle {
+    sized(words, 20.0, colour)
+}
+
+pub(super) fn heading(words: impl Into<String>) -> impl Bundle {
+    sized(words, 40.0, GOLD)
+}
+
+pub(super) fn row(gap: i32) -> Node {
+    Node { align_items: AlignItems::Center, column_gap: px(gap), ..default() }
+}
+
+pub(super) fn column(gap: i32) -> Node {
+    Node { flex_direction: FlexDirection::Column, align_items: AlignItems::Center, row_gap: px(gap), ..default() }
+}
+
+/// The middle of a picture, `side` pixels of the art across, at `zoom`.
+pub(super) fn icon(art: &Art, picture: Picture, side: f32, zoom: f32) -> impl Bundle {
+    let rect = Some(Rect::from_center_size(picture.rect().center(), Vec2::splat(side)));
+    let node = Node { width: px(side * zoom), height: px(side * zoom), flex_shrink: 0.0, ..default() };
+    (ImageNode { rect, ..ImageNode::new(art.sprites.clone()) }, node)
+}
+
+pub(super) fn star(art: &Art, earned: bool, zoom: f32) -> impl Bundle {
+    icon(art, if earned { Picture::STAR } else { Picture::NO_STAR }, 22.0, zoom)
+}
+
+/// What a button asks for when it is pressed.
+#[derive(Component)]
+#[require(Button, BackgroundColor(PANEL), BorderColor::all(BORDER))]
+pub(super) struct Does(pub Action);
+
+pub(super) fn button_node() -> Node {
+    let padding = UiRect::axes(px(8), px(3));
+    Node { border: UiRect::all(px(2)), padding, justify_content: JustifyContent::Center, flex_shrink: 0.0, ..row(6) }
+}
+
+pub(super) fn button(words: impl Into<String>, action: Action) -> impl Bundle {
+    (Does(action), Node { min_width: px(170), ..button_node() }, children![text(words, CREAM)])
+}
+
+/// Covers the window for as long as `menu` is open, with its children in the middle.
+pub(super) fn veil(menu: Menu, dimness: f32) -> impl Bundle {
+    let size = Node { width: percent(100), height: percent(100), position_type: PositionType::Absolute, ..column(14) };
+    let node = Node { justify_content: JustifyContent::Center, ..size };
+    (DespawnOnExit(menu), node, BackgroundColor(INK.with_alpha(dimness)), GlobalZIndex(1), FocusPolicy::Block)
+}
+
+pub(super) fn panel() -> impl Bundle {
+    let node =
+        Node { border: UiRect::all(px(2)), padding: UiRect::axes(px(22), px(14)), max_width: px(940), ..column(8) };
+    (node, BackgroundColor(SHADE), BorderColor::all(BORDER))
+}
