@@ -1,10 +1,12 @@
 //! The `escort` command: arguments and printing, one file a subcommand.
 
+mod bench;
 mod check;
 mod convert;
 mod failure;
 mod generate;
 mod level_arg;
+mod method_arg;
 mod route;
 #[cfg(feature = "game")]
 mod sim;
@@ -56,6 +58,8 @@ enum Command {
     Check(check::Check),
     /// Find the cheapest route, or many from a script
     Route(route::Route),
+    /// Time the searches on a benchmark scenario, or run an experiment
+    Bench(bench::Bench),
     /// Generate a level from a seed
     Gen(generate::Generate),
     /// Write a level of any form, or a built-in one, as RON
@@ -94,6 +98,7 @@ pub fn main() -> ExitCode {
         Some(Command::Lab(open)) => open.lab(),
         Some(Command::Check(check)) => check.run(&mut out),
         Some(Command::Route(route)) => route.run(&mut out),
+        Some(Command::Bench(bench)) => bench.run(&mut out),
         Some(Command::Gen(generate)) => generate.run(&mut out),
         Some(Command::Convert(convert)) => convert.run(&mut out),
     };

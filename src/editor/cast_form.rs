@@ -7,7 +7,7 @@ use super::{
     things::{self, Handle, Kind},
 };
 use crate::{
-    level::{Area, Convoy, Cycle, Event, Gate, Level, Occurrence, Patrol, limits},
+    level::{Convoy, Cycle, Event, Gate, Level, Occurrence, Patrol, limits},
     nav::{Cell, Portal},
 };
 
@@ -80,10 +80,10 @@ fn portal(ui: &mut Ui, portal: &mut Portal) {
 
 fn event(ui: &mut Ui, event: &mut Event, gates: &[String]) {
     number(ui, "seconds from the start", &mut event.at, limits::TIMES);
-    let area = event.what.area().unwrap_or(Area { from: Cell::default(), to: Cell::new(1, 1) });
-    ui.radio_value(&mut event.what, Occurrence::Landslide(area), "Landslide");
-    ui.radio_value(&mut event.what, Occurrence::Flood(area), "Flood");
-    ui.radio_value(&mut event.what, Occurrence::Clear(area), "Clear rock and water");
+    let [from, to] = event.what.area().unwrap_or([Cell::default(); 2]);
+    ui.radio_value(&mut event.what, Occurrence::Landslide { from, to }, "Landslide");
+    ui.radio_value(&mut event.what, Occurrence::Flood { from, to }, "Flood");
+    ui.radio_value(&mut event.what, Occurrence::Clear { from, to }, "Clear rock and water");
     for name in gates {
         ui.radio_value(&mut event.what, Occurrence::OpenGate(name.clone()), format!("Open {name}"));
         ui.radio_value(&mut event.what, Occurrence::ShutGate(name.clone()), format!("Shut {name}"));

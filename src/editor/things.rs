@@ -1,7 +1,7 @@
 //! Everything that stands on the map, seen as handles that can be picked, moved and removed.
 
 use crate::{
-    level::{Area, Convoy, Event, Gate, Level, Occurrence, Patrol, limits},
+    level::{Convoy, Event, Gate, Level, Occurrence, Patrol, limits},
     nav::{Cell, Portal},
 };
 
@@ -32,9 +32,7 @@ pub(super) struct Handle {
 pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut Cell)> {
     fn corners(event: &mut Event) -> Vec<&mut Cell> {
         match &mut event.what {
-            Occurrence::Landslide(area) | Occurrence::Flood(area) | Occurrence::Clear(area) => {
-                vec![&mut area.from, &mut area.to]
-            }
+            Occurrence::Landslide { from, to } | Occurrence::Flood { from, to } | Occurrence::Clear { from, to } => vec![from, to],
             Occurrence::OpenGate(_) | Occurrence::ShutGate(_) => Vec::new(),
         }
     }
@@ -74,7 +72,7 @@ pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Ha
         Kind::Gate => (push(&mut level.gates, Gate::at(cell))?, 0),
         Kind::Portal => (push(&mut level.portals, Portal::new(cell, cell))?, 1),
         Kind::Event => (
-            push(&mut level.events, Event { at: 10.0, what: Occurrence::Landslide(Area { from: cell, to: cell }) })?,
+            push(&mut level.events, Event { at: 10.0, what: Occurrence::Landslide { from: cell, to: cell } })?,
             1,
         ),
     };

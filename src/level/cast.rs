@@ -121,21 +121,23 @@ pub(crate) struct Event {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(crate) enum Occurrence {
     /// Buries open ground under boulders.
-    Landslide(Area),
+    Landslide { from: Cell, to: Cell },
     /// Drowns open ground.
-    Flood(Area),
+    Flood { from: Cell, to: Cell },
     /// Puts buried or drowned ground back as the map has it.
-    Clear(Area),
+    Clear { from: Cell, to: Cell },
     OpenGate(String),
     ShutGate(String),
 }
 
 impl Occurrence {
-    pub fn area(&self) -> Option<Area> {
+    /// Two opposite corners.
+    pub fn area(&self) -> Option<[Cell; 2]> {
         match *self {
-            Self::Landslide(area) | Self::Flood(area) | Self::Clear(area) => Some(area),
+            Self::Landslide { from, to } | Self::Flood { from, to } | Self::Clear { from, to } => Some([from, to]),
             Self::OpenGate(_) | Self::ShutGate(_) => None,
         }
     }
@@ -143,22 +145,8 @@ impl Occurrence {
     pub fn gate(&self) -> Option<&str> {
         match self {
             Self::OpenGate(name) | Self::ShutGate(name) => Some(name),
-            Self::Landslide(_) | Self::Flood(_) | Self::Clear(_) => None,
+            Self::Landslide { .. } | Self::Flood { .. } | Self::Clear { .. } => None,
         }
-    }
-}
-
-/// A rectangle, by two opposite corners.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Area {
-    pub from: Cell,
-    pub to: Cell,
-}
-
-impl Area {
-    pub fn cells(self) -> impl Iterator<Item = Cell> {
-        Cell::rectangle(self.from, self.to)
     }
 }
 

@@ -28,7 +28,7 @@ pub use report::Report;
 
 #[cfg_attr(not(feature = "game"), expect(unused_imports, reason = "the game reads the cast"))]
 pub(crate) use {
-    cast::{Area, Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Tuning},
+    cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Tuning},
     check::Problem,
     format::Level,
     map::Map,

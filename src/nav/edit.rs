@@ -1,20 +1,36 @@
 //! What one changed cell can do to routes that were cheapest before it.
 
-use super::{Cell, Grid, Ground, Route, cost, estimate::Estimate};
+use super::{Cell, Grid, Ground, Route, cost::{self, Cost}, estimate::Estimate, grid::Layout};
 
 /// A change to one cell, judged against the grid that has it.
 #[derive(Clone)]
 pub(crate) struct Edit {
     pub cell: Cell,
     closed: bool,
-    /// Bounds on getting to the cell and on from it, if the change made any move easier.
-    easing: Option<(Estimate, Estimate)>,
+    easing: Option<Easing>,
+}
+
+/// How much a change that made some move easier could help.
+#[derive(Clone)]
+struct Easing {
+    /// Bounds on getting to the cell, and on from it.
+    to: Estimate,
+    from: Estimate,
+    /// The most that going through the cell costs beyond stepping diagonally past it.
+    detour: Cost,
+    layout: Layout,
 }
 
 impl Edit {
     pub(super) fn new(grid: &Grid, cell: Cell, before: Ground) -> Self {
         let after = grid.ground(cell);
-        let easing = after.is_ever_easier_than(before).then(|| (Estimate::to(grid, cell), Estimate::from(grid, cell)));
+        let cheapest = grid.cheapest_half_tile();
+        let easing = after.is_ever_easier_than(before).then(|| Easing {
+            to: Estimate::to(grid, cell),
+            from: Estimate::from(grid, cell),
+            detour: 2 * (after.half_tile() + cheapest - cost::diagonal(cheapest)),
+            layout: *grid.layout(),
+        });
         Self { cell, closed: !after.is_open(), easing }
     }
 
@@ -26,8 +42,9 @@ impl Edit {
     /// Whether a trip between two cells could now cost less than `cost`, thanks to this change.
     pub fn could_beat(&self, start: Cell, goal: Cell, cost: f64) -> bool {
         // A new route either enters the cell or steps diagonally past it.
-        self.easing.as_ref().is_some_and(|(to, from)| {
-            cost::to_tiles((to.at(start) + from.at(goal)).saturating_sub(to.corner_detour())) < cost
+        self.easing.as_ref().is_some_and(|Easing { to, from, detour, layout }| {
+            let through = to.at(layout.id(start), start) + from.at(layout.id(goal), goal);
+            cost::to_tiles(through.saturating_sub(*detour)) < cost
         })
     }
 

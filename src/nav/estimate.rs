@@ -1,8 +1,12 @@
-//! The heuristic: the cost of a trip if the whole map were its cheapest ground, portals included.
+//! The heuristic: the cost of a trip if the whole map were its cheapest ground, portals included,
+//! or what the landmarks say if that is more.
+
+use std::sync::Arc;
 
 use super::{
-    Cell, Grid, Movement,
+    Algorithm, Cell, Grid, Movement,
     cost::{self, Cost},
+    grid::{Bearings, CellId, Chart},
 };
 
 /// How many portals an estimate follows one by one. One cap stands in for all the rest.
@@ -19,9 +23,19 @@ pub(super) struct Estimate {
     /// Portal entries, with the bound from each to the anchor.
     shortcuts: Vec<(Cell, Cost)>,
     cap: Cost,
+    /// With the anchor's own bearings.
+    landmarks: Option<(Arc<Chart>, Bearings)>,
 }
 
 impl Estimate {
+    pub fn for_search(grid: &Grid, algorithm: Algorithm, goal: Cell) -> Self {
+        match algorithm {
+            Algorithm::Auto => Self::to(grid, goal),
+            Algorithm::Jps | Algorithm::AStar => Self::by_distance(grid, goal, |entry, exit| (entry, exit)),
+            Algorithm::Dijkstra => Self::default(),
+        }
+    }
+
     /// Bounds trips that end at `goal`.
     pub fn to(grid: &Grid, goal: Cell) -> Self {
         Self::new(grid, goal, |entry, exit| (entry, exit))
@@ -33,12 +47,20 @@ impl Estimate {
     }
 
     fn new(grid: &Grid, anchor: Cell, far_and_near: fn(Cell, Cell) -> (Cell, Cell)) -> Self {
+        let charted = grid.chart().map(|chart| (Arc::clone(chart), *chart.bearings(grid.layout().id(anchor))));
+        let landmarks = charted.filter(|charted| charted.1 != Bearings::NONE);
+        // Following portals one by one is slow, and adds little to what landmarks know of them.
+        let is_enough = landmarks.is_some() && grid.hops().next().is_some();
+        Self { landmarks, ..if is_enough { Self::default() } else { Self::by_distance(grid, anchor, far_and_near) } }
+    }
+
+    pub fn by_distance(grid: &Grid, anchor: Cell, far_and_near: fn(Cell, Cell) -> (Cell, Cell)) -> Self {
         let half = grid.cheapest_half_tile();
         let diagonal_extra = match grid.movement() {
             Movement::Eight => 2 * (cost::diagonal(half) - half),
             Movement::Four => 2 * half,
         };
-        let mut estimate = Self { anchor, straight: 2 * half, diagonal_extra, shortcuts: Vec::new(), cap: Cost::MAX };
+        let mut estimate = Self { anchor, straight: 2 * half, diagonal_extra, cap: Cost::MAX, ..Self::default() };
 
         // Dijkstra over the portals, outwards from the anchor, so that chains of them count.
         let mut pending: Vec<_> = grid
@@ -54,7 +76,7 @@ impl Estimate {
                 estimate.cap = bound;
                 break;
             }
-            if bound < estimate.at(entry) {
+            if bound < estimate.distance(entry) {
                 estimate.shortcuts.push((entry, bound));
                 for (other, _, near, cost) in &mut pending {
                     *other = (*other).min(*cost + estimate.walk(*near, entry) + bound);
@@ -66,14 +88,14 @@ impl Estimate {
     }
 
     #[inline]
-    pub fn at(&self, cell: Cell) -> Cost {
-        let direct = self.walk(cell, self.anchor).min(self.cap);
-        self.shortcuts.iter().fold(direct, |best, &(entry, rest)| best.min(self.walk(cell, entry) + rest))
+    pub fn at(&self, id: CellId, cell: Cell) -> Cost {
+        self.distance(cell).max(self.landmarks.as_ref().map_or(0, |(chart, anchor)| chart.bound(id, anchor)))
     }
 
-    /// What two straight steps cost beyond the diagonal step that they go round.
-    pub fn corner_detour(&self) -> Cost {
-        self.straight - self.diagonal_extra
+    #[inline]
+    fn distance(&self, cell: Cell) -> Cost {
+        let direct = self.walk(cell, self.anchor).min(self.cap);
+        self.shortcuts.iter().fold(direct, |best, &(entry, rest)| best.min(self.walk(cell, entry) + rest))
     }
 
     fn walk(&self, a: Cell, b: Cell) -> Cost {

@@ -28,6 +28,8 @@ mod navigator;
 mod request;
 mod route;
 mod search;
+#[cfg(feature = "cli")]
+pub(crate) mod study;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
@@ -40,9 +42,8 @@ pub use line::{CLEARANCE, Line, Waypoint};
 pub use navigator::Navigator;
 pub use request::{Algorithm, Answer, NoRoute, Request, Source};
 pub use route::Route;
-pub use search::Trace;
 
-pub(crate) use edit::Edit;
+pub(crate) use {edit::Edit, search::{Deed, Trace}};
 #[cfg(feature = "plugin")]
 pub(crate) use {
     cache::{Finding, Knowledge},

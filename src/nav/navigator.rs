@@ -1,7 +1,7 @@
 use super::{
-    Answer, Cell, Edit, Grid, Ground, NoRoute, Request, Route, Trace,
+    Algorithm, Answer, Cell, Edit, Grid, Ground, NoRoute, Request, Route,
     cache::{Finding, Knowledge},
-    search::{Search, Watch},
+    search::Search,
 };
 
 /// A [`Grid`] with a cache and reusable search memory. Every route that it returns is the cheapest
@@ -40,26 +40,17 @@ impl Navigator {
 
     /// Like [`Self::route`], with options, and with what the answer took.
     pub fn answer(&mut self, request: &Request) -> Answer {
-        self.answer_watched(request, &mut ())
+        self.answer_by(request, |grid, search| search.run(grid, *request, &mut ()))
     }
 
-    /// Like [`Self::answer`], with a record of the search, which is empty if none was needed.
-    pub fn answer_traced(&mut self, request: &Request) -> (Answer, Trace) {
-        let mut trace = Trace::default();
-        (self.answer_watched(request, &mut trace), trace)
-    }
-
-    fn answer_watched(&mut self, request: &Request, watch: &mut impl Watch) -> Answer {
-        let answer = self.knowledge.answer(&self.grid, request).unwrap_or_else(|| {
-            self.search.begin(&self.grid, *request);
-            loop {
-                if let Some(answer) = self.search.advance(&self.grid, &mut { u64::MAX }, watch) {
-                    break answer;
-                }
-            }
-        });
+    /// Like [`Self::answer`], with the caller to do the search if one is needed.
+    pub(super) fn answer_by(&mut self, request: &Request, search: impl FnOnce(&Grid, &mut Search) -> Answer) -> Answer {
+        let answer = self.knowledge.answer(&self.grid, request).unwrap_or_else(|| search(&self.grid, &mut self.search));
         if let Some(finding) = Finding::of(&self.grid, request, &answer) {
             self.knowledge.learn(finding);
+        }
+        if request.algorithm == Algorithm::Auto {
+            self.grid.survey_in_step_with(answer.expanded);
         }
         answer
     }
@@ -67,6 +58,31 @@ impl Navigator {
     /// Changes one cell, and drops the cached routes that this could affect. Does nothing off the map.
     pub fn set(&mut self, cell: Cell, ground: Ground) {
         self.edit(cell, ground);
+    }
+
+    /// Like [`Self::set`] for each, and quicker while the cache is empty.
+    pub fn set_all(&mut self, changes: impl IntoIterator<Item = (Cell, Ground)>) {
+        if self.knowledge.is_empty() {
+            self.grid.set_all(changes);
+        } else {
+            changes.into_iter().for_each(|(cell, ground)| self.set(cell, ground));
+        }
+    }
+
+    /// Measures the landmarks that speed up [`Algorithm::Auto`], now. Left alone, a navigator does
+    /// so bit by bit as it searches. Routes cost the same either way.
+    pub fn prepare(&mut self) {
+        self.survey(u64::MAX);
+    }
+
+    /// Goes on preparing for up to `work` cells.
+    pub(crate) fn survey(&mut self, work: u64) {
+        self.grid.survey(work);
+    }
+
+    /// Takes the memory that the first search would.
+    pub(crate) fn reserve(&mut self) {
+        self.search.reserve(&self.grid);
     }
 
     /// Like [`Self::set`], and describes the change if there was one.
@@ -98,6 +114,6 @@ impl Navigator {
 
     /// The number of routes in the cache.
     pub fn cached_routes(&self) -> usize {
-        self.knowledge.routes.len()
+        self.knowledge.routes.iter().count()
     }
 }

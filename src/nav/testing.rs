@@ -140,11 +140,15 @@ impl Sketch {
 
     /// Panics unless `route` is legal and costs `best`, as stated and as walked.
     pub fn judge_route(&self, route: &Route, best: f64) {
-        let cells: Vec<_> = route.cells().collect();
-        let walked: f64 = cells.windows(2).map(|pair| cheapest_to(self.moves(pair[0]), pair[1])).sum();
         assert_close(route.cost(), best);
-        assert_close(walked, best);
+        assert_close(self.walk(route), best);
+    }
+
+    /// Panics unless `route` is legal. Returns the least that its cells could cost.
+    pub fn walk(&self, route: &Route) -> f64 {
+        let cells: Vec<_> = route.cells().collect();
         assert_eq!((cells[0], cells[cells.len() - 1]), (route.start(), route.goal()));
+        cells.windows(2).map(|pair| cheapest_to(self.moves(pair[0]), pair[1])).sum()
     }
 
     /// Panics unless `line` is legal. Returns its cost, measured by sampling.

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Board, Captain, Cart, Escort, Happening, Incident, Run, Transient, guards::place_in_ranks, siege};
+use super::{Board, Captain, Cart, Escort, Happening, Incident, Run, Transient, guards::{place_beside, place_in_ranks}, siege};
 use crate::{
     level::{Level, Patrol},
     nav::Cell,
@@ -95,7 +95,8 @@ pub(super) fn spawn(world: &mut World, level: &Level) {
             .id();
         let agent = Agent::with_speed((plan.speed * (level.tuning.chase_pace + 1.0)) as f32);
         for rank in 0..plan.bandits - 1 {
-            world.spawn((Bandit, agent, camp, Follows::new(leader, place_in_ranks(rank, Vec2::new(-0.7, 0.5)))));
+            let position = place_beside(world.resource::<NavMap>().grid(), plan.stops[0], rank);
+            world.spawn((Bandit, agent, position, Follows::new(leader, place_in_ranks(rank, Vec2::new(-0.7, 0.5)))));
         }
     }
 }

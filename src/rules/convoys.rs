@@ -5,7 +5,8 @@ use bevy::prelude::*;
 use super::{Band, Happening, Incident, Mood, Run, Transient, guards, run::ticks};
 use crate::{
     level::{Convoy, Level},
-    plugin::{Agent, AgentState, Destination, Followers, Journey, Position},
+    nav::Grid,
+    plugin::{Agent, AgentState, Destination, Followers, Journey, NavMap, Position},
 };
 
 /// In a sandbox, the wait before a convoy that has delivered sets out again.
@@ -27,18 +28,20 @@ pub(crate) struct Cart {
 }
 
 pub(super) fn spawn(world: &mut World, level: &Level) {
-    for (index, convoy) in level.convoys.iter().enumerate() {
-        muster(&mut world.commands(), level, index, ticks(convoy.leaves));
-    }
+    world.resource_scope(|world, map: Mut<NavMap>| {
+        for (index, convoy) in level.convoys.iter().enumerate() {
+            muster(&mut world.commands(), map.grid(), level, index, ticks(convoy.leaves));
+        }
+    });
     world.flush();
 }
 
-fn muster(commands: &mut Commands, level: &Level, index: usize, leaves_at: u32) {
+fn muster(commands: &mut Commands, grid: &Grid, level: &Level, index: usize, leaves_at: u32) {
     let (plan, Some(king)) = (level.convoys[index], level.king) else { return };
     let cart = Cart { index, plan, crates: plan.crates, leaves_at, held: false, being_robbed: false, has_left: false };
     let agent = Agent { held: true, radius: 0.5, ..Agent::with_speed(plan.speed as f32) };
     let cart = commands.spawn((cart, agent, Position::at(plan.depot), Destination::new(king))).id();
-    guards::spawn_escorts(commands, cart, &plan, &level.tuning);
+    guards::spawn_escorts(commands, grid, cart, &plan, &level.tuning);
 }
 
 pub(super) fn release(run: Res<Run>, mut carts: Query<(Entity, &mut Cart, &mut Agent)>, bands: Query<&Band>) {
@@ -52,6 +55,7 @@ pub(super) fn release(run: Res<Run>, mut carts: Query<(Entity, &mut Cart, &mut A
 pub(super) fn deliver(
     mut commands: Commands,
     mut run: ResMut<Run>,
+    map: Res<NavMap>,
     carts: Query<(Entity, &Cart, &Position, &Journey, Option<&Followers>)>,
 ) {
     let mut arrived: Vec<_> = carts.iter().filter(|cart| cart.3.state() == AgentState::Arrived).collect();
@@ -63,7 +67,7 @@ pub(super) fn deliver(
             commands.entity(unit).despawn();
         }
         if run.level.goal.is_none() {
-            muster(&mut commands, &run.level, cart.index, run.after(TURNAROUND));
+            muster(&mut commands, map.grid(), &run.level, cart.index, run.after(TURNAROUND));
         }
     }
 }

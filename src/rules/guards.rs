@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{Band, Transient};
 use crate::{
     level::{Convoy, Level, Tuning},
+    nav::{Cell, Grid},
     plugin::{Agent, Destination, Follows, Journey, Position, Priority},
 };
 
@@ -25,11 +26,19 @@ pub(super) fn place_in_ranks(index: u32, first: Vec2) -> Vec2 {
     Vec2::new(first.x - 0.8 * (index / 2) as f32, first.y * side)
 }
 
-pub(super) fn spawn_escorts(commands: &mut Commands, cart: Entity, convoy: &Convoy, tuning: &Tuning) {
+/// Where a follower waits for the start: beside its leader if there is room, and not on top of it.
+pub(super) fn place_beside(grid: &Grid, leader: Cell, index: u32) -> Position {
+    let around = leader.with_neighbours();
+    let is_joined = |cell: &Cell| grid.walk_cost(cell.centre(), leader.centre()).is_some();
+    let mut free = [4, 5, 6, 3, 2, 1, 7, 0].map(|way| around[way]).into_iter().filter(is_joined);
+    Position::at(free.nth(index as usize).unwrap_or(leader))
+}
+
+pub(super) fn spawn_escorts(commands: &mut Commands, grid: &Grid, cart: Entity, convoy: &Convoy, tuning: &Tuning) {
     let agent = Agent::with_speed((convoy.speed * tuning.escort_pace) as f32);
     for index in 0..convoy.escorts {
         let follows = Follows::new(cart, place_in_ranks(index, Vec2::new(-0.1, 0.95)));
-        commands.spawn((Escort, agent, Position::at(convoy.depot), follows));
+        commands.spawn((Escort, agent, place_beside(grid, convoy.depot, index), follows));
     }
 }
 

@@ -39,6 +39,17 @@ pub(crate) enum Screen {
     Lab,
 }
 
+impl Screen {
+    /// Goes to this screen, with a menu over it or none.
+    fn show(self, world: &mut World, menu: Menu) {
+        // Asking for the first screen again would cancel its `OnEnter`.
+        if *world.resource::<State<Self>>() != self {
+            world.resource_mut::<NextState<Self>>().set(self);
+        }
+        world.resource_mut::<NextState<Menu>>().set(menu);
+    }
+}
+
 /// What lies over the screen and takes its input.
 #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Menu {

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use serde::Serialize;
 
+use super::Assurance;
 use crate::{
     cli::Failure,
     nav::{Answer, Cell, Grid, Line, NoRoute, Request, Route, Source},
@@ -32,6 +33,8 @@ struct Printed {
     found: Option<Found>,
     expanded: u64,
     cached: bool,
+    #[serde(flatten)]
+    assurance: Assurance,
 }
 
 fn found(grid: &Grid, route: &Route) -> Found {
@@ -44,7 +47,7 @@ fn found(grid: &Grid, route: &Route) -> Found {
     }
 }
 
-pub(super) fn print(grid: &Grid, request: &Request, answer: &Answer, out: &mut impl Write) -> Result<(), Failure> {
+pub(super) fn print(grid: &Grid, request: &Request, answer: &Answer, assurance: Assurance, out: &mut impl Write) -> Result<(), Failure> {
     let status = match &answer.result {
         Ok(route) if route.goal() == request.goal => Status::Found,
         Ok(_) => Status::Partial,
@@ -53,7 +56,7 @@ pub(super) fn print(grid: &Grid, request: &Request, answer: &Answer, out: &mut i
     let found = answer.result.as_ref().ok().map(|route| found(grid, route));
     serde_json::to_writer(
         &mut *out,
-        &Printed { status, found, expanded: answer.expanded, cached: answer.source != Source::Search },
+        &Printed { status, found, expanded: answer.expanded, cached: answer.source != Source::Search, assurance },
     )?;
     Ok(writeln!(out)?)
 }

@@ -5,25 +5,15 @@ mod text;
 
 use std::{io::Write, path::PathBuf};
 
-use clap::ValueEnum;
-
 use super::{
     Failure, Verdict,
     level_arg::{LevelArg, unwritable},
+    method_arg::MethodArg,
 };
 use crate::{
     level::{Level, write},
-    nav::{Algorithm, Cell, Navigator, Request},
+    nav::{Cell, Navigator, Request, Trace, study::{Method, Student, reference}},
 };
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Algo {
-    /// What the game uses
-    Auto,
-    Astar,
-    Jps,
-    Dijkstra,
-}
 
 #[derive(clap::Args)]
 pub(super) struct Route {
@@ -38,8 +28,6 @@ pub(super) struct Route {
     /// Run the `route X,Y X,Y` and `set X,Y SYMBOL` lines of a file, or of standard input for -
     #[arg(long, value_name = "FILE", conflicts_with_all = ["from", "to", "svg"])]
     script: Option<PathBuf>,
-    #[arg(long, default_value = "auto", ignore_case = true)]
-    algo: Algo,
     /// Search for every request
     #[arg(long)]
     no_cache: bool,
@@ -52,6 +40,11 @@ pub(super) struct Route {
     /// Draw the map, the explored cells and the route in this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    /// Check each answer against the `pathfinding` crate's Dijkstra
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    method: MethodArg,
 }
 
 /// Two whole numbers, however they are spaced or bracketed.
@@ -67,12 +60,14 @@ struct Session<'a> {
     options: &'a Route,
     level: Level,
     navigator: Navigator,
+    method: Method,
+    student: Student,
 }
 
 impl Route {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
-        let level = self.level.read()?;
-        let mut session = Session { options: self, navigator: Navigator::new(level.grid()), level };
+        let (method, level) = (self.method.method()?, self.level.read()?);
+        let mut session = Session { options: self, navigator: Navigator::new(level.grid()), level, method, student: Student::default() };
         match (self.from.zip(self.to), &self.script) {
             (Some((start, goal)), _) => session.route(start, goal, out),
             (None, Some(path)) => script::run(&mut session, path, out),
@@ -84,31 +79,38 @@ impl Route {
 impl Session<'_> {
     fn route(&mut self, start: Cell, goal: Cell, out: &mut impl Write) -> Result<Verdict, Failure> {
         let options = self.options;
-        let algorithm = match options.algo {
-            Algo::Auto => Algorithm::default(),
-            Algo::Astar => Algorithm::AStar,
-            Algo::Jps => Algorithm::Jps,
-            Algo::Dijkstra => Algorithm::Dijkstra,
-        };
-        let request = Request {
-            algorithm,
-            bypass_cache: options.no_cache,
-            partial: options.partial,
-            ..Request::new(start, goal)
-        };
+        let request = Request { bypass_cache: options.no_cache, partial: options.partial, ..Request::new(start, goal) };
         let answer = if let Some(path) = &options.svg {
-            let (answer, trace) = self.navigator.answer_traced(&request);
+            let mut trace = Trace::default();
+            let answer = self.student.answer(&mut self.navigator, self.method, request, &mut trace);
             let picture = svg::draw(&self.level, self.navigator.grid(), &request, &answer, &trace);
             write::replace(path, &picture).map_err(|error| unwritable(path, &error))?;
             answer
         } else {
-            self.navigator.answer(&request)
+            self.student.answer(&mut self.navigator, self.method, request, &mut ())
         };
+
+        let grid = self.navigator.grid();
+        let verified = options.verify.then(|| match &answer.result {
+            Ok(route) => reference::excess(grid, route).is_none(),
+            Err(_) => reference::cheapest(grid, start, goal).is_none(),
+        });
+        let assurance = Assurance { exact: self.method.is_exact(grid), verified };
         if options.json {
-            json::print(self.navigator.grid(), &request, &answer, out)?;
+            json::print(grid, &request, &answer, assurance, out)?;
         } else {
-            text::print(&self.level.map, self.navigator.grid(), &answer, out)?;
+            text::print(&self.level.map, grid, &answer, assurance, out)?;
         }
-        Ok(Verdict::yes_if(answer.result.is_ok_and(|route| route.goal() == goal)))
+        Ok(Verdict::yes_if(verified != Some(false) && answer.result.is_ok_and(|route| route.goal() == goal)))
     }
+}
+
+/// How far an answer can be trusted.
+#[derive(Clone, Copy, serde::Serialize)]
+struct Assurance {
+    /// Whether the method always finds the cheapest route on this map.
+    exact: bool,
+    /// Whether an independent search agreed, if one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verified: Option<bool>,
 }

@@ -34,8 +34,8 @@ pub(super) fn draw(level: &Level, grid: &Grid, request: &Request, answer: &Answe
         format!("<title>{}: {outcome}, {} nodes expanded</title>", escaped(&level.name), answer.expanded),
     ];
     lines.extend(ground(level, grid));
-    lines.push(squares("opened", "#2f5596", 0.3, trace.opened.iter().map(|opened| opened.0)));
-    lines.push(squares("closed", "#de7650", 0.6, trace.closed.iter().copied()));
+    lines.push(squares("opened", "#2f5596", 0.3, trace.opened()));
+    lines.push(squares("closed", "#de7650", 0.6, trace.closed()));
     for portal in &level.portals {
         let ends = points([portal.from, portal.to].map(Cell::centre));
         lines.push(format!(r##"<polyline class="portal" points="{ends}" stroke="#8a4fc0" stroke-width="{}" stroke-dasharray="{mark}"/>"##, mark / 2.0));

@@ -2,12 +2,23 @@
 
 use std::io::{self, Write};
 
+use super::Assurance;
 use crate::{
     level::Map,
     nav::{Answer, Grid, Line, Source},
 };
 
-pub(super) fn print(map: &Map, grid: &Grid, answer: &Answer, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn print(map: &Map, grid: &Grid, answer: &Answer, assurance: Assurance, out: &mut impl Write) -> io::Result<()> {
+    draw(map, grid, answer, out)?;
+    match assurance.verified {
+        Some(true) => writeln!(out, "verified: Dijkstra's algorithm agrees"),
+        Some(false) => writeln!(out, "not the cheapest: Dijkstra's algorithm does better"),
+        None if assurance.exact => Ok(()),
+        None => writeln!(out, "this search can miss the cheapest route; --verify tells whether it did"),
+    }
+}
+
+fn draw(map: &Map, grid: &Grid, answer: &Answer, out: &mut impl Write) -> io::Result<()> {
     let route = match &answer.result {
         Ok(route) => route,
         Err(reason) => return writeln!(out, "no route: {reason}"),

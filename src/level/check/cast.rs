@@ -99,7 +99,7 @@ impl Checker<'_> {
             self.level.gates.iter().map(|gate| gate.name.as_str()).filter(|name| !name.is_empty()).collect();
         for (index, event) in self.level.events.iter().enumerate() {
             self.in_range(&entry("events", index, "at"), event.at, TIMES);
-            for (name, corner) in event.what.area().iter().flat_map(|area| [("from", area.from), ("to", area.to)]) {
+            for (name, corner) in ["from", "to"].into_iter().zip(event.what.area().into_iter().flatten()) {
                 self.on_map(&[Field("events"), Index(index), Field("what"), Field(name)], "an event's corner", corner);
             }
             if let Some(name) = event.what.gate().filter(|name| !names.contains(name)) {

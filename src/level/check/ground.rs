@@ -17,6 +17,9 @@ impl Checker<'_> {
             if symbol == '#' {
                 self.note(&path[..2], None, "'#' is always a wall, and has no cost", "give this ground another symbol");
             }
+            if symbol.is_control() {
+                self.note(&path[..2], None, format!("{symbol:?} cannot be seen in a map"), "use a letter or a sign");
+            }
             self.in_range(&path, terrain.cost, Ground::COSTS);
         }
         for (index, portal) in self.level.portals.iter().enumerate() {

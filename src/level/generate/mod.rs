@@ -19,6 +19,8 @@ pub(crate) enum Kind {
     Rooms,
     /// Winding caverns
     Caves,
+    /// Blocks of buildings, with courtyards
+    Town,
     /// Woods, lakes, marsh, sand, roads, one-way lanes and portals
     Countryside,
 }
@@ -46,6 +48,7 @@ impl Recipe {
             Kind::Maze => walls::maze(&mut level.map, dice),
             Kind::Rooms => walls::rooms(&mut level.map, dice),
             Kind::Caves => walls::caves(&mut level.map, dice),
+            Kind::Town => walls::town(&mut level.map, dice),
             Kind::Countryside => countryside::grow(&mut level, dice),
         }
         let (depot, king) = far_ends(&mut level);

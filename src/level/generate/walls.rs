@@ -70,3 +70,16 @@ pub(super) fn caves(map: &mut Map, dice: &mut Dice) {
         }
     }
 }
+
+/// Blocks of buildings of all sizes, with squares between them and courtyards inside the largest.
+pub(super) fn town(map: &mut Map, dice: &mut Dice) {
+    let largest = (map.width().max(map.height()) / 4).clamp(1, 60);
+    for _ in 0..map.width() * map.height() / (largest * largest) {
+        let (corner, mut side) = (dice.cell(map), || dice.below(largest) as i32);
+        let far = Cell::new(corner.x + side(), corner.y + side());
+        Cell::rectangle(corner, far).for_each(|cell| map.set(cell, '#'));
+        if (far.x - corner.x).min(far.y - corner.y) > 30 {
+            Cell::rectangle(Cell::new(corner.x + 12, corner.y + 12), Cell::new(far.x - 12, far.y - 12)).for_each(|cell| map.set(cell, '.'));
+        }
+    }
+}

@@ -30,7 +30,7 @@ fn single_step(grid: &Grid, start: Cell, goal: Cell) -> Option<Route> {
     let way = Direction::between(start, goal).filter(|&way| grid.steps_from(from).has(way))?;
     let cost = grid.run_cost(from, to, way, 1);
     let any_other = if grid.hops().next().is_some() {
-        Estimate::to(grid, goal).at(start)
+        Estimate::to(grid, goal).at(from, start)
     } else {
         // A longer walk leaves the start, crosses some third cell and enters the goal.
         grid.ground_at(from).half_tile() + 2 * grid.cheapest_half_tile() + grid.ground_at(to).half_tile()

@@ -61,6 +61,10 @@ impl Knowledge {
         self.pockets.iter().any(|pocket| pocket.separates(grid, start, goal)).then_some(Err(NoRoute::Unreachable))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.pockets.is_empty() && self.routes.iter().next().is_none()
+    }
+
     pub fn learn(&mut self, finding: Finding) {
         match finding {
             Finding::Route(route) => self.routes.keep(route),

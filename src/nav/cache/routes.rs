@@ -15,6 +15,7 @@ const OVERHEAD: usize = 8;
 struct Entry {
     route: Route,
     last_used: u64,
+    hits: u32,
 }
 
 impl Entry {
@@ -40,8 +41,9 @@ impl Default for RouteCache {
 }
 
 impl RouteCache {
-    pub fn len(&self) -> usize {
-        self.by_goal.values().map(Vec::len).sum()
+    /// Each route, with the number of requests that it has answered since it was found.
+    pub fn iter(&self) -> impl Iterator<Item = (&Route, u32)> {
+        self.by_goal.values().flatten().map(|entry| (&entry.route, entry.hits))
     }
 
     /// The route from `start`, or else the rest of the oldest route that passes it.
@@ -62,6 +64,7 @@ impl RouteCache {
         });
         if let Some(index) = covering {
             entries[index].last_used = self.clock;
+            entries[index].hits = entries[index].hits.saturating_add(1);
             return;
         }
         let loose = (0..entries.len()).filter(|&index| !self.pinned.contains(&(entries[index].route.start(), goal)));
@@ -70,7 +73,7 @@ impl RouteCache {
         {
             self.size -= entries.remove(stalest).size();
         }
-        let entry = Entry { route, last_used: self.clock };
+        let entry = Entry { route, last_used: self.clock, hits: 0 };
         self.size += entry.size();
         entries.push(entry);
         if self.size > self.capacity {

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Grid, Jumps, Layout, Movement, Portal, portals, regions::Regions};
+use super::{Grid, Jumps, Landmarks, Layout, Movement, Portal, portals, regions::Regions};
 use crate::nav::{Cell, Ground, direction::Directions};
 
 /// Why a [`Grid`] could not be built.
@@ -63,8 +63,10 @@ impl GridBuilder {
             steps: vec![Directions::NONE; layout.len()],
             walls: vec![Directions::NONE; layout.len()],
             census: BTreeMap::new(),
-            jumps: Jumps::new(&layout),
+            jumps: Jumps::new(&layout, self.movement),
             regions: Regions::default(),
+            landmarks: Landmarks::default(),
+            stale: vec![false; layout.len()],
         };
         for cell in layout.cells() {
             let ground = ground_at(cell);

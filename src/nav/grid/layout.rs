@@ -33,13 +33,18 @@ impl Layout {
         (cell.y + 1) as u32 * (self.width + 2) + (cell.x + 1) as u32
     }
 
-    /// The cell's number when counting column by column instead.
-    pub fn transposed_id(&self, cell: Cell) -> u32 {
-        (cell.x + 1) as u32 * (self.height + 2) + (cell.y + 1) as u32
-    }
-
     pub fn cell(&self, id: CellId) -> Cell {
         Cell::new((id % (self.width + 2)) as i32 - 1, (id / (self.width + 2)) as i32 - 1)
+    }
+
+    /// The cell's number when counting along a straight direction: by rows, or else by columns.
+    pub fn place(&self, cell: Cell, along: Direction) -> u32 {
+        if along.dy() == 0 { self.id(cell) } else { (cell.x + 1) as u32 * (self.height + 2) + (cell.y + 1) as u32 }
+    }
+
+    /// What a step adds to such a number.
+    pub fn place_offset(&self, step: Direction, along: Direction) -> i32 {
+        if along.dy() == 0 { self.offsets[step as usize] } else { step.dx() * (self.height as i32 + 2) + step.dy() }
     }
 
     pub fn step(&self, id: CellId, way: Direction) -> CellId {

@@ -1,7 +1,9 @@
 //! The map as searches see it, with the tables that follow from it kept in step.
 
 mod builder;
+mod change;
 mod jumps;
+mod landmarks;
 mod layout;
 mod patch;
 mod portals;
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use builder::{GridBuilder, GridError};
 pub(super) use jumps::Jumps;
+pub(super) use landmarks::{Bearings, Chart};
 pub(super) use layout::{CellId, Layout};
 pub(super) use portals::Hop;
 pub use portals::Portal;
@@ -22,7 +25,7 @@ use super::{
     cost::Cost,
     direction::{Direction, Directions},
 };
-use patch::Patch;
+use landmarks::Landmarks;
 use regions::Regions;
 
 /// Which steps there are.
@@ -52,6 +55,9 @@ pub struct Grid {
     census: BTreeMap<Cost, u32>,
     jumps: Jumps,
     regions: Regions,
+    landmarks: Landmarks,
+    /// Marks the cells that a batch of edits has yet to derive again.
+    stale: Vec<bool>,
 }
 
 impl Grid {
@@ -93,52 +99,6 @@ impl Grid {
         self.nearest(cell, |id| self.ground_at(id).is_open())
     }
 
-    /// Changes one cell and returns what it was. Does nothing off the map.
-    pub fn set(&mut self, cell: Cell, ground: Ground) -> Ground {
-        let before = self.ground(cell);
-        if before == ground || !self.contains(cell) {
-            return before;
-        }
-        let id = self.layout.id(cell);
-        self.ground[id as usize] = ground;
-        self.count(before, -1);
-        self.count(ground, 1);
-        for near in cell.with_neighbours() {
-            if self.contains(near) {
-                self.derive(near);
-            }
-        }
-        match (before.is_open(), ground.is_open()) {
-            (false, true) => self.regions.open(&self.layout, id),
-            (true, false) => self.regions.close(&self.layout, id),
-            _ => {}
-        }
-        before
-    }
-
-    fn count(&mut self, ground: Ground, change: i32) {
-        if ground.is_open() {
-            let cells = self.census.entry(ground.half_tile()).or_default();
-            *cells = cells.wrapping_add_signed(change);
-            if *cells == 0 {
-                self.census.remove(&ground.half_tile());
-            }
-        }
-    }
-
-    /// Works out everything that follows from a cell's own ground and its neighbours'.
-    fn derive(&mut self, cell: Cell) {
-        let id = self.layout.id(cell);
-        let around = Direction::ALL.map(|way| self.ground_at(self.layout.step(id, way)));
-        let mut rules = Patch::new(self.ground_at(id), around).rules(self.movement);
-        if !self.hops_listed_from(id).is_empty() {
-            rules.halt_every_jump();
-        }
-        self.steps[id as usize] = rules.steps;
-        self.walls[id as usize] = rules.walls;
-        self.jumps.set(&self.layout, cell, rules.onward);
-    }
-
     pub(super) fn layout(&self) -> &Layout {
         &self.layout
     }
@@ -162,6 +122,11 @@ impl Grid {
     /// The cost of half a tile of the cheapest ground on the map.
     pub(super) fn cheapest_half_tile(&self) -> Cost {
         self.census.first_key_value().map_or(0, |(&cost, _)| cost)
+    }
+
+    /// The cost of half a tile, if all open ground costs the same.
+    pub(super) fn only_half_tile(&self) -> Option<Cost> {
+        (self.census.len() == 1).then(|| self.cheapest_half_tile())
     }
 
     /// The cost of `count` steps between two cells, where all after the first are like the last.

@@ -23,11 +23,11 @@ impl Movement {
         }
     }
 
-    /// The two directions that a sweep scans from each cell.
+    /// The two directions that a sweep scans from each cell: to its right, then to its left.
     pub(in crate::nav) fn scans_beside(self, sweep: Direction) -> [Direction; 2] {
         match self {
             Self::Eight => [sweep.turned(1), sweep.turned(7)],
-            Self::Four => [Direction::East, Direction::West],
+            Self::Four => [sweep.turned(2), sweep.turned(6)],
         }
     }
 }

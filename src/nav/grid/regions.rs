@@ -40,6 +40,10 @@ impl Regions {
         regions
     }
 
+    pub fn memory(&self) -> usize {
+        size_of::<Label>() * (self.labels.len() + self.sizes.len() + self.unused.len())
+    }
+
     fn label(&self, id: CellId) -> Label {
         self.labels[id as usize]
     }
@@ -77,6 +81,9 @@ impl Regions {
 
     /// Joins the regions around a cell that has opened. The largest keeps its label.
     pub fn open(&mut self, layout: &Layout, id: CellId) {
+        if self.label(id) != WALL {
+            return;
+        }
         let sides = Direction::STRAIGHT.map(|way| layout.step(id, way));
         let open_sides = sides.iter().map(|&side| self.label(side)).filter(|&label| label != WALL);
         let kept = open_sides.max_by_key(|&label| self.sizes[label as usize]).unwrap_or_else(|| self.new_label());
@@ -94,6 +101,9 @@ impl Regions {
     /// Splits the region of a cell that has closed, if it held the region together.
     pub fn close(&mut self, layout: &Layout, id: CellId) {
         let label = std::mem::replace(&mut self.labels[id as usize], WALL);
+        if label == WALL {
+            return;
+        }
         self.shrink(label, 1);
         let is_open = |way: Direction| self.label(layout.step(id, way)) != WALL;
         let apart = |&way: &Direction| is_open(way) && !(is_open(way.turned(1)) && is_open(way.turned(2)));

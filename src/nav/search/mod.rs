@@ -1,23 +1,24 @@
 //! The one search loop. Dijkstra, A* and JPS differ only in their heuristic and successors.
 
 mod frontier;
+mod order;
 mod retrace;
 mod successors;
 mod trace;
 
-pub use trace::Trace;
-pub(crate) use trace::Watch;
+pub(crate) use trace::{Deed, Trace, Watch};
 
-use super::{Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, estimate::Estimate, grid::CellId};
-use frontier::{Frontier, Link};
+use super::{Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost, grid::CellId};
+pub(super) use {frontier::{Frontier, Link}, order::{BestFirst, Order, Queue}};
 use successors::Expansion;
 
 /// A search that can stop and resume, as long as the grid stays the same in between.
 /// Its memory is reused by the next one.
-pub(crate) struct Search {
+pub(crate) struct Search<O = BestFirst> {
     request: Request,
-    frontier: Frontier,
+    frontier: Frontier<O>,
     expanded: u64,
+    only_half_tile: Option<Cost>,
     /// Set once the goal is known to be out of reach and a partial route is wanted.
     fallback: Option<Fallback>,
 }
@@ -29,29 +30,49 @@ struct Fallback {
     floor: i64,
 }
 
-impl Default for Search {
+impl<O: Default> Default for Search<O> {
     fn default() -> Self {
         let request = Request::new(Cell::default(), Cell::default());
-        Self { request, frontier: Frontier::default(), expanded: 0, fallback: None }
+        Self { request, frontier: Frontier::default(), expanded: 0, only_half_tile: None, fallback: None }
     }
 }
 
-impl Search {
+impl<O: Order> Search<O> {
+    /// Takes the memory for searching this grid, which the first search would otherwise do.
+    pub fn reserve(&mut self, grid: &Grid) {
+        self.frontier.reset(grid.layout().len());
+    }
+
+    pub fn order_mut(&mut self) -> &mut O {
+        &mut self.frontier.order
+    }
+
+    /// A whole search in one go.
+    pub fn run(&mut self, grid: &Grid, request: Request, watch: &mut impl Watch) -> Answer {
+        self.begin(grid, request);
+        loop {
+            if let Some(answer) = self.advance(grid, &mut { u64::MAX }, watch) {
+                return answer;
+            }
+        }
+    }
+
     /// Starts on a request whose ends are on the map and whose start is open.
     pub fn begin(&mut self, grid: &Grid, request: Request) {
         (self.request, self.expanded, self.fallback) = (request, 0, None);
+        self.only_half_tile = grid.only_half_tile();
         let [start, goal] = [request.start, request.goal].map(|cell| grid.layout().id(cell));
         if request.partial && grid.is_walled_off(start, goal) {
             self.fall_back(grid);
         } else {
-            let guided = request.algorithm != Algorithm::Dijkstra;
-            self.restart(grid, if guided { Estimate::to(grid, request.goal) } else { Estimate::default() });
+            self.restart(grid, request.algorithm);
         }
     }
 
-    fn restart(&mut self, grid: &Grid, estimate: Estimate) {
+    fn restart(&mut self, grid: &Grid, algorithm: Algorithm) {
         let start = grid.layout().id(self.request.start);
-        self.frontier.reset(grid.layout().len(), estimate);
+        self.frontier.reset(grid.layout().len());
+        self.frontier.order.reset(grid, algorithm, self.request.start, self.request.goal);
         self.frontier.offer(start, self.request.start, 0, Link { parent: start, arrival: None });
     }
 
@@ -59,7 +80,7 @@ impl Search {
         let Request { start, goal, .. } = self.request;
         let nearest = grid.nearest(goal, grid.unwalled_from(grid.layout().id(start))).unwrap_or(start);
         self.fallback = Some(Fallback { best: start, floor: nearest.distance_squared(goal) });
-        self.restart(grid, Estimate::default());
+        self.restart(grid, Algorithm::Dijkstra);
     }
 
     /// Expands nodes, taking each from `budget`, until there is an answer or the budget is spent.
@@ -103,7 +124,7 @@ impl Search {
     fn expand(&mut self, grid: &Grid, id: CellId, cell: Cell, watch: &mut impl Watch) {
         let (cost, link) = self.frontier.best_way_to(id);
         let mut expansion =
-            Expansion { grid, frontier: &mut self.frontier, watch, id, cell, cost, goal: self.request.goal };
+            Expansion { grid, frontier: &mut self.frontier, watch, id, cell, cost, goal: self.request.goal, only_half_tile: self.only_half_tile };
         // The nearest cell could be any cell, so a partial route cannot jump over them.
         if matches!(self.request.algorithm, Algorithm::Auto | Algorithm::Jps) && self.fallback.is_none() {
             expansion.jump(link.arrival);
@@ -115,5 +136,13 @@ impl Search {
 
     fn route_to(&self, grid: &Grid, end: Cell) -> Route {
         retrace::retrace(grid, &self.frontier, self.request.start, end)
+    }
+}
+
+impl Search {
+    /// The bytes that it holds: for the cells, and in the open list.
+    #[cfg(test)]
+    pub fn memory(&self) -> [usize; 2] {
+        [self.frontier.memory(), self.frontier.order.queue.memory()]
     }
 }

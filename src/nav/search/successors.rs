@@ -1,47 +1,61 @@
 //! Where a search can go from one node: by steps, by jumps, and through portals.
 
 use super::{
-    Watch,
+    Order, Watch,
     frontier::{Frontier, Link},
 };
 use crate::nav::{
     Cell, Grid,
-    cost::Cost,
+    cost::{self, Cost},
     direction::{Direction, Directions},
     grid::CellId,
 };
 
+/// A sweep that has gone this far waits its turn in the open list, so one that leads away from the
+/// goal is never finished.
+const LONGEST_SWEEP: i32 = 16;
+
 /// One node being expanded.
-pub(super) struct Expansion<'a, W> {
+pub(super) struct Expansion<'a, O, W> {
     pub grid: &'a Grid,
-    pub frontier: &'a mut Frontier,
+    pub frontier: &'a mut Frontier<O>,
     pub watch: &'a mut W,
     pub id: CellId,
     pub cell: Cell,
     pub cost: Cost,
     pub goal: Cell,
+    /// See [`Grid::only_half_tile`]. It spares a search most of its reads of the ground.
+    pub only_half_tile: Option<Cost>,
 }
 
-impl<W: Watch> Expansion<'_, W> {
+impl<O: Order, W: Watch> Expansion<'_, O, W> {
     #[inline]
-    fn offer(&mut self, id: CellId, cell: Cell, cost: Cost, arrival: Option<Direction>) {
-        if self.frontier.offer(id, cell, cost, Link { parent: self.id, arrival }) {
-            self.watch.opened(cell, self.cell);
+    fn offer(&mut self, cell: Cell, cost: Cost, arrival: Option<Direction>) {
+        if let Some(left) = self.frontier.offer(self.grid.layout().id(cell), cell, cost, Link { parent: self.id, arrival }) {
+            self.watch.opened(cell, self.cell, cost, left);
         }
+    }
+
+    /// The cost of `count` steps from a cell, where all after the first are over one ground.
+    #[inline]
+    fn run_cost(&self, from: Cell, way: Direction, count: i32) -> Cost {
+        if let Some(half) = self.only_half_tile {
+            return 2 * count as Cost * if way.is_diagonal() { cost::diagonal(half) } else { half };
+        }
+        let id = self.grid.layout().id(from);
+        self.grid.run_cost(id, self.grid.layout().step(id, way), way, count as u32)
     }
 
     pub fn hop(&mut self) {
         let grid = self.grid;
         for hop in grid.hops_from(self.id) {
-            self.offer(hop.exit, grid.layout().cell(hop.exit), self.cost + hop.cost, None);
+            self.offer(grid.layout().cell(hop.exit), self.cost + hop.cost, None);
         }
     }
 
     pub fn step(&mut self) {
         for way in self.grid.steps_from(self.id).iter() {
-            let next = self.grid.layout().step(self.id, way);
-            let cost = self.cost + self.grid.run_cost(self.id, next, way, 1);
-            self.offer(next, self.cell.step(way, 1), cost, Some(way));
+            self.offer(self.cell.step(way, 1), self.cost + self.run_cost(self.cell, way, 1), Some(way));
         }
     }
 
@@ -54,49 +68,58 @@ impl<W: Watch> Expansion<'_, W> {
             if self.grid.movement().sweeps(way) {
                 self.sweep(way);
             } else {
-                self.scan(self.id, self.cell, self.cost, way);
+                self.scan(way);
             }
+        }
+    }
+
+    /// The steps in this direction that bring a cell level with the goal, or `None` if it is behind.
+    fn steps_to_goal(&self, way: Direction) -> Option<i32> {
+        let along = |gap: i32, sign: i32| if sign == 0 { i32::MAX } else { gap * sign };
+        Some(along(self.goal.x - self.cell.x, way.dx()).min(along(self.goal.y - self.cell.y, way.dy()))).filter(|&steps| steps > 0)
+    }
+
+    /// Goes straight to the goal or to the next cell with something to decide.
+    fn scan(&mut self, way: Direction) {
+        let (to_stop, is_live) = self.grid.jumps().plane(way).scan(self.grid.layout().place(self.cell, way));
+        self.watch.scanned(self.cell, self.cell.step(way, to_stop));
+        let to_goal = self.steps_to_goal(way).filter(|&steps| steps <= to_stop && self.cell.step(way, steps) == self.goal);
+        if let Some(steps) = to_goal.or(is_live.then_some(to_stop)) {
+            self.offer(self.cell.step(way, steps), self.cost + self.run_cost(self.cell, way, steps), Some(way));
         }
     }
 
     /// Goes cell by cell, scanning to both sides. What the scans find is offered directly, so the
-    /// cells where a route merely turns never enter the open list.
+    /// cells where a route merely turns never enter the open list. It halts level with the goal,
+    /// so none of its scans need look for that.
     fn sweep(&mut self, way: Direction) {
-        let grid = self.grid;
-        let sides = grid.movement().scans_beside(way);
-        let expected = Directions::only(way).with(sides[0]).with(sides[1]);
-        let (mut id, mut cell) = (grid.layout().step(self.id, way), self.cell.step(way, 1));
-        let mut cost = self.cost + grid.run_cost(self.id, id, way, 1);
-        let step_cost = 2 * grid.ground_at(id).half_step(way);
-        loop {
-            let onward = grid.jumps().onward(id, way);
-            if cell == self.goal || !onward.is_within(expected) {
-                return self.offer(id, cell, cost, Some(way));
+        let (layout, jumps) = (self.grid.layout(), self.grid.jumps());
+        let sides = self.grid.movement().scans_beside(way);
+        let planes = sides.map(|side| jumps.plane(side));
+        let strides = sides.map(|side| layout.place_offset(way, side));
+        let mut places = sides.map(|side| layout.place(self.cell, side));
+        let last = self.steps_to_goal(way).map_or(LONGEST_SWEEP, |steps| steps.min(LONGEST_SWEEP));
+
+        for steps in 1..=last {
+            places = [0, 1].map(|side| places[side].wrapping_add_signed(strides[side]));
+            let cell = self.cell.step(way, steps);
+            let usual = Directions::only(way).with(sides[0]).with(sides[1]);
+            let onward = if planes[0].is_usual(places[0]) { usual } else { jumps.onward(layout.id(cell), way) };
+            if steps == last || !onward.is_within(usual) {
+                self.watch.scanned(self.cell, cell);
+                return self.offer(cell, self.cost + self.run_cost(self.cell, way, steps), Some(way));
             }
-            for side in sides {
-                if onward.has(side) {
-                    self.scan(id, cell, cost, side);
+            for index in [0, 1].into_iter().filter(|&index| onward.has(sides[index])) {
+                let (side, (length, is_live)) = (sides[index], planes[index].scan(places[index]));
+                self.watch.scanned(cell, cell.step(side, length));
+                if is_live {
+                    let cost = self.cost + self.run_cost(self.cell, way, steps) + self.run_cost(cell, side, length);
+                    self.offer(cell.step(side, length), cost, Some(side));
                 }
             }
             if !onward.has(way) {
-                return;
+                return self.watch.scanned(self.cell, cell);
             }
-            (id, cell, cost) = (grid.layout().step(id, way), cell.step(way, 1), cost + step_cost);
-        }
-    }
-
-    /// Goes straight to the goal or to the next cell with something to decide.
-    #[inline]
-    fn scan(&mut self, from_id: CellId, from: Cell, cost: Cost, way: Direction) {
-        let grid = self.grid;
-        let to_stop = grid.jumps().distance_to_stop(grid.layout(), from, way);
-        let to_goal = (self.goal.x - from.x) * way.dx() + (self.goal.y - from.y) * way.dy();
-        let meets_goal = from.step(way, to_goal) == self.goal && (1..=to_stop).contains(&to_goal);
-        let steps = if meets_goal { to_goal } else { to_stop };
-        let cell = from.step(way, steps);
-        let id = grid.layout().id(cell);
-        if meets_goal || grid.jumps().onward(id, way) != Directions::NONE {
-            self.offer(id, cell, cost + grid.run_cost(from_id, id, way, steps as u32), Some(way));
         }
     }
 }

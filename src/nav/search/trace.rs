@@ -1,29 +1,52 @@
-use crate::nav::Cell;
+use crate::nav::{
+    Cell,
+    cost::{self, Cost},
+};
 
 /// Hears what a search does. `()` hears nothing and compiles to nothing.
 pub(crate) trait Watch {
-    fn opened(&mut self, _cell: Cell, _parent: Cell) {}
+    fn opened(&mut self, _cell: Cell, _parent: Cell, _cost: Cost, _estimate: Cost) {}
     fn closed(&mut self, _cell: Cell) {}
+    fn scanned(&mut self, _from: Cell, _to: Cell) {}
 }
 
 impl Watch for () {}
 
-/// A record of one search.
+/// One thing that a search did.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Deed {
+    /// Put a cell on the open list, with its cost so far and its estimate of the rest.
+    Opened { cell: Cell, parent: Cell, g: f32, h: f32 },
+    Closed(Cell),
+    /// Looked along a line for jump points.
+    Scanned(Cell, Cell),
+}
+
+/// A record of one search, in order.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Trace {
-    /// Each cell put on the open list, with the cell that it was reached from, in order.
-    pub opened: Vec<(Cell, Cell)>,
-    /// Each cell expanded, in order.
-    pub closed: Vec<Cell>,
+pub(crate) struct Trace(pub Vec<Deed>);
+
+impl Trace {
+    pub fn opened(&self) -> impl Iterator<Item = Cell> {
+        self.0.iter().filter_map(|deed| if let Deed::Opened { cell, .. } = deed { Some(*cell) } else { None })
+    }
+
+    pub fn closed(&self) -> impl Iterator<Item = Cell> {
+        self.0.iter().filter_map(|deed| if let Deed::Closed(cell) = deed { Some(*cell) } else { None })
+    }
 }
 
 impl Watch for Trace {
-    fn opened(&mut self, cell: Cell, parent: Cell) {
-        self.opened.push((cell, parent));
+    fn opened(&mut self, cell: Cell, parent: Cell, cost: Cost, estimate: Cost) {
+        let [g, h] = [cost, estimate].map(|cost| cost::to_tiles(cost) as f32);
+        self.0.push(Deed::Opened { cell, parent, g, h });
     }
 
     fn closed(&mut self, cell: Cell) {
-        self.closed.push(cell);
+        self.0.push(Deed::Closed(cell));
+    }
+
+    fn scanned(&mut self, from: Cell, to: Cell) {
+        self.0.push(Deed::Scanned(from, to));
     }
 }

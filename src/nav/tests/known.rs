@@ -124,7 +124,7 @@ fn one_marsh_tile_leaves_the_rest_of_the_map_to_jumps() {
     sketch.set(Cell::new(100, 100), '~');
     sketch.set(Cell::new(20, 150), '=');
     let mut navigator = Navigator::new(sketch.grid());
-    let [jps, a_star, _] =
+    let [_, a_star, jps, _] =
         ALGORITHMS.map(|a| navigator.answer(&bare(Cell::new(3, 5), Cell::new(190, 197), a)).expanded);
     assert!(jps < 50 && a_star > 10_000, "{jps} and {a_star} expansions");
 }

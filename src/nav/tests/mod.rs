@@ -4,7 +4,7 @@ mod properties;
 
 use super::{Algorithm, Cell, Request};
 
-const ALGORITHMS: [Algorithm; 3] = [Algorithm::Jps, Algorithm::AStar, Algorithm::Dijkstra];
+const ALGORITHMS: [Algorithm; 4] = Algorithm::ALL;
 
 /// A request that only a search can answer.
 fn bare(start: Cell, goal: Cell, algorithm: Algorithm) -> Request {

@@ -18,6 +18,8 @@ fn stays_exact(symbols: &str, portals: usize) {
         let hot_goal = sketch.any_cell(&mut rng);
         let hot = [(); 2].map(|()| (sketch.any_cell(&mut rng), hot_goal));
         for _ in 0..12 {
+            // Landmarks are met ready, retired and half made.
+            navigator.survey([0, 300, u64::MAX][rng.random_range(0..3)]);
             let fresh = [(sketch.any_cell(&mut rng), hot_goal), (sketch.any_cell(&mut rng), sketch.any_cell(&mut rng))];
             for (start, goal) in hot.into_iter().chain(fresh) {
                 let best = sketch.cheapest(start, goal);
@@ -79,9 +81,9 @@ fn walls_alone_never_cause_a_failed_search() {
         let (mut sketch, mut rng) = Sketch::random(seed, "#", seed as usize % 3);
         let mut navigator = Navigator::new(sketch.grid());
         for _ in 0..150 {
-            let (cell, symbol) = (sketch.any_cell(&mut rng), any_symbol(&mut rng, "#."));
-            sketch.set(cell, symbol);
-            navigator.set(cell, ground(symbol));
+            let batch: Vec<_> = (0..=seed % 6).map(|_| (sketch.any_cell(&mut rng), any_symbol(&mut rng, "#."))).collect();
+            batch.iter().for_each(|&(cell, symbol)| sketch.set(cell, symbol));
+            navigator.set_all(batch.into_iter().map(|(cell, symbol)| (cell, ground(symbol))));
             let (start, goal) = (sketch.any_cell(&mut rng), sketch.any_cell(&mut rng));
             let answer = navigator.answer(&bare(start, goal, Algorithm::Jps));
             assert_eq!(answer.result.as_ref().err(), sketch.cheapest(start, goal).as_ref().err());
@@ -124,7 +126,7 @@ fn partial_routes_end_on_the_nearest_cell_and_of_those_the_cheapest() {
 
 #[test]
 fn a_search_in_slices_gives_what_a_whole_one_does() {
-    let mut search = Search::default();
+    let mut search: Search = Search::default();
     for seed in 0..100 {
         let (sketch, mut rng) = Sketch::random(seed, MIXED, 2);
         let grid = sketch.grid();

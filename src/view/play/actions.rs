@@ -77,10 +77,7 @@ impl bevy::prelude::Command for Action {
         match self {
             Self::Open(name) => open(world, Source::new(name)),
             Self::Show(menu) => world.resource_mut::<NextState<Menu>>().set(menu),
-            Self::Go(screen, menu) => {
-                world.resource_mut::<NextState<Screen>>().as_mut().set_if_neq(screen);
-                world.resource_mut::<NextState<Menu>>().set(menu);
-            }
+            Self::Go(screen, menu) => screen.show(world, menu),
             Self::Quit => _ = world.write_message(AppExit::Success),
             Self::GoOrPause => world.resource_mut::<Session>().running ^= true,
             Self::Speed => {

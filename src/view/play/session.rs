@@ -51,8 +51,7 @@ impl Session {
         begin(world, level, script);
         let mut session = world.resource_mut::<Self>();
         (session.source, session.mode, session.running) = (source, mode, mode == Mode::Watching);
-        world.resource_mut::<NextState<Screen>>().as_mut().set_if_neq(Screen::Play);
-        world.resource_mut::<NextState<Menu>>().set(Menu::None);
+        Screen::Play.show(world, Menu::None);
     }
 
     pub(in crate::view) fn built_in(&self) -> Option<&'static str> {
@@ -75,7 +74,8 @@ fn play_backdrop(world: &mut World) {
     if let Ok(sandbox) = Source::new("sandbox").read() {
         begin(world, Arc::new(sandbox), Vec::new());
     }
-    world.resource_mut::<Session>().source = None;
+    let mut session = world.resource_mut::<Session>();
+    (session.source, session.running) = (None, true);
     world.resource_mut::<Lens>().fits = true;
     world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
     if matches!(world.resource::<NextState<Menu>>(), NextState::Unchanged)
@@ -91,7 +91,7 @@ fn keep_time(
     mut time: ResMut<Time<Virtual>>,
 ) {
     let runs = match screen.get() {
-        Screen::Title => true,
+        Screen::Title => session.running,
         Screen::Play => session.running && *menu == Menu::None,
         Screen::Editor | Screen::Lab => false,
     };

@@ -15,6 +15,8 @@ use crate::{
 
 /// While the clock runs, an event is announced this many seconds ahead.
 const NOTICE: f64 = 15.0;
+/// Purer than the palette's red, which turns olive over grass.
+const SIGHT: Color = Color::srgb(1.0, 0.0, 0.2);
 
 pub(super) fn plugin(app: &mut App) {
     let systems = (chart_patrols, draw_sight, announce_events).chain().run_if(is_annotated);
@@ -78,13 +80,13 @@ fn draw_sight(
     bands: Query<(&Band, &Position)>,
 ) {
     if time.is_paused() {
-        shade(&mut canvas, &patrols.watched, palette::RED.with_alpha(0.14), palette::RED.with_alpha(0.45));
+        shade(&mut canvas, &patrols.watched, SIGHT.with_alpha(0.16), palette::RED.with_alpha(0.7));
     }
     let watchful = bands
         .iter()
         .filter(|(band, position)| band.mood.is_watchful() && canvas.visible.inflate(8.0).contains(position.on_line()));
     let seen = watchful.flat_map(|(band, position)| seen_from(&board, position.on_line(), band.plan.sight)).collect();
-    shade(&mut canvas, &seen, palette::RED.with_alpha(0.22), palette::RED);
+    shade(&mut canvas, &seen, SIGHT.with_alpha(0.26), palette::RED);
 }
 
 fn announce_events(
@@ -99,14 +101,14 @@ fn announce_events(
             continue;
         }
         let (name, picture, colour) = match event.what {
-            Occurrence::Landslide(_) => ("Landslide", Some(Picture::WARNING), palette::GOLD),
-            Occurrence::Flood(_) => ("Flood", Some(Picture::DROP), palette::SKY),
-            Occurrence::Clear(_) => ("Clears", None, palette::GREEN),
+            Occurrence::Landslide { .. } => ("Landslide", Some(Picture::WARNING), palette::GOLD),
+            Occurrence::Flood { .. } => ("Flood", Some(Picture::DROP), palette::SKY),
+            Occurrence::Clear { .. } => ("Clears", None, palette::GREEN),
             Occurrence::OpenGate(_) => ("Opens", None, palette::CREAM),
             Occurrence::ShutGate(_) => ("Shuts", None, palette::CREAM),
         };
         let gate = run.level.gates.iter().find(|gate| Some(gate.name.as_str()) == event.what.gate());
-        let Some([from, to]) = event.what.area().map(|area| [area.from, area.to]).or(gate.map(|gate| [gate.at; 2]))
+        let Some([from, to]) = event.what.area().or(gate.map(|gate| [gate.at; 2]))
         else {
             continue;
         };

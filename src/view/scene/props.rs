@@ -24,7 +24,7 @@ fn draw_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Real>>,
     let depots = run.level.convoys.iter().map(|convoy| (convoy.depot, Picture::DEPOT));
     let camps = run.level.patrols.iter().map(|patrol| (patrol.stops[0], Picture::CAMP));
     for (cell, picture) in depots.chain(camps) {
-        canvas.picture(Depth::Standing, cell.centre() - Vec2::Y * 0.6, picture);
+        canvas.picture(Depth::Standing, cell.centre() - Vec2::new(0.8, 0.55), picture);
     }
 }
 

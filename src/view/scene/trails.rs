@@ -25,13 +25,13 @@ struct Dots {
     angle: f32,
 }
 
-const CONVOY: Dots = Dots { colour: palette::GOLD, side: 2.0, angle: 0.0 };
+const CONVOY: Dots = Dots { colour: palette::GOLD, side: 2.5, angle: 0.0 };
 /// A route that the piece under the pointer would replace, and the one that would replace it.
 const OUTGOING: Dots = Dots { colour: palette::MUTED, side: 1.0, ..CONVOY };
 const PREVIEW: Dots = Dots { colour: palette::WHITE, side: 3.0, ..CONVOY };
 const CAPTAIN: Dots = Dots { colour: palette::SKY, ..CONVOY };
 const PATROL: Dots = Dots { colour: Color::srgb(1.0, 0.3, 0.25), side: 2.0, angle: FRAC_PI_4 };
-const HOP: Dots = Dots { colour: palette::VIOLET, side: 1.0, angle: 0.0 };
+const HOP: Dots = Dots { colour: palette::VIOLET, side: 1.5, angle: 0.0 };
 
 #[derive(SystemParam)]
 struct Pen<'w> {
@@ -46,7 +46,7 @@ impl Pen<'_> {
     fn trail<'a>(&mut self, from: Vec2, ahead: impl Iterator<Item = &'a Waypoint>, dots: Dots) {
         let points: Vec<_> = std::iter::once((from, false)).chain(ahead.map(|next| (next.point, next.hop))).collect();
         let scale = (20.0 / self.lens.tile()).max(1.0);
-        let spacing = 0.6 * scale;
+        let spacing = 0.65 * scale;
         let mut along = spacing * (1.0 - (self.time.elapsed_secs_wrapped() * 0.9).fract());
         for pair in points.windows(2).rev() {
             let ((start, _), (end, hop)) = (pair[0], pair[1]);
@@ -55,7 +55,7 @@ impl Pen<'_> {
                 let at = end.move_towards(start, along);
                 if self.canvas.visible.contains(at) {
                     let side = |pixels: f32| Vec2::splat(pixels * PIXEL * scale);
-                    self.canvas.block(Depth::TrailRim, at, side(dots.side + 1.0), palette::INK).turned(dots.angle);
+                    self.canvas.block(Depth::TrailRim, at, side(dots.side + 2.0), palette::INK).turned(dots.angle);
                     self.canvas.block(Depth::Trail, at, side(dots.side), dots.colour).turned(dots.angle);
                 }
                 along += spacing;

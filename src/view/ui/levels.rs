@@ -36,7 +36,7 @@ fn spawn(
         let mut card = commands.spawn((
             ChildOf(grid),
             Does(Action::Open(name)),
-            Node { border: button_node().border, padding: UiRect::all(px(4)), ..column(2) },
+            Node { height: px(160), border: button_node().border, padding: UiRect::all(px(4)), ..column(2) },
             children![
                 (
                     ImageNode::new(images.add(picture)).with_mode(NodeImageMode::Stretch),

@@ -1,0 +1,54 @@
+//! Named, seeded experiments on generated maps.
+
+mod claims;
+mod engine;
+
+use super::table::Table;
+use crate::{
+    level::{Map, dice::Dice},
+    nav::{Cell, Grid},
+};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum Experiment {
+    /// A* against breadth-first search, on 20 x 20 mazes
+    Mazes,
+    /// Squared Euclidean, weighted and not, against Manhattan
+    Heuristics,
+    /// A binary heap against lists
+    OpenLists,
+    /// Searching from both ends
+    Bidirectional,
+    /// Precomputed distances
+    Landmarks,
+    /// From Dijkstra's algorithm to the cache, with most requests on fixed routes
+    Ladder,
+    /// The engine on 512 x 512 countryside, against the `pathfinding` crate
+    Countryside,
+    /// The same on a 1024 x 1024 map that is redrawn into another, patch by patch
+    Redrawn,
+    /// The time of a cache hit
+    Cache,
+}
+
+impl Experiment {
+    pub fn run(self, seed: u64) -> Table {
+        match self {
+            Self::Mazes => claims::mazes(seed),
+            Self::Heuristics => claims::heuristics(seed),
+            Self::OpenLists => claims::open_lists(seed),
+            Self::Bidirectional => claims::bidirectional(seed),
+            Self::Landmarks => claims::landmarks(seed),
+            Self::Ladder => claims::ladder(seed),
+            Self::Countryside => engine::countryside(seed),
+            Self::Redrawn => engine::redrawn(seed),
+            Self::Cache => engine::cache(seed),
+        }
+    }
+}
+
+/// Two cells that no wall parts.
+fn trip(grid: &Grid, map: &Map, dice: &mut Dice) -> [Cell; 2] {
+    let is_trip = |ends: &[Cell; 2]| ends[0] != ends[1] && grid.region(ends[0]).is_some() && grid.region(ends[0]) == grid.region(ends[1]);
+    (0..100_000).map(|_| [dice.cell(map), dice.cell(map)]).find(is_trip).unwrap_or_default()
+}

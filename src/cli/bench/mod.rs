@@ -1,0 +1,55 @@
+mod experiments;
+mod scenario;
+mod table;
+mod trial;
+
+use std::{io::Write, path::PathBuf};
+
+use super::{Failure, Verdict, method_arg::MethodArg};
+use crate::nav::study::{Method, Strategy};
+use experiments::Experiment;
+use scenario::Scenario;
+use trial::Contender;
+
+#[derive(clap::Args)]
+pub(super) struct Bench {
+    /// A scenario of version 1, with NAME.map beside NAME.map.scen, or of version 2
+    #[arg(value_name = "FILE.scen", required_unless_present = "experiment")]
+    scenario: Option<PathBuf>,
+    /// Take this many queries, evenly spaced, and keep every edit
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: Option<u32>,
+    /// Run a named experiment on generated maps instead
+    #[arg(long, value_name = "NAME", ignore_case = true, conflicts_with_all = ["scenario", "limit", "algo"])]
+    experiment: Option<Experiment>,
+    /// The seed of the experiment's first map
+    #[arg(long, default_value_t = 1, conflicts_with = "scenario")]
+    seed: u32,
+    /// Print one JSON object; for a scenario, that is of one algorithm and no baseline
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    method: MethodArg,
+}
+
+impl Bench {
+    pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
+        let method = self.method.method()?;
+        let Some(path) = &self.scenario else {
+            let table = self.experiment.ok_or_else(|| Failure::Other("name a scenario or an --experiment".to_owned()))?.run(self.seed.into());
+            table.print(self.json, out)?;
+            return Ok(Verdict::yes_if(table.total("wrong") == 0.0));
+        };
+        let mut scenario = Scenario::read(path)?;
+        self.limit.into_iter().for_each(|limit| scenario.thin(limit as usize));
+        if self.json {
+            let result = trial::run(&scenario, Contender::Ours(method));
+            writeln!(out, "{}", serde_json::to_string(&result)?)?;
+            return Ok(Verdict::yes_if(result.wrong == 0));
+        }
+        let all = [Strategy::Dijkstra, Strategy::Bidirectional, Strategy::Astar, Strategy::Jps, Strategy::Auto].map(Method::of);
+        let table = trial::compare(path.display().to_string(), &scenario, if self.method.is_given() { std::slice::from_ref(&method) } else { &all });
+        table.print(false, out)?;
+        Ok(Verdict::yes_if(table.total("wrong") == 0.0))
+    }
+}

@@ -1,0 +1,87 @@
+//! A* from both ends, as NBA* (Pijls and Post, 2009): each side also uses the other's progress to
+//! pass over nodes that cannot improve on the best meeting so far.
+
+use super::{Method, order::Chosen};
+use crate::nav::{
+    Algorithm, Answer, Grid, NoRoute, Request, Route, Source,
+    cost::Cost,
+    direction::Direction,
+    grid::CellId,
+    route::Run,
+    search::{Frontier, Link, Order, Watch},
+};
+
+/// From the start, and from the goal.
+#[derive(Default)]
+pub(super) struct Sides([Frontier<Chosen>; 2]);
+
+impl Sides {
+    pub fn search(&mut self, grid: &Grid, method: Method, request: Request, watch: &mut impl Watch) -> Answer {
+        let (layout, ends) = (grid.layout(), [request.start, request.goal]);
+        for (side, frontier) in self.0.iter_mut().enumerate() {
+            (frontier.order.method, frontier.order.backwards) = (method, side == 1);
+            frontier.order.reset(grid, Algorithm::AStar, ends[side], ends[1 - side]);
+            frontier.reset(layout.len());
+            frontier.offer(layout.id(ends[side]), ends[side], 0, Link { parent: layout.id(ends[side]), arrival: None });
+        }
+        let mut best = (request.start == request.goal).then_some((0, layout.id(request.start)));
+        // The least total estimate on each side's open list is at least this.
+        let (mut floors, mut expanded) = ([0; 2], 0);
+
+        for side in [0, 1].into_iter().cycle() {
+            let [ours, theirs] = self.0.get_disjoint_mut([side, 1 - side]).expect("two different sides");
+            let Some(id) = ours.close_best() else { break };
+            let (cell, cost) = (layout.cell(id), ours.best_way_to(id).0);
+            floors[side] = cost + ours.order.heuristic.at(id, cell);
+            let by_their_floor = (cost + floors[1 - side]).saturating_sub(theirs.order.heuristic.at(id, cell));
+            match best {
+                Some((total, _)) if floors[side] >= total => break,
+                Some((total, _)) if by_their_floor >= total || theirs.status(id).is_some_and(|status| status.1) => continue,
+                _ => {}
+            }
+            expanded += 1;
+            watch.closed(cell);
+            for_each_move(grid, id, side == 1, |next, arrival, step| {
+                let Some(left) = ours.offer(next, layout.cell(next), cost + step, Link { parent: id, arrival }) else { return };
+                watch.opened(layout.cell(next), cell, cost + step, left);
+                let meeting = theirs.status(next).map(|(rest, _)| (cost + step + rest, next));
+                best = best.into_iter().chain(meeting).min_by_key(|meeting| meeting.0);
+            });
+        }
+        let result = best.map(|(_, middle)| self.join(grid, request, middle)).ok_or(NoRoute::Unreachable);
+        Answer { result, source: Source::Search, expanded }
+    }
+
+    fn join(&self, grid: &Grid, request: Request, middle: CellId) -> Route {
+        let (layout, [forwards, backwards]) = (grid.layout(), &self.0);
+        let total = forwards.best_way_to(middle).0 + backwards.best_way_to(middle).0;
+        let chain = |side: usize| {
+            std::iter::successors(Some(middle), move |&id| Some(self.0[side].best_way_to(id).1.parent).filter(|&parent| parent != id))
+        };
+        let mut runs: Vec<_> = chain(0).map(|id| {
+            let (cost, link) = forwards.best_way_to(id);
+            Run { end: layout.cell(id), way: link.arrival, remaining: total - cost }
+        }).collect();
+        runs.pop();
+        runs.reverse();
+        runs.extend(chain(1).zip(chain(1).skip(1)).map(|(from, to)| {
+            Run { end: layout.cell(to), way: backwards.best_way_to(from).1.arrival, remaining: backwards.best_way_to(to).0 }
+        }));
+        Route::new(request.start, total, runs.into())
+    }
+}
+
+/// Each move out of a cell or, `backwards`, into it: its other end, its direction and its cost.
+fn for_each_move(grid: &Grid, id: CellId, backwards: bool, mut visit: impl FnMut(CellId, Option<Direction>, Cost)) {
+    for way in Direction::ALL {
+        let other = grid.layout().step(id, if backwards { way.opposite() } else { way });
+        if grid.steps_from(if backwards { other } else { id }).has(way) {
+            visit(other, Some(way), grid.run_cost(id, other, way, 1));
+        }
+    }
+    if backwards {
+        grid.hops().filter(|hop| hop.exit == id).for_each(|hop| visit(hop.entry, None, hop.cost));
+    } else {
+        grid.hops_from(id).for_each(|hop| visit(hop.exit, None, hop.cost));
+    }
+}

@@ -1,0 +1,54 @@
+use clap::ValueEnum;
+use rand::{RngExt, seq::IndexedRandom};
+
+use super::*;
+use crate::nav::{
+    Navigator,
+    testing::{MIXED, Sketch, assert_close},
+};
+
+#[test]
+fn every_method_gives_a_legal_route_and_those_marked_exact_give_the_cheapest() {
+    let (mut student, mut caught) = (Student::default(), 0);
+    for seed in 0..300 {
+        let (sketch, mut rng) = Sketch::random(seed, if seed % 3 == 0 { "#" } else { MIXED }, seed as usize % 2 * 3);
+        let (mut grid, start, goal) = (sketch.grid(), sketch.any_cell(&mut rng), sketch.any_cell(&mut rng));
+        let best = sketch.cheapest(start, goal).ok();
+        assert_eq!(reference::cheapest(&grid, start, goal).is_some(), best.is_some());
+        if !grid.ground(start).is_open() || !grid.ground(goal).is_open() {
+            continue;
+        }
+        grid.survey(u64::MAX);
+        for (&strategy, &heuristic) in Strategy::value_variants().iter().flat_map(|s| Heuristic::value_variants().iter().map(move |h| (s, h))) {
+            let (weight, open_list) = (*[1.0, 1.0, 2.5].choose(&mut rng).unwrap(), *OpenList::value_variants().choose(&mut rng).unwrap());
+            let method = Method { strategy, heuristic, weight, decays: rng.random(), open_list };
+            let found = student.search(&grid, method, Request::new(start, goal), &mut ()).result.ok();
+            assert_eq!(found.is_some(), best.is_some(), "seed {seed}, {method:?}");
+            let Some((route, best)) = found.zip(best) else { continue };
+            assert!(sketch.walk(&route) <= route.cost() * 1.00001 && (route.start(), route.goal()) == (start, goal));
+            let is_dearer = route.cost() > best * 1.00001 + 1e-9;
+            assert!(!(is_dearer && method.is_exact(&grid)), "seed {seed}, {method:?}");
+            if heuristic == Heuristic::Distance {
+                assert_eq!(reference::excess(&grid, &route).is_some(), is_dearer);
+                caught += usize::from(is_dearer);
+            }
+        }
+    }
+    assert!(caught > 100, "the verifier caught {caught}");
+}
+
+#[test]
+fn the_baselines_are_exact() {
+    for seed in 0..100 {
+        let (mut sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { "#" } else { MIXED }, seed as usize % 2);
+        sketch.movement = crate::nav::Movement::Eight;
+        let (grid, start, goal) = (sketch.grid(), sketch.any_cell(&mut rng), sketch.any_cell(&mut rng));
+        let Ok(route) = Navigator::new(grid.clone()).route(start, goal) else { continue };
+        assert_close(reference::a_star(&grid, start, goal).0.unwrap(), route.cost());
+        if seed % 2 == 0 {
+            let mut baseline = reference::Baseline::new(grid.width(), grid.height());
+            grid.layout().cells().for_each(|cell| baseline.set(cell, grid.ground(cell).is_open()));
+            assert_close(baseline.search(start, goal).0.unwrap(), route.cost());
+        }
+    }
+}

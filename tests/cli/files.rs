@@ -1,0 +1,21 @@
+use crate::Folder;
+
+#[test]
+fn check_points_at_the_fault_and_warnings_alone_pass() {
+    let bad = "(\n    version: 1,\n    nmae: \"A\",\n)";
+    let odd = "(version: 1, name: \"A\", map: [\".#\"], portals: [(from: (0, 0), to: (1, 0))])";
+    let folder = Folder::with(&[("bad.ron", bad), ("odd.RON", odd)]);
+    let (bad, odd) = (folder.run("check bad.ron odd.RON"), folder.run("check odd.RON"));
+    assert_eq!((bad.status, odd.status), (2, 0));
+    assert!(bad.err.contains("bad.ron:3:5") && bad.err.contains("^^^^") && odd.err.contains("warning"), "{}", bad.err);
+}
+
+#[test]
+fn a_built_in_level_is_saved_as_a_file_and_nothing_is_overwritten_unasked() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.run("convert ford -o mine.ron").status, 0);
+    assert_eq!(folder.run("gen maze -o mine.ron").status, 2);
+    assert!(folder.read("mine.ron").contains("The Ford"));
+    assert_eq!(folder.run("gen maze -o mine.ron --force").status, 0);
+    assert_eq!(folder.run("convert mine.ron").out, folder.run("gen maze").out);
+}

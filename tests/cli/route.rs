@@ -1,0 +1,30 @@
+use crate::Folder;
+
+fn marsh() -> Folder {
+    Folder::with(&[("a.txt", ".~~~.\n.....\n"), ("named.ron", "(version: 1, name: \"<script>&\", map: [\"...\"])")])
+}
+
+#[test]
+fn a_route_is_drawn_as_text_and_none_is_a_clean_no() {
+    let found = marsh().run("route a.txt --from 0,0 --to 4,0");
+    assert!(found.out.starts_with("S~~~G\n.***.\ncost 4.828"), "{}", found.out);
+    let none = marsh().run("route a.txt --from -1,0 --to 4,0 --json");
+    assert_eq!((found.status, none.status, none.values("status")), (0, 1, vec!["out_of_bounds".into()]));
+}
+
+#[test]
+fn a_script_runs_against_one_live_map_and_cache() {
+    let script = "route 0,0 4,0\n\nroute 0,0 4,0\nset 2,1 #\nset 2,0 <\nroute 0,0 4,0\n";
+    let ran = marsh().feed("route a.txt --script - --json", script);
+    assert_eq!(ran.values("status"), ["found", "found", "unreachable"]);
+    assert_eq!((ran.status, ran.values("cached")), (0, vec![false.into(), true.into(), false.into()]));
+    let broken = marsh().feed("route a.txt --script - --json", "route 0,0 4,0\nset 1,1 ?\n");
+    assert!(broken.status == 2 && broken.err.contains("<stdin>:2:9"), "{}", broken.err);
+}
+
+#[test]
+fn a_name_stays_text_in_a_picture() {
+    let folder = marsh();
+    assert_eq!(folder.run("route named.ron --from 0,0 --to 2,0 --svg a.svg").status, 0);
+    assert!(folder.read("a.svg").contains("<title>&lt;script&gt;&amp;: cost 2.000"));
+}

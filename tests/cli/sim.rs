@@ -1,0 +1,33 @@
+use crate::Folder;
+
+#[test]
+fn the_finale_is_won_with_its_replay_and_lost_without() {
+    let folder = Folder::with(&[("won.ron", include_str!("../../levels/solutions/pass.ron"))]);
+    let (won, lost) = (folder.run("sim pass --replay won.ron --json"), folder.run("sim pass --json"));
+    assert_eq!((won.status, won.err.as_str(), lost.status), (0, "", 1));
+    assert!(won.number("reroutes") > 0.0 && won.number("cache_hits") > 0.0);
+}
+
+#[test]
+fn any_number_of_threads_gives_the_same_result() {
+    let folder = Folder::with(&[]);
+    let level = folder.run("gen countryside --size 128").out.replace("    king:", "    crowd: (agents: 600, speed: 8),\n    king:");
+    let folder = Folder::with(&[("busy.ron", &level)]);
+    let [one, two, five] = [1, 2, 5].map(|threads| folder.run(&format!("sim busy.ron --ticks 200 --threads {threads} --json")));
+    assert!(one.number("reroutes") > 500.0);
+    assert_eq!([&two.out, &five.out], [&one.out; 2]);
+}
+
+#[test]
+fn a_level_with_no_end_needs_a_number_of_ticks() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.run("sim sandbox").status, 2);
+    assert_eq!(folder.run("sim sandbox --ticks 5 --json").values("outcome"), ["running"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_the_game_points_to_sim() {
+    let ran = Folder::with(&[]).run("");
+    assert!(ran.status == 2 && ran.err.contains("escort sim") && !ran.err.contains("panicked"), "{}", ran.err);
+}
