@@ -35,8 +35,13 @@ impl MethodArg {
     pub fn method(&self) -> Result<Method, Failure> {
         let plain = Method::of(self.algo.unwrap_or_default());
         let wants_heuristic = self.heuristic.is_some() || self.weight.is_some();
-        if (wants_heuristic && !plain.strategy.takes_heuristic()) || (self.open_list.is_some() && !plain.strategy.takes_open_list()) {
-            return Err(Failure::Other(format!("{} does not take those options: try --algo astar", plain.strategy.name())));
+        if (wants_heuristic && !plain.strategy.takes_heuristic())
+            || (self.open_list.is_some() && !plain.strategy.takes_open_list())
+        {
+            return Err(Failure::Other(format!(
+                "{} does not take those options: try --algo astar",
+                plain.strategy.name()
+            )));
         }
         Ok(Method {
             heuristic: self.heuristic.unwrap_or(plain.heuristic),

@@ -11,6 +11,8 @@ mod route;
 #[cfg(feature = "game")]
 mod sim;
 #[cfg(feature = "game")]
+mod sim_timings;
+#[cfg(feature = "game")]
 mod window;
 
 use std::{

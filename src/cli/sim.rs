@@ -1,4 +1,4 @@
-use std::{io::Write, path::PathBuf};
+use std::{collections::BTreeMap, io::Write, path::PathBuf};
 
 use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use serde::Serialize;
@@ -32,6 +32,9 @@ pub(super) struct Sim {
     record: Option<PathBuf>,
     #[command(flatten)]
     crowd: CrowdArg,
+    /// Also time the ticks, leaving out a crowd's warm-up
+    #[arg(long)]
+    timings: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -65,6 +68,8 @@ struct Summary {
     reroutes: u64,
     map_edits: u64,
     hash: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timings: Option<BTreeMap<String, f64>>,
 }
 
 impl Sim {
@@ -85,7 +90,12 @@ impl Sim {
             .chain(replay.iter().flat_map(|replay| replay.commands.clone()))
             .collect();
         let mut simulation = Simulation::new(level, script);
-        simulation.play_until(self.ticks.unwrap_or(u32::MAX));
+        let limit = self.ticks.unwrap_or(u32::MAX);
+        let timings = self.timings.then(|| super::sim_timings::measure(&mut simulation, limit));
+        simulation.play_until(limit);
+        if timings.as_ref().is_some_and(BTreeMap::is_empty) {
+            say("warning: the run ended during the warm-up, so nothing was timed: pass more --ticks");
+        }
         if let Some((replay, path)) = replay.zip(self.replay.as_ref()) {
             for discrepancy in replay.discrepancies(simulation.world()) {
                 say(format_args!("warning: {}: {discrepancy}", path.display()));
@@ -96,7 +106,7 @@ impl Sim {
                 .map_err(|error| unwritable(path, &error))?;
         }
 
-        let summary = Summary::of(&mut simulation);
+        let summary = Summary { timings, ..Summary::of(&mut simulation) };
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;
         } else {
@@ -117,17 +127,31 @@ impl Summary {
         };
         let NavStats { requests, cache_hits, reroutes, map_edits, .. } = stats;
         let (ticks, delivered, robbed) = (run.tick, run.delivered, run.robberies.len());
-        Self { outcome, ticks, delivered, robbed, stars, requests, cache_hits, reroutes, map_edits, hash }
+        Self {
+            outcome,
+            ticks,
+            delivered,
+            robbed,
+            stars,
+            requests,
+            cache_hits,
+            reroutes,
+            map_edits,
+            hash,
+            timings: None,
+        }
     }
 
     fn print(&self, out: &mut impl Write) -> std::io::Result<()> {
-        let Self { outcome, ticks, delivered, robbed, stars, requests, cache_hits, reroutes, map_edits, hash } = self;
+        let Self { outcome, ticks, delivered, robbed, stars, requests, cache_hits, reroutes, map_edits, hash, timings } =
+            self;
         writeln!(out, "{outcome} after {ticks} ticks ({:.1} s), with {stars} of 3 stars", seconds(*ticks))?;
         writeln!(out, "crates: {delivered} delivered, {robbed} robbed")?;
         writeln!(
             out,
             "routes: {requests} requests, {cache_hits} cache hits, {reroutes} reroutes, {map_edits} map edits"
         )?;
-        writeln!(out, "hash: {hash}")
+        writeln!(out, "hash: {hash}")?;
+        timings.iter().flatten().try_for_each(|(name, value)| writeln!(out, "{name}: {value:.3}"))
     }
 }

@@ -56,9 +56,9 @@ impl Play {
             .chain(replay.into_iter().flat_map(|replay| replay.commands))
             .collect();
         show(Screen::Play, |world| {
+            world.insert_resource(Overlays::from_iter(self.overlay.iter().copied()));
             Session::open(world, Some(source), mode, level, script);
             world.resource_mut::<Session>().record_to.clone_from(&self.record);
-            world.insert_resource(Overlays::from_iter(self.overlay.iter().copied()));
         })
     }
 }

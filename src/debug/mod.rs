@@ -1,20 +1,26 @@
+//! Overlays on the live game, and the search lab. They only read the run, so they never change it.
+
+mod cache;
+mod explored;
+mod ground;
+mod inspector;
+mod lab;
+mod overlay;
+mod panel;
+mod pen;
+mod profiler;
+mod queue;
+mod routes;
+mod search;
+mod verifier;
+
 use bevy::prelude::*;
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Overlay {
-    A,
+
+pub(crate) use lab::Lab;
+pub(crate) use overlay::{Overlay, Overlays};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_plugins((overlay::plugin, panel::plugin, lab::plugin, pen::plugin))
+        .add_plugins((cache::plugin, ground::plugin, inspector::plugin, profiler::plugin))
+        .add_plugins((queue::plugin, routes::plugin, search::plugin, verifier::plugin));
 }
-#[derive(Resource)]
-pub(crate) struct Overlays;
-impl FromIterator<Overlay> for Overlays {
-    fn from_iter<T: IntoIterator<Item = Overlay>>(_: T) -> Self {
-        Self
-    }
-}
-#[derive(Resource)]
-pub(crate) struct Lab;
-impl Lab {
-    pub fn new(_: crate::level::Level) -> Self {
-        Self
-    }
-}
-pub(crate) fn plugin(_: &mut App) {}

@@ -28,7 +28,8 @@ fn show(
 ) -> Result {
     let sheet_size = images.get(&art.tiles).map_or(Vec2::ONE, Image::size_f32);
     let sheet = (contexts.add_image(EguiTextureHandle::Weak(art.tiles.id())), sheet_size);
-    let mut ui = panels::whole_window(contexts.ctx_mut()?);
+    let context = contexts.ctx_mut()?;
+    let mut ui = panels::surface(context, context.viewport_rect());
 
     egui::Panel::top("file").show(&mut ui, |ui| file_bar.show(ui, &mut draft));
     egui::Panel::left("tools").exact_size(132.0).resizable(false).show(&mut ui, |ui| {

@@ -32,7 +32,9 @@ pub(super) struct Handle {
 pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut Cell)> {
     fn corners(event: &mut Event) -> Vec<&mut Cell> {
         match &mut event.what {
-            Occurrence::Landslide { from, to } | Occurrence::Flood { from, to } | Occurrence::Clear { from, to } => vec![from, to],
+            Occurrence::Landslide { from, to } | Occurrence::Flood { from, to } | Occurrence::Clear { from, to } => {
+                vec![from, to]
+            }
             Occurrence::OpenGate(_) | Occurrence::ShutGate(_) => Vec::new(),
         }
     }
@@ -71,10 +73,9 @@ pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Ha
         },
         Kind::Gate => (push(&mut level.gates, Gate::at(cell))?, 0),
         Kind::Portal => (push(&mut level.portals, Portal::new(cell, cell))?, 1),
-        Kind::Event => (
-            push(&mut level.events, Event { at: 10.0, what: Occurrence::Landslide { from: cell, to: cell } })?,
-            1,
-        ),
+        Kind::Event => {
+            (push(&mut level.events, Event { at: 10.0, what: Occurrence::Landslide { from: cell, to: cell } })?, 1)
+        }
     };
     Some(Handle { kind, index, part })
 }

@@ -124,11 +124,20 @@ pub(crate) struct Event {
 #[serde(deny_unknown_fields)]
 pub(crate) enum Occurrence {
     /// Buries open ground under boulders.
-    Landslide { from: Cell, to: Cell },
+    Landslide {
+        from: Cell,
+        to: Cell,
+    },
     /// Drowns open ground.
-    Flood { from: Cell, to: Cell },
+    Flood {
+        from: Cell,
+        to: Cell,
+    },
     /// Puts buried or drowned ground back as the map has it.
-    Clear { from: Cell, to: Cell },
+    Clear {
+        from: Cell,
+        to: Cell,
+    },
     OpenGate(String),
     ShutGate(String),
 }

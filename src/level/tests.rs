@@ -37,9 +37,17 @@ fn the_other_forms_give_the_same_map() {
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     for (form, text) in FORMS.map(|(form, text)| (form, text.replace("Frozen\"", "Gué 渡口\""))) {
-        let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<_>>();
-        let as_text = [format!("\u{feff}{text}"), text.replace('\n', "\r\n"), text.trim_end().to_owned(), text.replace('\n', " \n") + "\n"];
-        for saved in as_text.map(String::into_bytes).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)]) {
+        let utf16 =
+            |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+        let as_text = [
+            format!("\u{feff}{text}"),
+            text.replace('\n', "\r\n"),
+            text.trim_end().to_owned(),
+            text.replace('\n', " \n") + "\n",
+        ];
+        for saved in
+            as_text.map(String::into_bytes).into_iter().chain([utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)])
+        {
             assert_eq!(read(form, saved).unwrap(), read(form, &text).unwrap());
         }
     }
@@ -151,14 +159,21 @@ fn every_generated_level_is_valid_repeatable_and_can_be_delivered() {
             let recipe = Recipe { density: (seed % 6) as f64 / 5.0, ..Recipe::new(kind, width, height, seed) };
             let level = read(Form::Ron, recipe.level().to_ron()).unwrap();
             assert_eq!((level.map.width(), level.map.height(), &level), (width, height, &recipe.level()));
-            assert!(Navigator::new(level.grid()).route(level.convoys[0].depot, level.king.unwrap()).is_ok(), "{recipe:?}");
+            assert!(
+                Navigator::new(level.grid()).route(level.convoys[0].depot, level.king.unwrap()).is_ok(),
+                "{recipe:?}"
+            );
         }
     }
 }
 
 #[test]
 fn the_built_in_levels_and_the_manuals_examples_have_no_warnings() {
-    let examples: Vec<_> = include_str!("../../docs/levels.md").split("```ron").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let examples: Vec<_> = include_str!("../../docs/levels.md")
+        .split("```ron")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
+        .collect();
     assert!(examples.len() >= 3);
     let built_in = builtin::names().map(|name| Source::new(name).read_playable());
     for level in built_in.chain(examples.into_iter().map(|text| read(Form::Ron, text))) {

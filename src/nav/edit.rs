@@ -1,6 +1,11 @@
 //! What one changed cell can do to routes that were cheapest before it.
 
-use super::{Cell, Grid, Ground, Route, cost::{self, Cost}, estimate::Estimate, grid::Layout};
+use super::{
+    Cell, Grid, Ground, Route,
+    cost::{self, Cost},
+    estimate::Estimate,
+    grid::Layout,
+};
 
 /// A change to one cell, judged against the grid that has it.
 #[derive(Clone)]

@@ -43,10 +43,13 @@ pub use navigator::Navigator;
 pub use request::{Algorithm, Answer, NoRoute, Request, Source};
 pub use route::Route;
 
-pub(crate) use {edit::Edit, search::{Deed, Trace}};
 #[cfg(feature = "plugin")]
 pub(crate) use {
     cache::{Finding, Knowledge},
     line::pieces,
     search::Search,
+};
+pub(crate) use {
+    edit::Edit,
+    search::{Deed, Trace},
 };

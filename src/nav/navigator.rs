@@ -112,8 +112,8 @@ impl Navigator {
         pins.filter(|request| self.knowledge.answer(&self.grid, request).is_none()).collect()
     }
 
-    /// The number of routes in the cache.
-    pub fn cached_routes(&self) -> usize {
-        self.knowledge.routes.iter().count()
+    /// Each route in the cache, with the number of requests that it has answered.
+    pub(crate) fn cached_routes(&self) -> impl Iterator<Item = (&Route, u32)> {
+        self.knowledge.routes.iter()
     }
 }

@@ -104,8 +104,8 @@ pub(super) fn keep_formation(
 
         if let Some((point, cost)) = slot.first_in_reach(abreast.into_iter().chain([in_file])) {
             queue.cancel(&mut journey);
-            journey.in_formation = true;
-            journey.steer(point, cost);
+            (journey.in_formation, journey.slot) = (true, Some(point));
+            journey.steer(position.on_line, point, cost);
         } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, at.cell())) {
             journey.drop_route();
             journey.order = Some(Destination::new(at.cell()));

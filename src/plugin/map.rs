@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use super::frame;
+use super::{NavSettings, frame};
 use crate::nav::{Cell, Edit, Grid, Ground, Movement, Navigator, Portal};
 
 pub(super) fn plugin(app: &mut App) {
@@ -96,6 +96,11 @@ fn note_tile<E: EntityEvent>(
     if map.is_some() {
         backlog.tiles.extend(tiles.get(event.event_target()).ok());
     }
+}
+
+/// After the queue, so that a preview made between ticks searches just as the next pass will.
+pub(super) fn survey(mut map: ResMut<NavMap>, settings: Res<NavSettings>) {
+    map.navigator.survey(settings.preparation_per_tick);
 }
 
 pub(super) fn sync_grid(

@@ -11,11 +11,15 @@
 //! ```
 
 mod agent;
+mod course;
 mod formation;
 mod frame;
 mod journey;
 mod map;
+mod mend;
 mod orders;
+mod parallel;
+mod profile;
 mod queue;
 mod review;
 mod separation;
@@ -28,16 +32,23 @@ use bevy::{
     prelude::*,
 };
 
+use profile::lap;
+
 pub use agent::{Agent, AgentState, Arrived, Position, RouteFailed};
 pub use formation::{Followers, Follows};
 pub use frame::MapFrame;
 pub use journey::{Journey, LastAnswer, Reason};
 pub use map::{NavMap, NavTilemap, TileGround};
 pub use orders::{Destination, Priority};
-pub use queue::{NavSettings, NavStats, SearchTrace};
+pub use queue::{NavSettings, NavStats};
 
 #[cfg(feature = "game")]
-pub(crate) use {frame::tile_pos, review::foresee};
+pub(crate) use {
+    frame::tile_pos,
+    profile::{Phase, Profile},
+    queue::SearchTrace,
+    review::foresee,
+};
 
 /// Keeps a [`NavMap`] in step with the tilemap, and routes and moves every [`Agent`].
 pub struct NavPlugin {
@@ -86,14 +97,34 @@ impl Plugin for NavPlugin {
         // The stages are a chain; the parallel work is inside `serve`.
         planning.set_executor(SingleThreadedExecutor::new()).add_systems(
             (
+                lap(None),
                 map::sync_grid,
-                (agent::place_newcomers, review::review_journeys, orders::take_orders, queue::serve)
+                lap(Some(profile::Phase::GridSync)),
+                (
+                    agent::place_newcomers,
+                    review::review_journeys,
+                    orders::take_orders,
+                    lap(Some(profile::Phase::Invalidation)),
+                    queue::serve,
+                    lap(Some(profile::Phase::Queue)),
+                    mend::mend_lines,
+                    lap(Some(profile::Phase::Detours)),
+                    map::survey,
+                    lap(Some(profile::Phase::Landmarks)),
+                )
                     .chain()
                     .run_if(has_map),
             )
                 .chain(),
         );
-        let movement = (formation::keep_formation, walk::walk, formation::lay_trails, separation::keep_apart);
+        let movement = (
+            lap(None),
+            formation::keep_formation,
+            walk::walk,
+            formation::lay_trails,
+            separation::keep_apart,
+            lap(Some(profile::Phase::Movement)),
+        );
         let interpolate = self.schedule == FixedUpdate.intern();
 
         app.add_plugins((map::plugin, queue::plugin))

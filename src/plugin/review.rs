@@ -2,11 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::{Agent, Journey, MapFrame, NavMap, Position, Reason, agent::Serial, queue::Queue};
+use super::{Agent, Journey, MapFrame, NavMap, Position, Reason, agent::Serial, parallel, queue::Queue};
 use crate::nav::{Cell, Edit, Grid};
 
 /// Less than this is rounding.
 const NOTICEABLE_RISE: f64 = 1e-3;
+const MOST_EDITS_TO_MEND: usize = 256;
 
 pub(super) fn review_journeys(
     map: Res<NavMap>,
@@ -16,7 +17,7 @@ pub(super) fn review_journeys(
 ) {
     let grid = map.grid();
     let from_world = frame.to_world().unwrap_or_default().inverse();
-    for (entity, &serial, agent, transform, mut position, mut journey) in &mut agents {
+    let outdated = parallel::visit(&mut agents, |(entity, _, agent, transform, mut position, mut journey)| {
         if agent.manual {
             position.on_line = from_world.transform_point2(transform.translation.xy());
         } else if (map.has_changed() || position.teleported)
@@ -25,19 +26,26 @@ pub(super) fn review_journeys(
         {
             *position = Position::at(refuge);
         }
-
-        let reason = if position.teleported || map.rebuilt {
+        if position.teleported || map.rebuilt {
             position.teleported = false;
-            Some(Reason::Displaced)
-        } else if map.edits.is_empty() {
-            None
-        } else {
-            outdated(grid, &map.edits, &position, &mut journey)
-        };
-        if matches!(reason, Some(Reason::Displaced | Reason::Blocked)) {
             journey.drop_route();
+            return Some((entity, Reason::Displaced));
         }
-        if let Some(reason) = reason.filter(|_| journey.order.is_some()) {
+        if map.edits.is_empty() {
+            return None;
+        }
+        let reason = outdated(grid, &map.edits, &position, &mut journey);
+        if reason == Some(Reason::Blocked) {
+            journey.break_off();
+        }
+        journey.broken.iter_mut().for_each(|broken| broken.edits.extend(map.edits.iter().map(|edit| edit.cell)));
+        journey.broken.take_if(|broken| broken.edits.len() > MOST_EDITS_TO_MEND);
+        Some((entity, reason?))
+    });
+    for (entity, reason) in outdated {
+        if let Ok((_, &serial, .., mut journey)) = agents.get_mut(entity)
+            && journey.order.is_some()
+        {
             queue.ask(entity, serial, &mut journey, reason);
         }
     }
@@ -69,14 +77,17 @@ pub(crate) fn foresee(
 fn outdated(grid: &Grid, edits: &[Edit], position: &Position, journey: &mut Journey) -> Option<Reason> {
     let mut rise = 0.0;
     for edit in edits {
-        let Some(more) = journey.reprice_near(grid, position.on_line, edit.cell) else { return Some(Reason::Blocked) };
+        let Some(more) = journey.course.reprice_near(grid, position.on_line, edit.cell) else {
+            return Some(Reason::Blocked);
+        };
         rise += more;
     }
     let goal = journey.goal()?;
     if rise > NOTICEABLE_RISE {
         return Some(Reason::Dearer);
     }
-    edits.iter().any(|edit| could_help(edit, position.cell(), goal, journey)).then_some(Reason::Shortcut)
+    let could_help = |edit| journey.ticket.is_none() && could_help(edit, position.cell(), goal, journey);
+    edits.iter().any(could_help).then_some(Reason::Shortcut)
 }
 
 fn could_help(edit: &Edit, here: Cell, goal: Cell, journey: &Journey) -> bool {

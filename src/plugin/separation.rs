@@ -1,8 +1,8 @@
 //! Nudges agents apart, a little way off their lines and only where that is safe.
 
-use bevy::prelude::*;
+use bevy::{math::U16Vec2, prelude::*};
 
-use super::{Agent, NavMap, Position, agent::Serial};
+use super::{Agent, NavMap, Position, agent::Serial, parallel};
 use crate::nav::{CLEARANCE, Cell, Grid};
 
 /// The room that a nudged agent keeps from walls.
@@ -17,55 +17,70 @@ const MOST_PER_ROW: usize = 6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Body {
-    /// Row, then column.
-    place: (i32, i32),
-    serial: Serial,
-    entity: Entity,
+    /// Its row, then its column, then the low bits of its serial.
+    key: u64,
+    /// Its place in the query.
+    index: u32,
     point: Vec2,
     radius: f32,
 }
 
+const COLUMN: u64 = 1 << 32;
+const ROW: u64 = 1 << 48;
+
 pub(super) fn keep_apart(
-    time: Res<Time>,
-    map: Res<NavMap>,
-    mut agents: Query<(Entity, &Serial, &Agent, &mut Position)>,
-    mut bodies: Local<Vec<Body>>,
+    (time, map): (Res<Time>, Res<NavMap>),
+    mut agents: Query<(&Serial, &Agent, &mut Position)>,
+    (mut bodies, mut pushes): (Local<Vec<Body>>, Local<Vec<Vec2>>),
 ) {
     bodies.clear();
-    bodies.extend(agents.iter().filter(|agent| !agent.2.manual).map(|(entity, &serial, agent, position)| {
-        let cell = Cell::containing(position.point());
-        Body { place: (cell.y, cell.x), serial, entity, point: position.point(), radius: agent.radius }
+    bodies.extend((0..).zip(&agents).filter(|(_, agent)| !agent.1.manual).map(|(index, (serial, agent, position))| {
+        let place =
+            (position.point() + 2.5).as_u16vec2().min(U16Vec2::splat(u16::MAX - 2)).max(U16Vec2::ONE).as_u64vec2();
+        Body {
+            key: place.y * ROW + place.x * COLUMN + serial.0 % COLUMN,
+            index,
+            point: position.point(),
+            radius: agent.radius,
+        }
     }));
-    bodies.sort_unstable_by_key(|body| (body.place, body.serial));
+    bodies.sort_unstable_by_key(|body| body.key);
+    pushes.clear();
+    pushes.resize(agents.iter().len(), Vec2::ZERO);
 
-    let seconds = time.delta_secs().min(1.0 / PUSH_RATE);
     // The first candidate in the row above, this row and the row below. They only ever advance.
     let mut cursors = [0; 3];
     for (index, body) in bodies.iter().enumerate() {
-        let (y, x) = body.place;
-        let mut push = Vec2::ZERO;
-        for (row, cursor) in (y - 1..).zip(&mut cursors) {
-            *cursor += bodies[*cursor..].iter().take_while(|other| other.place < (row, x - 1)).count();
-            let first = if row == y { index.saturating_sub(MOST_PER_ROW / 2).max(*cursor) } else { *cursor };
-            let near = bodies[first..].iter().take(MOST_PER_ROW).take_while(|other| other.place <= (row, x + 1));
-            push += near.filter(|other| other.entity != body.entity).map(|other| shove(body, other)).sum::<Vec2>();
-        }
-        if let Ok((.., mut position)) = agents.get_mut(body.entity)
-            && (push != Vec2::ZERO || position.nudge != Vec2::ZERO)
-        {
-            let wanted = position.nudge + (push * PUSH_RATE - position.nudge * RETURN_RATE) * seconds;
-            position.nudge = safe_nudge(map.grid(), position.on_line, wanted);
+        for (row, cursor) in (0..).zip(&mut cursors) {
+            let leftmost = body.key - body.key % COLUMN - COLUMN - ROW + row * ROW;
+            *cursor += bodies[*cursor..].iter().take_while(|other| other.key < leftmost).count();
+            let first = if row == 1 { index.saturating_sub(MOST_PER_ROW / 2).max(*cursor) } else { *cursor };
+            for other in bodies[first..].iter().take(MOST_PER_ROW).take_while(|other| other.key < leftmost + 3 * COLUMN)
+            {
+                pushes[body.index as usize] += shove(body, other);
+            }
         }
     }
+
+    let seconds = time.delta_secs().min(1.0 / PUSH_RATE);
+    for ((.., mut position), &push) in agents.iter_mut().zip(pushes.iter()) {
+        let nudge = position.nudge;
+        position.nudge += (push * PUSH_RATE - nudge * RETURN_RATE) * seconds;
+    }
+    parallel::visit(&mut agents, |(.., mut position)| {
+        position.nudge = safe_nudge(map.grid(), position.on_line, position.nudge);
+        None::<()>
+    });
 }
 
 /// How far `body` should give way to `other`.
 fn shove(body: &Body, other: &Body) -> Vec2 {
     let (apart, room) = (body.point - other.point, body.radius + other.radius);
-    if apart.length_squared() >= room * room || body.radius <= 0.0 {
+    if apart.length_squared() >= room * room || body.radius <= 0.0 || body.index == other.index {
         return Vec2::ZERO;
     }
-    let away = apart.try_normalize().unwrap_or_else(|| Vec2::from_angle(body.serial.0 as f32 * 2.4));
+    let away =
+        apart.try_normalize().unwrap_or_else(|| [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][body.key as usize % 4]);
     let share = other.radius.powi(2) / (body.radius.powi(2) + other.radius.powi(2));
     // The sideways part makes two who meet head-on pass each other and not through each other.
     (away + away.perp() * 0.4) * (room - apart.length()) * share
@@ -74,8 +89,11 @@ fn shove(body: &Body, other: &Body) -> Vec2 {
 /// As much of `wanted` as keeps clear of walls and of one-way cells. It is gone before the agent
 /// enters a one-way cell, so nothing but its line ever moves it there.
 fn safe_nudge(grid: &Grid, on_line: Vec2, wanted: Vec2) -> Vec2 {
-    if wanted.length_squared() < 1e-6 {
+    if wanted.length_squared() < 1e-5 {
         return Vec2::ZERO;
+    }
+    if grid.is_in_the_open(Cell::containing(on_line)) {
+        return wanted.clamp_length_max(FURTHEST);
     }
     let around = Cell::containing(on_line).with_neighbours();
     let arrows = around.iter().filter(|&&cell| grid.ground(cell).arrow().is_some());

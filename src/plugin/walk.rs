@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Agent, Arrived, Journey, NavMap, Position};
+use super::{Agent, Arrived, Journey, NavMap, Position, agent::Serial, parallel};
 
 /// How near its owner must bring a manual agent to a waypoint. Any wider could cut a corner.
 const MANUAL_REACH: f32 = 0.2;
@@ -11,26 +11,28 @@ pub(super) fn walk(
     mut commands: Commands,
     time: Res<Time>,
     map: Res<NavMap>,
-    mut agents: Query<(Entity, &Agent, &mut Position, &mut Journey)>,
+    mut agents: Query<(Entity, &Serial, &Agent, &mut Position, &mut Journey)>,
 ) {
-    for (entity, agent, mut position, mut journey) in &mut agents {
+    let mut arrivals = parallel::visit(&mut agents, |(entity, &serial, agent, mut position, mut journey)| {
         position.previous = position.point();
         let awaits_search = journey.ticket.is_some_and(|ticket| ticket.stand_still);
         if agent.held || awaits_search || position.teleported || !journey.is_under_way() {
-            continue;
+            return None;
         }
         if agent.manual {
-            journey.tick_off(position.on_line, MANUAL_REACH);
+            journey.course.tick_off(position.on_line, MANUAL_REACH);
         } else {
             let budget = f64::from(agent.speed.max(0.0)) * time.delta_secs_f64();
-            let (point, hopped) = journey.advance(map.grid(), position.on_line, budget);
+            let (point, hopped) = journey.course.advance(map.grid(), position.on_line, budget);
             position.on_line = point;
             if hopped {
                 (position.previous, position.nudge) = (point, Vec2::ZERO);
             }
         }
-        if !journey.is_under_way() && journey.order.is_some() && !journey.rejoining && !journey.falls_short() {
-            commands.trigger(Arrived { entity, cell: position.cell() });
-        }
-    }
+        let has_arrived =
+            !journey.is_under_way() && journey.order.is_some() && !journey.rejoining && !journey.falls_short();
+        has_arrived.then(|| (serial, Arrived { entity, cell: position.cell() }))
+    });
+    arrivals.sort_unstable_by_key(|arrival| arrival.0);
+    arrivals.into_iter().for_each(|arrival| commands.trigger(arrival.1));
 }

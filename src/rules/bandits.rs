@@ -2,7 +2,11 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Board, Captain, Cart, Escort, Happening, Incident, Run, Transient, guards::{place_beside, place_in_ranks}, siege};
+use super::{
+    Board, Captain, Cart, Escort, Happening, Incident, Run, Transient,
+    guards::{place_beside, place_in_ranks},
+    siege,
+};
 use crate::{
     level::{Level, Patrol},
     nav::Cell,

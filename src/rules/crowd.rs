@@ -8,13 +8,13 @@ use super::{Board, Run, Transient};
 use crate::{
     level::{Crowd, Level, Look, dice::Dice},
     nav::{Cell, Grid},
-    plugin::{Agent, AgentState, Destination, Journey, NavMap, Position},
+    plugin::{Agent, AgentState, Destination, Journey, NavMap, NavStats, Position},
 };
 
 /// How many rocks lie on the map before the oldest is cleared.
 const ROCKS: usize = 64;
-/// Travellers join a few at a time, so that the queue is not flooded at the start.
-const JOINING_PER_TICK: usize = 16;
+/// Travellers join only as fast as the queue finds their routes.
+const QUEUE_WHILE_JOINING: usize = 32;
 
 /// Its number. The even ones are bound for the shared goals.
 #[derive(Component)]
@@ -74,13 +74,17 @@ pub(super) fn spawn(world: &mut World, level: &Level) {
     world.insert_resource(throng);
 }
 
-pub(super) fn muster(mut commands: Commands, mut throng: If<ResMut<Throng>>, run: Res<Run>, map: Res<NavMap>) {
+pub(super) fn muster(
+    mut commands: Commands,
+    mut throng: If<ResMut<Throng>>,
+    (run, map, stats): (Res<Run>, Res<NavMap>, Res<NavStats>),
+) {
     let wanted = throng.size() as usize;
     let staying = wanted.min(throng.members.len());
     for surplus in throng.members.drain(staying..) {
         commands.entity(surplus).despawn();
     }
-    for number in (staying..wanted).take(JOINING_PER_TICK) {
+    for number in (staying..wanted).take(QUEUE_WHILE_JOINING.saturating_sub(stats.urgent)) {
         let start = Position::at(throng.any_cell(&run.level, map.grid()));
         let destination = throng.destination(number, &run.level, map.grid());
         let traveller =
@@ -113,11 +117,11 @@ pub(super) fn send_on(
 pub(super) fn drop_rocks(
     mut commands: Commands,
     mut throng: If<ResMut<Throng>>,
-    mut board: ResMut<Board>,
+    (run, mut board): (Res<Run>, ResMut<Board>),
     travellers: Query<(&Position, &Journey)>,
 ) {
     let Throng { plan, dice, members, shared_goals, rocks, .. } = &mut **throng;
-    if !plan.rocks {
+    if !plan.rocks || members.len() < plan.agents as usize {
         return;
     }
     if rocks.len() >= ROCKS {
@@ -132,7 +136,10 @@ pub(super) fn drop_rocks(
         let crossed =
             points.windows(2).filter(|pair| !pair[1].1).flat_map(|pair| crate::nav::pieces(pair[0].0, pair[1].0));
         let cells: Vec<_> = crossed.map(|piece| piece.0).collect();
-        dice.pick(&cells).filter(|cell| !shared_goals.contains(cell) && board.tile(*cell).ground.is_open())
+        // The player may not build on a portal either.
+        let is_portal = |cell: &Cell| run.level.portals.iter().any(|portal| [portal.from, portal.to].contains(cell));
+        dice.pick(&cells)
+            .filter(|cell| !is_portal(cell) && !shared_goals.contains(cell) && board.tile(*cell).ground.is_open())
     };
     if let Some(cell) = (0..16).find_map(|_| way_ahead()) {
         board.cover(&mut commands, cell, Look::Boulders);

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 
 use super::{Board, Gateway, Happening, Incident, Run, run::ticks};
-use crate::{level::{Look, Occurrence}, nav::Cell};
+use crate::{
+    level::{Look, Occurrence},
+    nav::Cell,
+};
 
 pub(super) fn befall(mut commands: Commands, run: Res<Run>, mut board: ResMut<Board>, mut gates: Query<&mut Gateway>) {
     for event in run.level.events.iter().filter(|event| ticks(event.at) == run.tick) {
@@ -18,7 +21,9 @@ pub(super) fn befall(mut commands: Commands, run: Res<Run>, mut board: ResMut<Bo
         match event.what {
             Occurrence::Landslide { from, to } => cover(from, to, Look::Boulders, Incident::RocksFell),
             Occurrence::Flood { from, to } => cover(from, to, Look::Water, Incident::Flooded),
-            Occurrence::Clear { from, to } => Cell::rectangle(from, to).for_each(|cell| board.uncover(&mut commands, cell)),
+            Occurrence::Clear { from, to } => {
+                Cell::rectangle(from, to).for_each(|cell| board.uncover(&mut commands, cell))
+            }
             Occurrence::OpenGate(ref name) | Occurrence::ShutGate(ref name) => {
                 for mut gate in gates.iter_mut().filter(|gate| gate.plan.name == *name) {
                     gate.should_be_open = matches!(event.what, Occurrence::OpenGate(_));

@@ -37,6 +37,8 @@ pub(crate) enum Depth {
 pub(crate) struct Mark {
     /// Plain colour if `None`.
     picture: Option<Picture>,
+    /// In place of the sprite sheet.
+    image: Option<Handle<Image>>,
     at: Vec2,
     size: Vec2,
     z: f32,
@@ -95,9 +97,15 @@ impl Canvas {
         mark
     }
 
+    /// An image with a pixel for each cell of the map.
+    pub fn wash(&mut self, image: Handle<Image>, cells: UVec2, layer: u8) {
+        let mark = self.block(Depth::Tint, (cells.as_vec2() - 1.0) / 2.0, cells.as_vec2(), Color::WHITE);
+        (mark.image, mark.z) = (Some(image), mark.z + 1.0 + f32::from(layer));
+    }
+
     pub fn block(&mut self, depth: Depth, at: Vec2, size: Vec2, colour: Color) -> &mut Mark {
         let z = 20.0 * depth as u8 as f32 + if matches!(depth, Depth::Standing) { at.y / 64.0 } else { 0.0 };
-        self.marks.push_mut(Mark { picture: None, at, size, z, colour, mirrored: false, angle: 0.0 })
+        self.marks.push_mut(Mark { picture: None, image: None, at, size, z, colour, mirrored: false, angle: 0.0 })
     }
 
     /// Corner brackets round a rectangle of cells.
@@ -132,7 +140,7 @@ fn show_marks(
     let in_view = canvas.marks.iter().filter(|mark| canvas.visible.inflate(mark.size.max_element()).contains(mark.at));
     let mut wanted = in_view.map(|mark| {
         let sprite = Sprite {
-            image: mark.picture.map(|_| art.sprites.clone()).unwrap_or_default(),
+            image: mark.picture.map(|_| art.sprites.clone()).or_else(|| mark.image.clone()).unwrap_or_default(),
             rect: mark.picture.map(Picture::rect),
             color: mark.colour,
             flip_x: mark.mirrored,

@@ -27,6 +27,8 @@ pub(super) fn plugin(app: &mut App) {
 pub(crate) struct Lens {
     /// The part of the window that no bar or panel covers.
     pub area: Rect,
+    /// The width of the overlays' panel, which the HUD leaves out of the area.
+    pub sidebar: f32,
     /// Whether it follows the map's size and the window's. Panning or zooming ends that.
     pub fits: bool,
     /// The map point in the middle of the area.
@@ -37,7 +39,14 @@ pub(crate) struct Lens {
 
 impl Default for Lens {
     fn default() -> Self {
-        Self { area: Rect::new(0.0, 0.0, 1.0, 1.0), fits: true, centre: Vec2::ZERO, tile: TILE, window: Vec2::ONE }
+        Self {
+            area: Rect::new(0.0, 0.0, 1.0, 1.0),
+            sidebar: 0.0,
+            fits: true,
+            centre: Vec2::ZERO,
+            tile: TILE,
+            window: Vec2::ONE,
+        }
     }
 }
 

@@ -31,8 +31,8 @@ fn dress(mut contexts: EguiContexts, scale: Res<UiScale>) -> Result {
 }
 
 /// A surface to dock panels on.
-pub(crate) fn whole_window(context: &egui::Context) -> egui::Ui {
-    let builder = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(context.viewport_rect());
+pub(crate) fn surface(context: &egui::Context, area: egui::Rect) -> egui::Ui {
+    let builder = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(area);
     egui::Ui::new(context.clone(), "window".into(), builder)
 }
 

@@ -11,9 +11,13 @@ fn the_finale_is_won_with_its_replay_and_lost_without() {
 #[test]
 fn any_number_of_threads_gives_the_same_result() {
     let folder = Folder::with(&[]);
-    let level = folder.run("gen countryside --size 128").out.replace("    king:", "    crowd: (agents: 600, speed: 8),\n    king:");
+    let level = folder
+        .run("gen countryside --size 128")
+        .out
+        .replace("    king:", "    crowd: (agents: 600, speed: 8),\n    king:");
     let folder = Folder::with(&[("busy.ron", &level)]);
-    let [one, two, five] = [1, 2, 5].map(|threads| folder.run(&format!("sim busy.ron --ticks 200 --threads {threads} --json")));
+    let [one, two, five] =
+        [1, 2, 5].map(|threads| folder.run(&format!("sim busy.ron --ticks 200 --threads {threads} --json")));
     assert!(one.number("reroutes") > 500.0);
     assert_eq!([&two.out, &five.out], [&one.out; 2]);
 }

@@ -36,7 +36,10 @@ impl Bench {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
         let method = self.method.method()?;
         let Some(path) = &self.scenario else {
-            let table = self.experiment.ok_or_else(|| Failure::Other("name a scenario or an --experiment".to_owned()))?.run(self.seed.into());
+            let table = self
+                .experiment
+                .ok_or_else(|| Failure::Other("name a scenario or an --experiment".to_owned()))?
+                .run(self.seed.into());
             table.print(self.json, out)?;
             return Ok(Verdict::yes_if(table.total("wrong") == 0.0));
         };
@@ -47,8 +50,13 @@ impl Bench {
             writeln!(out, "{}", serde_json::to_string(&result)?)?;
             return Ok(Verdict::yes_if(result.wrong == 0));
         }
-        let all = [Strategy::Dijkstra, Strategy::Bidirectional, Strategy::Astar, Strategy::Jps, Strategy::Auto].map(Method::of);
-        let table = trial::compare(path.display().to_string(), &scenario, if self.method.is_given() { std::slice::from_ref(&method) } else { &all });
+        let all = [Strategy::Dijkstra, Strategy::Bidirectional, Strategy::Astar, Strategy::Jps, Strategy::Auto]
+            .map(Method::of);
+        let table = trial::compare(
+            path.display().to_string(),
+            &scenario,
+            if self.method.is_given() { std::slice::from_ref(&method) } else { &all },
+        );
         table.print(false, out)?;
         Ok(Verdict::yes_if(table.total("wrong") == 0.0))
     }

@@ -60,20 +60,34 @@ impl Scenario {
         let level = Document::read(&map)?.level(Form::of(&map)?)?;
         let step = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
             [_, _, .., _, _, x, y, to_x, to_y, length] => query(document, &level.map, [x, y, to_x, to_y, length]),
-            _ => Err(fault(document, line, "a row is bucket, map, width, height, start x and y, goal x and y, and length")),
+            _ => Err(fault(
+                document,
+                line,
+                "a row is bucket, map, width, height, start x and y, goal x and y, and length",
+            )),
         };
         Ok(Self { steps: lines(document).skip(1).map(step).collect::<Result<_, _>>()?, level })
     }
 
     fn version_2(document: &Document, path: &Path) -> Result<Self, Report> {
         let mut lines = lines(document).skip(1);
-        let header = lines.by_ref().take_while(|&line| line != "commands").filter_map(|line| line.split_once(char::is_whitespace));
+        let header = lines
+            .by_ref()
+            .take_while(|&line| line != "commands")
+            .filter_map(|line| line.split_once(char::is_whitespace));
         let header: BTreeMap<_, _> = header.map(|(name, value)| (name, value.trim())).collect();
-        let field = |name| header.get(name).copied().ok_or_else(|| Message::error(format!("the header has no `{name}`")).in_file(&document.name));
+        let field = |name| {
+            header
+                .get(name)
+                .copied()
+                .ok_or_else(|| Message::error(format!("the header has no `{name}`")).in_file(&document.name))
+        };
         let side = |name| {
             let (word, most) = (field(name)?, Grid::MAX_SIDE);
             let side = word.parse().ok().filter(|side| (1..=most).contains(side));
-            side.ok_or_else(|| fault(document, word, format!("the {name} must be a whole number from 1 to the limit of {most}")))
+            side.ok_or_else(|| {
+                fault(document, word, format!("the {name} must be a whole number from 1 to the limit of {most}"))
+            })
         };
         let level = Level::new("", Map::filled(side("width")?, side("height")?, '.'));
         let patches = read_patches(&Document::read(&path.with_file_name(field("patch")?))?)?;
@@ -81,7 +95,9 @@ impl Scenario {
         let step = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
             ["Q", _, x, y, to_x, to_y, length, ..] => query(document, &level.map, [x, y, to_x, to_y, length]),
             ["P", _, which, x, y] => {
-                let patch = patches.get(&number(document, which)?).ok_or_else(|| fault(document, which, "there is no such patch"))?;
+                let patch = patches
+                    .get(&number(document, which)?)
+                    .ok_or_else(|| fault(document, which, "there is no such patch"))?;
                 Ok(Step::Patch(Rc::clone(patch), cell(document, &level.map, x, y)?))
             }
             _ => Err(fault(document, line, "a command is `P bucket patch x y` or `Q bucket x y x y length`")),
@@ -98,18 +114,26 @@ impl Scenario {
         let total = self.queries();
         let limit = limit.min(total);
         let (mut kept, mut indices) = ((0..limit).map(|i| (2 * i + 1) * total / (2 * limit)).peekable(), 0..);
-        self.steps.retain(|step| matches!(step, Step::Patch(..)) || indices.next().is_some_and(|index| kept.next_if_eq(&index).is_some()));
+        self.steps.retain(|step| {
+            matches!(step, Step::Patch(..)) || indices.next().is_some_and(|index| kept.next_if_eq(&index).is_some())
+        });
     }
 }
 
 fn cell(document: &Document, map: &Map, x: &str, y: &str) -> Result<Cell, Report> {
     let cell = Cell::new(number(document, x)?, number(document, y)?);
-    map.get(cell).map(|_| cell).ok_or_else(|| fault(document, x, format!("{cell} is off the {} x {} map", map.width(), map.height())))
+    map.get(cell)
+        .map(|_| cell)
+        .ok_or_else(|| fault(document, x, format!("{cell} is off the {} x {} map", map.width(), map.height())))
 }
 
 fn query(document: &Document, map: &Map, [x, y, to_x, to_y, length]: [&str; 5]) -> Result<Step, Report> {
     let (start, goal) = (cell(document, map, x, y)?, cell(document, map, to_x, to_y)?);
-    Ok(Step::Query(Query { start, goal, length: Some(number(document, length)?).filter(|&length: &f64| length >= 0.0) }))
+    Ok(Step::Query(Query {
+        start,
+        goal,
+        length: Some(number(document, length)?).filter(|&length: &f64| length >= 0.0),
+    }))
 }
 
 fn read_patches(document: &Document) -> Result<BTreeMap<u32, Rc<Map>>, Report> {
@@ -118,7 +142,8 @@ fn read_patches(document: &Document) -> Result<BTreeMap<u32, Rc<Map>>, Report> {
         match Vec::from_iter(line.split_whitespace())[..] {
             ["type" | "patches", _] => {}
             ["patch", which] => {
-                let map = moving_ai_block(&document.text, &mut lines).map_err(|message| message.in_file(&document.name))?;
+                let map =
+                    moving_ai_block(&document.text, &mut lines).map_err(|message| message.in_file(&document.name))?;
                 patches.insert(number(document, which)?, Rc::new(map));
             }
             _ => return Err(fault(document, line, "expected `patch N`")),

@@ -30,10 +30,15 @@ impl Table {
     pub fn print(&self, as_json: bool, out: &mut impl Write) -> Result<(), Failure> {
         if as_json {
             let object = |(name, values): &(String, Vec<f64>)| {
-                let numbers = self.columns.iter().zip(values).map(|(column, value)| (column.0.to_owned(), json!(value)));
+                let numbers =
+                    self.columns.iter().zip(values).map(|(column, value)| (column.0.to_owned(), json!(value)));
                 Map::from_iter(numbers.chain([("name".to_owned(), json!(name))]))
             };
-            return Ok(writeln!(out, "{}", json!({ "title": self.title, "rows": Vec::from_iter(self.rows.iter().map(object)) }))?);
+            return Ok(writeln!(
+                out,
+                "{}",
+                json!({ "title": self.title, "rows": Vec::from_iter(self.rows.iter().map(object)) })
+            )?);
         }
         let indent = self.rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0);
         let width = |name: &str| name.len().max(8) + 2;
@@ -41,7 +46,10 @@ impl Table {
         self.columns.iter().try_for_each(|(name, _)| write!(out, "{name:>0$}", width(name)))?;
         for (name, values) in &self.rows {
             write!(out, "\n{name:indent$}")?;
-            self.columns.iter().zip(values).try_for_each(|(&(name, decimals), value)| write!(out, "{value:>0$.decimals$}", width(name)))?;
+            self.columns
+                .iter()
+                .zip(values)
+                .try_for_each(|(&(name, decimals), value)| write!(out, "{value:>0$.decimals$}", width(name)))?;
         }
         Ok(writeln!(out)?)
     }

@@ -62,7 +62,9 @@ impl Runner {
                 }
                 Self::Ours(Box::new((navigator, Student::default())), method)
             }
-            Contender::Baseline if is_plain && level.map.rows.iter().flatten().all(|symbol| ['.', '#'].contains(symbol)) => {
+            Contender::Baseline
+                if is_plain && level.map.rows.iter().flatten().all(|symbol| ['.', '#'].contains(symbol)) =>
+            {
                 let mut baseline = reference::Baseline::new(level.map.width(), level.map.height());
                 stamp(&level.map, Cell::default()).for_each(|(cell, symbol)| baseline.set(cell, symbol == '.'));
                 Self::Plain(baseline)
@@ -104,7 +106,8 @@ impl Runner {
 
 pub(super) fn run(scenario: &Scenario, contender: Contender) -> Outcome {
     let mut level = scenario.level.clone();
-    let (opening, steps) = scenario.steps.split_at(scenario.steps.iter().take_while(|step| matches!(step, Step::Patch(..))).count());
+    let (opening, steps) =
+        scenario.steps.split_at(scenario.steps.iter().take_while(|step| matches!(step, Step::Patch(..))).count());
     let began = Instant::now();
     for step in opening {
         if let Step::Patch(patch, corner) = step {
@@ -128,7 +131,8 @@ pub(super) fn run(scenario: &Scenario, contender: Contender) -> Outcome {
             Step::Query(query) => {
                 let (length, nodes) = runner.query(*query);
                 times.push(began.elapsed() + std::mem::take(&mut editing));
-                let agrees = length.zip(query.length).map_or(length == query.length, |(a, b)| (a - b).abs() <= TOLERANCE);
+                let agrees =
+                    length.zip(query.length).map_or(length == query.length, |(a, b)| (a - b).abs() <= TOLERANCE);
                 (wrong, expanded) = (wrong + usize::from(!agrees), expanded + nodes);
             }
         }
@@ -148,12 +152,21 @@ pub(super) fn run(scenario: &Scenario, contender: Contender) -> Outcome {
 
 /// Each method beside the baseline, in one run.
 pub(super) fn compare(title: String, scenario: &Scenario, methods: &[Method]) -> Table {
-    let columns = [("mean_us", 1), ("p99_us", 1), ("expanded", 0), ("prepare_ms", 1), ("bytes_per_cell", 1), ("wrong", 0), ("speed_up", 1)];
+    let columns = [
+        ("mean_us", 1),
+        ("p99_us", 1),
+        ("expanded", 0),
+        ("prepare_ms", 1),
+        ("bytes_per_cell", 1),
+        ("wrong", 0),
+        ("speed_up", 1),
+    ];
     let mut table = Table::new(format!("{title}: {} queries", scenario.queries()), &columns);
     let mut yardstick = None;
     let ours = methods.iter().map(|&method| (method.strategy.name(), Contender::Ours(method)));
     for (name, contender) in [("pathfinding A*", Contender::Baseline)].into_iter().chain(ours) {
-        let Outcome { wrong, mean_us, p99_us, prepare_ms, mean_expanded, bytes_per_cell, .. } = run(scenario, contender);
+        let Outcome { wrong, mean_us, p99_us, prepare_ms, mean_expanded, bytes_per_cell, .. } =
+            run(scenario, contender);
         let speed_up = *yardstick.get_or_insert(mean_us) / mean_us;
         table.row(name, &[mean_us, p99_us, mean_expanded, prepare_ms, bytes_per_cell, wrong as f64, speed_up]);
     }

@@ -47,7 +47,13 @@ fn found(grid: &Grid, route: &Route) -> Found {
     }
 }
 
-pub(super) fn print(grid: &Grid, request: &Request, answer: &Answer, assurance: Assurance, out: &mut impl Write) -> Result<(), Failure> {
+pub(super) fn print(
+    grid: &Grid,
+    request: &Request,
+    answer: &Answer,
+    assurance: Assurance,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
     let status = match &answer.result {
         Ok(route) if route.goal() == request.goal => Status::Found,
         Ok(_) => Status::Partial,

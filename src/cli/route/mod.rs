@@ -12,7 +12,10 @@ use super::{
 };
 use crate::{
     level::{Level, write},
-    nav::{Cell, Navigator, Request, Trace, study::{Method, Student, reference}},
+    nav::{
+        Cell, Navigator, Request, Trace,
+        study::{Method, Student, reference},
+    },
 };
 
 #[derive(clap::Args)]
@@ -67,7 +70,13 @@ struct Session<'a> {
 impl Route {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
         let (method, level) = (self.method.method()?, self.level.read()?);
-        let mut session = Session { options: self, navigator: Navigator::new(level.grid()), level, method, student: Student::default() };
+        let mut session = Session {
+            options: self,
+            navigator: Navigator::new(level.grid()),
+            level,
+            method,
+            student: Student::default(),
+        };
         match (self.from.zip(self.to), &self.script) {
             (Some((start, goal)), _) => session.route(start, goal, out),
             (None, Some(path)) => script::run(&mut session, path, out),

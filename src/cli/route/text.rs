@@ -8,7 +8,13 @@ use crate::{
     nav::{Answer, Grid, Line, Source},
 };
 
-pub(super) fn print(map: &Map, grid: &Grid, answer: &Answer, assurance: Assurance, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn print(
+    map: &Map,
+    grid: &Grid,
+    answer: &Answer,
+    assurance: Assurance,
+    out: &mut impl Write,
+) -> io::Result<()> {
     draw(map, grid, answer, out)?;
     match assurance.verified {
         Some(true) => writeln!(out, "verified: Dijkstra's algorithm agrees"),

@@ -79,7 +79,8 @@ pub(super) fn town(map: &mut Map, dice: &mut Dice) {
         let far = Cell::new(corner.x + side(), corner.y + side());
         Cell::rectangle(corner, far).for_each(|cell| map.set(cell, '#'));
         if (far.x - corner.x).min(far.y - corner.y) > 30 {
-            Cell::rectangle(Cell::new(corner.x + 12, corner.y + 12), Cell::new(far.x - 12, far.y - 12)).for_each(|cell| map.set(cell, '.'));
+            Cell::rectangle(Cell::new(corner.x + 12, corner.y + 12), Cell::new(far.x - 12, far.y - 12))
+                .for_each(|cell| map.set(cell, '.'));
         }
     }
 }

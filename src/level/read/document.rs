@@ -97,9 +97,7 @@ impl Document {
 }
 
 pub(in crate::level) fn ron_options() -> Options {
-    Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME)
-        .with_recursion_limit(MAX_DEPTH)
+    Options::default().with_default_extension(Extensions::IMPLICIT_SOME).with_recursion_limit(MAX_DEPTH)
 }
 
 fn unreadable(error: &std::io::Error) -> Message {

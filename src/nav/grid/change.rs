@@ -36,9 +36,8 @@ impl Grid {
             }
         }
         // Closing last spares the regions splits that the same batch would mend.
-        for id in closed.into_iter().filter(|&id| !self.ground[id as usize].is_open()) {
-            self.regions.close(&self.layout, id);
-        }
+        closed.retain(|&id| !self.ground[id as usize].is_open());
+        self.regions.close_all(&self.layout, closed);
         for cell in stale {
             self.stale[self.layout.id(cell) as usize] = false;
             self.derive(cell);
@@ -58,8 +57,10 @@ impl Grid {
     /// Works out everything that follows from a cell's own ground and its neighbours'.
     pub(super) fn derive(&mut self, cell: Cell) {
         let id = self.layout.id(cell);
-        let around = Direction::ALL.map(|way| self.ground_at(self.layout.step(id, way)));
-        let mut rules = Patch::new(self.ground_at(id), around).rules(self.movement);
+        let row = |way| self.row_of_three(self.layout.step(id, way));
+        let (above, level, below) = (row(Direction::NorthWest), row(Direction::West), row(Direction::SouthWest));
+        let around = [above[1], above[2], level[2], below[2], below[1], below[0], level[0], above[0]];
+        let mut rules = Patch::new(level[1], around).rules(self.movement);
         if !self.hops_listed_from(id).is_empty() {
             rules.halt_every_jump();
         }

@@ -11,9 +11,9 @@ use crate::nav::{
 struct Block {
     /// The cell offers anything but "carry on".
     stop: u64,
-    /// It offers something, and so is no dead end.
+    /// A scan from the cell ends at a jump point, and not at a dead end. Most scans are spared by it.
     live: u64,
-    /// The sweep that has this direction on its right goes on through it in the usual way.
+    /// The sweep that has this direction on its right goes on through the cell in the usual way.
     usual: u64,
 }
 
@@ -27,11 +27,19 @@ pub(in crate::nav) struct Jumps {
     sweeps: [(Direction, Directions); 4],
 }
 
-/// The cells as seen by a scan in one direction.
+/// The cells as seen by a scan in one direction, numbered by [`Layout::place`].
 #[derive(Clone, Copy)]
 pub(in crate::nav) struct Plane<'a> {
     blocks: &'a [Block],
     ascends: bool,
+}
+
+fn ascends(way: Direction) -> bool {
+    matches!(way, Direction::East | Direction::South)
+}
+
+fn overwrite(word: &mut u64, mask: u64, value: bool) {
+    *word = *word & !mask | if value { mask } else { 0 };
 }
 
 impl Jumps {
@@ -42,7 +50,9 @@ impl Jumps {
         };
         Self {
             onward: vec![[Directions::NONE; 8]; layout.len()],
-            planes: std::array::from_fn(|_| vec![Block { stop: u64::MAX, live: 0, usual: 0 }; layout.len().div_ceil(64)]),
+            planes: std::array::from_fn(|_| {
+                vec![Block { stop: u64::MAX, live: 0, usual: 0 }; layout.len().div_ceil(64)]
+            }),
             sweeps: Direction::STRAIGHT.map(sweep),
         }
     }
@@ -51,13 +61,24 @@ impl Jumps {
         if std::mem::replace(&mut self.onward[layout.id(cell) as usize], onward) == onward {
             return;
         }
-        for ((way, plane), (sweep, usual)) in Direction::STRAIGHT.into_iter().zip(&mut self.planes).zip(self.sweeps) {
-            let bit = layout.place(cell, way);
-            let block = &mut plane[bit as usize / 64];
-            let write = |word: &mut u64, value: bool| *word = *word & !(1 << (bit % 64)) | u64::from(value) << (bit % 64);
-            write(&mut block.stop, onward[way as usize] != Directions::only(way));
-            write(&mut block.live, onward[way as usize] != Directions::NONE);
-            write(&mut block.usual, onward[sweep as usize] == usual);
+        for ((way, blocks), (sweep, usual)) in Direction::STRAIGHT.into_iter().zip(&mut self.planes).zip(self.sweeps) {
+            let (place, offered) = (layout.place(cell, way), onward[way as usize]);
+            let (block, stops) = (&mut blocks[place as usize / 64], offered != Directions::only(way));
+            overwrite(&mut block.stop, 1 << (place % 64), stops);
+            overwrite(&mut block.usual, 1 << (place % 64), onward[sweep as usize] == usual);
+
+            // Every scan that reaches this cell shares one fate.
+            let behind = Plane { blocks, ascends: !ascends(way) };
+            let is_live = if stops { offered != Directions::NONE } else { behind.is_live(place) };
+            if behind.is_live(behind.beyond(place, 1)) != is_live {
+                let ends = [1, behind.scan(place)].map(|steps| behind.beyond(place, steps));
+                let (low, high) = (ends[0].min(ends[1]), ends[0].max(ends[1]));
+                for index in low / 64..=high / 64 {
+                    let mask =
+                        u64::MAX << low.saturating_sub(index * 64) & u64::MAX >> (index * 64 + 63).saturating_sub(high);
+                    overwrite(&mut blocks[index as usize].live, mask, is_live);
+                }
+            }
         }
     }
 
@@ -72,7 +93,7 @@ impl Jumps {
     }
 
     pub fn plane(&self, way: Direction) -> Plane<'_> {
-        Plane { blocks: &self.planes[way as usize / 2], ascends: matches!(way, Direction::East | Direction::South) }
+        Plane { blocks: &self.planes[way as usize / 2], ascends: ascends(way) }
     }
 }
 
@@ -81,17 +102,25 @@ impl Plane<'_> {
         self.blocks[place as usize / 64].usual >> (place % 64) & 1 == 1
     }
 
-    /// The number of steps to the next stop, and whether that is live. The border ends every scan.
+    pub fn is_live(self, place: u32) -> bool {
+        self.blocks[place as usize / 64].live >> (place % 64) & 1 == 1
+    }
+
+    fn beyond(self, place: u32, steps: i32) -> u32 {
+        place.wrapping_add_signed(if self.ascends { steps } else { -steps })
+    }
+
+    /// The number of steps to the next stop. The border ends every scan.
     #[inline]
-    pub fn scan(self, from: u32) -> (i32, bool) {
-        let first = if self.ascends { from + 1 } else { from - 1 };
-        let mut index = first as usize / 64;
-        let mut word = self.blocks[index].stop & if self.ascends { u64::MAX << (first % 64) } else { u64::MAX >> (63 - first % 64) };
+    pub fn scan(self, from: u32) -> i32 {
+        let first = self.beyond(from, 1);
+        let mut index = first / 64;
+        let mut word = self.blocks[index as usize].stop
+            & if self.ascends { u64::MAX << (first % 64) } else { u64::MAX >> (63 - first % 64) };
         while word == 0 {
-            index = if self.ascends { index + 1 } else { index - 1 };
-            word = self.blocks[index].stop;
+            index = self.beyond(index, 1);
+            word = self.blocks[index as usize].stop;
         }
-        let bit = if self.ascends { word.trailing_zeros() } else { word.ilog2() };
-        ((index as u32 * 64 + bit).abs_diff(from) as i32, self.blocks[index].live >> bit & 1 == 1)
+        (index * 64 + if self.ascends { word.trailing_zeros() } else { word.ilog2() }).abs_diff(from) as i32
     }
 }

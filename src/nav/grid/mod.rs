@@ -111,6 +111,10 @@ impl Grid {
         self.ground[id as usize]
     }
 
+    pub(super) fn row_of_three(&self, leftmost: CellId) -> &[Ground] {
+        &self.ground[leftmost as usize..][..3]
+    }
+
     pub(super) fn steps_from(&self, id: CellId) -> Directions {
         self.steps[id as usize]
     }

@@ -79,7 +79,8 @@ impl Patch {
     }
 
     pub fn rules(&self, movement: Movement) -> Rules {
-        let one_ground = self.around.iter().all(|&ground| ground == self.centre || !ground.is_open());
+        let one_ground =
+            self.around.iter().fold(true, |all, &ground| all & ((ground == self.centre) | !ground.is_open()));
         if !self.centre.is_open() {
             Rules::default()
         } else if one_ground && self.centre.arrow().is_none() {

@@ -5,7 +5,10 @@
 use std::collections::BTreeSet;
 
 use super::{CellId, Grid, Layout};
-use crate::nav::{Cell, Ground, direction::Direction};
+use crate::nav::{
+    Cell, Ground,
+    direction::{Direction, Directions},
+};
 
 type Label = u32;
 const WALL: Label = 0;
@@ -98,19 +101,35 @@ impl Regions {
         self.sizes[kept as usize] += 1;
     }
 
-    /// Splits the region of a cell that has closed, if it held the region together.
-    pub fn close(&mut self, layout: &Layout, id: CellId) {
-        let label = std::mem::replace(&mut self.labels[id as usize], WALL);
-        if label == WALL {
-            return;
+    /// Splits the regions that these cells held together. Cells whose neighbours plainly still meet
+    /// go first, which leaves few of a solid block to flood round.
+    pub fn close_all(&mut self, layout: &Layout, mut cells: Vec<CellId>) {
+        loop {
+            let count = cells.len();
+            cells.retain(|&id| !self.close(layout, id, false));
+            cells.reverse();
+            if cells.len() * 8 >= count * 7 {
+                break;
+            }
         }
+        cells.into_iter().for_each(|id| _ = self.close(layout, id, true));
+    }
+
+    /// Returns false, and does nothing, if that would take a flood and `may_flood` is not set.
+    fn close(&mut self, layout: &Layout, id: CellId, may_flood: bool) -> bool {
+        let open = Directions::matching(|way| self.label(layout.step(id, way)) != WALL).0;
+        // One straight neighbour from each arc of open cells round this one.
+        let sides = Directions(open & 0b0101_0101 & !(open.rotate_right(1) & open.rotate_right(2)));
+        let (label, may_split) = (self.label(id), sides.0.count_ones() > 1);
+        if label == WALL || (may_split && !may_flood) {
+            return label == WALL;
+        }
+        self.labels[id as usize] = WALL;
         self.shrink(label, 1);
-        let is_open = |way: Direction| self.label(layout.step(id, way)) != WALL;
-        let apart = |&way: &Direction| is_open(way) && !(is_open(way.turned(1)) && is_open(way.turned(2)));
-        let sides: Vec<_> = Direction::STRAIGHT.into_iter().filter(apart).map(|way| layout.step(id, way)).collect();
-        if sides.len() > 1 {
-            self.split(layout, label, &sides);
+        if may_split {
+            self.split(layout, label, &Vec::from_iter(sides.iter().map(|way| layout.step(id, way))));
         }
+        true
     }
 
     /// Floods from all sides in step, so the work is bounded by the smaller parts or the way round.

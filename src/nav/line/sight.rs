@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-use crate::nav::{Cell, Grid};
+use crate::nav::{Cell, Grid, Ground, direction::Direction};
 
 /// How far, in tiles, a smoothed line stays from every wall and from the map's edge.
 pub const CLEARANCE: f32 = 0.3;
@@ -31,6 +31,17 @@ impl Grid {
             }
         }
         Some(total)
+    }
+
+    /// Whether there is no wall or arrow in `cell` or beside it.
+    pub(crate) fn is_in_the_open(&self, cell: Cell) -> bool {
+        let row = |way| self.row_of_three(self.layout().step(self.layout().id(cell), way));
+        let is_plain = |ground: &Ground| ground.is_open() && ground.arrow().is_none();
+        self.contains(cell)
+            && [Direction::NorthWest, Direction::West, Direction::SouthWest]
+                .map(row)
+                .iter()
+                .all(|row| row.iter().all(is_plain))
     }
 
     /// Whether `point` is on open ground, at least [`CLEARANCE`] from every wall.

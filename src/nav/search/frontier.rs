@@ -61,6 +61,10 @@ impl<O: Order> Frontier<O> {
         }
     }
 
+    pub fn generation_of(&self, id: CellId) -> u16 {
+        self.nodes[id as usize].generation
+    }
+
     /// For a cell that has been offered.
     pub fn best_way_to(&self, id: CellId) -> (Cost, Link) {
         let node = self.nodes[id as usize];

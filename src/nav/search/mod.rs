@@ -8,15 +8,22 @@ mod trace;
 
 pub(crate) use trace::{Deed, Trace, Watch};
 
-use super::{Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost, grid::CellId};
-pub(super) use {frontier::{Frontier, Link}, order::{BestFirst, Order, Queue}};
-use successors::Expansion;
+use super::{
+    Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost, direction::Direction, grid::CellId,
+};
+use successors::{Expansion, Successor};
+pub(super) use {
+    frontier::{Frontier, Link},
+    order::{BestFirst, Order, Queue},
+};
 
 /// A search that can stop and resume, as long as the grid stays the same in between.
 /// Its memory is reused by the next one.
 pub(crate) struct Search<O = BestFirst> {
     request: Request,
     frontier: Frontier<O>,
+    successors: Vec<Successor>,
+    start_estimate: Cost,
     expanded: u64,
     only_half_tile: Option<Cost>,
     /// Set once the goal is known to be out of reach and a partial route is wanted.
@@ -33,7 +40,15 @@ struct Fallback {
 impl<O: Default> Default for Search<O> {
     fn default() -> Self {
         let request = Request::new(Cell::default(), Cell::default());
-        Self { request, frontier: Frontier::default(), expanded: 0, only_half_tile: None, fallback: None }
+        Self {
+            request,
+            frontier: Frontier::default(),
+            successors: Vec::new(),
+            start_estimate: 0,
+            expanded: 0,
+            only_half_tile: None,
+            fallback: None,
+        }
     }
 }
 
@@ -73,7 +88,8 @@ impl<O: Order> Search<O> {
         let start = grid.layout().id(self.request.start);
         self.frontier.reset(grid.layout().len());
         self.frontier.order.reset(grid, algorithm, self.request.start, self.request.goal);
-        self.frontier.offer(start, self.request.start, 0, Link { parent: start, arrival: None });
+        self.start_estimate =
+            self.frontier.offer(start, self.request.start, 0, Link { parent: start, arrival: None }).unwrap_or(0);
     }
 
     fn fall_back(&mut self, grid: &Grid) {
@@ -106,6 +122,9 @@ impl<O: Order> Search<O> {
             }
             self.expanded += 1;
             *budget -= 1;
+            if id == grid.layout().id(self.request.start) {
+                watch.opened(cell, cell, 0, self.start_estimate);
+            }
             watch.closed(cell);
             self.expand(grid, id, cell, watch);
         };
@@ -123,15 +142,43 @@ impl<O: Order> Search<O> {
 
     fn expand(&mut self, grid: &Grid, id: CellId, cell: Cell, watch: &mut impl Watch) {
         let (cost, link) = self.frontier.best_way_to(id);
-        let mut expansion =
-            Expansion { grid, frontier: &mut self.frontier, watch, id, cell, cost, goal: self.request.goal, only_half_tile: self.only_half_tile };
+        let mut expansion = Expansion {
+            grid,
+            found: &mut self.successors,
+            watch,
+            id,
+            cell,
+            cost,
+            goal: self.request.goal,
+            only_half_tile: self.only_half_tile,
+        };
         // The nearest cell could be any cell, so a partial route cannot jump over them.
-        if matches!(self.request.algorithm, Algorithm::Auto | Algorithm::Jps) && self.fallback.is_none() {
+        let jumps = matches!(self.request.algorithm, Algorithm::Auto | Algorithm::Jps) && self.fallback.is_none();
+        if jumps {
             expansion.jump(link.arrival);
         } else {
             expansion.step();
         }
         expansion.hop();
+
+        // Jump points lie far apart in memory. Reading what they will need all at once overlaps
+        // the cache misses, which are most of a search's time.
+        for next in self.successors.iter().filter(|_| jumps) {
+            let bearings = grid.chart().map(|chart| chart.bearings(next.id).first());
+            std::hint::black_box((
+                self.frontier.generation_of(next.id),
+                bearings,
+                grid.jumps().onward(next.id, Direction::North),
+            ));
+            std::hint::black_box(self.only_half_tile.is_none().then(|| grid.ground_at(next.id)));
+        }
+        for next in self.successors.drain(..) {
+            if let Some(left) =
+                self.frontier.offer(next.id, next.cell, next.cost, Link { parent: id, arrival: next.arrival })
+            {
+                watch.opened(next.cell, cell, next.cost, left);
+            }
+        }
     }
 
     fn route_to(&self, grid: &Grid, end: Cell) -> Route {

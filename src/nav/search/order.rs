@@ -66,7 +66,8 @@ impl Queue {
 
     #[inline]
     pub fn push(&mut self, total: Cost, left: Cost, id: CellId) {
-        let key = Reverse(u128::from(total) << 64 | u128::from((left >> 16).min(u32::MAX.into()) << 32 | u64::from(id)));
+        let key =
+            Reverse(u128::from(total) << 64 | u128::from((left >> 16).min(u32::MAX.into()) << 32 | u64::from(id)));
         if let Some(held) = self.held {
             self.heap.push(held.min(key));
         }

@@ -16,7 +16,12 @@ impl Watch for () {}
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Deed {
     /// Put a cell on the open list, with its cost so far and its estimate of the rest.
-    Opened { cell: Cell, parent: Cell, g: f32, h: f32 },
+    Opened {
+        cell: Cell,
+        parent: Cell,
+        g: f32,
+        h: f32,
+    },
     Closed(Cell),
     /// Looked along a line for jump points.
     Scanned(Cell, Cell),

@@ -22,7 +22,8 @@ impl Sides {
             (frontier.order.method, frontier.order.backwards) = (method, side == 1);
             frontier.order.reset(grid, Algorithm::AStar, ends[side], ends[1 - side]);
             frontier.reset(layout.len());
-            frontier.offer(layout.id(ends[side]), ends[side], 0, Link { parent: layout.id(ends[side]), arrival: None });
+            let (end, id) = (ends[side], layout.id(ends[side]));
+            watch.opened(end, end, 0, frontier.offer(id, end, 0, Link { parent: id, arrival: None }).unwrap_or(0));
         }
         let mut best = (request.start == request.goal).then_some((0, layout.id(request.start)));
         // The least total estimate on each side's open list is at least this.
@@ -36,13 +37,20 @@ impl Sides {
             let by_their_floor = (cost + floors[1 - side]).saturating_sub(theirs.order.heuristic.at(id, cell));
             match best {
                 Some((total, _)) if floors[side] >= total => break,
-                Some((total, _)) if by_their_floor >= total || theirs.status(id).is_some_and(|status| status.1) => continue,
+                Some((total, _)) if by_their_floor >= total || theirs.status(id).is_some_and(|status| status.1) => {
+                    continue;
+                }
                 _ => {}
+            }
+            if request.limit == Some(expanded) {
+                return Answer { result: Err(NoRoute::LimitReached), source: Source::Search, expanded };
             }
             expanded += 1;
             watch.closed(cell);
             for_each_move(grid, id, side == 1, |next, arrival, step| {
-                let Some(left) = ours.offer(next, layout.cell(next), cost + step, Link { parent: id, arrival }) else { return };
+                let Some(left) = ours.offer(next, layout.cell(next), cost + step, Link { parent: id, arrival }) else {
+                    return;
+                };
                 watch.opened(layout.cell(next), cell, cost + step, left);
                 let meeting = theirs.status(next).map(|(rest, _)| (cost + step + rest, next));
                 best = best.into_iter().chain(meeting).min_by_key(|meeting| meeting.0);
@@ -56,16 +64,22 @@ impl Sides {
         let (layout, [forwards, backwards]) = (grid.layout(), &self.0);
         let total = forwards.best_way_to(middle).0 + backwards.best_way_to(middle).0;
         let chain = |side: usize| {
-            std::iter::successors(Some(middle), move |&id| Some(self.0[side].best_way_to(id).1.parent).filter(|&parent| parent != id))
+            std::iter::successors(Some(middle), move |&id| {
+                Some(self.0[side].best_way_to(id).1.parent).filter(|&parent| parent != id)
+            })
         };
-        let mut runs: Vec<_> = chain(0).map(|id| {
-            let (cost, link) = forwards.best_way_to(id);
-            Run { end: layout.cell(id), way: link.arrival, remaining: total - cost }
-        }).collect();
+        let mut runs: Vec<_> = chain(0)
+            .map(|id| {
+                let (cost, link) = forwards.best_way_to(id);
+                Run { end: layout.cell(id), way: link.arrival, remaining: total - cost }
+            })
+            .collect();
         runs.pop();
         runs.reverse();
-        runs.extend(chain(1).zip(chain(1).skip(1)).map(|(from, to)| {
-            Run { end: layout.cell(to), way: backwards.best_way_to(from).1.arrival, remaining: backwards.best_way_to(to).0 }
+        runs.extend(chain(1).zip(chain(1).skip(1)).map(|(from, to)| Run {
+            end: layout.cell(to),
+            way: backwards.best_way_to(from).1.arrival,
+            remaining: backwards.best_way_to(to).0,
         }));
         Route::new(request.start, total, runs.into())
     }

@@ -48,19 +48,27 @@ pub(super) enum Aimed {
     #[default]
     Zero,
     Exact(Estimate),
-    Textbook { heuristic: Heuristic, target: Cell, tile: f64, walled_sides: Arc<[u8]> },
+    Textbook {
+        heuristic: Heuristic,
+        target: Cell,
+        tile: f64,
+        walled_sides: Arc<[u8]>,
+    },
 }
 
 impl Aimed {
     /// `backwards` is for a search that runs against the way that the route will be walked.
     pub fn new(grid: &Grid, heuristic: Heuristic, target: Cell, backwards: bool) -> Self {
-        let walled_sides = |id| Direction::STRAIGHT.into_iter().filter(|&way| grid.walls_around(id).has(way)).count() as u8;
+        let walled_sides =
+            |id| Direction::STRAIGHT.into_iter().filter(|&way| grid.walls_around(id).has(way)).count() as u8;
         match (heuristic, backwards) {
             (Heuristic::Zero, _) => Self::Zero,
             (Heuristic::Engine, false) => Self::Exact(Estimate::to(grid, target)),
             (Heuristic::Engine, true) => Self::Exact(Estimate::from(grid, target)),
             (Heuristic::Distance, false) => Self::Exact(Estimate::for_search(grid, Algorithm::AStar, target)),
-            (Heuristic::Distance, true) => Self::Exact(Estimate::by_distance(grid, target, |entry, exit| (exit, entry))),
+            (Heuristic::Distance, true) => {
+                Self::Exact(Estimate::by_distance(grid, target, |entry, exit| (exit, entry)))
+            }
             _ => {
                 let cells = if heuristic == Heuristic::DeadEnds { grid.layout().len() as CellId } else { 0 };
                 let tile = 2.0 * grid.cheapest_half_tile() as f64;
@@ -83,7 +91,9 @@ impl Aimed {
             Heuristic::Euclidean => squared.sqrt(),
             Heuristic::SquaredEuclidean => squared,
             Heuristic::Blend => f64::midpoint(dx + dy, squared.sqrt()),
-            Heuristic::DeadEnds if cell != *target => octile + 2.0 * f64::from(walled_sides[id as usize].saturating_sub(1)),
+            Heuristic::DeadEnds if cell != *target => {
+                octile + 2.0 * f64::from(walled_sides[id as usize].saturating_sub(1))
+            }
             _ => octile,
         };
         (tiles * tile) as Cost

@@ -73,6 +73,17 @@ pub(crate) struct Method {
     pub open_list: OpenList,
 }
 
+impl From<Algorithm> for Method {
+    fn from(algorithm: Algorithm) -> Self {
+        Self::of(match algorithm {
+            Algorithm::Auto => Strategy::Auto,
+            Algorithm::Jps => Strategy::Jps,
+            Algorithm::AStar => Strategy::Astar,
+            Algorithm::Dijkstra => Strategy::Dijkstra,
+        })
+    }
+}
+
 impl Method {
     pub fn of(strategy: Strategy) -> Self {
         Self { strategy, heuristic: Heuristic::Distance, weight: 1.0, decays: false, open_list: OpenList::Engine }
@@ -80,14 +91,8 @@ impl Method {
 
     /// The engine's algorithm that this is, if it is one.
     pub fn as_algorithm(self) -> Option<Algorithm> {
-        match self.strategy {
-            Strategy::Auto => Some(Algorithm::Auto),
-            _ if self != Self::of(self.strategy) => None,
-            Strategy::Astar => Some(Algorithm::AStar),
-            Strategy::Jps => Some(Algorithm::Jps),
-            Strategy::Dijkstra => Some(Algorithm::Dijkstra),
-            _ => None,
-        }
+        let plain = if self.strategy == Strategy::Auto { Self::of(Strategy::Auto) } else { self };
+        Algorithm::ALL.into_iter().find(|&algorithm| Self::from(algorithm) == plain)
     }
 
     pub fn uses_landmarks(self) -> bool {
@@ -117,7 +122,13 @@ pub(crate) struct Student {
 impl Student {
     /// Answers as a navigator does, from the map or the cache if it can. An inexact method's
     /// routes are kept out of the cache.
-    pub fn answer(&mut self, navigator: &mut Navigator, method: Method, request: Request, watch: &mut impl Watch) -> Answer {
+    pub fn answer(
+        &mut self,
+        navigator: &mut Navigator,
+        method: Method,
+        request: Request,
+        watch: &mut impl Watch,
+    ) -> Answer {
         if let Some(algorithm) = method.as_algorithm() {
             let request = Request { algorithm, ..request };
             return navigator.answer_by(&request, |grid, search| search.run(grid, request, watch));

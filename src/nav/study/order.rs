@@ -46,7 +46,16 @@ pub(super) struct Chosen {
 impl Default for Chosen {
     fn default() -> Self {
         let (method, heuristic, engine) = (Method::of(Strategy::Astar), Aimed::Zero, Queue::default());
-        Self { method, heuristic, backwards: false, is_guided: true, depth: 0, list: VecDeque::new(), heap: BinaryHeap::new(), engine }
+        Self {
+            method,
+            heuristic,
+            backwards: false,
+            is_guided: true,
+            depth: 0,
+            list: VecDeque::new(),
+            heap: BinaryHeap::new(),
+            engine,
+        }
     }
 }
 
@@ -60,7 +69,11 @@ impl Order for Chosen {
     fn reset(&mut self, grid: &Grid, algorithm: Algorithm, start: Cell, goal: Cell) {
         // A partial route is found by Dijkstra's algorithm, whatever the method.
         self.is_guided = algorithm != Algorithm::Dijkstra;
-        let heuristic = if self.is_guided && self.method.strategy.takes_heuristic() { self.method.heuristic } else { Heuristic::Zero };
+        let heuristic = if self.is_guided && self.method.strategy.takes_heuristic() {
+            self.method.heuristic
+        } else {
+            Heuristic::Zero
+        };
         self.heuristic = Aimed::new(grid, heuristic, goal, self.backwards);
         self.depth = self.heuristic.at(grid.layout().id(start), start).max(1);
         self.list.clear();
@@ -88,7 +101,9 @@ impl Order for Chosen {
         let entry = match self.method.open_list {
             _ if self.is_blind() && self.method.strategy == Strategy::Bfs => self.list.pop_front(),
             _ if self.is_blind() => self.list.pop_back(),
-            OpenList::Unsorted => self.list.swap_remove_back(self.list.iter().enumerate().max_by_key(|entry| entry.1)?.0),
+            OpenList::Unsorted => {
+                self.list.swap_remove_back(self.list.iter().enumerate().max_by_key(|entry| entry.1)?.0)
+            }
             OpenList::Sorted => self.list.pop_back(),
             OpenList::Heap => self.heap.pop(),
             OpenList::Engine => return self.engine.pop(),

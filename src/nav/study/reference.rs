@@ -12,12 +12,19 @@ pub(crate) fn cheapest(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {
             let motion = to.centre() - from.centre();
             let against = |cell| grid.ground(cell).arrow().is_some_and(|arrow| arrow.vector().dot(motion) < 0.0);
             let beside = [Cell::new(from.x, to.y), Cell::new(to.x, from.y)];
-            let fits = (grid.movement() == Movement::Eight || beside.contains(&to)) && beside.iter().all(|&cell| grid.ground(cell).is_open());
+            let fits = (grid.movement() == Movement::Eight || beside.contains(&to))
+                && beside.iter().all(|&cell| grid.ground(cell).is_open());
             let mean = f64::midpoint(grid.ground(from).cost()?, grid.ground(to).cost()?);
             (fits && !against(from) && !against(to)).then(|| (to, motion.as_dvec2().length() * mean))
         };
-        let hops = grid.hops_from(grid.layout().id(from)).map(|hop| (grid.layout().cell(hop.exit), cost::to_tiles(hop.cost)));
-        from.with_neighbours().into_iter().take(8).filter_map(step).chain(hops).map(|(to, cost)| (to, (cost * PRECISION).round() as u64))
+        let hops =
+            grid.hops_from(grid.layout().id(from)).map(|hop| (grid.layout().cell(hop.exit), cost::to_tiles(hop.cost)));
+        from.with_neighbours()
+            .into_iter()
+            .take(8)
+            .filter_map(step)
+            .chain(hops)
+            .map(|(to, cost)| (to, (cost * PRECISION).round() as u64))
     };
     grid.ground(start).cost().and(grid.ground(goal).cost())?;
     dijkstra(&start, moves, |&cell| cell == goal).map(|found| found.1 as f64 / PRECISION)
@@ -35,7 +42,10 @@ pub(crate) fn a_star(grid: &Grid, start: Cell, goal: Cell) -> (Option<f64>, u64)
     let (layout, estimate, mut expanded) = (grid.layout(), Estimate::for_search(grid, Algorithm::AStar, goal), 0);
     let moves = |&id: &CellId| {
         expanded += 1;
-        let steps = grid.steps_from(id).iter().map(move |way| (layout.step(id, way), grid.run_cost(id, layout.step(id, way), way, 1)));
+        let steps = grid
+            .steps_from(id)
+            .iter()
+            .map(move |way| (layout.step(id, way), grid.run_cost(id, layout.step(id, way), way, 1)));
         steps.chain(grid.hops_from(id).map(|hop| (hop.exit, hop.cost)))
     };
     let end = layout.id(goal);
@@ -86,8 +96,13 @@ impl Baseline {
                 found[count] = (next, cost.into());
                 count += 1;
             };
-            [id - row, id + row, id - 1, id + 1].into_iter().filter(|&next| is_open(next)).for_each(|next| add(next, Self::STRAIGHT));
-            for (vertical, horizontal) in [(id - row, id - 1), (id - row, id + 1), (id + row, id - 1), (id + row, id + 1)] {
+            [id - row, id + row, id - 1, id + 1]
+                .into_iter()
+                .filter(|&next| is_open(next))
+                .for_each(|next| add(next, Self::STRAIGHT));
+            for (vertical, horizontal) in
+                [(id - row, id - 1), (id - row, id + 1), (id + row, id - 1), (id + row, id + 1)]
+            {
                 if is_open(vertical) && is_open(horizontal) && is_open(vertical + horizontal - id) {
                     add(vertical + horizontal - id, Self::DIAGONAL);
                 }

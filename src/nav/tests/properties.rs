@@ -81,7 +81,8 @@ fn walls_alone_never_cause_a_failed_search() {
         let (mut sketch, mut rng) = Sketch::random(seed, "#", seed as usize % 3);
         let mut navigator = Navigator::new(sketch.grid());
         for _ in 0..150 {
-            let batch: Vec<_> = (0..=seed % 6).map(|_| (sketch.any_cell(&mut rng), any_symbol(&mut rng, "#."))).collect();
+            let batch: Vec<_> =
+                (0..=seed % 6).map(|_| (sketch.any_cell(&mut rng), any_symbol(&mut rng, "#."))).collect();
             batch.iter().for_each(|&(cell, symbol)| sketch.set(cell, symbol));
             navigator.set_all(batch.into_iter().map(|(cell, symbol)| (cell, ground(symbol))));
             let (start, goal) = (sketch.any_cell(&mut rng), sketch.any_cell(&mut rng));

@@ -4,7 +4,10 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use crate::nav::{Answer, Cell, Finding, Knowledge, Line, Navigator, Request, Search, Source, Trace};
+use crate::{
+    nav::{Answer, Cell, Finding, Knowledge, Line, Navigator, Request, Search, Source, Trace},
+    plugin::profile::{Phase, Stopwatch},
+};
 
 #[derive(Clone, Copy)]
 pub(super) struct Job {
@@ -46,6 +49,8 @@ pub(super) struct Lane {
     pub jobs: VecDeque<Job>,
     pub paused: Option<Paused>,
     pub done: Vec<Done>,
+    pub map_is_changing: bool,
+    pub stopwatch: Stopwatch,
     search: Search,
     trace: Trace,
 }
@@ -55,7 +60,8 @@ impl Lane {
         self.paused.is_some() || !self.jobs.is_empty()
     }
 
-    pub fn work(&mut self, shared: &Navigator, allowance: u64) {
+    pub fn work(&mut self, shared: &Navigator, allowance: u64, is_timed: bool) {
+        self.stopwatch = if is_timed { Stopwatch::running() } else { Stopwatch::default() };
         let mut budget = allowance;
         // What this lane learns, until the shared cache can take it at the end of the tick.
         let mut fresh = Knowledge::default();
@@ -69,7 +75,9 @@ impl Lane {
                 self.carry_on(shared, &mut fresh, paused.job, &mut budget, paused.restarts);
             }
         }
-        while budget > 0
+        // On a map that is changing, a search that cannot finish this tick will have to start again.
+        let too_little = if self.map_is_changing { allowance / 2 } else { 0 };
+        while budget > too_little
             && self.paused.is_none()
             && let Some(job) = self.jobs.pop_front()
         {
@@ -87,6 +95,7 @@ impl Lane {
         let is_merged = merged.is_some();
         let known =
             merged.or_else(|| shared.knowledge.answer(grid, &job.request)).or_else(|| fresh.answer(grid, &job.request));
+        self.stopwatch.lap(Some(Phase::Cache));
         if let Some(answer) = known {
             self.finish(shared, job, answer, budget).merged = is_merged;
         } else {
@@ -102,6 +111,7 @@ impl Lane {
         } else {
             self.search.advance(shared.grid(), budget, &mut ())
         };
+        self.stopwatch.lap(Some(Phase::Search));
         let Some(answer) = answer else {
             self.paused = Some(Paused { job, restarts, outdated: false });
             return;
@@ -126,6 +136,7 @@ impl Lane {
             line = Some(Line::from_point(grid, job.origin, route));
             *budget = budget.saturating_sub(route.cells().count() as u64);
         }
+        self.stopwatch.lap(Some(Phase::Smoothing));
         self.done.push_mut(Done { job, answer, merged: false, line, finding, trace: None })
     }
 }

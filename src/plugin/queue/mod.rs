@@ -14,7 +14,7 @@ use bevy::prelude::*;
 pub(super) use serve::serve;
 
 use super::{Journey, Priority, Reason, agent::Serial};
-use crate::nav::{Algorithm, Trace};
+use crate::nav::{Algorithm, Request, Trace};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Queue>()
@@ -34,11 +34,22 @@ pub struct NavSettings {
     pub expansions_per_tick: u64,
     /// The requests that may be taken up in a tick.
     pub requests_per_tick: usize,
+    /// The blocked agents that may be given a stopgap detour in a tick, if their requests are still
+    /// in the queue. At zero they stand until they have the cheapest route.
+    pub detours_per_tick: usize,
+    /// The cells that may be measured for landmarks in a tick. A map takes about 20 for each of its own.
+    pub preparation_per_tick: u64,
 }
 
 impl Default for NavSettings {
     fn default() -> Self {
-        Self { algorithm: Algorithm::default(), expansions_per_tick: 20_000, requests_per_tick: 256 }
+        Self {
+            algorithm: Algorithm::default(),
+            expansions_per_tick: 10_000,
+            requests_per_tick: 256,
+            detours_per_tick: 200,
+            preparation_per_tick: 30_000,
+        }
     }
 }
 
@@ -62,26 +73,46 @@ pub struct NavStats {
     pub map_edits: u64,
     /// Requests in the queue now.
     pub waiting: usize,
+    /// Those of them that are for more than a shortcut.
+    pub(crate) urgent: usize,
+    /// Planning passes so far.
+    pub(crate) passes: u64,
 }
 
 /// Put this on an agent to keep a record of the last search that was run for it.
-#[derive(Component, Clone, Debug, Default, Deref)]
-pub struct SearchTrace(Trace);
+#[derive(Component, Clone, Debug, Default)]
+pub(crate) struct SearchTrace {
+    /// `None` until there has been one.
+    pub request: Option<Request>,
+    pub trace: Trace,
+}
 
 /// An agent's place in the queue. What it asks is read when it is served, so it is never stale.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ticket {
-    /// The tick by which it should be served, and a tie-break.
-    place: (u64, Serial),
-    reason: Reason,
+    place: Place,
+    pub reason: Reason,
+    /// The tick on which it was first asked for this reason.
+    pub since: u64,
     /// Set once the agent has walked off the route of a search that took several ticks.
     pub stand_still: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    /// A search to better a usable line, which gets the budget that others leave.
+    is_spare: bool,
+    /// The tick by which it should be served.
+    due: u64,
+    serial: Serial,
+}
+
 #[derive(Resource, Default)]
 pub(super) struct Queue {
-    waiting: BTreeMap<(u64, Serial), Entity>,
+    waiting: BTreeMap<Place, Entity>,
     tick: u64,
+    /// The tick on which the map was built.
+    born: u64,
 }
 
 impl Queue {
@@ -90,7 +121,7 @@ impl Queue {
         let ordered = journey.order.map(|order| order.priority).unwrap_or_default();
         let priority = match reason {
             Reason::Blocked | Reason::Displaced => Priority::High,
-            Reason::Shortcut => Priority::Low,
+            Reason::Shortcut | Reason::Detoured => Priority::Low,
             Reason::Ordered | Reason::Dearer | Reason::CutOff => ordered,
         };
         let delay = match priority {
@@ -98,13 +129,15 @@ impl Queue {
             Priority::Normal => 8,
             Priority::Low => 60,
         };
-        let mut ticket = Ticket { place: (self.tick + delay, serial), reason, stand_still: false };
+        let place =
+            Place { is_spare: matches!(reason, Reason::Shortcut | Reason::Detoured), due: self.tick + delay, serial };
+        let mut ticket = Ticket { place, reason, since: self.tick, stand_still: false };
         if let Some(earlier) = journey.ticket {
+            if reason == Reason::Shortcut {
+                return;
+            }
             self.waiting.remove(&earlier.place);
             ticket.place = ticket.place.min(earlier.place);
-            if reason == Reason::Shortcut {
-                ticket = earlier;
-            }
         }
         self.waiting.insert(ticket.place, entity);
         journey.ticket = Some(ticket);
@@ -114,10 +147,20 @@ impl Queue {
     pub fn cancel(&mut self, journey: &mut Journey) {
         self.withdraw(journey);
         journey.drop_route();
+        journey.slot = None;
         (journey.order, journey.failure, journey.rejoining, journey.in_formation) = (None, None, false, false);
     }
 
-    fn withdraw(&mut self, journey: &mut Journey) -> Option<Ticket> {
+    pub fn now(&self) -> u64 {
+        self.tick
+    }
+
+    /// Everyone who is waiting for more than a shortcut, in order.
+    pub fn urgent(&self) -> impl Iterator<Item = Entity> {
+        self.waiting.iter().take_while(|entry| !entry.0.is_spare).map(|entry| *entry.1)
+    }
+
+    pub fn withdraw(&mut self, journey: &mut Journey) -> Option<Ticket> {
         journey.ticket.take().inspect(|ticket| {
             self.waiting.remove(&ticket.place);
         })

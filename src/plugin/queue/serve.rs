@@ -7,21 +7,23 @@ use bevy::{
 };
 
 use super::{
-    NavSettings, NavStats, Queue, SearchTrace,
+    NavSettings, NavStats, Place, Queue, SearchTrace,
     lane::{Done, Job, Lane},
 };
 use crate::{
     nav::{Algorithm, Cell, Request, Source},
-    plugin::{Journey, LastAnswer, NavMap, Position, Reason, RouteFailed},
+    plugin::{Journey, LastAnswer, NavMap, Position, Reason, RouteFailed, mend::DETOUR_WORK, profile::Profile},
 };
 
 /// Fixed, so that results do not depend on the machine. It also bounds the live searches.
 const LANES: usize = 4;
+const FAVOUR_EVERY: u64 = 4;
 
 #[derive(Resource, Default)]
 pub(in crate::plugin) struct Lanes {
     lanes: [Lane; LANES],
     pins_outdated: bool,
+    was_edited: bool,
 }
 
 type Agents<'w, 's> = Query<'w, 's, (&'static Position, &'static mut Journey, Option<&'static mut SearchTrace>)>;
@@ -32,14 +34,32 @@ pub(in crate::plugin) fn serve(
     (mut queue, mut lanes): (ResMut<Queue>, ResMut<Lanes>),
     mut map: ResMut<NavMap>,
     mut agents: Agents,
+    mut profile: Option<ResMut<Profile>>,
 ) {
     if map.rebuilt {
         *stats = NavStats::default();
+        queue.born = queue.tick;
     }
     lanes.review_paused(&map, &agents, settings.algorithm);
     let pins = lanes.outdated_pins(&map, settings.algorithm);
     lanes.deal(queue.front(&agents, &settings).into_iter().chain(pins));
-    lanes.run(&map, settings.expansions_per_tick);
+    // The detours that follow come out of the same budget, and may take most of it.
+    let blocked = queue.urgent().filter(|&entity| agents.get(entity).is_ok_and(|agent| agent.1.broken.is_some()));
+    let detours = blocked.take(settings.detours_per_tick).count() as u64 * DETOUR_WORK;
+    lanes.run(
+        &map,
+        settings.expansions_per_tick - detours.min(settings.expansions_per_tick / 5 * 4),
+        profile.is_some(),
+    );
+    if let Some(profile) = &mut profile {
+        for lane in &mut lanes.lanes {
+            profile.stopwatch.absorb(&std::mem::take(&mut lane.stopwatch));
+            let tickets = lane.done.iter().filter_map(|done| agents.get(done.job.agent?).ok()?.1.ticket);
+            profile.blocked_waits.extend(
+                tickets.filter(|ticket| ticket.reason == Reason::Blocked).map(|ticket| queue.tick - ticket.since),
+            );
+        }
+    }
 
     for mut done in lanes.lanes.iter_mut().flat_map(|lane| lane.done.drain(..)) {
         stats.expanded += done.answer.expanded;
@@ -53,7 +73,8 @@ pub(in crate::plugin) fn serve(
         }
     }
     queue.tick += 1;
-    (stats.waiting, stats.map_edits) = (queue.waiting.len(), map.edits_so_far);
+    stats.urgent = queue.urgent().count();
+    (stats.waiting, stats.map_edits, stats.passes) = (queue.waiting.len(), map.edits_so_far, queue.tick);
 }
 
 /// What an agent would ask now, if it is waiting.
@@ -67,7 +88,13 @@ impl Queue {
     /// The jobs at the head of the queue. Agents that are gone leave it here.
     fn front(&mut self, agents: &Agents, settings: &NavSettings) -> Vec<Job> {
         let (mut jobs, mut gone) = (Vec::new(), Vec::new());
-        for (&place, &entity) in &self.waiting {
+        // Now and then the oldest shortcut goes first, so that none starves.
+        let first_spare = Place { is_spare: true, due: 0, serial: default() };
+        let favoured =
+            self.waiting.range(first_spare..).next().filter(|_| (self.tick - self.born).is_multiple_of(FAVOUR_EVERY));
+        for (&place, &entity) in
+            favoured.into_iter().chain(self.waiting.iter().filter(|&entry| Some(entry) != favoured))
+        {
             match job_of(entity, agents, settings.algorithm) {
                 Some(_) if jobs.len() >= settings.requests_per_tick => break,
                 Some(job) => jobs.push(job),
@@ -85,6 +112,7 @@ impl Lanes {
     /// Drops the long searches that nobody wants any more, and voids those that an edit overtook.
     fn review_paused(&mut self, map: &NavMap, agents: &Agents, algorithm: Algorithm) {
         for lane in &mut self.lanes {
+            lane.map_is_changing = !map.edits.is_empty() && self.was_edited;
             lane.paused = lane.paused.take().filter(|_| !map.rebuilt).and_then(|mut paused| {
                 if let Some(entity) = paused.job.agent {
                     let now = job_of(entity, agents, algorithm)?;
@@ -98,6 +126,7 @@ impl Lanes {
                 Some(paused)
             });
         }
+        self.was_edited = !map.edits.is_empty();
     }
 
     fn outdated_pins(&mut self, map: &NavMap, algorithm: Algorithm) -> Vec<Job> {
@@ -131,16 +160,16 @@ impl Lanes {
         }
     }
 
-    fn run(&mut self, map: &NavMap, budget: u64) {
+    fn run(&mut self, map: &NavMap, budget: u64, is_timed: bool) {
         let mut busy: Vec<_> = self.lanes.iter_mut().filter(|lane| lane.has_work()).collect();
         match busy.as_mut_slice() {
             [] => {}
-            [only] => only.work(&map.navigator, budget),
+            [only] => only.work(&map.navigator, budget, is_timed),
             several => {
                 let allowance = budget.div_ceil(several.len() as u64);
                 ComputeTaskPool::get_or_init(TaskPool::default).scope(|scope| {
                     for lane in several {
-                        scope.spawn(async move { lane.work(&map.navigator, allowance) });
+                        scope.spawn(async move { lane.work(&map.navigator, allowance, is_timed) });
                     }
                 });
             }
@@ -171,7 +200,7 @@ fn deliver(
     stats.reroutes += u64::from(!matches!(reason, Reason::Ordered | Reason::CutOff));
     journey.last_answer = Some(LastAnswer { reason, source: answer.source, expanded: answer.expanded });
     if let (Some(mut kept), Some(new)) = (trace, done.trace) {
-        kept.0 = new;
+        *kept = SearchTrace { request: Some(job.request), trace: new };
     }
 
     match answer.result {

@@ -97,7 +97,7 @@ fn equal_requests_share_one_search_even_past_the_cache() {
     }
     stage.tick();
     assert_eq!((stage.stats().searches, stage.stats().merged), (1, 19));
-    assert_eq!(stage.app.world().resource::<NavMap>().navigator().cached_routes(), 0);
+    assert_eq!(stage.app.world().resource::<NavMap>().navigator().cached_routes().count(), 0);
 }
 
 #[test]
@@ -144,5 +144,5 @@ fn a_trace_is_of_the_search_that_ran() {
     let agent = stage.walker(1.0);
     stage.world().entity_mut(agent).insert(SearchTrace::default());
     stage.ticks(40);
-    assert_eq!(stage.get::<SearchTrace>(agent).closed.len() as u64, stage.stats().expanded);
+    assert_eq!(stage.get::<SearchTrace>(agent).trace.closed().count() as u64, stage.stats().expanded);
 }

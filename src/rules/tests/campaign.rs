@@ -30,7 +30,10 @@ fn each_solution_earns_three_stars_just_as_it_was_recorded() {
 fn each_solution_still_wins_with_every_live_action_half_a_second_late() {
     for name in builtin::campaign() {
         let (level, replay) = with_solution(name);
-        let late = replay.commands.iter().map(|&Stamped(tick, command)| Stamped(if tick == 0 { 0 } else { tick + 30 }, command));
+        let late = replay
+            .commands
+            .iter()
+            .map(|&Stamped(tick, command)| Stamped(if tick == 0 { 0 } else { tick + 30 }, command));
         assert!(stars(&played(level, late.collect())) > 0, "{name}");
     }
 }
@@ -41,7 +44,11 @@ fn commands_given_by_hand_and_previews_between_them_replay_to_the_same_hash() {
     let (mut live, dice) = (Simulation::new(level.clone(), Vec::new()), &mut crate::level::dice::Dice::new(3));
     while live.run().outcome.is_none() {
         let at = dice.cell(&level.map);
-        let choices = [Command::Place { at, piece: Piece::Barricade }, Command::Place { at, piece: Piece::Road }, Command::Captain { to: at }];
+        let choices = [
+            Command::Place { at, piece: Piece::Barricade },
+            Command::Place { at, piece: Piece::Road },
+            Command::Captain { to: at },
+        ];
         let command = dice.pick(&choices).unwrap();
         live.world().run_system_once(move |oracle: Oracle| oracle.after(command).is_some()).unwrap();
         let _ = apply(live.world(), command);

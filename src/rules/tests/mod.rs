@@ -33,7 +33,9 @@ fn no_two_systems_of_a_tick_are_ambiguous() {
     app.add_plugins(plugin);
     let strict = ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..default() };
     let mut schedules = app.world_mut().remove_resource::<Schedules>().unwrap();
-    let ours = schedules.iter_mut().filter(|(label, _)| ["FixedUpdate", "Planning"].contains(&format!("{label:?}").as_str()));
-    let built = ours.map(|(_, schedule)| schedule.set_build_settings(strict.clone()).initialize(app.world_mut()).is_ok());
+    let ours =
+        schedules.iter_mut().filter(|(label, _)| ["FixedUpdate", "Planning"].contains(&format!("{label:?}").as_str()));
+    let built =
+        ours.map(|(_, schedule)| schedule.set_build_settings(strict.clone()).initialize(app.world_mut()).is_ok());
     assert_eq!(Vec::from_iter(built), [true, true]);
 }

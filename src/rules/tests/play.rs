@@ -5,7 +5,12 @@ const LANE: &str = "####################/..................../#########.########
 const DELIVERY: &str = "king: (19, 1), goal: (crates: 2, seconds: 60),";
 
 fn ambush(escorts: u32, more: &str) -> Level {
-    level(LANE, &format!("{DELIVERY} convoys: [(depot: (0, 1), escorts: {escorts})], patrols: [(stops: [(9, 3)])], tuning: (lie_low: 60), {more}"))
+    level(
+        LANE,
+        &format!(
+            "{DELIVERY} convoys: [(depot: (0, 1), escorts: {escorts})], patrols: [(stops: [(9, 3)])], tuning: (lie_low: 60), {more}"
+        ),
+    )
 }
 
 fn place(x: i32, y: i32, piece: Piece) -> Command {
@@ -34,7 +39,8 @@ fn bandits_who_are_shut_in_break_the_piece_and_it_is_not_returned() {
 
 #[test]
 fn a_gate_waits_for_its_tile_to_clear() {
-    let level = level(LANE, &format!("{DELIVERY} convoys: [(depot: (0, 1), escorts: 0)], gates: [(at: (5, 1), open: true)]"));
+    let level =
+        level(LANE, &format!("{DELIVERY} convoys: [(depot: (0, 1), escorts: 0)], gates: [(at: (5, 1), open: true)]"));
     let gate = Cell::new(5, 1);
     let mut simulation = Simulation::new(level, vec![Stamped(300, Command::WorkGate { at: gate })]);
     let is_open = [330, 360].map(|tick| {
@@ -63,7 +69,8 @@ fn a_refusal_says_why() {
 #[test]
 fn a_loss_names_its_cause() {
     let loss = |seconds: u32, script: &[Command]| {
-        let level = level(LANE, &format!("king: (19, 1), goal: (crates: 3, seconds: {seconds}), convoys: [(depot: (0, 1))]"));
+        let level =
+            level(LANE, &format!("king: (19, 1), goal: (crates: 3, seconds: {seconds}), convoys: [(depot: (0, 1))]"));
         played(level, script.iter().map(|&command| Stamped(0, command)).collect()).run().outcome
     };
     assert!(matches!(loss(15, &[]), Some(Outcome::Lost(Loss::Late { by })) if (by - 4.0).abs() < 0.05));
@@ -76,7 +83,8 @@ fn a_preview_tells_the_arrival_to_the_tick() {
     let marsh = "......~~....../..==..~~..::../......~~....../..............";
     let (dice, mut changed) = (&mut crate::level::dice::Dice::new(4), 0);
     for _ in 0..60 {
-        let level = level(marsh, "king: (13, 1), goal: (crates: 3, seconds: 99), convoys: [(depot: (0, 1), leaves: 1)]");
+        let level =
+            level(marsh, "king: (13, 1), goal: (crates: 3, seconds: 99), convoys: [(depot: (0, 1), leaves: 1)]");
         let piece = dice.pick(&[Piece::Barricade, Piece::Road, Piece::Sign(Arrow::Left)]).unwrap();
         let command = Command::Place { at: dice.cell(&level.map), piece };
         let mut simulation = Simulation::new(level, Vec::new());
@@ -85,7 +93,10 @@ fn a_preview_tells_the_arrival_to_the_tick() {
         if apply(simulation.world(), command).is_ok() {
             let prospect = forecast.unwrap().convoys.remove(0);
             simulation.play_until(u32::MAX);
-            assert!((seconds(simulation.run().tick) - prospect.arrival.unwrap()).abs() <= seconds(1) + 1e-3, "{command:?}");
+            assert!(
+                (seconds(simulation.run().tick) - prospect.arrival.unwrap()).abs() <= seconds(1) + 1e-3,
+                "{command:?}"
+            );
             changed += usize::from(prospect.differs);
         }
     }
@@ -94,7 +105,10 @@ fn a_preview_tells_the_arrival_to_the_tick() {
 
 #[test]
 fn a_crowd_keeps_travelling_and_takes_the_size_that_it_is_given() {
-    let level = Level { crowd: Some(crate::level::Crowd { agents: 40, speed: 20.0, ..default() }), ..level(&vec![".".repeat(30); 30].join("/"), "") };
+    let level = Level {
+        crowd: Some(crate::level::Crowd { agents: 40, speed: 20.0, ..default() }),
+        ..level(&vec![".".repeat(30); 30].join("/"), "")
+    };
     let mut simulation = Simulation::new(level, vec![Stamped(200, Command::Crowd { agents: 10 })]);
     let sizes = [100, 300].map(|tick| {
         simulation.play_until(tick);

@@ -108,8 +108,7 @@ fn announce_events(
             Occurrence::ShutGate(_) => ("Shuts", None, palette::CREAM),
         };
         let gate = run.level.gates.iter().find(|gate| Some(gate.name.as_str()) == event.what.gate());
-        let Some([from, to]) = event.what.area().or(gate.map(|gate| [gate.at; 2]))
-        else {
+        let Some([from, to]) = event.what.area().or(gate.map(|gate| [gate.at; 2])) else {
             continue;
         };
         let area = Rect::from_corners(from.centre(), to.centre());

@@ -43,7 +43,7 @@ struct Pen<'w> {
 impl Pen<'_> {
     /// Dots are counted from the far end, so they stay put as the walker eats them, and routes
     /// that have merged share theirs.
-    fn trail<'a>(&mut self, from: Vec2, ahead: impl Iterator<Item = &'a Waypoint>, dots: Dots) {
+    fn trail(&mut self, from: Vec2, ahead: impl Iterator<Item = Waypoint>, dots: Dots) {
         let points: Vec<_> = std::iter::once((from, false)).chain(ahead.map(|next| (next.point, next.hop))).collect();
         let scale = (20.0 / self.lens.tile()).max(1.0);
         let spacing = 0.65 * scale;
@@ -77,7 +77,7 @@ fn draw_convoys(mut pen: Pen, hover: Res<Hover>, carts: Query<(&Cart, &Position,
 
 fn draw_patrols(mut pen: Pen, patrols: Res<Patrols>) {
     for leg in patrols.legs.iter().flatten() {
-        pen.trail(leg.waypoints()[0].point, leg.waypoints().iter(), PATROL);
+        pen.trail(leg.waypoints()[0].point, leg.waypoints().iter().copied(), PATROL);
     }
 }
 
@@ -91,6 +91,6 @@ fn draw_captain(mut pen: Pen, captain: Single<(&Position, &Journey), With<Captai
 
 fn draw_portal_links(mut pen: Pen, run: Res<Run>, time: Res<Time<Virtual>>) {
     for portal in run.level.portals.iter().filter(|_| time.is_paused()).take(100) {
-        pen.trail(portal.from.centre(), [Waypoint::walked(portal.to.centre(), 0.0)].iter(), HOP);
+        pen.trail(portal.from.centre(), [Waypoint::walked(portal.to.centre(), 0.0)].into_iter(), HOP);
     }
 }

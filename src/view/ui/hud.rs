@@ -124,7 +124,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
 struct SignIcon;
 
 fn make_room(mut lens: ResMut<Lens>, window: Single<&Window>, scale: Res<UiScale>) {
-    lens.area = Rect::new(0.0, TOP * scale.0, window.width(), window.height() - BOTTOM * scale.0);
+    lens.area = Rect::new(0.0, TOP * scale.0, window.width() - lens.sidebar, window.height() - BOTTOM * scale.0);
 }
 
 #[derive(SystemParam)]

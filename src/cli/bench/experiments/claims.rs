@@ -37,24 +37,37 @@ fn laid_out(kind: Kind, side: u32, movement: Movement) -> Setting {
 
 impl Setting {
     fn levels(self, seed: u64) -> impl Iterator<Item = Level> {
-        let recipe = move |index| Recipe { density: self.density, ..Recipe::new(self.kind, self.side, self.side, seed + index) };
+        let recipe =
+            move |index| Recipe { density: self.density, ..Recipe::new(self.kind, self.side, self.side, seed + index) };
         (0..MAPS).map(move |index| Level { movement: self.movement, ..recipe(index).level() })
     }
 
     fn name(self) -> String {
-        let what = if self.kind == Kind::Scatter { format!("{:.0}% walls", self.density * 100.0) } else { format!("{:?}", self.kind) };
+        let what = if self.kind == Kind::Scatter {
+            format!("{:.0}% walls", self.density * 100.0)
+        } else {
+            format!("{:?}", self.kind)
+        };
         format!("{0} x {0}, {1}, {2:?}", self.side, what.to_lowercase(), self.movement)
     }
 }
 
 /// Ratios are to the first method, and routes are compared with the cheapest.
 fn compare(title: &str, seed: u64, settings: &[Setting], methods: &[(&str, Method)]) -> Table {
-    let columns = [("expanded", 1), ("expanded_ratio", 2), ("mean_us", 1), ("speed_up", 2), ("dearer_percent", 1), ("inexact_percent", 0)];
+    let columns = [
+        ("expanded", 1),
+        ("expanded_ratio", 2),
+        ("mean_us", 1),
+        ("speed_up", 2),
+        ("dearer_percent", 1),
+        ("inexact_percent", 0),
+    ];
     let (mut table, mut student) = (Table::new(title, &columns), Student::default());
     for setting in settings.iter().progress() {
         let mut sums = vec![[0.0; 4]; methods.len()];
         for level in setting.levels(seed) {
-            let (mut navigator, request) = (Navigator::new(level.grid()), Request::new(level.convoys[0].depot, level.king.unwrap_or_default()));
+            let (mut navigator, request) =
+                (Navigator::new(level.grid()), Request::new(level.convoys[0].depot, level.king.unwrap_or_default()));
             let best = navigator.answer(&request).result.map_or(0.0, |route| route.cost());
             if methods.iter().any(|method| method.1.uses_landmarks()) {
                 navigator.prepare();
@@ -71,7 +84,10 @@ fn compare(title: &str, seed: u64, settings: &[Setting], methods: &[(&str, Metho
             }
         }
         for (&[expanded, micros, dearer, inexact], (name, _)) in sums.iter().zip(methods) {
-            table.row(format!("{}: {name}", setting.name()), &[expanded, expanded / sums[0][0], micros, sums[0][1] / micros, dearer, inexact]);
+            table.row(
+                format!("{}: {name}", setting.name()),
+                &[expanded, expanded / sums[0][0], micros, sums[0][1] / micros, dearer, inexact],
+            );
         }
     }
     table
@@ -82,7 +98,8 @@ fn a_star(heuristic: Heuristic, weight: f64) -> Method {
 }
 
 pub(super) fn mazes(seed: u64) -> Table {
-    let settings = [laid_out(Kind::Maze, 20, Movement::Four), scatter(20, 0.1, Movement::Four), scatter(20, 0.3, Movement::Four)];
+    let settings =
+        [laid_out(Kind::Maze, 20, Movement::Four), scatter(20, 0.1, Movement::Four), scatter(20, 0.3, Movement::Four)];
     let methods = [("breadth-first", Method::of(Strategy::Bfs)), ("A*", Method::of(Strategy::Astar))];
     compare("A* against breadth-first search", seed, &settings, &methods)
 }
@@ -98,13 +115,22 @@ pub(super) fn heuristics(seed: u64) -> Table {
 }
 
 pub(super) fn open_lists(seed: u64) -> Table {
-    let lists = [("unsorted list", OpenList::Unsorted), ("sorted list", OpenList::Sorted), ("binary heap", OpenList::Heap), ("engine's", OpenList::Engine)];
+    let lists = [
+        ("unsorted list", OpenList::Unsorted),
+        ("sorted list", OpenList::Sorted),
+        ("binary heap", OpenList::Heap),
+        ("engine's", OpenList::Engine),
+    ];
     let methods = lists.map(|(name, open_list)| (name, Method { open_list, ..a_star(Heuristic::Octile, 1.0) }));
     compare("Open lists under A*", seed, &[20, 100, 200].map(|side| scatter(side, 0.2, Movement::Eight)), &methods)
 }
 
 fn three_landscapes() -> [Setting; 3] {
-    [scatter(100, 0.2, Movement::Eight), laid_out(Kind::Rooms, 100, Movement::Eight), laid_out(Kind::Maze, 100, Movement::Eight)]
+    [
+        scatter(100, 0.2, Movement::Eight),
+        laid_out(Kind::Rooms, 100, Movement::Eight),
+        laid_out(Kind::Maze, 100, Movement::Eight),
+    ]
 }
 
 pub(super) fn bidirectional(seed: u64) -> Table {
@@ -123,7 +149,10 @@ pub(super) fn landmarks(seed: u64) -> Table {
             navigator.prepare();
             let [start, goal] = trip(navigator.grid(), &level.map, dice);
             for (sum, heuristic) in sums.iter_mut().zip([Heuristic::Distance, Heuristic::Engine]) {
-                *sum += student.search(navigator.grid(), a_star(heuristic, 1.0), Request::new(start, goal), &mut ()).expanded as f64 / MAPS as f64;
+                *sum += student
+                    .search(navigator.grid(), a_star(heuristic, 1.0), Request::new(start, goal), &mut ())
+                    .expanded as f64
+                    / MAPS as f64;
             }
         }
         for (sum, name) in sums.into_iter().zip(["A*", "A* with landmarks"]) {
@@ -148,14 +177,21 @@ pub(super) fn ladder(seed: u64) -> Table {
         let mut prepared = Navigator::new(level.grid());
         prepared.prepare();
         let fixed = [(); 4].map(|()| trip(prepared.grid(), &level.map, dice));
-        let mut next_trip = || dice.pick(&fixed).filter(|_| dice.below(5) > 0).unwrap_or_else(|| trip(prepared.grid(), &level.map, dice));
+        let mut next_trip = || {
+            dice.pick(&fixed).filter(|_| dice.below(5) > 0).unwrap_or_else(|| trip(prepared.grid(), &level.map, dice))
+        };
         let trips: Vec<[Cell; 2]> = (0..REQUESTS).map(|_| next_trip()).collect();
         for (micros, (_, method, caches)) in micros.iter_mut().zip(rungs) {
             let mut navigator = prepared.clone();
             navigator.reserve();
             let began = Instant::now();
             for &[start, goal] in &trips {
-                student.answer(&mut navigator, method, Request { bypass_cache: !caches, ..Request::new(start, goal) }, &mut ());
+                student.answer(
+                    &mut navigator,
+                    method,
+                    Request { bypass_cache: !caches, ..Request::new(start, goal) },
+                    &mut (),
+                );
             }
             *micros += began.elapsed().as_secs_f64() * 1e6 / (REQUESTS as f64 * MAPS as f64);
         }

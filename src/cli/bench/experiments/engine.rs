@@ -40,7 +40,9 @@ pub(super) fn redrawn(seed: u64) -> Table {
     let [before, after] = [0, 1].map(|index| Recipe::new(Kind::Town, SIDE, SIDE, seed + index).level());
     let (mut navigator, dice) = (Navigator::new(before.grid()), &mut Dice::new(seed));
     let across = SIDE.div_ceil(PATCH);
-    let mut corners: Vec<_> = (0..across * across).map(|index| Cell::new((index % across * PATCH) as i32, (index / across * PATCH) as i32)).collect();
+    let mut corners: Vec<_> = (0..across * across)
+        .map(|index| Cell::new((index % across * PATCH) as i32, (index / across * PATCH) as i32))
+        .collect();
 
     let mut steps = Vec::new();
     for count in 0.. {
@@ -50,9 +52,11 @@ pub(super) fn redrawn(seed: u64) -> Table {
         for _ in 0..PATCHES_PER_QUERY {
             let corner = corners.swap_remove(dice.below(corners.len() as u32) as usize);
             let row = |row: &Vec<char>| row.iter().skip(corner.x as usize).take(PATCH as usize).copied().collect();
-            let patch = Map { rows: after.map.rows.iter().skip(corner.y as usize).take(PATCH as usize).map(row).collect() };
+            let patch =
+                Map { rows: after.map.rows.iter().skip(corner.y as usize).take(PATCH as usize).map(row).collect() };
             let ground = |cell| if patch.get(cell) == Some('.') { Ground::GRASS } else { Ground::WALL };
-            navigator.set_all(patch.cells().map(|cell| (Cell::new(corner.x + cell.x, corner.y + cell.y), ground(cell))));
+            navigator
+                .set_all(patch.cells().map(|cell| (Cell::new(corner.x + cell.x, corner.y + cell.y), ground(cell))));
             steps.push(Step::Patch(Rc::new(patch), corner));
         }
         let grid = navigator.grid();
@@ -63,7 +67,8 @@ pub(super) fn redrawn(seed: u64) -> Table {
         }
         steps.push(query(&mut navigator, ends));
     }
-    let title = "A town redrawn into another, 1024 x 1024, 4 patches of 100 cells a query, one in ten unreachable".to_owned();
+    let title =
+        "A town redrawn into another, 1024 x 1024, 4 patches of 100 cells a query, one in ten unreachable".to_owned();
     trial::compare(title, &Scenario { level: before, steps }, &[Method::of(Strategy::Auto)])
 }
 
@@ -77,7 +82,9 @@ pub(super) fn cache(seed: u64) -> Table {
 
     let mut table = Table::new("Cache hits on countryside, 512 x 512", &[("mean_ns", 0), ("missed", 0)]);
     for (name, share) in [("the same start", 0), ("halfway along", 1)] {
-        let request = |route: &crate::nav::Route| Some(Request::new(route.cells().nth(route.cells().count() * share / 2)?, route.goal()));
+        let request = |route: &crate::nav::Route| {
+            Some(Request::new(route.cells().nth(route.cells().count() * share / 2)?, route.goal()))
+        };
         let requests: Vec<_> = routes.iter().filter_map(request).collect();
         let began = Instant::now();
         let asked = requests.iter().cycle().take(requests.len() * ROUNDS);

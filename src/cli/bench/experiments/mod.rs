@@ -49,6 +49,8 @@ impl Experiment {
 
 /// Two cells that no wall parts.
 fn trip(grid: &Grid, map: &Map, dice: &mut Dice) -> [Cell; 2] {
-    let is_trip = |ends: &[Cell; 2]| ends[0] != ends[1] && grid.region(ends[0]).is_some() && grid.region(ends[0]) == grid.region(ends[1]);
+    let is_trip = |ends: &[Cell; 2]| {
+        ends[0] != ends[1] && grid.region(ends[0]).is_some() && grid.region(ends[0]) == grid.region(ends[1])
+    };
     (0..100_000).map(|_| [dice.cell(map), dice.cell(map)]).find(is_trip).unwrap_or_default()
 }

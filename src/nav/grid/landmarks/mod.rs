@@ -5,6 +5,7 @@
 //! arrows and with portals leading both ways. So they hold however many walls go up and come down
 //! again, and are retired only when a cell gets easier than it has ever been.
 
+mod flood;
 mod survey;
 
 use std::sync::Arc;
@@ -23,6 +24,10 @@ pub(in crate::nav) struct Bearings([u16; COUNT]);
 impl Bearings {
     /// Out of every landmark's reach.
     pub const NONE: Self = Self([u16::MAX; COUNT]);
+
+    pub fn first(&self) -> u16 {
+        self.0[0]
+    }
 }
 
 #[derive(Clone)]
@@ -91,6 +96,10 @@ impl Grid {
         if let State::Ready(chart) = &self.landmarks.state { Some(chart) } else { None }
     }
 
+    pub(crate) fn has_landmarks(&self) -> bool {
+        self.chart().is_some()
+    }
+
     /// Goes on with the survey for up to `work` cells, and returns whether the landmarks are ready.
     pub(crate) fn survey(&mut self, work: u64) -> bool {
         if self.chart().is_some() || work == 0 {
@@ -104,7 +113,11 @@ impl Grid {
             _ => Box::new(Survey::new(self, &self.landmarks.floor)),
         };
         let is_done = survey.advance(&self.landmarks.floor, work);
-        self.landmarks.state = if is_done { State::Ready(Arc::new(survey.chart)) } else { State::Surveying(survey) };
+        self.landmarks.state = if is_done {
+            State::Ready(Arc::new(Chart { bearings: survey.bearings, unit: survey.flood.unit }))
+        } else {
+            State::Surveying(survey)
+        };
         is_done
     }
 
@@ -114,7 +127,7 @@ impl Grid {
         /// About how many cells can be surveyed in the time of one expansion.
         const RATE: u64 = 4;
         self.landmarks.unaided_work += expanded;
-        if self.landmarks.unaided_work > self.layout.len() as u64 / 4 {
+        if self.landmarks.unaided_work > self.layout.len() as u64 {
             self.survey(expanded * RATE);
         }
     }
@@ -123,10 +136,15 @@ impl Grid {
     pub(crate) fn memory(&self) -> usize {
         let bearings = match &self.landmarks.state {
             State::Retired => &[][..],
-            State::Surveying(survey) => &survey.chart.bearings,
+            State::Surveying(survey) => &survey.bearings,
             State::Ready(chart) => &chart.bearings,
         };
-        let own = [size_of_val(&*self.ground), size_of_val(&*self.steps), size_of_val(&*self.walls), size_of_val(&*self.stale)];
+        let own = [
+            size_of_val(&*self.ground),
+            size_of_val(&*self.steps),
+            size_of_val(&*self.walls),
+            size_of_val(&*self.stale),
+        ];
         let landmarks = size_of_val(bearings) + size_of_val(&*self.landmarks.floor);
         own.iter().sum::<usize>() + landmarks + self.jumps.memory() + self.regions.memory()
     }

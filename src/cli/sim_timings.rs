@@ -1,0 +1,68 @@
+//! `sim --timings`: how long the ticks of a run take.
+
+use std::{collections::BTreeMap, time::Instant};
+
+use crate::{
+    plugin::{NavStats, Phase, Profile},
+    rules::{Simulation, Throng},
+};
+
+/// Ticks that are left out after a crowd is complete, while its first requests are served.
+const WARM_UP: u32 = 600;
+/// The wait that still counts as a prompt reroute, in ticks.
+const PROMPT: u64 = 6;
+
+/// Plays to the end or to `limit`, and returns named figures. There are none if that is all warm-up.
+pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<String, f64> {
+    let goes_on = |simulation: &Simulation| simulation.run().outcome.is_none() && simulation.run().tick < limit;
+    let mut warm_at = 0;
+    while goes_on(simulation) {
+        if simulation.world().get_resource::<Throng>().is_some_and(|throng| !throng.is_complete()) {
+            warm_at = simulation.run().tick + 1 + WARM_UP;
+        } else if simulation.run().tick >= warm_at {
+            break;
+        }
+        simulation.tick();
+    }
+
+    simulation.world().init_resource::<Profile>();
+    let (before, mut ticks) = (*simulation.world().resource::<NavStats>(), Vec::new());
+    while goes_on(simulation) {
+        let began = Instant::now();
+        simulation.tick();
+        ticks.push(began.elapsed().as_secs_f64() * 1e3);
+    }
+    ticks.sort_by(f64::total_cmp);
+    let Some(&longest) = ticks.last() else { return BTreeMap::new() };
+
+    let world = simulation.world();
+    let (profile, stats, count) = (world.resource::<Profile>(), world.resource::<NavStats>(), ticks.len() as f64);
+    let spent = |phase: Phase| profile.stopwatch.spent[phase as usize].as_secs_f64();
+    let mut waits = [&profile.blocked_waits[..], &profile.detour_waits].concat();
+    waits.sort_unstable();
+    let whole = [
+        ("ticks", count),
+        ("tick_mean_ms", ticks.iter().sum::<f64>() / count),
+        ("tick_p99_ms", ticks[(ticks.len() * 99).div_ceil(100) - 1]),
+        ("tick_max_ms", longest),
+        ("requests_a_tick", (stats.requests - before.requests) as f64 / count),
+        ("requests_a_queue_second", (stats.requests - before.requests) as f64 / spent(Phase::Queue)),
+        ("waiting_at_the_end", stats.waiting as f64),
+        ("blocked_given_a_detour", profile.detour_waits.len() as f64 / waits.len().max(1) as f64),
+        ("blocked_a_tick", waits.len() as f64 / count),
+        (
+            "blocked_wait_p99_ticks",
+            waits.get((waits.len() * 99).div_ceil(100).saturating_sub(1)).map_or(0.0, |&wait| wait as f64),
+        ),
+        (
+            "blocked_within_6_ticks",
+            if waits.is_empty() {
+                1.0
+            } else {
+                waits.partition_point(|&wait| wait <= PROMPT) as f64 / waits.len() as f64
+            },
+        ),
+    ];
+    let phases = Phase::ALL.map(|phase| (format!("phase_{phase:?}_ms").to_lowercase(), spent(phase) * 1e3 / count));
+    whole.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(phases).collect()
+}

@@ -1,0 +1,69 @@
+//! The cache: its routes by how often they were hit, and a flash on those that an edit evicted.
+
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+
+use super::{
+    Overlay,
+    overlay::is_on,
+    panel::Legend,
+    pen::{Pen, ramp},
+};
+use crate::{
+    nav::{Cell, Route},
+    plugin::{NavMap, NavStats},
+    view::Stage,
+};
+
+const COLD: Color = Color::srgba(0.15, 0.3, 0.9, 0.7);
+const HOT: Color = Color::srgba(1.0, 0.5, 0.0, 0.95);
+const EVICTED: Color = Color::srgb(1.0, 0.1, 0.8);
+/// The seconds that a flash lasts, and how many show at once.
+const FLASH: f32 = 1.5;
+const MOST_FLASHES: usize = 20;
+
+pub(super) const LEGEND: Legend =
+    &[(COLD, "Cached, never hit"), (HOT, "Hit most"), (EVICTED, "Line: just evicted by an edit")];
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(PostUpdate, draw.in_set(Stage::Paint).run_if(is_on(Overlay::Cache)));
+}
+
+#[derive(Default)]
+struct Seen {
+    /// The planning passes and map edits by then.
+    at: (u64, u64),
+    routes: Vec<Route>,
+    evicted: Vec<(f32, Route)>,
+}
+
+fn draw(mut pen: Pen, mut seen: Local<Seen>, (map, stats, time): (Res<NavMap>, Res<NavStats>, Res<Time<Real>>)) {
+    let (now, cached) = (time.elapsed_secs(), || map.navigator().cached_routes());
+    if seen.at.0 != stats.passes {
+        let identity = |route: &Route| (route.start(), route.goal(), route.cost().to_bits());
+        let kept: BTreeSet<_> = cached().map(|entry| identity(entry.0)).collect();
+        let before = std::mem::replace(&mut seen.routes, cached().map(|entry| entry.0.clone()).collect());
+        if stats.map_edits > seen.at.1 {
+            seen.evicted
+                .extend(before.into_iter().filter(|route| !kept.contains(&identity(route))).map(|route| (now, route)));
+        }
+        seen.at = (stats.passes, stats.map_edits);
+
+        let mut by_heat: Vec<_> = cached().collect();
+        by_heat.sort_by_key(|entry| entry.1);
+        let (hottest, heat) = (by_heat.last().map_or(1, |entry| entry.1.max(1)) as f32, ramp(COLD, HOT));
+        let coloured = by_heat.into_iter().map(|(route, hits)| (route, heat((hits as f32 / hottest).sqrt())));
+        pen.mix_wash(map.grid(), coloured.flat_map(|(route, colour)| route.cells().map(move |cell| (cell, colour))));
+    }
+    pen.show_wash(map.grid(), Overlay::Cache);
+
+    let over = seen
+        .evicted
+        .partition_point(|flash| now - flash.0 > FLASH)
+        .max(seen.evicted.len().saturating_sub(MOST_FLASHES));
+    seen.evicted.drain(..over);
+    for (born, route) in &seen.evicted {
+        pen.path(route.cells().map(Cell::centre), EVICTED.with_alpha(1.0 - (now - born) / FLASH));
+    }
+}

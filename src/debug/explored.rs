@@ -1,0 +1,125 @@
+//! A search as it stood after some number of expansions, for the overlay and for the lab.
+
+use bevy::{platform::collections::HashMap, prelude::*};
+
+use super::{
+    panel::Legend,
+    pen::{bytes, ramp},
+};
+use crate::{
+    nav::{Cell, Deed, Trace},
+    view::palette,
+};
+
+const OPEN: Color = Color::srgba(0.2, 0.85, 0.95, 0.85);
+const FIRST: Color = Color::srgba(1.0, 0.9, 0.3, 0.85);
+const LAST: Color = Color::srgba(0.85, 0.1, 0.35, 0.85);
+pub(super) const SCAN: Color = palette::NAVY;
+
+pub(super) const LEGEND: Legend = &[
+    (OPEN, "Open"),
+    (FIRST, "Closed first"),
+    (LAST, "Closed last"),
+    (palette::INK, "Tick: the way to its parent"),
+    (SCAN, "Line: a scan to a jump point"),
+];
+
+#[derive(Clone, Copy)]
+struct Visit {
+    parent: Cell,
+    g: f32,
+    h: f32,
+    /// How many nodes had been expanded before it.
+    closed: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Explored {
+    trace: Trace,
+    /// How much of the trace has been played.
+    played: usize,
+    pub expanded: usize,
+    pub generated: usize,
+    visits: HashMap<Cell, Visit>,
+}
+
+impl Explored {
+    /// The search before its first step.
+    pub fn new(trace: Trace) -> Self {
+        Self { trace, ..default() }
+    }
+
+    /// Winds forwards or back, and returns whether that changed anything.
+    pub fn seek(&mut self, expansions: usize) -> bool {
+        let before = self.played;
+        if expansions < self.expanded {
+            *self = Self::new(std::mem::take(&mut self.trace));
+        }
+        while let Some(&deed) = self.trace.0.get(self.played) {
+            match deed {
+                Deed::Closed(_) if self.expanded == expansions => break,
+                Deed::Closed(cell) => {
+                    self.visits.entry(cell).and_modify(|visit| visit.closed = Some(self.expanded));
+                    self.expanded += 1;
+                }
+                Deed::Opened { cell, parent, g, h } => {
+                    self.visits.insert(cell, Visit { parent, g, h, closed: None });
+                    self.generated += 1;
+                }
+                Deed::Scanned(..) => {}
+            }
+            self.played += 1;
+        }
+        self.played != before
+    }
+
+    pub fn colours(&self) -> impl Iterator<Item = (Cell, [u8; 4])> {
+        let (open, closed) = (bytes(OPEN), ramp(FIRST, LAST));
+        let colour =
+            move |visit: &Visit| visit.closed.map_or(open, |order| closed(order as f32 / self.expanded.max(2) as f32));
+        self.visits.iter().map(move |(&cell, visit)| (cell, colour(visit)))
+    }
+
+    /// A short line from the middle of a cell towards its parent.
+    pub fn tick_at(&self, cell: Cell) -> Option<[Vec2; 2]> {
+        Some([cell.centre(), cell.centre().move_towards(self.visits.get(&cell)?.parent.centre(), 0.45)])
+    }
+
+    /// The latest scans first, and no more than can be told apart.
+    pub fn scans(&self) -> impl Iterator<Item = [Vec2; 2]> {
+        let scan =
+            |deed: &Deed| if let Deed::Scanned(from, to) = deed { Some([from.centre(), to.centre()]) } else { None };
+        self.trace.0[..self.played].iter().rev().take(20_000).filter_map(scan)
+    }
+
+    pub fn describe(&self, cell: Cell) -> Option<String> {
+        let Visit { g, h, closed, .. } = self.visits.get(&cell)?;
+        let state = closed.map_or("open".to_owned(), |order| format!("expansion {}", order + 1));
+        Some(format!("g {g:.2} + h {h:.2} = f {:.2}, {state}", g + h))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::nav::{
+        Request,
+        study::{Method, Strategy, Student},
+        testing::Sketch,
+    };
+
+    #[test]
+    fn scrubbing_back_shows_what_stepping_forwards_did() {
+        let (sketch, mut trace) = (Sketch::drawn("S.#../..#../....G"), Trace::default());
+        let request = Request::new(sketch.find('S'), sketch.find('G'));
+        let answer = Student::default().search(&sketch.grid(), Method::of(Strategy::Dijkstra), request, &mut trace);
+        let mut explored = Explored::new(trace);
+        let mut state_at = |step| {
+            explored.seek(step);
+            (explored.expanded, explored.generated, explored.describe(Cell::new(1, 0)))
+        };
+        let [early, whole, again] = [1, usize::MAX, 1].map(&mut state_at);
+        assert_eq!(early, (1, 4, Some("g 1.00 + h 0.00 = f 1.00, open".to_owned())));
+        assert_eq!((whole.0 as u64, again), (answer.expanded, early));
+    }
+}

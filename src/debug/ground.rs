@@ -1,0 +1,133 @@
+//! The map as the searches see it: ground, regions and the heuristic.
+
+use bevy::prelude::*;
+
+use super::{
+    Overlay,
+    inspector::Selected,
+    overlay::{Notes, is_on},
+    panel::Legend,
+    pen::{Pen, bytes, ramp},
+};
+use crate::{
+    nav::{Algorithm, Cell, Grid, study::estimates},
+    plugin::{Journey, NavMap, NavSettings},
+    rules::{Board, Run},
+    view::{Pointer, Stage, palette},
+};
+
+const SOLID: Color = Color::srgba(0.08, 0.04, 0.1, 0.9);
+const CHEAP: Color = Color::srgba(0.35, 0.7, 1.0, 0.8);
+const PLAIN: Color = Color::srgba(0.9, 0.9, 0.9, 0.7);
+const DEAR: Color = Color::srgba(0.85, 0.35, 0.05, 0.85);
+const NEAR: Color = Color::srgba(1.0, 0.95, 0.5, 0.85);
+const FAR: Color = Color::srgba(0.25, 0.1, 0.5, 0.85);
+
+pub(super) const LEGEND: Legend = &[
+    (SOLID, "Solid"),
+    (CHEAP, "Cheaper than grass"),
+    (PLAIN, "Cost 1"),
+    (DEAR, "Dearer: darker is slower"),
+    (palette::NAVY, "Arrow: one-way"),
+    (palette::VIOLET, "Long arrow: a portal"),
+];
+pub(super) const HEAT_LEGEND: Legend = &[(NEAR, "Thought to be near the goal"), (FAR, "Thought to be far")];
+
+pub(super) fn plugin(app: &mut App) {
+    let systems = (
+        draw_ground.run_if(is_on(Overlay::Ground)),
+        draw_regions.run_if(is_on(Overlay::Regions)),
+        draw_heuristic.run_if(is_on(Overlay::Heuristic)),
+    );
+    app.add_systems(PostUpdate, systems.in_set(Stage::Paint));
+}
+
+fn cells(grid: &Grid) -> impl Iterator<Item = Cell> + use<> {
+    Cell::rectangle(Cell::default(), Cell::new(grid.width() as i32 - 1, grid.height() as i32 - 1))
+}
+
+fn draw_ground(
+    mut pen: Pen,
+    mut notes: ResMut<Notes>,
+    (map, board, run, pointer): (Res<NavMap>, Res<Board>, Res<Run>, Res<Pointer>),
+) {
+    let grid = map.grid();
+    if board.is_changed() {
+        let (solid, cheaper, dearer) = (bytes(SOLID), ramp(PLAIN, CHEAP), ramp(PLAIN, DEAR));
+        let colour =
+            |cost: f64| if cost < 1.0 { cheaper(2.0 - 2.0 * cost as f32) } else { dearer(1.25 - 1.25 / cost as f32) };
+        pen.mix_wash(grid, cells(grid).map(|cell| (cell, grid.ground(cell).cost().map_or(solid, colour))));
+    }
+    pen.show_wash(grid, Overlay::Ground);
+    let open = pen.cells_in_close_up().filter(|&cell| grid.ground(cell).is_open()).map(|cell| cell.centre() + 0.5);
+    pen.lines(
+        open.flat_map(|corner| [[corner, corner - Vec2::X], [corner, corner - Vec2::Y]]),
+        palette::INK.with_alpha(0.15),
+    );
+    for (cell, arrow) in
+        pen.cells_in_close_up().filter_map(|cell| Some((cell, grid.ground(cell).arrow()?.vector() * 0.35)))
+    {
+        pen.arrow(cell.centre() - arrow, cell.centre() + arrow, palette::NAVY);
+    }
+    for portal in &run.level.portals {
+        pen.arrow(portal.from.centre(), portal.to.centre(), palette::VIOLET);
+        portal.two_way.then(|| pen.arrow(portal.to.centre(), portal.from.centre(), palette::VIOLET));
+    }
+    let describe =
+        |cell| grid.ground(cell).cost().map_or(format!("{cell} is solid"), |cost| format!("{cell} costs {cost:.2}"));
+    notes.insert(Overlay::Ground, pointer.cell().map_or("Point at a cell for its cost.".to_owned(), describe));
+}
+
+fn draw_regions(
+    mut pen: Pen,
+    mut notes: ResMut<Notes>,
+    (map, board, pointer): (Res<NavMap>, Res<Board>, Res<Pointer>),
+) {
+    let grid = map.grid();
+    if board.is_changed() {
+        let hues: Vec<_> =
+            (0..64_u8).map(|index| bytes(Color::hsla(f32::from(index) * 137.5 % 360.0, 0.8, 0.6, 0.75))).collect();
+        pen.mix_wash(
+            grid,
+            cells(grid).map(|cell| (cell, grid.region(cell).map_or(bytes(SOLID), |region| hues[region as usize % 64]))),
+        );
+    }
+    pen.show_wash(grid, Overlay::Regions);
+    let under = pointer
+        .cell()
+        .and_then(|cell| grid.region(cell))
+        .map(|region| format!("\nThis is region {region}."))
+        .unwrap_or_default();
+    notes.insert(Overlay::Regions, format!("One colour for each area that walls enclose. With no portal between two, a request is refused unsearched.{under}"));
+}
+
+fn draw_heuristic(
+    (mut pen, mut notes): (Pen, ResMut<Notes>),
+    (map, board, settings, pointer): (Res<NavMap>, Res<Board>, Res<NavSettings>, Res<Pointer>),
+    journey: Option<Single<&Journey, With<Selected>>>,
+    mut shown: Local<Option<(Cell, Algorithm, bool)>>,
+) {
+    let grid = map.grid();
+    let Some(goal) = journey.and_then(|journey| journey.goal()).filter(|&goal| grid.contains(goal)) else {
+        notes.insert(Overlay::Heuristic, "Click an agent that has a goal.".to_owned());
+        return;
+    };
+    let (estimate, subject) =
+        (estimates(grid, settings.algorithm, goal), (goal, settings.algorithm, grid.has_landmarks()));
+    if shown.replace(subject) != Some(subject) || board.is_changed() {
+        let open: Vec<_> =
+            cells(grid).filter(|&cell| grid.region(cell).is_some()).map(|cell| (cell, estimate(cell) as f32)).collect();
+        // Landmarks put a sealed-off cell absurdly far away, which would flatten the scale.
+        let joined = open.iter().filter(|(cell, _)| grid.region(*cell) == grid.region(goal));
+        let (furthest, heat) = (joined.map(|cell| cell.1).fold(1.0, f32::max) * 1.2, ramp(NEAR, FAR));
+        pen.mix_wash(grid, open.iter().map(|&(cell, left)| (cell, heat((left / furthest * 16.0).floor() / 16.0))));
+    }
+    pen.show_wash(grid, Overlay::Heuristic);
+    pen.ring(goal.centre(), 0.5, 4, palette::INK);
+    let under = pointer
+        .cell()
+        .filter(|&cell| grid.ground(cell).is_open())
+        .map(|cell| format!("\nFrom {cell}: at least {:.2}", estimate(cell)));
+    let aid = if subject.1 == Algorithm::Auto && !subject.2 { ", while landmarks are measured" } else { "" };
+    notes.insert(Overlay::Heuristic, format!("To {goal}{aid}{}", under.unwrap_or_default()));
+}

@@ -1,0 +1,119 @@
+//! The lab's buttons: for the map, for each pane's method, and for playing the searches.
+
+use bevy_egui::egui::{self, Key, Ui};
+use clap::ValueEnum;
+
+use super::{Lab, generated};
+use crate::{
+    debug::{explored, panel::swatch},
+    level::{Level, Map, generate::Kind},
+    nav::{
+        Movement,
+        study::{Method, Strategy},
+    },
+};
+
+const BRUSHES: [(char, &str); 9] = [
+    ('#', "Wall"),
+    ('.', "Grass"),
+    ('=', "Road"),
+    (':', "Sand"),
+    ('~', "Marsh"),
+    ('^', "⬆"),
+    ('>', "➡"),
+    ('v', "⬇"),
+    ('<', "⬅"),
+];
+
+pub(super) fn map(ui: &mut Ui, lab: &mut Lab) {
+    ui.separator();
+    let movement = lab.level.movement;
+    ui.menu_button("New map", |ui| {
+        if ui.button("Empty").clicked() {
+            lab.load(Level { movement, ..Level::new("", Map::filled(41, 29, '.')) });
+        }
+        for &kind in Kind::value_variants() {
+            if ui.button(format!("{kind:?}")).clicked() {
+                lab.seed += 1;
+                lab.load(Level { movement, ..generated(kind, lab.seed) });
+            }
+        }
+    });
+    let mut has_diagonals = movement == Movement::Eight;
+    if ui.checkbox(&mut has_diagonals, "Diagonals").changed() {
+        let ends = lab.ends;
+        lab.load(Level { movement: if has_diagonals { Movement::Eight } else { Movement::Four }, ..lab.level.clone() });
+        lab.ends = ends;
+    }
+    ui.separator();
+    for (symbol, name) in BRUSHES {
+        ui.selectable_value(&mut lab.brush, symbol, name);
+    }
+    ui.separator();
+    ui.weak("Drag S or G to move it. Left paints, right erases, the wheel zooms, middle pans.");
+}
+
+fn choice<T: ValueEnum + Copy + PartialEq>(ui: &mut Ui, id: (&str, usize), value: &mut T, name: impl Fn(T) -> String) {
+    egui::ComboBox::from_id_salt(id).width(120.0).height(400.0).selected_text(name(*value)).show_ui(ui, |ui| {
+        for &option in T::value_variants() {
+            let help = option.to_possible_value().and_then(|option| Some(option.get_help()?.to_string()));
+            let button = ui.selectable_value(value, option, name(option));
+            help.map(|help| button.on_hover_text(help));
+        }
+    });
+}
+
+/// As the command line spells it.
+fn flag_name(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+/// Returns whether it was changed.
+pub(super) fn method(ui: &mut Ui, side: usize, method: &mut Method) -> bool {
+    let before = *method;
+    ui.horizontal(|ui| {
+        choice(ui, ("strategy", side), &mut method.strategy, |strategy: Strategy| strategy.name().to_owned());
+        ui.add_enabled_ui(method.strategy.takes_open_list(), |ui| {
+            choice(ui, ("list", side), &mut method.open_list, |list| format!("Open list: {}", flag_name(list)));
+        });
+    });
+    ui.horizontal(|ui| {
+        ui.add_enabled_ui(method.strategy.takes_heuristic(), |ui| {
+            choice(ui, ("heuristic", side), &mut method.heuristic, |heuristic| {
+                format!("Heuristic: {}", flag_name(heuristic))
+            });
+            ui.add(egui::Slider::new(&mut method.weight, 1.0..=5.0).step_by(0.1).show_value(false));
+            ui.label(format!("× {:.1}", method.weight));
+            ui.checkbox(&mut method.decays, "Decays");
+        });
+    });
+    *method != before
+}
+
+pub(super) fn transport(ui: &mut Ui, lab: &mut Lab) {
+    let last = lab.last_step();
+    ui.horizontal(|ui| {
+        let pressed = |ui: &mut Ui, name: &str, key: Key| {
+            let button = ui.add(egui::Button::new(name).sense(egui::Sense::CLICK)).on_hover_text(key.name());
+            button.clicked() || ui.input(|input| input.key_pressed(key))
+        };
+        if pressed(ui, if lab.is_playing { "⏸ Pause" } else { "▶ Play" }, Key::Space) {
+            lab.is_playing ^= true;
+            lab.step *= f64::from(lab.step < last);
+        }
+        for (name, key, to) in [
+            ("⏮", Key::Home, 0.0),
+            ("-1", Key::ArrowLeft, lab.step.floor() - 1.0),
+            ("+1", Key::ArrowRight, lab.step.floor() + 1.0),
+            ("⏭", Key::End, last),
+        ] {
+            if pressed(ui, name, key) {
+                (lab.step, lab.is_playing) = (to.clamp(0.0, last), false);
+            }
+        }
+        ui.spacing_mut().slider_width = (ui.available_width() - 170.0).max(20.0);
+        lab.is_playing &= !ui.add(egui::Slider::new(&mut lab.step, 0.0..=last.max(1.0)).show_value(false)).dragged();
+        ui.label(format!("Expansion {} of {last}", lab.step.floor()));
+    });
+    ui.horizontal(|ui| explored::LEGEND.iter().for_each(|&(colour, meaning)| swatch(ui, colour, meaning)));
+}

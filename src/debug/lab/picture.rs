@@ -1,0 +1,155 @@
+//! A pane's map, and the mouse on it.
+
+use bevy::math::Vec2;
+use bevy_egui::egui::{self, Color32, PointerButton, Pos2, Ui};
+
+use super::Lab;
+use crate::{
+    debug::explored::SCAN,
+    nav::{Cell, Grid, Ground, pieces},
+    view::palette::{self, for_egui},
+};
+
+/// What the two panes share: the part of the map that they show, and the drag in progress.
+#[derive(Default)]
+pub(super) struct View {
+    /// In doublings from the fit, and in tiles from the middle.
+    zoom: f32,
+    pan: Vec2,
+    held_end: Option<usize>,
+    last_painted: Option<Cell>,
+}
+
+/// Between the map and one pane.
+#[derive(Clone, Copy)]
+struct Fit {
+    origin: Pos2,
+    tile: f32,
+}
+
+impl Fit {
+    fn place(self, point: Vec2) -> Pos2 {
+        self.origin + egui::vec2(point.x, point.y) * self.tile
+    }
+
+    fn cell(self, pixel: Pos2) -> Cell {
+        Cell::containing(Vec2::new(pixel.x - self.origin.x, pixel.y - self.origin.y) / self.tile)
+    }
+}
+
+pub(super) fn show(ui: &mut Ui, lab: &mut Lab, side: usize) {
+    let (response, painter) =
+        ui.allocate_painter(ui.available_size().max(egui::Vec2::ZERO), egui::Sense::CLICK | egui::Sense::DRAG);
+    let size = Vec2::new(lab.level.map.width() as f32, lab.level.map.height() as f32);
+    let tile = (response.rect.width() / size.x).min(response.rect.height() / size.y).max(0.01) * lab.view.zoom.exp2();
+    let middle = (size - 1.0) / 2.0 + lab.view.pan;
+    let fit = Fit { origin: response.rect.center() - egui::vec2(middle.x, middle.y) * tile, tile };
+
+    if let Some(pixel) = response.hover_pos() {
+        let (view, from_middle) = (&mut lab.view, (pixel - response.rect.center()) / tile);
+        let change = (view.zoom + ui.input(|input| input.smooth_scroll_delta.y) / 150.0).clamp(0.0, 6.0) - view.zoom;
+        let dragged =
+            if response.dragged_by(PointerButton::Middle) { response.drag_delta() / tile } else { egui::Vec2::ZERO };
+        let (shift, slack) =
+            (from_middle * (1.0 - (-change).exp2()) - dragged, size / 2.0 * (1.0 - (-view.zoom - change).exp2()));
+        (view.zoom, view.pan) = (view.zoom + change, (view.pan + Vec2::new(shift.x, shift.y)).clamp(-slack, slack));
+    }
+    if let Some(cell) = response.interact_pointer_pos().map(|pixel| fit.cell(pixel)) {
+        touch(ui, lab, fit, cell);
+    }
+    draw(&painter, lab, side, fit, size);
+    if let Some(words) = response.hover_pos().and_then(|pixel| lab.panes[side].explored.describe(fit.cell(pixel))) {
+        response.on_hover_text_at_pointer(words);
+    }
+}
+
+fn touch(ui: &Ui, lab: &mut Lab, fit: Fit, cell: Cell) {
+    let pointer = ui.input(|input| input.pointer.clone());
+    let uses = |button| pointer.button_down(button) || pointer.button_released(button);
+    if pointer.any_pressed() {
+        let origin = pointer.press_origin().or(pointer.interact_pos()).unwrap_or_default();
+        let is_held = |end: &Cell| fit.place(end.centre()).distance(origin) < (fit.tile * 0.7).max(9.0);
+        (lab.view.held_end, lab.view.last_painted) = (lab.ends.iter().position(is_held), Some(fit.cell(origin)));
+    }
+    match lab.view.held_end {
+        _ if uses(PointerButton::Middle) => {}
+        Some(end) if lab.navigator.grid().ground(cell).is_open() => {
+            lab.is_stale |= std::mem::replace(&mut lab.ends[end], cell) != cell
+        }
+        Some(_) => {}
+        None => {
+            let (from, symbol) = (
+                lab.view.last_painted.replace(cell).unwrap_or(cell),
+                if uses(PointerButton::Secondary) { '.' } else { lab.brush },
+            );
+            pieces(from.centre(), cell.centre()).for_each(|(cell, _)| lab.paint(cell, symbol));
+        }
+    }
+}
+
+/// Greys and muted tints, so that the search stands out. The dearer, the darker.
+fn ground_colour(ground: Ground) -> Color32 {
+    match ground.cost() {
+        None => for_egui(palette::INK),
+        Some(..0.99) => Color32::WHITE,
+        Some(cost) => Color32::from_rgb(0xdd, 0xd8, 0xd0)
+            .lerp_to_gamma(Color32::from_rgb(0x58, 0x66, 0x50), 1.0 - 1.0 / cost.max(1.0) as f32),
+    }
+}
+
+fn texture(context: &egui::Context, lab: &Lab, side: usize) -> egui::TextureHandle {
+    let grid = lab.navigator.grid();
+    let pixels = lab.level.map.cells().map(|cell| ground_colour(grid.ground(cell))).collect();
+    let mut image = egui::ColorImage::new([grid.width() as usize, grid.height() as usize], pixels);
+    for (cell, [red, green, blue, _]) in lab.panes[side].explored.colours() {
+        let pixel = &mut image[(cell.x as usize, cell.y as usize)];
+        if grid.ground(cell).is_open() {
+            *pixel = pixel.lerp_to_gamma(Color32::from_rgb(red, green, blue), 0.65);
+        }
+    }
+    context.load_texture("lab", image, egui::TextureOptions::NEAREST)
+}
+
+fn draw(painter: &egui::Painter, lab: &mut Lab, side: usize, fit: Fit, size: Vec2) {
+    let picture = lab.panes[side].picture.clone().unwrap_or_else(|| texture(painter.ctx(), lab, side));
+    let whole = egui::Rect::from_min_max(fit.place(Vec2::splat(-0.5)), fit.place(size - 0.5));
+    painter.image(picture.id(), whole, egui::Rect::from_min_max(Pos2::ZERO, egui::pos2(1.0, 1.0)), Color32::WHITE);
+    lab.panes[side].picture = Some(picture);
+
+    let (pane, grid): (_, &Grid) = (&lab.panes[side], lab.navigator.grid());
+    let line = |ends: [Vec2; 2], width: f32, colour| {
+        _ = painter.line_segment(ends.map(|end| fit.place(end)), (width, for_egui(colour)))
+    };
+    pane.explored.scans().for_each(|scan| line(scan, 1.0, SCAN));
+    let shown = painter.clip_rect().intersect(whole);
+    for cell in
+        Cell::rectangle(fit.cell(shown.min), fit.cell(shown.max)).take(if fit.tile >= 8.0 { usize::MAX } else { 0 })
+    {
+        pane.explored.tick_at(cell).into_iter().for_each(|tick| line(tick, 1.0, palette::INK));
+        if let Some(ahead) = grid.ground(cell).arrow().map(|arrow| arrow.vector() * 0.25) {
+            [ahead.perp(), -ahead.perp()]
+                .into_iter()
+                .for_each(|aside| line([cell.centre() + ahead, cell.centre() - ahead + aside], 2.0, palette::NAVY));
+        }
+    }
+    for portal in &lab.level.portals {
+        line([portal.from, portal.to].map(Cell::centre), 1.0, palette::VIOLET);
+        [portal.from, portal.to].into_iter().for_each(|end| {
+            _ = painter.circle_stroke(
+                fit.place(end.centre()),
+                (fit.tile * 0.4).max(3.0),
+                (2.0, for_egui(palette::VIOLET)),
+            )
+        });
+    }
+    for (route, (width, colour)) in
+        pane.route().into_iter().flat_map(|route| [(route, (5.0, palette::INK)), (route, (2.5, palette::WHITE))])
+    {
+        painter.line(route.cells().map(|cell| fit.place(cell.centre())).collect(), (width, for_egui(colour)));
+    }
+    for (end, (letter, colour)) in lab.ends.into_iter().zip([("S", palette::GREEN), ("G", palette::GOLD)]) {
+        let (at, ink) = (fit.place(end.centre()), for_egui(palette::INK));
+        painter.circle(at, (fit.tile * 0.55).max(8.0), for_egui(colour), (1.5, ink));
+        painter.text(at, egui::Align2::CENTER_CENTER, letter, egui::FontId::proportional(12.0), ink);
+    }
+}

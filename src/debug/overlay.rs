@@ -1,0 +1,83 @@
+//! The overlays, their keys, and which are on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy::prelude::*;
+use clap::ValueEnum;
+
+use crate::view::{Screen, Stage};
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Overlays>()
+        .init_resource::<Notes>()
+        .add_systems(Update, press_keys.in_set(Stage::Act).run_if(in_state(Screen::Play)));
+}
+
+/// In the order of their keys, from F1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub(crate) enum Overlay {
+    /// Walkability, costs, arrows and portal links
+    Ground,
+    /// Raw and smoothed routes, with waypoints
+    Routes,
+    /// The selected agent's last search
+    Search,
+    /// Queue and cache figures, and who is waiting
+    Queue,
+    /// The areas that walls part
+    Regions,
+    /// The estimate from each cell to the selected agent's goal
+    Heuristic,
+    /// Clearance, personal room and places in formation
+    Formation,
+    /// Cached routes by their hits, and what edits evict
+    Cache,
+    /// The selected agent's state
+    Inspector,
+    /// The time of each stage of a tick
+    Profiler,
+    /// Marks routes that are not the cheapest
+    Verifier,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Overlays {
+    pub(super) on: BTreeSet<Overlay>,
+    /// Whether the panel lists those that are off, too.
+    pub(super) lists_all: bool,
+}
+
+impl FromIterator<Overlay> for Overlays {
+    fn from_iter<T: IntoIterator<Item = Overlay>>(on: T) -> Self {
+        Self { on: on.into_iter().collect(), lists_all: false }
+    }
+}
+
+impl Overlays {
+    pub(super) fn toggle(&mut self, overlay: Overlay) {
+        if !self.on.remove(&overlay) {
+            self.on.insert(overlay);
+        }
+    }
+}
+
+/// A run condition.
+pub(super) fn is_on(overlay: Overlay) -> impl Fn(Res<Overlays>, Res<State<Screen>>) -> bool + Clone {
+    move |overlays, screen| *screen == Screen::Play && overlays.on.contains(&overlay)
+}
+
+/// What each overlay has to say in the panel, under its legend.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub(super) struct Notes(BTreeMap<Overlay, String>);
+
+fn press_keys(keys: Res<ButtonInput<KeyCode>>, mut overlays: ResMut<Overlays>) {
+    use KeyCode::{F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11};
+    for (key, &overlay) in [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11].into_iter().zip(Overlay::value_variants()) {
+        if keys.just_pressed(key) {
+            overlays.toggle(overlay);
+        }
+    }
+    if keys.just_pressed(KeyCode::Tab) {
+        overlays.lists_all ^= true;
+    }
+}

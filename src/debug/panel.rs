@@ -1,0 +1,97 @@
+//! The one panel: a checkbox for each overlay, with its legend and figures while it is on.
+
+use bevy::prelude::*;
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
+use clap::ValueEnum;
+
+use super::{Overlay, Overlays, cache, explored, ground, overlay::Notes, profiler::History, routes, verifier};
+use crate::{
+    plugin::NavSettings,
+    view::{Lens, Menu, Screen, palette::for_egui, panels},
+};
+
+const WIDTH: f32 = 240.0;
+
+pub(super) type Legend = &'static [(Color, &'static str)];
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(EguiPrimaryContextPass, show.run_if(in_state(Screen::Play).and_then(in_state(Menu::None))));
+}
+
+fn legend_of(overlay: Overlay) -> Legend {
+    match overlay {
+        Overlay::Ground => ground::LEGEND,
+        Overlay::Routes => routes::LEGEND,
+        Overlay::Search => explored::LEGEND,
+        Overlay::Heuristic => ground::HEAT_LEGEND,
+        Overlay::Formation => routes::FORMATION_LEGEND,
+        Overlay::Cache => cache::LEGEND,
+        Overlay::Verifier => verifier::LEGEND,
+        Overlay::Queue | Overlay::Regions | Overlay::Inspector | Overlay::Profiler => &[],
+    }
+}
+
+pub(super) fn swatch(ui: &mut egui::Ui, colour: Color, meaning: &str) {
+    ui.horizontal(|ui| {
+        let (place, _) = ui.allocate_exact_size(egui::vec2(12.0, 12.0), egui::Sense::hover());
+        ui.painter().rect(
+            place,
+            1.0,
+            for_egui(colour.with_alpha(1.0)),
+            (1.0, egui::Color32::GRAY),
+            egui::StrokeKind::Inside,
+        );
+        ui.label(meaning);
+    });
+}
+
+fn show(
+    mut contexts: EguiContexts,
+    (mut overlays, mut lens): (ResMut<Overlays>, ResMut<Lens>),
+    (notes, history, settings): (Res<Notes>, Res<History>, Res<NavSettings>),
+) -> Result {
+    let context = contexts.ctx_mut()?;
+    if overlays.on.is_empty() && !overlays.lists_all {
+        lens.sidebar = 0.0;
+        return Ok(());
+    }
+    let zoom = context.zoom_factor();
+    lens.sidebar = WIDTH * zoom;
+    let between_bars =
+        egui::Rect::from_x_y_ranges(context.viewport_rect().x_range(), lens.area.min.y / zoom..=lens.area.max.y / zoom);
+    egui::Panel::right("overlays").exact_size(WIDTH).resizable(false).show(
+        &mut panels::surface(context, between_bars),
+        |ui| {
+            ui.spacing_mut().interact_size.y = 14.0;
+            ui.label(format!("J: searching with {}", settings.algorithm.name()));
+            ui.checkbox(&mut overlays.lists_all, "Tab: list every overlay");
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                for (number, &overlay) in (1..).zip(Overlay::value_variants()) {
+                    let is_on = overlays.on.contains(&overlay);
+                    if is_on || overlays.lists_all {
+                        ui.separator();
+                        let help = overlay
+                            .to_possible_value()
+                            .and_then(|value| Some(value.get_help()?.to_string()))
+                            .unwrap_or_default();
+                        if ui
+                            .checkbox(&mut { is_on }, egui::RichText::new(format!("F{number}  {overlay:?}")).strong())
+                            .on_hover_text(help)
+                            .clicked()
+                        {
+                            overlays.toggle(overlay);
+                        }
+                    }
+                    if is_on {
+                        legend_of(overlay).iter().for_each(|&(colour, meaning)| swatch(ui, colour, meaning));
+                        notes.get(&overlay).into_iter().for_each(|note| _ = ui.label(note));
+                        (overlay == Overlay::Profiler).then(|| history.plot(ui));
+                    }
+                }
+            });
+        },
+    );
+    // Space and Tab belong to the game.
+    context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+    Ok(())
+}

@@ -1,0 +1,81 @@
+//! Where everyone is going, and the room that they keep.
+
+use bevy::prelude::*;
+
+use super::{Overlay, inspector::Selected, overlay::is_on, panel::Legend, pen::Pen};
+use crate::{
+    nav::{CLEARANCE, Cell},
+    plugin::{Agent, Journey, NavMap},
+    view::{Gait, Stage, palette},
+};
+
+/// More routes than this at once are a tangle.
+const MOST_ROUTES: usize = 100;
+const SMOOTH: Color = Color::srgb(1.0, 0.15, 0.6);
+
+pub(super) const LEGEND: Legend = &[
+    (palette::INK, "The route of cells"),
+    (SMOOTH, "The line that is walked"),
+    (palette::WHITE, "Diamond: a waypoint"),
+    (palette::VIOLET, "A hop"),
+];
+pub(super) const FORMATION_LEGEND: Legend = &[
+    (palette::RED, "Clearance: no line comes nearer"),
+    (palette::WHITE, "Circle: an agent's own room"),
+    (palette::NAVY, "Diamond: a place in formation"),
+];
+
+pub(super) fn plugin(app: &mut App) {
+    let systems = (draw_routes.run_if(is_on(Overlay::Routes)), draw_formation.run_if(is_on(Overlay::Formation)));
+    app.add_systems(PostUpdate, systems.in_set(Stage::Paint));
+}
+
+fn draw_routes(
+    mut pen: Pen,
+    selected: Query<(&Gait, &Journey), With<Selected>>,
+    others: Query<(&Gait, &Journey), Without<Selected>>,
+) {
+    let visible = pen.canvas.visible;
+    let in_view = selected.iter().chain(others.iter().filter(|agent| visible.contains(agent.0.at)));
+    for (gait, journey, route) in
+        in_view.filter_map(|(gait, journey)| Some((gait, journey, journey.route()?))).take(MOST_ROUTES)
+    {
+        let cells: Vec<_> = route.cells().map(Cell::centre).collect();
+        pen.lines(cells.array_windows().copied().filter(|[from, to]| from.distance(*to) < 1.5), palette::INK);
+        let mut from = gait.at;
+        for next in journey.ahead() {
+            pen.lines(
+                [[std::mem::replace(&mut from, next.point), next.point]],
+                if next.hop { palette::VIOLET } else { SMOOTH },
+            );
+            pen.is_close_up().then(|| pen.ring(next.point, 0.1, 4, palette::WHITE));
+        }
+    }
+}
+
+fn draw_formation(mut pen: Pen, map: Res<NavMap>, agents: Query<(&Agent, &Gait, &Journey)>) {
+    let is_open = |cell| map.grid().ground(cell).is_open();
+    for cell in pen.cells_in_close_up().filter(|&cell| is_open(cell)) {
+        let (around, inset) = (cell.with_neighbours(), 0.5 - CLEARANCE);
+        let towards = |side: usize| around[side % 8].centre() - cell.centre();
+        for side in [0, 2, 4, 6] {
+            let reach = |end: usize| towards(end) * if is_open(around[end % 8]) { 0.5 } else { inset };
+            if !is_open(around[side]) {
+                pen.path(
+                    [side + 2, side + 6].map(|end| cell.centre() + towards(side) * inset + reach(end)),
+                    palette::RED,
+                );
+            } else if is_open(around[(side + 2) % 8]) && !is_open(around[side + 1]) {
+                let (corner, arc) = (cell.centre() + towards(side + 1) * 0.5, [side, side + 1, side + 2]);
+                pen.path(arc.map(|way| corner - towards(way).normalize() * CLEARANCE), palette::RED);
+            }
+        }
+    }
+    for (agent, gait, journey) in agents.iter().take(if pen.is_close_up() { usize::MAX } else { 0 }) {
+        pen.ring(gait.at, agent.radius, 16, palette::WHITE);
+        if let Some(slot) = journey.slot {
+            pen.ring(slot, 0.2, 4, palette::NAVY);
+            pen.lines([[gait.at, slot]], palette::NAVY);
+        }
+    }
+}
