@@ -1,17 +1,37 @@
-//! Escort.
-#![cfg_attr(not(feature = "game"), allow(dead_code, reason = "the full build uses, and checks, all of it"))]
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
+//! Exact pathfinding on a grid that changes, a Bevy plugin on top of it, and a game on top of that.
+//!
+//! | Cargo features | What you get |
+//! |---|---|
+//! | none | [`nav`]: the grid, searches, cache and smoothing. [`level`]: reading map files. |
+//! | `plugin` | `plugin`: queued, self-repairing movement on a `bevy_ecs_tilemap` map. |
+//! | `cli`, `game` (the default), `audio` | The `escort` binary. They add nothing to the library. |
+//!
+//! As a dependency, turn the default features off.
+#![cfg_attr(
+    not(feature = "game"),
+    allow(dead_code, unused_imports, reason = "the full build uses, and checks, all of it")
+)]
+
+// From the bottom layer up. Each imports only from those above it in this list.
+pub mod nav;
+
+pub mod level;
+
+#[cfg(feature = "plugin")]
+pub mod plugin;
+
+#[cfg(feature = "game")]
+mod rules;
+
+#[cfg(feature = "game")]
+mod view;
+
 #[cfg(feature = "game")]
 mod debug;
 #[cfg(feature = "game")]
 mod editor;
-pub mod level;
-pub mod nav;
-#[cfg(feature = "plugin")]
-pub mod plugin;
-#[cfg(feature = "game")]
-mod rules;
-#[cfg(feature = "game")]
-mod view;
+
+/// The binary's entry point. It is no part of the library's interface.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;

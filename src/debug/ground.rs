@@ -20,8 +20,8 @@ const SOLID: Color = Color::srgba(0.08, 0.04, 0.1, 0.9);
 const CHEAP: Color = Color::srgba(0.35, 0.7, 1.0, 0.8);
 const PLAIN: Color = Color::srgba(0.9, 0.9, 0.9, 0.7);
 const DEAR: Color = Color::srgba(0.85, 0.35, 0.05, 0.85);
-const NEAR: Color = Color::srgba(1.0, 0.95, 0.5, 0.85);
-const FAR: Color = Color::srgba(0.25, 0.1, 0.5, 0.85);
+const NEAR: Color = Color::hsla(55.0, 1.0, 0.7, 0.92);
+const FAR: Color = Color::hsla(265.0, 0.7, 0.3, 0.92);
 
 pub(super) const LEGEND: Legend = &[
     (SOLID, "Solid"),

@@ -63,7 +63,7 @@ fn show(
         &mut panels::surface(context, between_bars),
         |ui| {
             ui.spacing_mut().interact_size.y = 14.0;
-            ui.label(format!("J: searching with {}", settings.algorithm.name()));
+            ui.label(format!("J: searching by {}", settings.algorithm.name()));
             ui.checkbox(&mut overlays.lists_all, "Tab: list every overlay");
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 for (number, &overlay) in (1..).zip(Overlay::value_variants()) {

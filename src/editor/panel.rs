@@ -46,7 +46,10 @@ fn show(
             ui.monospace(pointer.cell().map_or(String::new(), |cell| cell.to_string()));
             ui.label(toolbox.tool.advice());
         });
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| problems(ui, &mirror, &mut lens));
+        egui::ScrollArea::vertical()
+            .min_scrolled_height(0.0)
+            .auto_shrink(false)
+            .show(ui, |ui| problems(ui, &mirror, &mut lens));
     });
     lens.area = panels::left_over(&ui);
     Ok(())
@@ -60,7 +63,9 @@ fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, level: &Level, (sheet, sheet_
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().button_padding = egui::vec2(2.0, 2.0);
         ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
-        for (symbol, tile) in level.legend().iter() {
+        let mut grounds = Vec::from_iter(level.legend().iter());
+        grounds.sort_by_key(|(_, tile)| tile.look as u8);
+        for (symbol, tile) in grounds {
             let corners: [egui::Pos2; 2] =
                 [sheet_rect(tile).min, sheet_rect(tile).max].map(|corner| (corner / sheet_size).to_array().into());
             let picture = egui::Image::new((sheet, egui::vec2(32.0, 32.0))).uv(corners);

@@ -26,7 +26,6 @@ pub(crate) mod write;
 pub use read::read_grid;
 pub use report::Report;
 
-#[cfg_attr(not(feature = "game"), expect(unused_imports, reason = "the game reads the cast"))]
 pub(crate) use {
     cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Tuning},
     check::Problem,

@@ -36,6 +36,9 @@ pub(crate) mod testing;
 mod tests;
 
 pub use cell::Cell;
+/// A position in tiles: the same type as Bevy's.
+#[doc(no_inline)]
+pub use glam::Vec2;
 pub use grid::{Grid, GridBuilder, GridError, Movement, Portal};
 pub use ground::{Arrow, Ground};
 pub use line::{CLEARANCE, Line, Waypoint};

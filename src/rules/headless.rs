@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
+use bevy::prelude::*;
 
 use super::{Run, Stamped, start};
 use crate::level::Level;
@@ -13,7 +13,6 @@ impl Simulation {
     pub fn new(level: Level, script: Vec<Stamped>) -> Self {
         let mut app = App::new();
         app.add_plugins(super::plugin).init_resource::<Time>();
-        app.edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
         start(app.world_mut(), Arc::new(level), script);
         Self(app)
     }

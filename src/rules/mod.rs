@@ -21,7 +21,7 @@ mod siege;
 #[cfg(test)]
 mod tests;
 
-use bevy::prelude::*;
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 
 pub(crate) use {
     bandits::{Band, Bandit, Mood},
@@ -53,6 +53,8 @@ pub(crate) fn plugin(app: &mut App) {
         crowd::drop_rocks,
     );
     let after_moving = (convoys::deliver, bandits::scheme, guards::head_off, crowd::send_on, score::close_tick);
+    // A tick is one chain of systems, so handing each to another thread would only add waiting.
+    app.edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins(NavPlugin::default())
         .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))
         .configure_sets(FixedUpdate, (NavSystems::Plan, NavSystems::Move).run_if(running))

@@ -6,7 +6,8 @@ use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 use super::palette::{self, for_egui};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(EguiPlugin::default()).add_systems(EguiPrimaryContextPass, dress);
+    app.add_plugins(EguiPlugin { bindless_mode_array_size: None, ..default() })
+        .add_systems(EguiPrimaryContextPass, dress);
 }
 
 /// Gives them the game's colours and scale.

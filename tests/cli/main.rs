@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it. One test binary, since each would link Bevy again.
 #![cfg(feature = "cli")]
 
+mod bench;
 mod files;
 mod route;
 #[cfg(feature = "game")]

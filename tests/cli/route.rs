@@ -28,3 +28,14 @@ fn a_name_stays_text_in_a_picture() {
     assert_eq!(folder.run("route named.ron --from 0,0 --to 2,0 --svg a.svg").status, 0);
     assert!(folder.read("a.svg").contains("<title>&lt;script&gt;&amp;: cost 2.000"));
 }
+
+#[test]
+fn the_verifier_catches_a_search_that_is_not_exact() {
+    let [exact, hasty] = ["bidirectional", "bfs"]
+        .map(|algo| marsh().run(&format!("route a.txt --from 0,0 --to 4,0 --algo {algo} --verify --json")));
+    assert_eq!(
+        [exact.values("exact"), exact.values("verified"), hasty.values("exact"), hasty.values("verified")],
+        [[true], [true], [false], [false]]
+    );
+    assert_eq!((exact.status, hasty.status), (0, 1));
+}

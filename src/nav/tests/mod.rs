@@ -1,3 +1,4 @@
+mod budgets;
 mod cache;
 mod known;
 mod properties;

@@ -146,3 +146,30 @@ fn a_trace_is_of_the_search_that_ran() {
     stage.ticks(40);
     assert_eq!(stage.get::<SearchTrace>(agent).trace.closed().count() as u64, stage.stats().expanded);
 }
+
+#[test]
+fn under_overload_the_blocked_walk_a_detour_and_then_the_cheapest_route() {
+    let mut stage = Stage::new(Sketch::open(40, 30));
+    let agents: Vec<_> = (0..30).map(|y| stage.send((0, y), (39, y), 1.0)).collect();
+    stage.ticks(2);
+    stage.settings().requests_per_tick = 1;
+    (1..29).step_by(3).for_each(|y| stage.set((20, y), '#'));
+    stage.tick();
+    assert!(agents.iter().all(|&agent| stage.state(agent) == AgentState::Moving));
+    assert_eq!(stage.stats().waiting, 9);
+
+    stage.ticks(9);
+    let answered = |agent: &&Entity| stage.get::<Journey>(**agent).last_answer().unwrap().reason == Reason::Detoured;
+    assert_eq!((stage.stats().waiting, agents.iter().filter(answered).count()), (0, 9));
+}
+
+#[test]
+fn with_detours_off_the_blocked_stand_and_wait() {
+    let mut stage = Stage::new(Sketch::open(40, 9));
+    let agents = [1, 7].map(|y| stage.send((0, y), (39, y), 1.0));
+    stage.tick();
+    (stage.settings().requests_per_tick, stage.settings().detours_per_tick) = (1, 0);
+    [1, 7].into_iter().for_each(|y| stage.set((20, y), '#'));
+    stage.tick();
+    assert_eq!(agents.map(|agent| stage.state(agent)), [AgentState::Moving, AgentState::Waiting]);
+}

@@ -98,7 +98,7 @@ impl bevy::prelude::Command for Action {
                 let present = world.resource::<NavSettings>().algorithm;
                 let with = Algorithm::ALL.into_iter().skip_while(|&other| other != present).nth(1).unwrap_or_default();
                 if give(world, Command::Search { with }) {
-                    world.trigger(Notice::plain(format!("Searching with {}", with.name())));
+                    world.trigger(Notice::plain(format!("Searching by {}", with.name())));
                 }
             }
             Self::Crowd { larger } => {

@@ -71,7 +71,12 @@ pub(in crate::view) struct Hover {
 }
 
 impl Hover {
-    pub fn prospects(&self) -> impl Iterator<Item = &Prospect> {
+    /// The convoy's way if a click would change it.
+    pub fn prospect_of(&self, cart: &Cart) -> Option<&Prospect> {
+        self.prospects().find(|prospect| prospect.convoy == cart.index && prospect.differs)
+    }
+
+    fn prospects(&self) -> impl Iterator<Item = &Prospect> {
         self.forecast.iter().flat_map(|forecast| &forecast.convoys)
     }
 }
@@ -180,8 +185,7 @@ fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointe
         Command::Hold { .. } => Some("Hold this convoy"),
         _ => Some("Let it go"),
     };
-    let changes = hover.prospects().filter(|prospect| prospect.differs).take(6).map(change_in_arrival);
-    let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(changes).collect();
+    let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(biggest_change(&hover)).collect();
     if !lines.is_empty() {
         canvas.label(above, lines.join("\n"), palette::WHITE);
     }
@@ -202,10 +206,14 @@ fn draw_ghost(canvas: &mut Canvas, cell: Cell, piece: Piece) {
     }
 }
 
-fn change_in_arrival(prospect: &Prospect) -> String {
-    match (prospect.arrival_now, prospect.arrival) {
-        (_, None) => "No way to the King".to_owned(),
-        (None, Some(new)) => format!("Arrives at {:.0} s", new.ceil()),
-        (Some(old), Some(new)) => format!("Arrives at {:.0} s ({:+.1})", new.ceil(), new - old),
-    }
+/// One line for the convoy that is hurt most or, if none is, helped most. Each cart tells its own.
+fn biggest_change(hover: &Hover) -> Option<String> {
+    let change = |prospect: &Prospect| prospect.arrival.unwrap_or(f64::MAX) - prospect.arrival_now.unwrap_or(f64::MAX);
+    let changes = hover.prospects().filter(|prospect| prospect.differs).map(change);
+    Some(match changes.max_by(|a, b| (*a > 0.0).cmp(&(*b > 0.0)).then(a.abs().total_cmp(&b.abs())))? {
+        1e9.. => "Cuts a convoy off".to_owned(),
+        ..-1e9 => "Opens a way".to_owned(),
+        gain @ ..0.0 => format!("{:.1} s sooner", -gain),
+        loss => format!("{loss:.1} s later"),
+    })
 }

@@ -67,7 +67,7 @@ impl Pen<'_> {
 
 fn draw_convoys(mut pen: Pen, hover: Res<Hover>, carts: Query<(&Cart, &Position, &Journey)>) {
     for (cart, position, journey) in &carts {
-        let prospect = hover.prospects().find(|prospect| prospect.convoy == cart.index && prospect.differs);
+        let prospect = hover.prospect_of(cart);
         pen.trail(position.on_line(), journey.ahead(), if prospect.is_some() { OUTGOING } else { CONVOY });
         if let Some(prospect) = prospect {
             pen.trail(prospect.from, prospect.journey.ahead(), PREVIEW);

@@ -7,7 +7,7 @@ use crate::{
     nav::Cell,
     plugin::{Agent, AgentState, Journey, MapFrame, NavSystems},
     rules::{Band, Bandit, Captain, Cart, Happening, Incident, Mood, Run, Traveller, seconds},
-    view::{Canvas, Depth, Lens, Picture, Stage, canvas::PIXEL, palette},
+    view::{Canvas, Depth, Lens, Picture, Stage, canvas::PIXEL, palette, play::Hover},
 };
 
 /// The tiles walked in one frame of a walk cycle.
@@ -90,26 +90,29 @@ fn overhead(gait: &Gait) -> Vec2 {
 
 fn explain_carts(
     mut canvas: ResMut<Canvas>,
-    run: Res<Run>,
-    time: Res<Time<Virtual>>,
+    (run, time, hover): (Res<Run>, Res<Time<Virtual>>, Res<Hover>),
     carts: Query<(&Cart, &Gait, &Journey)>,
 ) {
     let mut carts: Vec<_> = carts.iter().collect();
     carts.sort_by_key(|cart| cart.0.index);
     for (cart, gait, journey) in carts {
+        let present = cart.time_to_go(&run, journey).map(|time| seconds(run.tick) + time);
+        let previewed = hover.prospect_of(cart).map(|prospect| prospect.arrival);
+        let arrival = previewed.unwrap_or(present);
+        let is_late = arrival.is_none_or(|arrival| run.level.goal.is_some_and(|goal| arrival > goal.seconds));
+        let was = present
+            .filter(|_| previewed.is_some())
+            .map(|present| format!("{:.0} → ", present.ceil()))
+            .unwrap_or_default();
+        let outlook = arrival.map_or("No way to the King".to_owned(), |arrival| {
+            format!("Arrives at {was}{:.0} s{}", arrival.ceil(), if is_late { ": late" } else { "" })
+        });
         let wait = run.until(cart.leaves_at).ceil();
-        let Some(time_to_go) = cart.time_to_go(&run, journey) else {
-            canvas.label(overhead(gait), "No way to the King", palette::CORAL);
-            continue;
-        };
-        let arrival = seconds(run.tick) + time_to_go;
-        let is_late = run.level.goal.is_some_and(|goal| arrival > goal.seconds);
         let notes = [
             cart.being_robbed.then(|| "Being robbed!".to_owned()),
             cart.held.then(|| "Held".to_owned()),
             (wait > 0.0).then(|| format!("Leaves in {wait}")),
-            (is_late || time.is_paused())
-                .then(|| format!("Arrives at {:.0} s{}", arrival.ceil(), if is_late { ": late" } else { "" })),
+            (is_late || time.is_paused() || previewed.is_some()).then_some(outlook),
         ];
         let notes: Vec<_> = notes.into_iter().flatten().collect();
         if !notes.is_empty() {

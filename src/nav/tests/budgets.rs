@@ -1,0 +1,68 @@
+//! Figures of the engine that do not depend on the clock. A rise in one is a regression.
+
+use super::bare;
+use crate::nav::{
+    Algorithm, Cell, Grid, Navigator,
+    search::Search,
+    testing::{MIXED, Sketch},
+};
+use rand::SeedableRng;
+use rand_pcg::Pcg32;
+
+fn landscape(side: usize, symbols: &str, patch: i32) -> (Sketch, Pcg32) {
+    let (mut sketch, mut rng) = (Sketch::open(side, side), Pcg32::seed_from_u64(7));
+    sketch.scatter(&mut rng, symbols, side * side / (patch * patch) as usize / 2, patch);
+    (sketch, rng)
+}
+
+/// The mean and the 99th percentile.
+fn expansions((sketch, mut rng): (Sketch, Pcg32)) -> [u64; 2] {
+    let mut navigator = Navigator::new(sketch.grid());
+    navigator.prepare();
+    let answers = std::iter::repeat_with(|| {
+        navigator.answer(&bare(sketch.any_cell(&mut rng), sketch.any_cell(&mut rng), Algorithm::Auto))
+    });
+    let mut counts: Vec<_> =
+        answers.filter(|answer| answer.result.is_ok()).map(|answer| answer.expanded).take(200).collect();
+    counts.sort_unstable();
+    [counts.iter().sum::<u64>() / 200, counts[197]]
+}
+
+#[test]
+fn expansions_stay_within_a_tenth_of_their_best() {
+    let measured = [(48, "#", 4), (384, "#", 4), (384, "#", 24), (48, "###=:~>", 4), (384, "###=:~>", 12)]
+        .map(|(side, symbols, patch)| expansions(landscape(side, symbols, patch)));
+    let best = [[4, 12], [116, 456], [6, 25], [14, 53], [173, 1004]];
+    let is_within = measured.as_flattened().iter().zip(best.as_flattened()).all(|(now, best)| now * 10 <= best * 11);
+    assert!(is_within, "{measured:?}");
+}
+
+#[test]
+fn memory_stays_within_64_bytes_a_cell_and_16_for_a_search() {
+    const SIDE: usize = 256;
+    let mut grid: Grid = landscape(SIDE, MIXED, 1).0.grid();
+    let mut peak = 0;
+    while !grid.survey(100_000) {
+        peak = peak.max(grid.memory());
+    }
+    assert!((48..=64).contains(&(peak.max(grid.memory()) / (SIDE * SIDE))), "{peak}");
+
+    // The worst search floods the map.
+    let mut search: Search = Search::default();
+    let ends = [Cell::default(), Cell::new(999, 999)].map(|corner| grid.nearest_open(corner).unwrap());
+    assert!(search.run(&grid, bare(ends[0], ends[1], Algorithm::Dijkstra), &mut ()).expanded > 30_000);
+    let [nodes, open_list] = search.memory();
+    assert!(nodes <= 16 * (SIDE + 2).pow(2) && open_list <= 4 * SIDE * SIDE, "{nodes}, {open_list}");
+}
+
+#[test]
+fn landmarks_outlive_walls_that_come_and_go_but_not_one_that_opens() {
+    use crate::nav::Ground;
+    let mut grid = Sketch::drawn("..#../.....").grid();
+    grid.survey(u64::MAX);
+    let survives = [((0, 0), Ground::WALL), ((0, 0), Ground::GRASS), ((2, 0), Ground::GRASS)].map(|(cell, ground)| {
+        grid.set(cell.into(), ground);
+        grid.has_landmarks()
+    });
+    assert_eq!(survives, [true, true, false]);
+}
