@@ -4,7 +4,9 @@ use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 use escort::{
     nav::{Cell, Ground},
-    plugin::*,
+    plugin::{
+        Agent, AgentState, Destination, Journey, MapFrame, NavPlugin, NavSystems, NavTilemap, Position, TileGround,
+    },
 };
 
 const SIZE: TilemapSize = TilemapSize { x: 96, y: 54 };

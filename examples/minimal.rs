@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
-use escort::{nav::Ground, plugin::*};
+use escort::{
+    nav::Ground,
+    plugin::{Agent, Arrived, Destination, MapFrame, NavPlugin, NavTilemap, RouteFailed, TileGround},
+};
 
 const SIZE: TilemapSize = TilemapSize { x: 32, y: 18 };
 

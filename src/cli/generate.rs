@@ -10,7 +10,7 @@ use crate::{
 pub(super) struct Generate {
     #[arg(default_value = "countryside", ignore_case = true)]
     kind: Kind,
-    /// WIDTHxHEIGHT, or one number for a square
+    /// Width and height, such as 64x40, or one number for a square
     #[arg(long, default_value = "48x28", value_parser = size)]
     size: (u32, u32),
     /// The same seed always gives the same level

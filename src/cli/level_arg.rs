@@ -63,7 +63,7 @@ impl OutputArg {
     pub fn write(&self, level: &Level, out: &mut impl Write) -> Result<Verdict, Failure> {
         match &self.output {
             Some(path) if self.force => {
-                write::replace(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?
+                write::replace(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?;
             }
             Some(path) => write::create(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?,
             None => out.write_all(level.to_ron().as_bytes())?,

@@ -56,7 +56,7 @@ impl Play {
             .chain(replay.into_iter().flat_map(|replay| replay.commands))
             .collect();
         show(Screen::Play, |world| {
-            world.insert_resource(Overlays::from_iter(self.overlay.iter().copied()));
+            world.insert_resource(self.overlay.iter().copied().collect::<Overlays>());
             Session::open(world, Some(source), mode, level, script);
             world.resource_mut::<Session>().record_to.clone_from(&self.record);
         })
@@ -75,7 +75,7 @@ impl Open {
 
     pub fn lab(&self) -> Result<Verdict, Failure> {
         let lab = self.source().map(|source| source.read_playable()).transpose()?.map(debug::Lab::new);
-        show(Screen::Lab, |world| lab.into_iter().for_each(|lab| world.insert_resource(lab)))
+        show(Screen::Lab, |world| world.insert_resource(lab.unwrap_or_default()))
     }
 }
 

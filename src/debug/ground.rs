@@ -71,7 +71,9 @@ fn draw_ground(
     }
     for portal in &run.level.portals {
         pen.arrow(portal.from.centre(), portal.to.centre(), palette::VIOLET);
-        portal.two_way.then(|| pen.arrow(portal.to.centre(), portal.from.centre(), palette::VIOLET));
+        if portal.two_way {
+            pen.arrow(portal.to.centre(), portal.from.centre(), palette::VIOLET);
+        }
     }
     let describe =
         |cell| grid.ground(cell).cost().map_or(format!("{cell} is solid"), |cost| format!("{cell} costs {cost:.2}"));

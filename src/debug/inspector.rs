@@ -49,8 +49,12 @@ fn select(
     });
     // A second click on the selected agent is the game's, so that a cart can still be held.
     if let Some(chosen) = clicked.or(next.flatten()).filter(|&chosen| Some(chosen) != present) {
-        pointer.point.take_if(|_| clicked.is_some());
-        present.into_iter().for_each(|old| _ = commands.entity(old).try_remove::<Selected>());
+        if clicked.is_some() {
+            pointer.point = None;
+        }
+        if let Some(old) = present {
+            commands.entity(old).try_remove::<Selected>();
+        }
         commands.entity(chosen).try_insert(Selected);
     }
 }

@@ -83,15 +83,21 @@ fn show(
                         }
                     }
                     if is_on {
-                        legend_of(overlay).iter().for_each(|&(colour, meaning)| swatch(ui, colour, meaning));
-                        notes.get(&overlay).into_iter().for_each(|note| _ = ui.label(note));
-                        (overlay == Overlay::Profiler).then(|| history.plot(ui));
+                        for &(colour, meaning) in legend_of(overlay) {
+                            swatch(ui, colour, meaning);
+                        }
+                        if let Some(note) = notes.get(&overlay) {
+                            ui.label(note);
+                        }
+                        if overlay == Overlay::Profiler {
+                            history.plot(ui);
+                        }
                     }
                 }
             });
         },
     );
     // Space and Tab belong to the game.
-    context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+    context.memory_mut(egui::Memory::stop_text_input);
     Ok(())
 }

@@ -26,9 +26,9 @@ pub(super) struct History(VecDeque<[f32; Phase::ALL.len()]>);
 
 fn switch(mut commands: Commands, overlays: Res<Overlays>) {
     if overlays.on.contains(&Overlay::Profiler) {
-        commands.init_resource::<Profile>()
+        commands.init_resource::<Profile>();
     } else {
-        commands.remove_resource::<Profile>()
+        commands.remove_resource::<Profile>();
     }
 }
 

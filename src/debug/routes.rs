@@ -48,12 +48,17 @@ fn draw_routes(
                 [[std::mem::replace(&mut from, next.point), next.point]],
                 if next.hop { palette::VIOLET } else { SMOOTH },
             );
-            pen.is_close_up().then(|| pen.ring(next.point, 0.1, 4, palette::WHITE));
+            if pen.is_close_up() {
+                pen.ring(next.point, 0.1, 4, palette::WHITE);
+            }
         }
     }
 }
 
 fn draw_formation(mut pen: Pen, map: Res<NavMap>, agents: Query<(&Agent, &Gait, &Journey)>) {
+    if !pen.is_close_up() {
+        return;
+    }
     let is_open = |cell| map.grid().ground(cell).is_open();
     for cell in pen.cells_in_close_up().filter(|&cell| is_open(cell)) {
         let (around, inset) = (cell.with_neighbours(), 0.5 - CLEARANCE);
@@ -71,7 +76,7 @@ fn draw_formation(mut pen: Pen, map: Res<NavMap>, agents: Query<(&Agent, &Gait, 
             }
         }
     }
-    for (agent, gait, journey) in agents.iter().take(if pen.is_close_up() { usize::MAX } else { 0 }) {
+    for (agent, gait, journey) in &agents {
         pen.ring(gait.at, agent.radius, 16, palette::WHITE);
         if let Some(slot) = journey.slot {
             pen.ring(slot, 0.2, 4, palette::NAVY);

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     nav::{
-        Request, Trace,
+        Request, Route, Trace,
         study::{Method, Student},
     },
     plugin::{Agent, Journey, NavMap, NavSettings, Position, SearchTrace},
@@ -72,7 +72,7 @@ fn draw(
         let real = recorded
             .request
             .filter(|request| request.algorithm == settings.algorithm && Some(request.goal) == journey.goal());
-        let start = journey.route().map_or(position.cell(), |route| route.start());
+        let start = journey.route().map_or(position.cell(), Route::start);
         let again = Request { algorithm: settings.algorithm, ..Request::new(start, journey.goal()?) };
         let is_searchable = [again.start, again.goal].iter().all(|&end| grid.ground(end).is_open());
         Some((*entity, real.or(is_searchable.then_some(again))?, real.is_some()))

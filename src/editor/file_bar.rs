@@ -161,9 +161,9 @@ impl FileBar<'_, '_> {
 
     fn depart(&mut self, draft: &mut Draft, departure: Departure) {
         if draft.has_unsaved_changes() {
-            self.asking.0 = Some(Question::Discard(departure))
+            self.asking.0 = Some(Question::Discard(departure));
         } else {
-            self.go(draft, departure)
+            self.go(draft, departure);
         }
     }
 

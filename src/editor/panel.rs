@@ -63,7 +63,7 @@ fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, level: &Level, (sheet, sheet_
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().button_padding = egui::vec2(2.0, 2.0);
         ui.spacing_mut().item_spacing = egui::vec2(2.0, 2.0);
-        let mut grounds = Vec::from_iter(level.legend().iter());
+        let mut grounds = level.legend().iter().collect::<Vec<_>>();
         grounds.sort_by_key(|(_, tile)| tile.look as u8);
         for (symbol, tile) in grounds {
             let corners: [egui::Pos2; 2] =

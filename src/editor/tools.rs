@@ -81,7 +81,7 @@ impl Toolbox {
             Tool::Rectangle => {}
             Tool::Fill => paint::fill(&mut level.map, cell, self.symbol),
             Tool::Select => {
-                self.selected = things::handles(level).find(|handle| *handle.1 == cell).map(|handle| handle.0)
+                self.selected = things::handles(level).find(|handle| *handle.1 == cell).map(|handle| handle.0);
             }
             Tool::Place(kind) => self.selected = things::add(level, kind, cell, self.selected),
         }
@@ -121,7 +121,9 @@ fn press_keys(
     if let Some(handle) = toolbox.selected.take_if(|_| keys.any_just_pressed([KeyCode::Delete, KeyCode::Backspace])) {
         things::remove(&mut draft.level, handle);
     }
-    toolbox.selected.take_if(|_| keys.just_pressed(KeyCode::Escape));
+    if keys.just_pressed(KeyCode::Escape) {
+        toolbox.selected = None;
+    }
 }
 
 fn work(

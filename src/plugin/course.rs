@@ -65,7 +65,7 @@ impl Course {
 
     /// Puts `detour` in place of a stretch of the waypoints.
     pub fn splice(&mut self, from: Vec2, stretch: RangeInclusive<usize>, detour: impl Iterator<Item = Waypoint>) {
-        let mut waypoints = Vec::from_iter(self.waypoints());
+        let mut waypoints = self.waypoints().collect::<Vec<_>>();
         waypoints.splice(stretch, detour);
         self.follow(from, waypoints);
     }

@@ -42,6 +42,7 @@ pub struct LastAnswer {
 
 /// An agent's route and progress. The plugin writes it; read it to draw the route or to steer.
 #[derive(Component, Clone, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they vary independently, and `state` sums them up")]
 pub struct Journey {
     pub(super) order: Option<Destination>,
     /// Whether the plugin made the order, to bring a follower back to its leader.

@@ -30,7 +30,7 @@ pub(super) fn mend_lines(
     mut profile: Option<ResMut<Profile>>,
 ) {
     let has_old_line = |&entity: &Entity| agents.get(entity).is_ok_and(|agent| agent.2.broken.is_some());
-    for entity in Vec::from_iter(queue.urgent().filter(has_old_line).take(settings.detours_per_tick)) {
+    for entity in queue.urgent().filter(has_old_line).take(settings.detours_per_tick).collect::<Vec<_>>() {
         let Ok((&serial, position, mut journey)) = agents.get_mut(entity) else { continue };
         let Some(mut old) = journey.broken.take() else { continue };
         if old.edits.iter().all(|&cell| clear_past(&mut map.navigator, position.on_line, &mut old.course, cell))
@@ -38,7 +38,9 @@ pub(super) fn mend_lines(
         {
             journey.resume(*old);
             queue.ask(entity, serial, &mut journey, Reason::Detoured);
-            profile.iter_mut().for_each(|profile| profile.detour_waits.push(queue.now() - 1 - ticket.since));
+            if let Some(profile) = &mut profile {
+                profile.detour_waits.push(queue.now() - 1 - ticket.since);
+            }
         }
     }
 }
@@ -61,7 +63,7 @@ fn go_round(navigator: &mut Navigator, here: Vec2, course: &mut Course, obstacle
         .map(|[from, to]| within(margin, obstacle.centre(), from.point, to.point).filter(|_| !to.hop));
     let mut near = crossings.enumerate().filter_map(|(index, ends)| Some((index, ends?)));
     let (first, [leave, past]) = near.next()?;
-    let (last, [_, rejoin]) = near.last().unwrap_or((first, [leave, past]));
+    let (last, [_, rejoin]) = near.next_back().unwrap_or((first, [leave, past]));
 
     let request =
         Request { limit: Some(EXPANSIONS), ..Request::new(Cell::containing(leave), Cell::containing(rejoin)) };

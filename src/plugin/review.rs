@@ -38,7 +38,9 @@ pub(super) fn review_journeys(
         if reason == Some(Reason::Blocked) {
             journey.break_off();
         }
-        journey.broken.iter_mut().for_each(|broken| broken.edits.extend(map.edits.iter().map(|edit| edit.cell)));
+        if let Some(broken) = &mut journey.broken {
+            broken.edits.extend(map.edits.iter().map(|edit| edit.cell));
+        }
         journey.broken.take_if(|broken| broken.edits.len() > MOST_EDITS_TO_MEND);
         Some((entity, reason?))
     });
@@ -67,7 +69,7 @@ pub(crate) fn foresee(
     }
     match navigator.answer(&order.request(position.cell(), algorithm)).result {
         Ok(route) => {
-            journey.offer(route.clone(), &crate::nav::Line::from_point(navigator.grid(), position.on_line, &route))
+            journey.offer(route.clone(), &crate::nav::Line::from_point(navigator.grid(), position.on_line, &route));
         }
         Err(failure) => _ = journey.refuse(failure),
     }

@@ -34,5 +34,7 @@ pub(super) fn walk(
         has_arrived.then(|| (serial, Arrived { entity, cell: position.cell() }))
     });
     arrivals.sort_unstable_by_key(|arrival| arrival.0);
-    arrivals.into_iter().for_each(|arrival| commands.trigger(arrival.1));
+    for arrival in arrivals {
+        commands.trigger(arrival.1);
+    }
 }

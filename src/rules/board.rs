@@ -183,7 +183,7 @@ pub(super) fn lay(world: &mut World, level: &Arc<Level>) {
         repaint(world, level);
     } else {
         if let Some(old) = old {
-            let tiles = world.get_mut::<TileStorage>(old).map(|mut storage| Vec::from_iter(storage.drain()));
+            let tiles = world.get_mut::<TileStorage>(old).map(|mut storage| storage.drain().collect::<Vec<_>>());
             for entity in [old].into_iter().chain(tiles.unwrap_or_default()) {
                 world.despawn(entity);
             }
@@ -213,7 +213,7 @@ pub(crate) fn repaint(world: &mut World, level: &Arc<Level>) {
     let has_same_terrain = old.level.terrain == level.terrain;
     let redrawn = level.map.cells().filter(|&cell| !has_same_terrain || old.level.map.get(cell) != level.map.get(cell));
     let overlaid = old.pieces.keys().chain(old.covers.keys()).chain(&old.shut_gates).chain(&new.shut_gates).copied();
-    for cell in Vec::from_iter(redrawn.chain(overlaid)) {
+    for cell in redrawn.chain(overlaid).collect::<Vec<_>>() {
         new.publish(&mut world.commands(), cell);
     }
     world.insert_resource(new);

@@ -204,7 +204,11 @@ fn carry_out(
             }
         }
         Command::Search { with } => settings.algorithm = with,
-        Command::Crowd { agents } => throng.into_iter().for_each(|mut throng| throng.resize(agents)),
+        Command::Crowd { agents } => {
+            if let Some(mut throng) = throng {
+                throng.resize(agents);
+            }
+        }
     }
 }
 

@@ -124,8 +124,10 @@ pub(super) fn drop_rocks(
     if !plan.rocks || members.len() < plan.agents as usize {
         return;
     }
-    if rocks.len() >= ROCKS {
-        return rocks.pop_front().into_iter().for_each(|cell| board.uncover(&mut commands, cell));
+    if rocks.len() >= ROCKS
+        && let Some(oldest) = rocks.pop_front()
+    {
+        return board.uncover(&mut commands, oldest);
     }
     let mut way_ahead = || {
         let (position, journey) = travellers.get(dice.pick(members)?).ok()?;

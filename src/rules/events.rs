@@ -22,7 +22,7 @@ pub(super) fn befall(mut commands: Commands, run: Res<Run>, mut board: ResMut<Bo
             Occurrence::Landslide { from, to } => cover(from, to, Look::Boulders, Incident::RocksFell),
             Occurrence::Flood { from, to } => cover(from, to, Look::Water, Incident::Flooded),
             Occurrence::Clear { from, to } => {
-                Cell::rectangle(from, to).for_each(|cell| board.uncover(&mut commands, cell))
+                Cell::rectangle(from, to).for_each(|cell| board.uncover(&mut commands, cell));
             }
             Occurrence::OpenGate(ref name) | Occurrence::ShutGate(ref name) => {
                 for mut gate in gates.iter_mut().filter(|gate| gate.plan.name == *name) {

@@ -62,7 +62,7 @@ pub(super) fn head_off(
         match threats.min_by_key(|threat| threat.0.index).map(|threat| threat.1.cell()) {
             threat if threat == order.map(|order| order.cell) => {}
             Some(cell) => {
-                _ = commands.entity(escort).insert(Destination { priority: Priority::High, ..Destination::new(cell) })
+                _ = commands.entity(escort).insert(Destination { priority: Priority::High, ..Destination::new(cell) });
             }
             None => _ = commands.entity(escort).remove::<Destination>(),
         }

@@ -89,7 +89,7 @@ pub(crate) enum Incident {
 
 /// Replaces the present run, if any, with a new one that plays `script` as it goes.
 pub(crate) fn start(world: &mut World, level: Arc<Level>, script: Vec<Stamped>) {
-    for entity in Vec::from_iter(world.query_filtered::<Entity, With<Transient>>().iter(world)) {
+    for entity in world.query_filtered::<Entity, With<Transient>>().iter(world).collect::<Vec<_>>() {
         // It may have gone with its parent.
         let _ = world.try_despawn(entity);
     }

@@ -104,7 +104,7 @@ impl Canvas {
     }
 
     pub fn block(&mut self, depth: Depth, at: Vec2, size: Vec2, colour: Color) -> &mut Mark {
-        let z = 20.0 * depth as u8 as f32 + if matches!(depth, Depth::Standing) { at.y / 64.0 } else { 0.0 };
+        let z = 20.0 * f32::from(depth as u8) + if matches!(depth, Depth::Standing) { at.y / 64.0 } else { 0.0 };
         self.marks.push_mut(Mark { picture: None, image: None, at, size, z, colour, mirrored: false, angle: 0.0 })
     }
 

@@ -44,7 +44,9 @@ impl Bench {
             return Ok(Verdict::yes_if(table.total("wrong") == 0.0));
         };
         let mut scenario = Scenario::read(path)?;
-        self.limit.into_iter().for_each(|limit| scenario.thin(limit as usize));
+        if let Some(limit) = self.limit {
+            scenario.thin(limit as usize);
+        }
         if self.json {
             let result = trial::run(&scenario, Contender::Ours(method));
             writeln!(out, "{}", serde_json::to_string(&result)?)?;

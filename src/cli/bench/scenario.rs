@@ -42,7 +42,7 @@ impl Scenario {
     pub fn read(path: &Path) -> Result<Self, Report> {
         let document = Document::read(path)?;
         let header = lines(&document).next().unwrap_or(&document.text);
-        let scenario = match Vec::from_iter(header.split_whitespace())[..] {
+        let scenario = match header.split_whitespace().collect::<Vec<_>>()[..] {
             ["version", "1" | "1.0"] => Self::version_1(&document, path)?,
             ["version", "2" | "2.0"] => Self::version_2(&document, path)?,
             _ => return Err(fault(&document, header, "a scenario begins with `version 1` or `version 2`")),
@@ -58,7 +58,7 @@ impl Scenario {
         let map = path.with_extension("");
         let map = if map.extension().is_some() { map } else { map.with_extension("map") };
         let level = Document::read(&map)?.level(Form::of(&map)?)?;
-        let step = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
+        let step = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
             [_, _, .., _, _, x, y, to_x, to_y, length] => query(document, &level.map, [x, y, to_x, to_y, length]),
             _ => Err(fault(
                 document,
@@ -92,7 +92,7 @@ impl Scenario {
         let level = Level::new("", Map::filled(side("width")?, side("height")?, '.'));
         let patches = read_patches(&Document::read(&path.with_file_name(field("patch")?))?)?;
 
-        let step = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
+        let step = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["Q", _, x, y, to_x, to_y, length, ..] => query(document, &level.map, [x, y, to_x, to_y, length]),
             ["P", _, which, x, y] => {
                 let patch = patches
@@ -139,7 +139,7 @@ fn query(document: &Document, map: &Map, [x, y, to_x, to_y, length]: [&str; 5]) 
 fn read_patches(document: &Document) -> Result<BTreeMap<u32, Rc<Map>>, Report> {
     let (mut lines, mut patches) = (lines(document), BTreeMap::new());
     while let Some(line) = lines.next() {
-        match Vec::from_iter(line.split_whitespace())[..] {
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["type" | "patches", _] => {}
             ["patch", which] => {
                 let map =

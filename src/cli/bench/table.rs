@@ -32,12 +32,12 @@ impl Table {
             let object = |(name, values): &(String, Vec<f64>)| {
                 let numbers =
                     self.columns.iter().zip(values).map(|(column, value)| (column.0.to_owned(), json!(value)));
-                Map::from_iter(numbers.chain([("name".to_owned(), json!(name))]))
+                numbers.chain([("name".to_owned(), json!(name))]).collect::<Map<_, _>>()
             };
             return Ok(writeln!(
                 out,
                 "{}",
-                json!({ "title": self.title, "rows": Vec::from_iter(self.rows.iter().map(object)) })
+                json!({ "title": self.title, "rows": self.rows.iter().map(object).collect::<Vec<_>>() })
             )?);
         }
         let indent = self.rows.iter().map(|row| row.0.chars().count()).max().unwrap_or(0);

@@ -19,6 +19,7 @@ use crate::{
 };
 
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "they are flags")]
 pub(super) struct Route {
     #[command(flatten)]
     level: LevelArg,

@@ -58,7 +58,9 @@ fn choice<T: ValueEnum + Copy + PartialEq>(ui: &mut Ui, id: (&str, usize), value
         for &option in T::value_variants() {
             let help = option.to_possible_value().and_then(|option| Some(option.get_help()?.to_string()));
             let button = ui.selectable_value(value, option, name(option));
-            help.map(|help| button.on_hover_text(help));
+            if let Some(help) = help {
+                button.on_hover_text(help);
+            }
         }
     });
 }

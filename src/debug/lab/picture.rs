@@ -74,7 +74,7 @@ fn touch(ui: &Ui, lab: &mut Lab, fit: Fit, cell: Cell) {
     match lab.view.held_end {
         _ if uses(PointerButton::Middle) => {}
         Some(end) if lab.navigator.grid().ground(cell).is_open() => {
-            lab.is_stale |= std::mem::replace(&mut lab.ends[end], cell) != cell
+            lab.is_stale |= std::mem::replace(&mut lab.ends[end], cell) != cell;
         }
         Some(_) => {}
         None => {
@@ -118,29 +118,29 @@ fn draw(painter: &egui::Painter, lab: &mut Lab, side: usize, fit: Fit, size: Vec
 
     let (pane, grid): (_, &Grid) = (&lab.panes[side], lab.navigator.grid());
     let line = |ends: [Vec2; 2], width: f32, colour| {
-        _ = painter.line_segment(ends.map(|end| fit.place(end)), (width, for_egui(colour)))
+        _ = painter.line_segment(ends.map(|end| fit.place(end)), (width, for_egui(colour)));
     };
     pane.explored.scans().for_each(|scan| line(scan, 1.0, SCAN));
     let shown = painter.clip_rect().intersect(whole);
-    for cell in
-        Cell::rectangle(fit.cell(shown.min), fit.cell(shown.max)).take(if fit.tile >= 8.0 { usize::MAX } else { 0 })
-    {
-        pane.explored.tick_at(cell).into_iter().for_each(|tick| line(tick, 1.0, palette::INK));
+    for cell in Cell::rectangle(fit.cell(shown.min), fit.cell(shown.max)).take_while(|_| fit.tile >= 8.0) {
+        if let Some(tick) = pane.explored.tick_at(cell) {
+            line(tick, 1.0, palette::INK);
+        }
         if let Some(ahead) = grid.ground(cell).arrow().map(|arrow| arrow.vector() * 0.25) {
-            [ahead.perp(), -ahead.perp()]
-                .into_iter()
-                .for_each(|aside| line([cell.centre() + ahead, cell.centre() - ahead + aside], 2.0, palette::NAVY));
+            for aside in [ahead.perp(), -ahead.perp()] {
+                line([cell.centre() + ahead, cell.centre() - ahead + aside], 2.0, palette::NAVY);
+            }
         }
     }
     for portal in &lab.level.portals {
         line([portal.from, portal.to].map(Cell::centre), 1.0, palette::VIOLET);
-        [portal.from, portal.to].into_iter().for_each(|end| {
+        for end in [portal.from, portal.to] {
             _ = painter.circle_stroke(
                 fit.place(end.centre()),
                 (fit.tile * 0.4).max(3.0),
                 (2.0, for_egui(palette::VIOLET)),
-            )
-        });
+            );
+        }
     }
     for (route, (width, colour)) in
         pane.route().into_iter().flat_map(|route| [(route, (5.0, palette::INK)), (route, (2.5, palette::WHITE))])

@@ -33,7 +33,9 @@ impl Checker<'_> {
         let rows = &self.level.map.rows;
         // The commonest length, so that a short first row is blamed and not all the others.
         let mut tally = BTreeMap::new();
-        rows.iter().for_each(|row| *tally.entry(row.len()).or_insert(0) += 1);
+        for row in rows {
+            *tally.entry(row.len()).or_insert(0) += 1;
+        }
         let width = rows.iter().rev().map(Vec::len).max_by_key(|length| (*length > 0, tally[length])).unwrap_or(0);
         if width == 0 {
             return self.note(&[Field("map")], None, "the map is empty", "give it at least one row, such as \"....\"");

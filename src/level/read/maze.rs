@@ -9,7 +9,7 @@ use crate::{
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Maze {
+struct MazeFile {
     maze: AtMost<MAX_SIDE, AtMost<MAX_SIDE, Symbol>>,
     start: Cell,
     end: Cell,
@@ -29,7 +29,7 @@ impl<'de> Deserialize<'de> for Symbol {
 }
 
 pub(super) fn parse(text: &str, name: &str) -> Result<Level, Message> {
-    let maze: Maze = serde_json::from_str(text).map_err(|error| {
+    let maze: MazeFile = serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string();
         let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let place = before + error.column().saturating_sub(1);

@@ -40,7 +40,7 @@ impl Form {
             Some("txt") => Ok(Self::Rows),
             Some("json") => Ok(Self::JsonMaze),
             _ => {
-                let built_in = Vec::from_iter(builtin::names()).join(", ");
+                let built_in = builtin::names().collect::<Vec<_>>().join(", ");
                 Err(Message::error("this is neither a level file nor a built-in level")
                     .hint(format!("a file ends in .ron, .map, .txt or .json; the built-in levels are {built_in}"))
                     .in_file(path.display().to_string()))

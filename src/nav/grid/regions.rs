@@ -112,7 +112,9 @@ impl Regions {
                 break;
             }
         }
-        cells.into_iter().for_each(|id| _ = self.close(layout, id, true));
+        for id in cells {
+            _ = self.close(layout, id, true);
+        }
     }
 
     /// Returns false, and does nothing, if that would take a flood and `may_flood` is not set.
@@ -127,7 +129,7 @@ impl Regions {
         self.labels[id as usize] = WALL;
         self.shrink(label, 1);
         if may_split {
-            self.split(layout, label, &Vec::from_iter(sides.iter().map(|way| layout.step(id, way))));
+            self.split(layout, label, &sides.iter().map(|way| layout.step(id, way)).collect::<Vec<_>>());
         }
         true
     }

@@ -112,6 +112,7 @@ impl<W: Watch> Expansion<'_, W> {
     /// cells where a route merely turns never enter the open list. It halts level with the goal,
     /// so none of its scans need look for that.
     #[inline(always)]
+    #[expect(clippy::needless_bitwise_bool, reason = "one branch for each cell passed, not four")]
     fn sweep(&mut self, way: Direction, movement: Movement) {
         let (layout, jumps) = (self.grid.layout(), self.grid.jumps());
         let [right, left] = movement.scans_beside(way);

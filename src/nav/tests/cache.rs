@@ -22,7 +22,7 @@ fn a_request_repeats_its_answer_whatever_comes_between() {
         let mut navigator = Navigator::new(Sketch::drawn("......./...#.../.......").grid());
         let mut cells = |start: (i32, i32)| {
             let request = Request { bypass_cache, ..Request::new(start.into(), Cell::new(6, 1)) };
-            Vec::from_iter(navigator.answer(&request).result.unwrap().cells())
+            navigator.answer(&request).result.unwrap().cells().collect::<Vec<_>>()
         };
         let first = cells((0, 1));
         cells((0, 2));
@@ -97,7 +97,9 @@ fn a_sealed_goal_costs_no_search_behind_walls_and_one_behind_arrows() {
     for (door, searches) in [('#', 0), ('<', 1)] {
         let mut sketch = Sketch::open(30, 100);
         sketch.set(Cell::new(28, 0), door);
-        [(28, 1), (29, 1)].into_iter().for_each(|cell| sketch.set(cell.into(), '#'));
+        for cell in [(28, 1), (29, 1)] {
+            sketch.set(cell.into(), '#');
+        }
         let mut navigator = Navigator::new(sketch.grid());
         let goal = Cell::new(29, 0);
         let mut searched = 0;

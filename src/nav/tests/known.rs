@@ -68,7 +68,7 @@ fn a_trip_to_where_it_starts_is_one_cell_and_one_point() {
     let cell = Cell::new(1, 1);
     let route = navigator.route(cell, cell).unwrap();
     assert_close(route.cost(), 0.0);
-    assert_eq!(Vec::from_iter(route.cells()), [cell]);
+    assert_eq!(route.cells().collect::<Vec<_>>(), [cell]);
     assert_eq!(Line::new(navigator.grid(), &route).waypoints().len(), 1);
 }
 

@@ -83,7 +83,9 @@ fn walls_alone_never_cause_a_failed_search() {
         for _ in 0..150 {
             let batch: Vec<_> =
                 (0..=seed % 6).map(|_| (sketch.any_cell(&mut rng), any_symbol(&mut rng, "#."))).collect();
-            batch.iter().for_each(|&(cell, symbol)| sketch.set(cell, symbol));
+            for &(cell, symbol) in &batch {
+                sketch.set(cell, symbol);
+            }
             navigator.set_all(batch.into_iter().map(|(cell, symbol)| (cell, ground(symbol))));
             let (start, goal) = (sketch.any_cell(&mut rng), sketch.any_cell(&mut rng));
             let answer = navigator.answer(&bare(start, goal, Algorithm::Jps));

@@ -21,7 +21,7 @@ const FAVOUR_EVERY: u64 = 4;
 
 #[derive(Resource, Default)]
 pub(in crate::plugin) struct Lanes {
-    lanes: [Lane; LANES],
+    all: [Lane; LANES],
     pins_outdated: bool,
     was_edited: bool,
 }
@@ -52,7 +52,7 @@ pub(in crate::plugin) fn serve(
         profile.is_some(),
     );
     if let Some(profile) = &mut profile {
-        for lane in &mut lanes.lanes {
+        for lane in &mut lanes.all {
             profile.stopwatch.absorb(&std::mem::take(&mut lane.stopwatch));
             let tickets = lane.done.iter().filter_map(|done| agents.get(done.job.agent?).ok()?.1.ticket);
             profile.blocked_waits.extend(
@@ -61,7 +61,7 @@ pub(in crate::plugin) fn serve(
         }
     }
 
-    for mut done in lanes.lanes.iter_mut().flat_map(|lane| lane.done.drain(..)) {
+    for mut done in lanes.all.iter_mut().flat_map(|lane| lane.done.drain(..)) {
         stats.expanded += done.answer.expanded;
         if let Some(finding) = done.finding.take() {
             map.navigator.knowledge.learn(finding);
@@ -111,7 +111,7 @@ impl Queue {
 impl Lanes {
     /// Drops the long searches that nobody wants any more, and voids those that an edit overtook.
     fn review_paused(&mut self, map: &NavMap, agents: &Agents, algorithm: Algorithm) {
-        for lane in &mut self.lanes {
+        for lane in &mut self.all {
             lane.map_is_changing = !map.edits.is_empty() && self.was_edited;
             lane.paused = lane.paused.take().filter(|_| !map.rebuilt).and_then(|mut paused| {
                 if let Some(entity) = paused.job.agent {
@@ -143,7 +143,7 @@ impl Lanes {
 
     /// Requests for one goal share a lane, where each can use what the ones before it found.
     fn deal(&mut self, jobs: impl Iterator<Item = Job>) {
-        let paused = self.lanes.each_ref().map(|lane| lane.paused.as_ref().map(|paused| paused.job));
+        let paused = self.all.each_ref().map(|lane| lane.paused.as_ref().map(|paused| paused.job));
         let mut lane_of_goal: HashMap<Cell, usize> =
             paused.iter().enumerate().filter_map(|(lane, job)| Some((job.as_ref()?.request.goal, lane))).collect();
         let is_running = |job: &Job| {
@@ -153,15 +153,15 @@ impl Lanes {
                 .any(|other| other.agent == job.agent && (job.agent.is_some() || other.request == job.request))
         };
         for job in jobs.filter(|job| !is_running(job)) {
-            let load = |&lane: &usize| self.lanes[lane].jobs.len() + usize::from(paused[lane].is_some());
+            let load = |&lane: &usize| self.all[lane].jobs.len() + usize::from(paused[lane].is_some());
             let lane =
                 *lane_of_goal.entry(job.request.goal).or_insert_with(|| (0..LANES).min_by_key(load).unwrap_or(0));
-            self.lanes[lane].jobs.push_back(job);
+            self.all[lane].jobs.push_back(job);
         }
     }
 
     fn run(&mut self, map: &NavMap, budget: u64, is_timed: bool) {
-        let mut busy: Vec<_> = self.lanes.iter_mut().filter(|lane| lane.has_work()).collect();
+        let mut busy: Vec<_> = self.all.iter_mut().filter(|lane| lane.has_work()).collect();
         match busy.as_mut_slice() {
             [] => {}
             [only] => only.work(&map.navigator, budget, is_timed),

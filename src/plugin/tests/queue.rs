@@ -104,9 +104,9 @@ fn equal_requests_share_one_search_even_past_the_cache() {
 fn a_hundred_agents_and_a_sealed_goal_cost_at_most_one_search() {
     for (door, searches) in [('#', 0), ('<', 1)] {
         let mut sketch = Sketch::open(20, 100);
-        [((18, 0), door), ((18, 1), '#'), ((19, 1), '#')]
-            .into_iter()
-            .for_each(|(cell, symbol)| sketch.set(cell.into(), symbol));
+        for (cell, symbol) in [((18, 0), door), ((18, 1), '#'), ((19, 1), '#')] {
+            sketch.set(cell.into(), symbol);
+        }
         let mut stage = Stage::new(sketch);
         (0..100).for_each(|y| _ = stage.send((0, y), (19, 0), 1.0));
         stage.ticks(20);
@@ -169,7 +169,9 @@ fn with_detours_off_the_blocked_stand_and_wait() {
     let agents = [1, 7].map(|y| stage.send((0, y), (39, y), 1.0));
     stage.tick();
     (stage.settings().requests_per_tick, stage.settings().detours_per_tick) = (1, 0);
-    [1, 7].into_iter().for_each(|y| stage.set((20, y), '#'));
+    for y in [1, 7] {
+        stage.set((20, y), '#');
+    }
     stage.tick();
     assert_eq!(agents.map(|agent| stage.state(agent)), [AgentState::Moving, AgentState::Waiting]);
 }

@@ -17,7 +17,7 @@ fn document(text: &str) -> Document {
 
 /// Rows are split by `/`.
 fn level(picture: &str, fields: &str) -> Level {
-    let rows = Vec::from_iter(picture.split('/'));
+    let rows = picture.split('/').collect::<Vec<_>>();
     document(&format!("(version: 1, name: \"\", map: {rows:?}, {fields})")).level(Form::Ron).unwrap()
 }
 
@@ -37,5 +37,5 @@ fn no_two_systems_of_a_tick_are_ambiguous() {
         schedules.iter_mut().filter(|(label, _)| ["FixedUpdate", "Planning"].contains(&format!("{label:?}").as_str()));
     let built =
         ours.map(|(_, schedule)| schedule.set_build_settings(strict.clone()).initialize(app.world_mut()).is_ok());
-    assert_eq!(Vec::from_iter(built), [true, true]);
+    assert_eq!(built.collect::<Vec<_>>(), [true, true]);
 }

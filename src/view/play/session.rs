@@ -129,7 +129,7 @@ fn record(world: &mut World) {
     match write::replace(&path, &Replay::record(world).to_ron()) {
         Ok(()) => world.resource_mut::<Session>().recorded = Some(path),
         Err(error) => {
-            world.trigger(Notice::bad(format!("The replay could not be saved as {}: {error}", path.display())))
+            world.trigger(Notice::bad(format!("The replay could not be saved as {}: {error}", path.display())));
         }
     }
 }

@@ -116,7 +116,11 @@ pub(super) fn give(world: &mut World, command: Command) -> bool {
         Mode::Watching => Err("This is a replay. R lets you play from its plan.".to_owned()),
         Mode::Playing | Mode::Testing => rules::apply(world, command).map_err(|refusal| refusal.to_string()),
     };
-    result.map_err(|why| (world.trigger(Notice::bad(why).briefly()), world.trigger(Refused))).is_ok()
+    if let Err(why) = &result {
+        world.trigger(Notice::bad(why).briefly());
+        world.trigger(Refused);
+    }
+    result.is_ok()
 }
 
 /// `laying` is the last cell of a drag that began by placing a piece.

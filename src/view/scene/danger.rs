@@ -51,7 +51,7 @@ fn chart_patrols(
     let lookouts = legs.iter().zip(&run.level.patrols).flat_map(|(legs, patrol)| {
         let walked = legs.iter().flat_map(|leg| leg.waypoints().windows(2)).filter(|pair| !pair[1].hop);
         let cells = walked.flat_map(|pair| pieces(pair[0].point, pair[1].point)).map(|piece| piece.0);
-        BTreeSet::from_iter(cells.chain([patrol.stops[0]])).into_iter().map(|cell| (cell, patrol.sight))
+        cells.chain([patrol.stops[0]]).collect::<BTreeSet<_>>().into_iter().map(|cell| (cell, patrol.sight))
     });
     patrols.watched =
         lookouts.take(MOST_LOOKOUTS).flat_map(|(cell, sight)| seen_from(&board, cell.centre(), sight)).collect();

@@ -174,7 +174,7 @@ impl Facts<'_> {
             _ if self.run.level.captain.is_some() => {
                 "Click a cart to hold it. Right-click to send the captain. F1 to F4 show the searches."
             }
-            _ => "Click a cart to hold it, or a piece to take it back. F1 to F4 show the searches.",
+            Mode::Playing => "Click a cart to hold it, or a piece to take it back. F1 to F4 show the searches.",
         }
     }
 }

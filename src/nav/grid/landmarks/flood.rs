@@ -96,6 +96,7 @@ impl Flood {
         [here + there, cost::diagonal(here) + cost::diagonal(there)].map(|cost| (cost / self.unit) as u32)
     }
 
+    #[expect(clippy::needless_bitwise_bool, reason = "measured: branches here are mispredicted")]
     fn settle(&mut self, floor: &[u32], id: CellId, distance: u32) {
         let here = floor[id as usize];
         if self.recent.0 != here {

@@ -74,7 +74,9 @@ pub(super) struct Landmarks {
 impl Landmarks {
     pub fn note(&mut self, id: CellId, before: Ground, after: Ground) {
         let Some(floor) = self.floor.get_mut(id as usize) else {
-            self.unaided_work *= u64::from(!after.is_ever_easier_than(before));
+            if after.is_ever_easier_than(before) {
+                self.unaided_work = 0;
+            }
             return;
         };
         let [before, after] = [before, after].map(|ground| ground.half_tile() as u32);

@@ -69,7 +69,9 @@ impl Survey {
             if distance != u16::MAX {
                 let nearest = bearings.iter().copied().fold(distance, u16::min);
                 self.furthest = self.furthest.max((nearest, id as CellId));
-                self.landmark.into_iter().for_each(|landmark| bearings[landmark] = distance);
+                if let Some(landmark) = self.landmark {
+                    bearings[landmark] = distance;
+                }
             }
         }
         *work -= (end - self.copied).div_ceil(COPIES_PER_WORK) as u64;
