@@ -142,7 +142,7 @@ impl Slot<'_> {
     }
 
     /// The first of `places` that the follower can walk straight to, and the cost of that.
-    fn first_in_reach(&self, places: impl Iterator<Item = Vec2>) -> Option<(Vec2, f64)> {
+    fn first_in_reach(&self, mut places: impl Iterator<Item = Vec2>) -> Option<(Vec2, f64)> {
         let reach = |point: Vec2| {
             let in_range = point.distance(self.follower) <= STEERING_RANGE;
             Some((point, in_range.then(|| self.grid.walk_cost(self.follower, point))??))
@@ -152,7 +152,6 @@ impl Slot<'_> {
             let lead = (self.follower - place).dot(self.trail.heading).max(0.0);
             (self.trail.moving && lead < STEERING_RANGE / 2.0).then(|| reach(place + self.trail.heading * lead))?
         };
-        let mut places = places;
         places.find_map(|place| waited_for(place).or_else(|| reach(place))).or_else(|| {
             let beside_leader = self.follower.distance(self.leader) < FIRST_GAP;
             let either_way =

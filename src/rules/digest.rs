@@ -19,14 +19,13 @@ pub(super) fn level_digest(level: &Level) -> String {
 
 /// Covers the clock, the score, the map and where everyone stands.
 pub(crate) fn state_hash(world: &mut World) -> String {
-    let units = world
+    let mut units: Vec<_> = world
         .query::<(&Position, Option<&Cart>)>()
         .iter(world)
         .map(|(position, cart)| {
             [position.on_line().x.to_bits(), position.on_line().y.to_bits(), cart.map_or(0, |cart| cart.crates)]
         })
         .collect();
-    let mut units: Vec<_> = units;
     units.sort_unstable();
 
     let (run, board) = (world.resource::<Run>(), world.resource::<Board>());

@@ -62,10 +62,6 @@ impl Ran {
     fn values(&self, key: &str) -> Vec<Value> {
         self.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()[key].clone()).collect()
     }
-
-    fn number(&self, key: &str) -> f64 {
-        self.values(key)[0].as_f64().unwrap()
-    }
 }
 
 #[test]

@@ -1,4 +1,10 @@
-use crate::Folder;
+use crate::{Folder, Ran};
+
+impl Ran {
+    fn number(&self, key: &str) -> f64 {
+        self.values(key)[0].as_f64().unwrap()
+    }
+}
 
 #[test]
 fn the_finale_is_won_with_its_replay_and_lost_without() {

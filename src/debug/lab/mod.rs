@@ -125,10 +125,12 @@ fn show(mut contexts: EguiContexts, mut commands: Commands, mut lab: ResMut<Lab>
         lab.is_playing = lab.step < lab.last_step();
     }
 
+    // An open menu takes the key, to close itself.
+    let wants_out = !context.any_popup_open() && context.input(|input| input.key_pressed(egui::Key::Escape));
     let mut ui = panels::surface(context, context.viewport_rect());
     egui::Panel::top("map").show(&mut ui, |ui| {
         ui.horizontal_wrapped(|ui| {
-            if ui.button("Leave").clicked() {
+            if ui.button("Leave").on_hover_text("Escape").clicked() || wants_out {
                 commands.trigger(Action::Go(Screen::Title, Menu::Main));
             }
             controls::map(ui, &mut lab);
