@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use bevy::{log::LogPlugin, prelude::*, window::WindowResizeConstraints};
+use bevy::{log::LogPlugin, prelude::*, window::WindowResizeConstraints, winit::EventLoopProxyWrapper};
 use bevy_ecs_tilemap::TilemapPlugin;
 
 use super::palette::INK;
@@ -10,10 +10,6 @@ use crate::rules;
 
 /// An app with a window, the rules and the view, or what is missing for one.
 pub(crate) fn open_window() -> Result<App, &'static str> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    if bevy::tasks::block_on(instance.request_adapter(&default())).is_err() {
-        return Err("no GPU, or no driver for one, was found");
-    }
     let window = Window {
         title: "Escort".to_owned(),
         resize_constraints: WindowResizeConstraints { min_width: 320.0, min_height: 180.0, ..default() },
@@ -25,13 +21,16 @@ pub(crate) fn open_window() -> Result<App, &'static str> {
         .set(ImagePlugin::default_nearest())
         .set(LogPlugin { level: bevy::log::Level::WARN, ..default() });
 
-    // Bevy has no way to report a missing display but to panic.
+    // Bevy has no way to report a missing display or GPU but to panic.
     let mut app = App::new();
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let opened = panic::catch_unwind(AssertUnwindSafe(|| _ = app.add_plugins(engine)));
     panic::set_hook(hook);
-    opened.map_err(|_| "no display could be opened")?;
+    if opened.is_err() {
+        let has_display = app.world().contains_resource::<EventLoopProxyWrapper>();
+        return Err(if has_display { "no GPU, or no driver for one, was found" } else { "no display could be opened" });
+    }
 
     app.add_plugins((TilemapPlugin, rules::plugin, super::plugin)).insert_resource(ClearColor(INK));
     Ok(app)
