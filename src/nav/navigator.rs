@@ -100,6 +100,11 @@ impl Navigator {
         self.answer(&Request::new(start, goal));
     }
 
+    /// Makes a pinned route an ordinary one.
+    pub fn unpin(&mut self, start: Cell, goal: Cell) {
+        self.knowledge.routes.pinned.remove(&(start, goal));
+    }
+
     /// Recomputes the pinned routes that edits have dropped, ahead of anyone asking.
     pub fn refresh_pinned(&mut self) {
         for request in self.unanswered_pins() {

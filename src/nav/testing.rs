@@ -164,7 +164,7 @@ impl Sketch {
             // An irrational offset keeps samples off the corners that a line may touch.
             for point in (0..samples).map(|i| from.lerp(to, (i as f32 + 0.414_213) / samples as f32)) {
                 let cell = Cell::containing(point);
-                let too_near = |wall: &Cell| !self.ground(*wall).is_open() && wall.gap_to(point) < CLEARANCE - 1e-3;
+                let too_near = |wall: &Cell| !self.ground(*wall).is_open() && wall.gap_to(point) < CLEARANCE - 1e-5;
                 assert_eq!(cell.with_neighbours().into_iter().find(too_near), None, "at {point}");
                 assert!(!self.is_against_arrow(cell, to - from), "against the arrow at {point}");
                 total += self.ground(cell).cost().unwrap() * f64::from(from.distance(to)) / samples as f64;

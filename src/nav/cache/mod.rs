@@ -8,8 +8,10 @@ use super::{Answer, Cell, Edit, Grid, NoRoute, Request, Route, Source};
 use pocket::Pocket;
 pub(super) use routes::RouteCache;
 
-/// How many dead ends are remembered.
-const POCKETS: usize = 16;
+/// How many dead ends are remembered, which bounds the time of a miss.
+const POCKETS: usize = 256;
+/// How many cells they may hold besides the newest's: 4 MiB.
+const POCKET_CELLS: usize = 1 << 20;
 
 /// What a search proved, which stays true until an edit says otherwise.
 #[derive(Clone)]
@@ -70,8 +72,13 @@ impl Knowledge {
             Finding::Route(route) => self.routes.keep(route),
             Finding::Pocket(pocket) if self.pockets.contains(&pocket) => {}
             Finding::Pocket(pocket) => {
+                let mut cells = 0;
+                let fits = |older: &&Pocket| {
+                    cells += older.size();
+                    cells <= POCKET_CELLS
+                };
+                self.pockets.truncate(self.pockets.iter().take(POCKETS - 1).take_while(fits).count());
                 self.pockets.insert(0, pocket);
-                self.pockets.truncate(POCKETS);
             }
         }
     }

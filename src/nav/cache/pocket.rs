@@ -1,6 +1,6 @@
 //! Remembers why a search failed, so that it is not repeated from anywhere else.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::nav::{Cell, Edit, Grid, direction::Direction, grid::CellId};
 
@@ -42,17 +42,22 @@ impl Pocket {
         if grid.is_walled_off(start, goal) {
             return None;
         }
+        let hops_back: BTreeSet<_> = grid.hops().map(|hop| (hop.exit, hop.entry)).collect();
         let (mut forwards, mut backwards) = (Flood::new(start), Flood::new(goal));
         loop {
             let Some(id) = backwards.stack.pop() else { return Some(backwards.into_pocket(false)) };
             let sources = Direction::ALL.into_iter().map(|way| (layout.step(id, way), way.opposite()));
             backwards.add(sources.filter(|&(source, way)| grid.steps_from(source).has(way)).map(|step| step.0));
-            backwards.add(grid.hops().filter(|hop| hop.exit == id).map(|hop| hop.entry));
+            backwards.add(hops_back.range((id, 0)..=(id, CellId::MAX)).map(|hop| hop.1));
 
             let Some(id) = forwards.stack.pop() else { return Some(forwards.into_pocket(true)) };
             forwards.add(grid.steps_from(id).iter().map(|way| layout.step(id, way)));
             forwards.add(grid.hops_from(id).map(|hop| hop.exit));
         }
+    }
+
+    pub fn size(&self) -> usize {
+        self.cells.len()
     }
 
     fn holds(&self, id: CellId) -> bool {

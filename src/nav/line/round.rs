@@ -45,7 +45,7 @@ fn curve(grid: &Grid, from: Vec2, corner: Waypoint, next: Waypoint, reach: f32) 
     let mut waypoints = [next; 6];
     // The short middle pieces are the likeliest to fail and the cheapest to check.
     for piece in [2, 3, 1, 4, 0, 5] {
-        waypoints[piece] = Waypoint::walked(points[piece + 1], grid.walk_cost(points[piece], points[piece + 1])?);
+        waypoints[piece] = Waypoint::walked(points[piece + 1], grid.drawn_cost(points[piece], points[piece + 1])?);
     }
     (waypoints.iter().map(|waypoint| waypoint.cost).sum::<f64>() <= corner.cost + next.cost).then_some(waypoints)
 }

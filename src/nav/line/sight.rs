@@ -7,6 +7,8 @@ use crate::nav::{Cell, Grid, Ground, direction::Direction};
 /// How far, in tiles, a smoothed line stays from every wall and from the map's edge.
 pub const CLEARANCE: f32 = 0.3;
 
+/// Agents' positions are rounded at every tick, and must stay legal on a line that was.
+const WALKERS_SLACK: f32 = 5e-4;
 /// A piece shorter than this only touches a cell's corner.
 const TOUCH: f64 = 1e-9;
 
@@ -16,6 +18,15 @@ impl Grid {
     ///
     /// A walker who already stands nearer to a wall than that may move away from it.
     pub fn walk_cost(&self, from: Vec2, to: Vec2) -> Option<f64> {
+        self.straight_cost(from, to, WALKERS_SLACK)
+    }
+
+    /// Like [`Self::walk_cost`] with no slack, for a stretch of a new line.
+    pub(super) fn drawn_cost(&self, from: Vec2, to: Vec2) -> Option<f64> {
+        self.straight_cost(from, to, 0.0)
+    }
+
+    fn straight_cost(&self, from: Vec2, to: Vec2, slack: f32) -> Option<f64> {
         let along_edge = |a: f32, b: f32| a.to_bits() == b.to_bits() && (a + 0.5).fract() == 0.0;
         if !from.is_finite() || !to.is_finite() || along_edge(from.x, to.x) || along_edge(from.y, to.y) {
             return None;
@@ -26,7 +37,7 @@ impl Grid {
             total += length * ground.cost()?;
             let against = ground.arrow().is_some_and(|arrow| arrow.vector().dot(to - from) < 0.0);
             let mut walls = self.walls_around(self.layout().id(cell)).iter();
-            if against || walls.any(|way| crowds(cell.step(way, 1), from, to)) {
+            if against || walls.any(|way| crowds(cell.step(way, 1), from, to, slack)) {
                 return None;
             }
         }
@@ -94,9 +105,8 @@ pub(crate) fn pieces(from: Vec2, to: Vec2) -> impl Iterator<Item = (Cell, f64)> 
 }
 
 /// Whether a segment comes too near to a wall that it does not cross.
-fn crowds(wall: Cell, from: Vec2, to: Vec2) -> bool {
-    // Agents' positions are rounded at every tick, and must stay legal on a line that was.
-    let limit = CLEARANCE.min(wall.gap_to(from)) - 5e-4;
+fn crowds(wall: Cell, from: Vec2, to: Vec2, slack: f32) -> bool {
+    let limit = CLEARANCE.min(wall.gap_to(from)) - slack;
     // Measured from the wall, where the numbers are small and so precise.
     let (start, delta) = (from - wall.centre(), to - from);
     let near_corner = |corner: Vec2| {

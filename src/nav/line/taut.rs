@@ -20,7 +20,7 @@ fn pull_once(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {
         })
         .collect();
     let shortcut = |from: usize, to: usize| {
-        let cost = grid.walk_cost(leg[from].point, leg.get(to)?.point)?;
+        let cost = grid.drawn_cost(leg[from].point, leg.get(to)?.point)?;
         (cost <= (costs_so_far[to] - costs_so_far[from]) * ROUNDING).then_some((to, cost))
     };
 

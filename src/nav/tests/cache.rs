@@ -127,4 +127,20 @@ fn a_pinned_route_is_ready_before_it_is_asked_for() {
     assert_eq!(answer.source, Source::Cache);
     assert_close(answer.result.unwrap().cost(), 6.0 + 2.0 * SQRT_2);
     assert_eq!(navigator.answer(&Request { bypass_cache: true, ..request }).source, Source::Search);
+
+    navigator.unpin(request.start, request.goal);
+    navigator.set(Cell::new(4, 1), Ground::GRASS);
+    navigator.refresh_pinned();
+    assert_eq!(navigator.answer(&request).source, Source::Search);
+}
+
+#[test]
+fn many_goals_behind_arrows_are_all_remembered() {
+    let rows = [".#", "v#", ".."].map(|pair| pair.repeat(100));
+    let mut navigator = Navigator::new(Sketch::drawn(&rows.join("/")).grid());
+    for source in [Source::Search, Source::Cache] {
+        for x in (0..200).step_by(2) {
+            assert_eq!(navigator.answer(&Request::new(Cell::new(0, 2), Cell::new(x, 0))).source, source);
+        }
+    }
 }

@@ -140,6 +140,15 @@ fn open_ground_is_crossed_in_one_straight_line() {
 }
 
 #[test]
+fn a_line_that_would_miss_the_clearance_by_a_hair_bends() {
+    let mut sketch = Sketch::open(17, 10);
+    sketch.set(Cell::new(2, 0), '#');
+    let mut navigator = Navigator::new(sketch.grid());
+    let route = navigator.route(Cell::new(0, 0), Cell::new(16, 9)).unwrap();
+    assert!(Line::new(navigator.grid(), &route).waypoints().len() > 2);
+}
+
+#[test]
 fn a_corner_becomes_a_curve() {
     let sketch = Sketch::drawn("S..../####./####./####G");
     let mut navigator = Navigator::new(sketch.grid());
