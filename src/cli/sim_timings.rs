@@ -2,8 +2,11 @@
 
 use std::{collections::BTreeMap, time::Instant};
 
+use bevy::prelude::World;
+
 use crate::{
-    plugin::{NavStats, Phase, Profile},
+    nav::Line,
+    plugin::{Journey, NavMap, NavStats, Phase, Position, Profile},
     rules::{Simulation, Throng},
 };
 
@@ -36,6 +39,7 @@ pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<Strin
     let Some(&longest) = ticks.last() else { return BTreeMap::new() };
 
     let world = simulation.world();
+    let excess = excess_percent(world);
     let (profile, stats, count) = (world.resource::<Profile>(), world.resource::<NavStats>(), ticks.len() as f64);
     let spent = |phase: Phase| profile.stopwatch.spent[phase as usize].as_secs_f64();
     let mut waits = [&profile.blocked_waits[..], &profile.detour_waits].concat();
@@ -43,17 +47,16 @@ pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<Strin
     let whole = [
         ("ticks", count),
         ("tick_mean_ms", ticks.iter().sum::<f64>() / count),
-        ("tick_p99_ms", ticks[(ticks.len() * 99).div_ceil(100) - 1]),
+        ("tick_p99_ms", p99(&ticks)),
         ("tick_max_ms", longest),
         ("requests_a_tick", (stats.requests - before.requests) as f64 / count),
         ("requests_a_queue_second", (stats.requests - before.requests) as f64 / spent(Phase::Queue)),
         ("waiting_at_the_end", stats.waiting as f64),
         ("blocked_given_a_detour", profile.detour_waits.len() as f64 / waits.len().max(1) as f64),
+        ("lines_dearer_mean_percent", excess.iter().sum::<f64>() / excess.len().max(1) as f64),
+        ("lines_dearer_p99_percent", p99(&excess)),
         ("blocked_a_tick", waits.len() as f64 / count),
-        (
-            "blocked_wait_p99_ticks",
-            waits.get((waits.len() * 99).div_ceil(100).saturating_sub(1)).map_or(0.0, |&wait| wait as f64),
-        ),
+        ("blocked_wait_p99_ticks", p99(&waits) as f64),
         (
             "blocked_within_6_ticks",
             if waits.is_empty() {
@@ -65,4 +68,21 @@ pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<Strin
     ];
     let phases = Phase::ALL.map(|phase| (format!("phase_{phase:?}_ms").to_lowercase(), spent(phase) * 1e3 / count));
     whole.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(phases).collect()
+}
+
+fn p99<T: Copy + Default>(sorted: &[T]) -> T {
+    sorted.get((sorted.len() * 99).div_ceil(100).saturating_sub(1)).copied().unwrap_or_default()
+}
+
+/// How much dearer each line under way is than one drawn afresh, in order. Detours show here.
+fn excess_percent(world: &mut World) -> Vec<f64> {
+    let mut navigator = world.resource::<NavMap>().navigator().clone();
+    let excess = |(position, journey): (&Position, &Journey)| {
+        let route = navigator.route(position.cell(), journey.route()?.goal()).ok()?;
+        let fresh = Line::from_point(navigator.grid(), position.on_line(), &route).cost();
+        (fresh >= 1.0).then(|| 100.0 * (journey.remaining_cost() / fresh - 1.0).max(0.0))
+    };
+    let mut all: Vec<_> = world.query::<(&Position, &Journey)>().iter(world).filter_map(excess).collect();
+    all.sort_by(f64::total_cmp);
+    all
 }

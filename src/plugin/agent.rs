@@ -32,6 +32,7 @@ impl Agent {
 
 /// Where an agent is, in tiles. Insert a new one to teleport the agent.
 #[derive(Component, Clone, Copy, Debug)]
+#[component(on_insert = arrive_afresh)]
 pub struct Position {
     pub(super) on_line: Vec2,
     /// How far others have nudged it off its line. Progress never depends on this, which is why
@@ -49,7 +50,8 @@ impl Position {
         Self::at_point(cell.centre())
     }
 
-    pub(super) fn at_point(point: Vec2) -> Self {
+    /// Any point, in tiles.
+    pub fn at_point(point: Vec2) -> Self {
         Self { on_line: point, nudge: Vec2::ZERO, previous: point, teleported: true }
     }
 
@@ -66,6 +68,13 @@ impl Position {
     /// The cell of [`Self::on_line`].
     pub fn cell(&self) -> Cell {
         Cell::containing(self.on_line)
+    }
+}
+
+/// A copy of another agent's position is a teleport too.
+fn arrive_afresh(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut position) = world.get_mut::<Position>(context.entity) {
+        *position = Position::at_point(position.on_line);
     }
 }
 

@@ -1,6 +1,9 @@
 //! The part of a line that an agent has yet to walk.
 
-use std::{collections::VecDeque, ops::RangeInclusive};
+use std::{
+    collections::VecDeque,
+    ops::{Range, RangeInclusive},
+};
 
 use bevy::prelude::*;
 
@@ -15,6 +18,8 @@ pub(super) struct Course {
     remaining: f64,
     coast: Option<Coast>,
     districts: Districts,
+    /// The portal hop that the last line was cut short in, with what was left of its cost.
+    unfinished_hop: Option<Waypoint>,
 }
 
 /// The way on to the edge of the present cell, along which nothing changes.
@@ -48,26 +53,55 @@ impl Course {
     pub fn follow(&mut self, from: Vec2, waypoints: impl IntoIterator<Item = Waypoint>) {
         self.clear();
         self.waypoints.extend(waypoints);
-        self.next_is_hop = self.waypoints.front().is_some_and(|next| next.hop);
-        let mut last = from;
-        for next in &self.waypoints {
-            self.remaining += next.cost;
-            self.districts.add(Rect::from_corners(if next.hop { next.point } else { last }, next.point));
-            last = next.point;
+        // Otherwise an agent whose goal keeps changing would never get through.
+        if let Some((old, new)) = self.unfinished_hop.take().zip(self.waypoints.get_mut(1))
+            && (new.hop, new.point) == (true, old.point)
+        {
+            new.cost = new.cost.min(old.cost);
         }
+        self.take_in(from, 0..self.waypoints.len());
+    }
+
+    /// Counts waypoints that are new to the line, and that are reached from `from`.
+    fn take_in(&mut self, mut from: Vec2, new: Range<usize>) {
+        self.next_is_hop = self.waypoints.front().is_some_and(|next| next.hop);
         self.districts.add(Rect::from_corners(from, from));
+        for next in self.waypoints.range(new) {
+            self.remaining += next.cost;
+            self.districts.add(Rect::from_corners(if next.hop { next.point } else { from }, next.point));
+            from = next.point;
+        }
     }
 
     pub fn clear(&mut self) {
+        if self.next_is_hop {
+            self.unfinished_hop = self.waypoints.front().copied();
+        }
         self.waypoints.clear();
         (self.next_is_hop, self.remaining, self.coast, self.districts) = (false, 0.0, None, Districts::default());
     }
 
-    /// Puts `detour` in place of a stretch of the waypoints.
-    pub fn splice(&mut self, from: Vec2, stretch: RangeInclusive<usize>, detour: impl Iterator<Item = Waypoint>) {
-        let mut waypoints = self.waypoints().collect::<Vec<_>>();
-        waypoints.splice(stretch, detour);
-        self.follow(from, waypoints);
+    /// Clears the line and returns what it was.
+    pub fn take(&mut self) -> Self {
+        let unfinished_hop = self.waypoints.front().copied().filter(|next| next.hop);
+        std::mem::replace(self, Self { unfinished_hop, ..default() })
+    }
+
+    /// Puts `detour`, which sets out from `from`, in place of a stretch of the waypoints.
+    pub fn splice(&mut self, from: Vec2, stretch: RangeInclusive<usize>, detour: &[Waypoint]) {
+        self.stop_coasting();
+        let (first, mut waypoints) = (*stretch.start(), Vec::from(std::mem::take(&mut self.waypoints)));
+        self.remaining -= waypoints.splice(stretch, detour.iter().copied()).map(|old| old.cost).sum::<f64>();
+        self.waypoints = waypoints.into();
+        self.take_in(from, first..first + detour.len());
+    }
+
+    /// The ends of each stretch that is walked, with the index of the waypoint that it leads to.
+    pub fn segments(&self, mut from: Vec2) -> impl Iterator<Item = (usize, [Vec2; 2])> {
+        self.waypoints.iter().enumerate().filter_map(move |(index, next)| {
+            let ends = [std::mem::replace(&mut from, next.point), next.point];
+            (!next.hop).then_some((index, ends))
+        })
     }
 
     pub fn is_empty(&self) -> bool {

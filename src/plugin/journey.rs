@@ -129,11 +129,7 @@ impl Journey {
 
     /// Stops walking a line that is blocked, and keeps it in case it has to be mended.
     pub(super) fn break_off(&mut self) {
-        let old = self.route.take().map(|route| Broken {
-            route,
-            course: std::mem::take(&mut self.course),
-            edits: Vec::new(),
-        });
+        let old = self.route.take().map(|route| Broken { route, course: self.course.take(), edits: Vec::new() });
         self.drop_route();
         self.broken = old.map(Box::new);
     }

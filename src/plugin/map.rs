@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
 use super::{NavSettings, frame};
-use crate::nav::{Cell, Edit, Grid, Ground, Movement, Navigator, Portal};
+use crate::nav::{Answer, Cell, Edit, Grid, Ground, Movement, Navigator, Portal, Request};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Backlog>()
@@ -61,8 +61,19 @@ impl NavMap {
     }
 
     /// Computes a fixed route, such as a patrol, now, and again after any edit that outdates it.
+    /// A map that is rebuilt starts with no pins.
     pub fn pin(&mut self, start: Cell, goal: Cell) {
         self.navigator.pin(start, goal);
+    }
+
+    /// Makes a pinned route an ordinary one.
+    pub fn unpin(&mut self, start: Cell, goal: Cell) {
+        self.navigator.unpin(start, goal);
+    }
+
+    /// Answers a request at once, outside the queue and its budget, through the agents' cache.
+    pub fn answer(&mut self, request: &Request) -> Answer {
+        self.navigator.answer(request)
     }
 
     pub(super) fn has_changed(&self) -> bool {

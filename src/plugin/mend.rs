@@ -4,9 +4,10 @@
 use bevy::prelude::*;
 
 use super::{
-    Journey, NavMap, NavSettings, Position, Reason, agent::Serial, course::Course, profile::Profile, queue::Queue,
+    Journey, NavMap, NavSettings, Position, Reason, agent::Serial, course::Course, parallel, profile::Profile,
+    queue::Queue,
 };
-use crate::nav::{Cell, Line, Navigator, Request, Route, Waypoint};
+use crate::nav::{Cell, Line, Navigator, Request, Route, Search, Waypoint};
 
 /// How far before and after an obstacle a detour leaves and rejoins the line, in tiles.
 const MARGINS: [f32; 3] = [2.5, 4.0, 7.0];
@@ -14,6 +15,10 @@ const MARGINS: [f32; 3] = [2.5, 4.0, 7.0];
 const EXPANSIONS: u64 = 300;
 /// About what a detour costs, in the queue's unit of nodes expanded.
 pub(super) const DETOUR_WORK: u64 = 40;
+/// How many detours may be sought at once, which bounds the memory for their searches.
+const CREWS: usize = 4;
+/// Fewer detours than this are not worth waking a thread for.
+const LEAST_SHARE: usize = 8;
 
 /// A journey as it was when an edit blocked it.
 #[derive(Clone)]
@@ -24,16 +29,34 @@ pub(super) struct Broken {
     pub edits: Vec<Cell>,
 }
 
+struct Repair {
+    entity: Entity,
+    here: Vec2,
+    old: Box<Broken>,
+    is_done: bool,
+}
+
 pub(super) fn mend_lines(
-    (mut map, mut queue, settings): (ResMut<NavMap>, ResMut<Queue>, Res<NavSettings>),
+    (map, mut queue, settings): (Res<NavMap>, ResMut<Queue>, Res<NavSettings>),
     mut agents: Query<(&Serial, &Position, &mut Journey)>,
+    mut searches: Local<[Search; CREWS]>,
     mut profile: Option<ResMut<Profile>>,
 ) {
-    let has_old_line = |&entity: &Entity| agents.get(entity).is_ok_and(|agent| agent.2.broken.is_some());
-    for entity in queue.urgent().filter(has_old_line).take(settings.detours_per_tick).collect::<Vec<_>>() {
-        let Ok((&serial, position, mut journey)) = agents.get_mut(entity) else { continue };
-        let Some(mut old) = journey.broken.take() else { continue };
-        if old.edits.iter().all(|&cell| clear_past(&mut map.navigator, position.on_line, &mut old.course, cell))
+    let repair = |entity| {
+        let (_, position, mut journey) = agents.get_mut(entity).ok()?;
+        Some(Repair { entity, here: position.on_line, old: journey.broken.take()?, is_done: false })
+    };
+    let mut repairs: Vec<_> = queue.urgent().filter_map(repair).take(settings.detours_per_tick).collect();
+    let share = repairs.len().div_ceil(CREWS).max(LEAST_SHARE);
+    parallel::each(repairs.chunks_mut(share).zip(searches.iter_mut()), |(repairs, search)| {
+        let mut crew = Crew { navigator: &map.navigator, search };
+        for Repair { here, old, is_done, .. } in repairs {
+            *is_done = old.edits.iter().all(|&cell| crew.clear_past(*here, &mut old.course, cell));
+        }
+    });
+
+    for Repair { entity, old, .. } in repairs.into_iter().filter(|repair| repair.is_done) {
+        if let Ok((&serial, _, mut journey)) = agents.get_mut(entity)
             && let Some(ticket) = queue.withdraw(&mut journey)
         {
             journey.resume(*old);
@@ -45,35 +68,45 @@ pub(super) fn mend_lines(
     }
 }
 
-/// Makes the course legal where it passes `cell`, with the least detour that will do, or fails.
-fn clear_past(navigator: &mut Navigator, here: Vec2, course: &mut Course, cell: Cell) -> bool {
-    let is_clear =
-        |course: &mut Course, navigator: &Navigator| course.reprice_near(navigator.grid(), here, cell).is_some();
-    is_clear(course, navigator)
-        || MARGINS
-            .into_iter()
-            .any(|margin| go_round(navigator, here, course, cell, margin).is_some() && is_clear(course, navigator))
+/// What one thread needs to find detours.
+struct Crew<'a> {
+    navigator: &'a Navigator,
+    search: &'a mut Search,
 }
 
-/// Replaces the stretch of the course that is within `margin` of `obstacle`.
-fn go_round(navigator: &mut Navigator, here: Vec2, course: &mut Course, obstacle: Cell, margin: f32) -> Option<()> {
-    let line: Vec<_> = [Waypoint::walked(here, 0.0)].into_iter().chain(course.waypoints()).collect();
-    let crossings = line
-        .array_windows()
-        .map(|[from, to]| within(margin, obstacle.centre(), from.point, to.point).filter(|_| !to.hop));
-    let mut near = crossings.enumerate().filter_map(|(index, ends)| Some((index, ends?)));
-    let (first, [leave, past]) = near.next()?;
-    let (last, [_, rejoin]) = near.next_back().unwrap_or((first, [leave, past]));
+impl Crew<'_> {
+    /// Makes the course legal where it passes `cell`, with the least detour that will do, or fails.
+    fn clear_past(&mut self, here: Vec2, course: &mut Course, cell: Cell) -> bool {
+        let grid = self.navigator.grid();
+        let is_clear = |course: &mut Course| course.reprice_near(grid, here, cell).is_some();
+        is_clear(course)
+            || MARGINS.into_iter().any(|margin| self.go_round(here, course, cell, margin).is_some() && is_clear(course))
+    }
 
-    let request =
-        Request { limit: Some(EXPANSIONS), ..Request::new(Cell::containing(leave), Cell::containing(rejoin)) };
-    let route = navigator.answer(&request).result.ok()?;
-    let grid = navigator.grid();
-    let straight = |from: Vec2, to: Vec2| Some(Waypoint::walked(to, grid.walk_cost(from, to)?));
-    let (lead_in, detour) = (straight(line[first].point, leave)?, Line::from_point(grid, leave, &route));
-    let lead_out = [straight(detour.waypoints().last()?.point, rejoin)?, straight(rejoin, line[last + 1].point)?];
-    course.splice(here, first..=last, [lead_in].iter().chain(&detour.waypoints()[1..]).chain(&lead_out).copied());
-    Some(())
+    /// Replaces the stretch of the course that is within `margin` of `obstacle`.
+    fn go_round(&mut self, here: Vec2, course: &mut Course, obstacle: Cell, margin: f32) -> Option<()> {
+        let crossing = |(index, [from, to]): (usize, [Vec2; 2])| {
+            Some((index, [from, to], within(margin, obstacle.centre(), from, to)?))
+        };
+        let mut near = course.segments(here).filter_map(crossing);
+        let entry @ (first, [before, _], [leave, _]) = near.next()?;
+        let (last, [_, after], [_, rejoin]) = near.last().unwrap_or(entry);
+
+        let grid = self.navigator.grid();
+        let detour = Line::from_point(grid, leave, &self.route(Cell::containing(leave), Cell::containing(rejoin))?);
+        let straight = |from: Vec2, to: Vec2| Some(Waypoint::walked(to, grid.walk_cost(from, to)?));
+        let lead_in = [straight(before, leave)?];
+        let lead_out = [straight(detour.waypoints().last()?.point, rejoin)?, straight(rejoin, after)?];
+        course.splice(before, first..=last, &[&lead_in, &detour.waypoints()[1..], &lead_out].concat());
+        Some(())
+    }
+
+    /// Past the cache, where so many short routes would crowd out the ones worth keeping.
+    fn route(&mut self, start: Cell, goal: Cell) -> Option<Route> {
+        let (grid, knowledge) = (self.navigator.grid(), &self.navigator.knowledge);
+        let request = Request { limit: Some(EXPANSIONS), bypass_cache: true, ..Request::new(start, goal) };
+        knowledge.answer(grid, &request).unwrap_or_else(|| self.search.run(grid, request, &mut ())).result.ok()
+    }
 }
 
 /// Where a segment enters and leaves a circle, if it meets it.

@@ -1,4 +1,4 @@
-//! Sharing work over agents between threads.
+//! Sharing work between threads.
 
 use bevy::{
     ecs::query::IterQueryData,
@@ -8,7 +8,18 @@ use bevy::{
 };
 
 /// Fewer agents than this are not worth waking a thread for.
-const WORTH_SHARING: usize = 1024;
+pub(super) const WORTH_SHARING: usize = 1024;
+
+/// Does each job, side by side if there are several.
+pub(super) fn each<T: Send>(jobs: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
+    let jobs: Vec<_> = jobs.into_iter().collect();
+    if jobs.len() < 2 {
+        return jobs.into_iter().for_each(work);
+    }
+    let work = &work;
+    ComputeTaskPool::get_or_init(TaskPool::default)
+        .scope(|scope| jobs.into_iter().for_each(|job| scope.spawn(async move { work(job) })));
+}
 
 /// Visits every agent, and collects what the visits return in no particular order.
 pub(super) fn visit<D: IterQueryData, T: Send + 'static>(

@@ -19,7 +19,10 @@ pub(super) fn review_journeys(
     let from_world = frame.to_world().unwrap_or_default().inverse();
     let outdated = parallel::visit(&mut agents, |(entity, _, agent, transform, mut position, mut journey)| {
         if agent.manual {
+            let left = position.cell();
             position.on_line = from_world.transform_point2(transform.translation.xy());
+            // Its owner may have moved it to where there is a way.
+            position.teleported |= journey.failure.is_some() && position.cell() != left;
         } else if (map.has_changed() || position.teleported)
             && !grid.ground(position.cell()).is_open()
             && let Some(refuge) = grid.nearest_open(position.cell())

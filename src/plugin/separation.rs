@@ -31,7 +31,7 @@ const ROW: u64 = 1 << 48;
 pub(super) fn keep_apart(
     (time, map): (Res<Time>, Res<NavMap>),
     mut agents: Query<(&Serial, &Agent, &mut Position)>,
-    (mut bodies, mut pushes): (Local<Vec<Body>>, Local<Vec<Vec2>>),
+    (mut bodies, mut pushes, mut by_agent): (Local<Vec<Body>>, Local<Vec<Vec2>>, Local<Vec<Vec2>>),
 ) {
     bodies.clear();
     bodies.extend((0..).zip(&agents).filter(|(_, agent)| !agent.1.manual).map(|(index, (serial, agent, position))| {
@@ -46,24 +46,15 @@ pub(super) fn keep_apart(
     }));
     bodies.sort_unstable_by_key(|body| body.key);
     pushes.clear();
-    pushes.resize(agents.iter().len(), Vec2::ZERO);
-
-    // The first candidate in the row above, this row and the row below. They only ever advance.
-    let mut cursors = [0; 3];
-    for (index, body) in bodies.iter().enumerate() {
-        for (row, cursor) in (0..).zip(&mut cursors) {
-            let leftmost = body.key - body.key % COLUMN - COLUMN - ROW + row * ROW;
-            *cursor += bodies[*cursor..].iter().take_while(|other| other.key < leftmost).count();
-            let first = if row == 1 { index.saturating_sub(MOST_PER_ROW / 2).max(*cursor) } else { *cursor };
-            for other in bodies[first..].iter().take(MOST_PER_ROW).take_while(|other| other.key < leftmost + 3 * COLUMN)
-            {
-                pushes[body.index as usize] += shove(body, other);
-            }
-        }
-    }
+    pushes.resize(bodies.len(), Vec2::ZERO);
+    let (bodies, share) = (&bodies[..], parallel::WORTH_SHARING);
+    parallel::each((0..).step_by(share).zip(pushes.chunks_mut(share)), |(first, pushes)| jostle(bodies, first, pushes));
 
     let seconds = time.delta_secs().min(1.0 / PUSH_RATE);
-    for ((.., mut position), &push) in agents.iter_mut().zip(pushes.iter()) {
+    by_agent.clear();
+    by_agent.resize(agents.iter().len(), Vec2::ZERO);
+    bodies.iter().zip(pushes.iter()).for_each(|(body, &push)| by_agent[body.index as usize] = push);
+    for ((.., mut position), &push) in agents.iter_mut().zip(by_agent.iter()) {
         let nudge = position.nudge;
         position.nudge += (push * PUSH_RATE - nudge * RETURN_RATE) * seconds;
     }
@@ -71,6 +62,22 @@ pub(super) fn keep_apart(
         position.nudge = safe_nudge(map.grid(), position.on_line, position.nudge);
         None::<()>
     });
+}
+
+/// Sums the shoves on the bodies from `first` on, one for each of `pushes`.
+fn jostle(bodies: &[Body], first: usize, pushes: &mut [Vec2]) {
+    let leftmost = |body: &Body, row: u64| body.key - body.key % COLUMN - COLUMN - ROW + row * ROW;
+    // The first candidate in the row above, this row and the row below. They only ever advance.
+    let mut cursors = [bodies.partition_point(|other| other.key < leftmost(&bodies[first], 0)); 3];
+    for ((index, body), push) in (first..).zip(&bodies[first..]).zip(pushes) {
+        for (row, cursor) in (0..).zip(&mut cursors) {
+            let leftmost = leftmost(body, row);
+            *cursor += bodies[*cursor..].iter().take_while(|other| other.key < leftmost).count();
+            let first = if row == 1 { index.saturating_sub(MOST_PER_ROW / 2).max(*cursor) } else { *cursor };
+            let near = bodies[first..].iter().take(MOST_PER_ROW).take_while(|other| other.key < leftmost + 3 * COLUMN);
+            near.for_each(|other| *push += shove(body, other));
+        }
+    }
 }
 
 /// How far `body` should give way to `other`.

@@ -1,10 +1,6 @@
 //! Deals the queue out to the lanes, runs them, and hands their answers to the agents.
 
-use bevy::{
-    platform::collections::HashMap,
-    prelude::*,
-    tasks::{ComputeTaskPool, TaskPool},
-};
+use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::{
     NavSettings, NavStats, Place, Queue, SearchTrace,
@@ -12,7 +8,9 @@ use super::{
 };
 use crate::{
     nav::{Algorithm, Cell, Request, Source},
-    plugin::{Journey, LastAnswer, NavMap, Position, Reason, RouteFailed, mend::DETOUR_WORK, profile::Profile},
+    plugin::{
+        Journey, LastAnswer, NavMap, Position, Reason, RouteFailed, mend::DETOUR_WORK, parallel, profile::Profile,
+    },
 };
 
 /// Fixed, so that results do not depend on the machine. It also bounds the live searches.
@@ -161,19 +159,9 @@ impl Lanes {
     }
 
     fn run(&mut self, map: &NavMap, budget: u64, is_timed: bool) {
-        let mut busy: Vec<_> = self.all.iter_mut().filter(|lane| lane.has_work()).collect();
-        match busy.as_mut_slice() {
-            [] => {}
-            [only] => only.work(&map.navigator, budget, is_timed),
-            several => {
-                let allowance = budget.div_ceil(several.len() as u64);
-                ComputeTaskPool::get_or_init(TaskPool::default).scope(|scope| {
-                    for lane in several {
-                        scope.spawn(async move { lane.work(&map.navigator, allowance, is_timed) });
-                    }
-                });
-            }
-        }
+        let busy: Vec<_> = self.all.iter_mut().filter(|lane| lane.has_work()).collect();
+        let allowance = budget.div_ceil(busy.len().max(1) as u64);
+        parallel::each(busy, |lane| lane.work(&map.navigator, allowance, is_timed));
     }
 }
 

@@ -179,3 +179,26 @@ fn a_held_agent_stands_still_with_its_route_up_to_date() {
     assert_eq!((stage.state(agent), stage.point(agent)), (AgentState::Held, Vec2::ZERO));
     assert!(stage.get::<Journey>(agent).remaining_cost() > 4.1);
 }
+
+#[test]
+fn a_new_goal_beyond_a_portal_keeps_what_was_paid_for_the_hop() {
+    let portals = vec![crate::nav::Portal::new(Cell::new(0, 0), Cell::new(2, 0)).costing(1.0)];
+    let mut stage = Stage::new(Sketch { portals, ..Sketch::drawn("S#..G") });
+    let agent = stage.walker(1.0);
+    for goal in [3, 4, 3, 4] {
+        stage.order(agent, Destination::new(Cell::new(goal, 0)));
+        stage.ticks(20);
+    }
+    assert!(stage.point(agent).x > 2.0);
+}
+
+#[test]
+fn a_copied_position_is_a_teleport() {
+    let mut stage = Stage::drawn("S...G/####./.....");
+    let (agent, other) = (stage.walker(1.0), stage.send((0, 2), (0, 2), 1.0));
+    stage.tick();
+    let copy = *stage.get::<Position>(other);
+    stage.world().entity_mut(agent).insert(copy);
+    stage.tick();
+    assert_eq!(stage.get::<Journey>(agent).route().unwrap().start(), Cell::new(0, 2));
+}

@@ -57,6 +57,18 @@ fn a_manual_agent_gets_waypoints_and_is_never_moved() {
 }
 
 #[test]
+fn a_manual_agent_with_no_route_asks_again_when_it_is_moved() {
+    let mut stage = Stage::drawn(".#..");
+    let agent = Agent { manual: true, ..Agent::with_speed(1.0) };
+    let agent = stage.world().spawn((agent, Destination::new(Cell::new(3, 0)))).id();
+    stage.ticks(3);
+    assert_eq!(stage.state(agent), AgentState::NoRoute(NoRoute::Unreachable));
+    stage.world().entity_mut(agent).insert(Transform::from_xyz(32.0, 0.0, 0.0));
+    stage.tick();
+    assert_eq!(stage.state(agent), AgentState::Moving);
+}
+
+#[test]
 fn no_two_systems_of_a_tick_are_ambiguous() {
     use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings};
     let mut stage = Stage::drawn("..");
