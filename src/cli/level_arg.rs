@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Failure, Verdict};
 use crate::{
-    level::{Level, Message, Report, Source, write},
+    level::{Document, Form, Level, Message, Report, Source, write},
     nav::Movement,
 };
 
@@ -62,6 +62,10 @@ pub(super) struct OutputArg {
 impl OutputArg {
     pub fn write(&self, level: &Level, out: &mut impl Write) -> Result<Verdict, Failure> {
         match &self.output {
+            Some(path) if Form::of(path).is_ok_and(|form| form != Form::Ron) => {
+                let message = Message::error("a level is written as RON, and would not be read back under this name");
+                return Err(message.hint("end the name in .ron").in_file(path.display().to_string()).into());
+            }
             Some(path) if self.force => {
                 write::replace(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?;
             }
@@ -70,6 +74,16 @@ impl OutputArg {
         }
         Ok(Verdict::Done)
     }
+}
+
+/// Refuses a path that holds something other than an earlier output of this kind, such as a level.
+pub(super) fn may_replace(path: &Path, kind: &str, is_of_kind: fn(&Document) -> bool) -> Result<(), Report> {
+    let is_occupied = path.metadata().is_ok_and(|existing| existing.is_file() && existing.len() > 0);
+    if is_occupied && !Document::read(path).is_ok_and(|existing| is_of_kind(&existing)) {
+        let message = Message::error(format!("the file exists and is not {kind}, so it was left as it is"));
+        return Err(message.hint("choose another name").in_file(path.display().to_string()));
+    }
+    Ok(())
 }
 
 pub(super) fn unwritable(path: &Path, error: &io::Error) -> Report {

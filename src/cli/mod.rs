@@ -7,6 +7,7 @@ mod failure;
 mod generate;
 mod level_arg;
 mod method_arg;
+mod output;
 mod route;
 #[cfg(feature = "game")]
 mod sim;
@@ -16,13 +17,13 @@ mod sim_timings;
 mod window;
 
 use std::{
-    io::{self, BufWriter, Write},
+    io::{BufWriter, Write},
     process::ExitCode,
 };
 
 use clap::{Parser, Subcommand};
 
-use failure::Failure;
+use {failure::Failure, output::Output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -84,8 +85,10 @@ impl Verdict {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let mut out = BufWriter::new(io::stdout());
-    let result = match Arguments::parse().command {
+    let command = Arguments::parse().command;
+    let may_be_endless = matches!(&command, Some(Command::Route(route)) if route.is_script());
+    let mut out = BufWriter::new(Output { stops_when_unread: may_be_endless });
+    let result = match command {
         #[cfg(feature = "game")]
         None => window::title(),
         #[cfg(not(feature = "game"))]

@@ -1,4 +1,8 @@
-use std::{collections::BTreeMap, io::Write, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
 use serde::Serialize;
@@ -6,10 +10,10 @@ use serde::Serialize;
 use super::{
     Failure, Verdict,
     failure::say,
-    level_arg::{LevelArg, unwritable},
+    level_arg::{LevelArg, may_replace, unwritable},
 };
 use crate::{
-    level::{Document, Level, limits, write},
+    level::{Document, Level, Report, limits, write},
     plugin::NavStats,
     rules::{Command, Outcome, Replay, Simulation, Stamped, seconds, state_hash},
 };
@@ -56,6 +60,10 @@ impl CrowdArg {
     }
 }
 
+pub(super) fn may_record(path: Option<&Path>) -> Result<(), Report> {
+    path.map_or(Ok(()), |path| may_replace(path, "a replay", |existing| Replay::parse(existing).is_ok()))
+}
+
 #[derive(Serialize)]
 struct Summary {
     outcome: &'static str,
@@ -76,6 +84,7 @@ impl Sim {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
         let level = self.level.source().read_playable()?;
         let replay = self.replay.as_ref().map(|path| Replay::parse(&Document::read(path)?)).transpose()?;
+        may_record(self.record.as_deref())?;
         if level.goal.is_none() && self.ticks.is_none() {
             return Err(Failure::Other("this level has no goal, so it never ends: pass --ticks N".to_owned()));
         }
@@ -92,14 +101,14 @@ impl Sim {
         let mut simulation = Simulation::new(level, script);
         let limit = self.ticks.unwrap_or(u32::MAX);
         let timings = self.timings.then(|| super::sim_timings::measure(&mut simulation, limit));
+        if let Some((replay, path)) = replay.zip(self.replay.as_ref()) {
+            for discrepancy in replay.play_and_compare(&mut simulation, limit) {
+                say(format_args!("warning: {}: {discrepancy}", path.display()));
+            }
+        }
         simulation.play_until(limit);
         if timings.as_ref().is_some_and(BTreeMap::is_empty) {
             say("warning: the run ended during the warm-up, so nothing was timed: pass more --ticks");
-        }
-        if let Some((replay, path)) = replay.zip(self.replay.as_ref()) {
-            for discrepancy in replay.discrepancies(simulation.world()) {
-                say(format_args!("warning: {}: {discrepancy}", path.display()));
-            }
         }
         if let Some(path) = &self.record {
             write::replace(path, &Replay::record(simulation.world()).to_ron())

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use super::{
     Failure, Verdict,
     level_arg::{Directions, LevelArg},
-    sim::CrowdArg,
+    sim::{CrowdArg, may_record},
 };
 use crate::{
     debug::{self, Overlay, Overlays},
@@ -48,6 +48,7 @@ impl Play {
         let source = self.level.source();
         let level = Arc::new(source.read_playable()?);
         let replay = self.replay.as_ref().map(|path| Replay::parse(&Document::read(path)?)).transpose()?;
+        may_record(self.record.as_deref())?;
         let mode = if replay.is_some() { Mode::Watching } else { Mode::Playing };
         let script = self
             .crowd

@@ -89,8 +89,15 @@ impl Level {
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     // Renaming over a link would replace the link and leave its target stale.
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let existing = fs::metadata(&path).ok();
+    match &existing {
+        // A device or a pipe is written to, never replaced.
+        Some(existing) if !existing.is_file() => return fs::write(path, text),
+        Some(existing) if existing.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
+        _ => {}
+    }
     let staged = stage(&path, text)?;
-    if let Ok(existing) = fs::metadata(&path) {
+    if let Some(existing) = existing {
         staged.as_file().set_permissions(existing.permissions())?;
     }
     staged.persist(path).map(drop).map_err(|failure| failure.error)

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::Deserialize;
 
-use super::{Run, Stamped, digest::level_digest, state_hash};
+use super::{Run, Simulation, Stamped, digest::level_digest, state_hash};
 use crate::level::{Document, Report, write::Tidy};
 
 const VERSION: u32 = 1;
@@ -59,6 +59,19 @@ impl Replay {
             .optional("hash", self.hash.as_ref())
             .list("commands", &self.commands)
             .finish()
+    }
+
+    /// Plays a run of this replay up to tick `limit`, and returns its [`Self::discrepancies`].
+    pub fn play_and_compare(&self, simulation: &mut Simulation, limit: u32) -> Vec<String> {
+        // The hash is of the recording's last tick, and this run may go on from there.
+        let mut found = Vec::new();
+        for stop in [self.ticks.unwrap_or(limit).min(limit), limit] {
+            simulation.play_until(stop);
+            let news: Vec<_> =
+                self.discrepancies(simulation.world()).into_iter().filter(|one| !found.contains(one)).collect();
+            found.extend(news);
+        }
+        found
     }
 
     /// Each way in which a run that played this replay has differed from the recording.

@@ -15,6 +15,8 @@ fn a_built_in_level_is_saved_as_a_file_and_nothing_is_overwritten_unasked() {
     let folder = Folder::with(&[]);
     assert_eq!(folder.run("convert ford -o mine.ron").status, 0);
     assert_eq!(folder.run("gen maze -o mine.ron").status, 2);
+    assert_eq!(folder.run("route ford --from 2,9 --to 3,9 --svg mine.ron").status, 2);
+    assert_eq!(folder.run("gen maze -o unreadable.txt").status, 2);
     assert!(folder.read("mine.ron").contains("The Ford"));
     assert_eq!(folder.run("gen maze -o mine.ron --force").status, 0);
     assert_eq!(folder.run("convert mine.ron").out, folder.run("gen maze").out);

@@ -72,10 +72,11 @@ fn help_has_examples_and_the_version_prints() {
 }
 
 #[test]
-fn a_closed_pipe_is_no_error() {
+fn a_closed_pipe_is_no_error_and_hides_no_failure() {
     let folder = Folder::with(&[]);
-    let mut child = folder.command("gen scatter --size 600").spawn().unwrap();
-    drop(child.stdout.take());
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    for (arguments, status) in [("gen scatter --size 600", 0), ("route ford --from 0,0 --to 2,9", 1)] {
+        let (_, unread) = std::io::pipe().unwrap();
+        let output = folder.command(arguments).stdout(unread).output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(status), Vec::new()));
+    }
 }

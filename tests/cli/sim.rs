@@ -15,6 +15,23 @@ fn the_finale_is_won_with_its_replay_and_lost_without() {
 }
 
 #[test]
+fn a_recording_replaces_a_replay_but_never_a_level() {
+    let folder = Folder::with(&[("level.ron", include_str!("../../levels/ford.ron"))]);
+    let statuses = ["run.ron", "run.ron", "level.ron"]
+        .map(|file| folder.run(&format!("sim level.ron --ticks 5 --record {file}")).status);
+    assert_eq!(statuses, [0, 0, 2]);
+    assert!(folder.read("level.ron").contains("The Ford"));
+}
+
+#[test]
+fn a_run_that_outlasts_its_recording_is_compared_where_that_ended() {
+    let folder = Folder::with(&[("wrong.ron", r#"(version: 1, ticks: 100, hash: "0", commands: [])"#)]);
+    folder.run("sim ford --ticks 100 --record right.ron");
+    assert_eq!(folder.run("sim ford --replay right.ron").err, "");
+    assert!(folder.run("sim ford --replay wrong.ron").err.contains("played out differently"));
+}
+
+#[test]
 fn any_number_of_threads_gives_the_same_result() {
     let folder = Folder::with(&[]);
     let level = folder

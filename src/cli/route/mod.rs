@@ -7,7 +7,7 @@ use std::{io::Write, path::PathBuf};
 
 use super::{
     Failure, Verdict,
-    level_arg::{LevelArg, unwritable},
+    level_arg::{LevelArg, may_replace, unwritable},
     method_arg::MethodArg,
 };
 use crate::{
@@ -69,6 +69,10 @@ struct Session<'a> {
 }
 
 impl Route {
+    pub fn is_script(&self) -> bool {
+        self.script.is_some()
+    }
+
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
         let (method, level) = (self.method.method()?, self.level.read()?);
         let mut session = Session {
@@ -91,6 +95,7 @@ impl Session<'_> {
         let options = self.options;
         let request = Request { bypass_cache: options.no_cache, partial: options.partial, ..Request::new(start, goal) };
         let answer = if let Some(path) = &options.svg {
+            may_replace(path, "an SVG picture", |existing| existing.text.contains("<svg"))?;
             let mut trace = Trace::default();
             let answer = self.student.answer(&mut self.navigator, self.method, request, &mut trace);
             let picture = svg::draw(&self.level, self.navigator.grid(), &request, &answer, &trace);

@@ -126,7 +126,7 @@ fn show(mut contexts: EguiContexts, mut commands: Commands, mut lab: ResMut<Lab>
     }
 
     // An open menu takes the key, to close itself.
-    let wants_out = !context.any_popup_open() && context.input(|input| input.key_pressed(egui::Key::Escape));
+    let wants_out = !egui::Popup::is_any_open(context) && context.input(|input| input.key_pressed(egui::Key::Escape));
     let mut ui = panels::surface(context, context.viewport_rect());
     egui::Panel::top("map").show(&mut ui, |ui| {
         ui.horizontal_wrapped(|ui| {

@@ -143,6 +143,7 @@ impl Facts<'_> {
         match (what, goal) {
             (Readout::Name, _) => (run.level.name.lines().next().unwrap_or_default().to_owned(), GOLD),
             (Readout::Crates, Some(goal)) => (format!("{} of {} crates", run.delivered, goal.crates), CREAM),
+            (Readout::Crates, None) if run.level.convoys.is_empty() => ("No convoys".to_owned(), MUTED),
             (Readout::Crates, None) => (format!("{} delivered", run.delivered), CREAM),
             (Readout::Clock, Some(goal)) => {
                 (format!("{:.0} of {:.0} s", now.floor(), goal.seconds), warning_if(goal.seconds - now < 10.0))
