@@ -84,10 +84,8 @@ impl FileBar<'_, '_> {
             }
             let (save, save_as) =
                 (chosen(ui, "Save", Modifiers::COMMAND, Key::S), chosen(ui, "Save as", command_shift, Key::S));
-            match draft.home.clone() {
-                Some(home) if save => self.save_if_safe(draft, home),
-                _ if save || save_as => self.asking.0 = Some(Question::SaveAs(draft.suggested.display().to_string())),
-                _ => {}
+            if save || save_as {
+                self.save_or_ask_where(draft, draft.home.clone().filter(|_| save));
             }
             ui.separator();
             if chosen(ui, "Undo", Modifiers::COMMAND, Key::Z) {
@@ -131,9 +129,18 @@ impl FileBar<'_, '_> {
             entered = ui.input(|input| input.key_pressed(Key::Enter));
             ui.add(egui::TextEdit::singleline(path).desired_width(420.0)).request_focus();
         }
-        let (agreed, cancelled) =
-            ui.horizontal(|ui| (ui.button(yes).clicked() || entered, ui.button("Cancel").clicked())).inner;
+        let buttons = |ui: &mut egui::Ui| {
+            let save_first = matches!(question, Question::Discard(_)) && ui.button("Save first").clicked();
+            (save_first, ui.button(yes).clicked() || entered, ui.button("Cancel").clicked())
+        };
+        let (save_first, agreed, cancelled) = ui.horizontal(buttons).inner;
         match question {
+            Question::Discard(departure) if save_first => {
+                self.save_or_ask_where(draft, draft.home.clone());
+                if !draft.has_unsaved_changes() {
+                    self.go(draft, departure);
+                }
+            }
             Question::SaveAs(path) if agreed => {
                 let path = PathBuf::from(path.trim());
                 let is_ron = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
@@ -147,6 +154,13 @@ impl FileBar<'_, '_> {
             Question::Overwrite(home) if agreed => self.save(draft, home),
             Question::Discard(departure) if agreed => self.go(draft, departure),
             _ => self.asking.0 = (!cancelled).then_some(question),
+        }
+    }
+
+    fn save_or_ask_where(&mut self, draft: &mut Draft, home: Option<Home>) {
+        match home {
+            Some(home) => self.save_if_safe(draft, home),
+            None => self.asking.0 = Some(Question::SaveAs(draft.suggested.display().to_string())),
         }
     }
 
@@ -172,7 +186,10 @@ impl FileBar<'_, '_> {
             Departure::Open(source) => match Draft::open(source.as_ref()) {
                 Ok(opened) => {
                     *draft = opened;
-                    self.commands.queue(|world: &mut World| world.resource_mut::<Lens>().fits = true);
+                    self.commands.queue(|world: &mut World| {
+                        world.resource_mut::<Lens>().fits = true;
+                        world.resource_mut::<Session>().shelved.clear();
+                    });
                 }
                 Err(report) => self.commands.trigger(Notice::bad(report.to_string())),
             },
@@ -191,7 +208,10 @@ impl FileBar<'_, '_> {
         // A saved draft is played from its file, so that changes made by hand reload.
         let home = draft.home.as_ref().filter(|home| !draft.has_unsaved_changes() && home.path.exists());
         let (source, level) = (home.map(|home| Source::new(&home.path)), Arc::new(draft.level.clone()));
-        self.commands.queue(|world: &mut World| Session::open(world, source, Mode::Testing, level, Vec::new()));
+        self.commands.queue(|world: &mut World| {
+            let plan = world.resource::<Session>().shelved.clone();
+            Session::open(world, source, Mode::Testing, level, plan);
+        });
     }
 }
 

@@ -43,6 +43,14 @@ fn each_stroke_is_one_step_of_undo_and_redo() {
 }
 
 #[test]
+fn a_gate_makes_its_own_gap_in_a_wall() {
+    let (draft, toolbox) = (&mut blank(), &mut Toolbox::default());
+    stroke(draft, toolbox, Tool::Brush, (2, 0), (2, 2));
+    assert_eq!(stroke(draft, toolbox, Tool::Place(Kind::Gate), (2, 1), (2, 1)), "..#../...../..#..");
+    assert!(draft.level.errors().is_empty());
+}
+
+#[test]
 fn things_are_placed_moved_and_removed() {
     let (draft, toolbox) = (&mut blank(), &mut Toolbox::default());
     stroke(draft, toolbox, Tool::Place(Kind::Portal), (0, 0), (4, 0));

@@ -71,7 +71,14 @@ pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Ha
             Some(Handle { index, .. }) => (index, push(&mut level.patrols[index].stops, cell)?),
             None => (push(&mut level.patrols, Patrol::at(cell))?, 0),
         },
-        Kind::Gate => (push(&mut level.gates, Gate::at(cell))?, 0),
+        Kind::Gate => {
+            let index = push(&mut level.gates, Gate::at(cell))?;
+            // A gate is usually put in a wall, and needs a gap there.
+            if !level.legend().ground(level.map.get(cell)).is_open() {
+                level.map.set(cell, '.');
+            }
+            (index, 0)
+        }
         Kind::Portal => (push(&mut level.portals, Portal::new(cell, cell))?, 1),
         Kind::Event => {
             (push(&mut level.events, Event { at: 10.0, what: Occurrence::Landslide { from: cell, to: cell } })?, 1)

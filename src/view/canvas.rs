@@ -118,6 +118,17 @@ impl Canvas {
         }
     }
 
+    /// Brackets outside one cell, with a dark rim so that they show on any ground.
+    pub fn bold_brackets(&mut self, cell: Cell, colour: Color) {
+        for side in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
+            for arm in [Vec2::new(6.0, 2.0) * PIXEL, Vec2::new(2.0, 6.0) * PIXEL] {
+                let at = cell.centre() + side * (0.75 - arm / 2.0);
+                self.block(Depth::Air, at, arm + 2.0 * PIXEL, INK).z -= 1.0;
+                self.block(Depth::Air, at, arm, colour);
+            }
+        }
+    }
+
     /// Words that stand above a point, at the same size whatever the zoom.
     pub fn label(&mut self, above: Vec2, words: impl Into<String>, colour: Color) {
         if self.visible.contains(above) && self.labels.len() < MOST_LABELS {
@@ -198,7 +209,7 @@ fn show_labels(
     }
     for _ in wanted {
         let node = Node { position_type: PositionType::Absolute, padding: UiRect::horizontal(px(4)), ..default() };
-        let look = (BackgroundColor(INK.with_alpha(0.9)), TextLayout::no_wrap(), GlobalZIndex(-1), Visibility::Hidden);
+        let look = (BackgroundColor(INK.with_alpha(0.96)), TextLayout::no_wrap(), GlobalZIndex(-1), Visibility::Hidden);
         commands.spawn((Pooled, text("", INK), node, look));
     }
 }

@@ -130,7 +130,9 @@ impl<'a> Checker<'a> {
             && let Some(tile) = tile.filter(|tile| !tile.ground.is_open())
         {
             let swapped = Cell::new(cell.y, cell.x);
-            let hint = if self.is_open(swapped) {
+            let hint = if matches!(path, [Field("gates"), ..]) {
+                "a gate stands in a gap: write open ground, such as '.', at that place in the map".to_owned()
+            } else if self.is_open(swapped) {
                 format!("move it to open ground; cells are (x, y), and swapping x and y gives {swapped}, which is open")
             } else {
                 "move it to open ground; x and y count from 0 at the top left".to_owned()

@@ -77,7 +77,12 @@ impl bevy::prelude::Command for Action {
         match self {
             Self::Open(name) => open(world, Source::new(name)),
             Self::Show(menu) => world.resource_mut::<NextState<Menu>>().set(menu),
-            Self::Go(screen, menu) => screen.show(world, menu),
+            Self::Go(screen, menu) => {
+                if screen == Screen::Editor && *world.resource::<State<Screen>>() == Screen::Play {
+                    shelve_plan(world);
+                }
+                screen.show(world, menu);
+            }
             Self::Quit => _ = world.write_message(AppExit::Success),
             Self::GoOrPause => world.resource_mut::<Session>().running ^= true,
             Self::Speed => {
@@ -86,13 +91,17 @@ impl bevy::prelude::Command for Action {
                 time.set_relative_speed(if speed < 4.0 { speed * 2.0 } else { 1.0 });
             }
             Self::Retry => restart(world, world.resource::<Run>().plan()),
-            Self::Clear => restart(world, Vec::new()),
+            Self::Clear => {
+                shelve_plan(world);
+                restart(world, Vec::new());
+            }
             Self::Undo => undo(world),
             Self::Watch => {
                 let run = world.resource::<Run>();
                 let (level, log) = (Arc::clone(&run.level), run.log.clone());
                 Session::open(world, world.resource::<Session>().source.clone(), Mode::Watching, level, log);
             }
+            Self::Take(kind) if kind.given_in(&world.resource::<Run>().level) == Some(0) => {}
             Self::Take(kind) => world.resource_mut::<Tool>().take(kind),
             Self::NextAlgorithm => {
                 let present = world.resource::<NavSettings>().algorithm;
@@ -133,6 +142,10 @@ fn restart(world: &mut World, plan: Vec<Stamped>) {
     world.resource_mut::<NextState<Menu>>().set(Menu::None);
 }
 
+fn shelve_plan(world: &mut World) {
+    world.resource_mut::<Session>().shelved = world.resource::<Run>().plan();
+}
+
 fn undo(world: &mut World) {
     let run = world.resource::<Run>();
     let mut plan = run.plan();
@@ -140,5 +153,8 @@ fn undo(world: &mut World) {
         world.trigger(Notice::plain("Undo is for planning. R goes back to your plan."));
     } else if plan.pop().is_some() {
         restart(world, plan);
+    } else {
+        let cleared = std::mem::take(&mut world.resource_mut::<Session>().shelved);
+        restart(world, cleared);
     }
 }

@@ -38,6 +38,8 @@ pub(crate) struct Session {
     pub mode: Mode,
     /// Where the player asked for runs to be recorded.
     pub record_to: Option<PathBuf>,
+    /// The plan that was last cleared, or left for the editor, to come back to.
+    pub shelved: Vec<Stamped>,
     /// Where this run has been recorded.
     pub(in crate::view) recorded: Option<PathBuf>,
     pub(in crate::view) running: bool,
@@ -51,6 +53,7 @@ impl Session {
         begin(world, level, script);
         let mut session = world.resource_mut::<Self>();
         (session.source, session.mode, session.running) = (source, mode, mode == Mode::Watching);
+        session.shelved.clear();
         Screen::Play.show(world, Menu::None);
     }
 
@@ -75,7 +78,7 @@ fn play_backdrop(world: &mut World) {
         begin(world, Arc::new(sandbox), Vec::new());
     }
     let mut session = world.resource_mut::<Session>();
-    (session.source, session.running) = (None, true);
+    (session.source, session.running, session.shelved) = (None, true, Vec::new());
     world.resource_mut::<Lens>().fits = true;
     world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
     if matches!(world.resource::<NextState<Menu>>(), NextState::Unchanged)

@@ -157,9 +157,13 @@ fn preview(
     hand: Hand,
     (referee, oracle): (Referee, Oracle),
     (run, session, screen): (Res<Run>, Res<Session>, Res<State<Screen>>),
+    (buttons, mut just_clicked): (Res<ButtonInput<MouseButton>>, Local<Option<Cell>>),
 ) {
-    let command =
-        hand.intent().filter(|_| *screen == Screen::Play && session.mode != Mode::Watching && run.outcome.is_none());
+    // After a click the player wants to see what it did, and not what undoing it would.
+    let is_clicking = buttons.pressed(MouseButton::Left) || buttons.just_pressed(MouseButton::Left);
+    *just_clicked = hand.pointer.cell().filter(|&cell| is_clicking || Some(cell) == *just_clicked);
+    let may_act = *screen == Screen::Play && session.mode != Mode::Watching && run.outcome.is_none();
+    let command = hand.intent().filter(|_| may_act && just_clicked.is_none());
     let is_stale = hand.board.is_changed() || run.tick.abs_diff(hover.tick) >= PREVIEW_LIFE;
     if command != hover.command || (command.is_some() && is_stale) {
         let refusal = command.and_then(|command| referee.judge(command).err());

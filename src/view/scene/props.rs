@@ -64,7 +64,7 @@ fn explain_gates(mut canvas: ResMut<Canvas>, run: Res<Run>, gates: Query<&Gatewa
         } else if wait > 0.0 {
             canvas.label(above, format!("ready in {wait}"), palette::MUTED);
         } else {
-            canvas.brackets(Depth::Air, [at, at], palette::GOLD);
+            canvas.bold_brackets(at, palette::GOLD);
         }
     }
 }

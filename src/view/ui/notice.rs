@@ -4,12 +4,17 @@ use bevy::prelude::*;
 
 use super::widgets::{column, text};
 use crate::view::{
+    Screen,
     palette::{CORAL, CREAM, INK},
     play::Watcher,
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Posted>().add_observer(post).add_systems(PreStartup, spawn_board).add_systems(Update, show);
+    app.init_resource::<Posted>()
+        .add_observer(post)
+        .add_systems(PreStartup, spawn_board)
+        .add_systems(Update, show)
+        .add_systems(OnExit(Screen::Editor), |mut posted: ResMut<Posted>| posted.0 = None);
 }
 
 /// Trigger this to tell the player something.

@@ -34,7 +34,7 @@ fn crates(count: usize) -> String {
 fn reckoning(run: &Run, stars: Stars) -> [(bool, String); 3] {
     let (par, lost) = (run.level.goal.map_or(0, |goal| goal.par), run.level.crates() - run.delivered);
     [
-        (true, format!("{} delivered in {:.0} s", crates(run.delivered as usize), seconds(run.tick).ceil())),
+        (true, format!("{} delivered in {:.1} s", crates(run.delivered as usize), seconds(run.tick))),
         (
             stars.nothing_lost,
             if stars.nothing_lost {
