@@ -4,7 +4,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder, available_parallelism};
 use serde::Serialize;
 
 use super::{
@@ -88,9 +88,9 @@ impl Sim {
         if level.goal.is_none() && self.ticks.is_none() {
             return Err(Failure::Other("this level has no goal, so it never ends: pass --ticks N".to_owned()));
         }
-        if let Some(threads) = self.threads {
-            ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads.into()).build());
-        }
+        // This thread takes a share of the work too.
+        let helpers = self.threads.map_or_else(available_parallelism, usize::from) - 1;
+        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(helpers).build());
 
         let script = self
             .crowd

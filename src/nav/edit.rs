@@ -11,6 +11,8 @@ use super::{
 #[derive(Clone)]
 pub(crate) struct Edit {
     pub cell: Cell,
+    /// Whether it was a wall, and so lay on nobody's way.
+    pub opened: bool,
     closed: bool,
     easing: Option<Easing>,
 }
@@ -36,7 +38,7 @@ impl Edit {
             detour: 2 * (after.half_tile() + cheapest - cost::diagonal(cheapest)),
             layout: *grid.layout(),
         });
-        Self { cell, closed: !after.is_open(), easing }
+        Self { cell, opened: !before.is_open(), closed: !after.is_open(), easing }
     }
 
     /// Whether the change made any move possible or cheaper.
@@ -56,7 +58,7 @@ impl Edit {
     /// Whether `route` may now be illegal, mispriced or beaten.
     pub(super) fn outdates(&self, route: &Route) -> bool {
         self.could_beat(route.start(), route.goal(), route.cost())
-            || route.visits(self.cell)
+            || (!self.opened && route.visits(self.cell))
             || (self.closed && route.grazes(self.cell))
     }
 }

@@ -20,6 +20,16 @@ pub(super) struct Course {
     districts: Districts,
     /// The portal hop that the last line was cut short in, with what was left of its cost.
     unfinished_hop: Option<Waypoint>,
+    /// Oldest first.
+    bypassed: Vec<Bypassed>,
+}
+
+/// A stretch of the line that a detour has replaced, kept for when the obstacle is gone.
+#[derive(Clone)]
+struct Bypassed {
+    obstacle: Cell,
+    from: Vec2,
+    waypoints: Vec<Waypoint>,
 }
 
 /// The way on to the edge of the present cell, along which nothing changes.
@@ -78,6 +88,7 @@ impl Course {
             self.unfinished_hop = self.waypoints.front().copied();
         }
         self.waypoints.clear();
+        self.bypassed.clear();
         (self.next_is_hop, self.remaining, self.coast, self.districts) = (false, 0.0, None, Districts::default());
     }
 
@@ -88,7 +99,44 @@ impl Course {
     }
 
     /// Puts `detour`, which sets out from `from`, in place of a stretch of the waypoints.
-    pub fn splice(&mut self, from: Vec2, stretch: RangeInclusive<usize>, detour: &[Waypoint]) {
+    pub fn bypass(&mut self, obstacle: Cell, from: Vec2, stretch: RangeInclusive<usize>, detour: &[Waypoint]) {
+        self.bypassed.push(Bypassed {
+            obstacle,
+            from,
+            waypoints: self.waypoints.range(stretch.clone()).copied().collect(),
+        });
+        self.splice(from, stretch, detour);
+    }
+
+    /// Undoes the detours that an edit at `cell` has left with nothing to avoid.
+    pub fn straighten(&mut self, grid: &Grid, cell: Cell) {
+        if !self.districts.may_hold(cell) || self.bypassed.iter().all(|old| old.obstacle != cell) {
+            return;
+        }
+        // Newest first, since a later detour may lie within an earlier one and keep it in place.
+        for index in (0..self.bypassed.len()).rev() {
+            let mut old = self.bypassed.remove(index);
+            let is_ahead = self.waypoints.iter().any(|next| next.point == old.from);
+            if is_ahead && !(grid.ground(old.obstacle).is_open() && self.restore(grid, &mut old).is_some()) {
+                self.bypassed.insert(index, old);
+            }
+        }
+    }
+
+    /// Puts a stretch back, if it is legal and cheaper than what is there.
+    fn restore(&mut self, grid: &Grid, old: &mut Bypassed) -> Option<()> {
+        let (mut from, end) = (old.from, old.waypoints.last()?.point);
+        let first = self.waypoints.iter().position(|next| next.point == from)? + 1;
+        let last = first + self.waypoints.range(first..).position(|next| next.point == end)?;
+        for next in &mut old.waypoints {
+            next.cost = grid.walk_cost(std::mem::replace(&mut from, next.point), next.point).filter(|_| !next.hop)?;
+        }
+        let cost = |next: &Waypoint| next.cost;
+        let saves = old.waypoints.iter().map(cost).sum::<f64>() < self.waypoints.range(first..=last).map(cost).sum();
+        saves.then(|| self.splice(old.from, first..=last, &old.waypoints))
+    }
+
+    fn splice(&mut self, from: Vec2, stretch: RangeInclusive<usize>, detour: &[Waypoint]) {
         self.stop_coasting();
         let (first, mut waypoints) = (*stretch.start(), Vec::from(std::mem::take(&mut self.waypoints)));
         self.remaining -= waypoints.splice(stretch, detour.iter().copied()).map(|old| old.cost).sum::<f64>();

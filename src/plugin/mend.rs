@@ -7,12 +7,15 @@ use super::{
     Journey, NavMap, NavSettings, Position, Reason, agent::Serial, course::Course, parallel, profile::Profile,
     queue::Queue,
 };
-use crate::nav::{Cell, Line, Navigator, Request, Route, Search, Waypoint};
+use crate::nav::{Cell, Line, Navigator, NoRoute, Request, Route, Search, Waypoint};
 
 /// How far before and after an obstacle a detour leaves and rejoins the line, in tiles.
 const MARGINS: [f32; 3] = [2.5, 4.0, 7.0];
 /// A detour that takes more nodes than this is no small matter, and waits for the queue.
 const EXPANSIONS: u64 = 300;
+/// How many such a crew may meet in a tick. After that it looks only for detours of the usual size,
+/// so that a wall on a busy bridge does not cost a long search for everyone who is bound for it.
+const PATIENCE: u32 = 3;
 /// About what a detour costs, in the queue's unit of nodes expanded.
 pub(super) const DETOUR_WORK: u64 = 40;
 /// How many detours may be sought at once, which bounds the memory for their searches.
@@ -49,7 +52,7 @@ pub(super) fn mend_lines(
     let mut repairs: Vec<_> = queue.urgent().filter_map(repair).take(settings.detours_per_tick).collect();
     let share = repairs.len().div_ceil(CREWS).max(LEAST_SHARE);
     parallel::each(repairs.chunks_mut(share).zip(searches.iter_mut()), |(repairs, search)| {
-        let mut crew = Crew { navigator: &map.navigator, search };
+        let mut crew = Crew { navigator: &map.navigator, search, limits_reached: 0 };
         for Repair { here, old, is_done, .. } in repairs {
             *is_done = old.edits.iter().all(|&cell| crew.clear_past(*here, &mut old.course, cell));
         }
@@ -72,6 +75,7 @@ pub(super) fn mend_lines(
 struct Crew<'a> {
     navigator: &'a Navigator,
     search: &'a mut Search,
+    limits_reached: u32,
 }
 
 impl Crew<'_> {
@@ -79,8 +83,20 @@ impl Crew<'_> {
     fn clear_past(&mut self, here: Vec2, course: &mut Course, cell: Cell) -> bool {
         let grid = self.navigator.grid();
         let is_clear = |course: &mut Course| course.reprice_near(grid, here, cell).is_some();
-        is_clear(course)
-            || MARGINS.into_iter().any(|margin| self.go_round(here, course, cell, margin).is_some() && is_clear(course))
+        if is_clear(course) {
+            return true;
+        }
+        let limits_reached = self.limits_reached;
+        for margin in MARGINS {
+            if self.go_round(here, course, cell, margin).is_some() && is_clear(course) {
+                return true;
+            }
+            // A wider detour would take a longer search still.
+            if self.limits_reached > limits_reached {
+                break;
+            }
+        }
+        false
     }
 
     /// Replaces the stretch of the course that is within `margin` of `obstacle`.
@@ -97,15 +113,18 @@ impl Crew<'_> {
         let straight = |from: Vec2, to: Vec2| Some(Waypoint::walked(to, grid.walk_cost(from, to)?));
         let lead_in = [straight(before, leave)?];
         let lead_out = [straight(detour.waypoints().last()?.point, rejoin)?, straight(rejoin, after)?];
-        course.splice(before, first..=last, &[&lead_in, &detour.waypoints()[1..], &lead_out].concat());
+        course.bypass(obstacle, before, first..=last, &[&lead_in, &detour.waypoints()[1..], &lead_out].concat());
         Some(())
     }
 
     /// Past the cache, where so many short routes would crowd out the ones worth keeping.
     fn route(&mut self, start: Cell, goal: Cell) -> Option<Route> {
         let (grid, knowledge) = (self.navigator.grid(), &self.navigator.knowledge);
-        let request = Request { limit: Some(EXPANSIONS), bypass_cache: true, ..Request::new(start, goal) };
-        knowledge.answer(grid, &request).unwrap_or_else(|| self.search.run(grid, request, &mut ())).result.ok()
+        let limit = if self.limits_reached < PATIENCE { EXPANSIONS } else { DETOUR_WORK };
+        let request = Request { limit: Some(limit), bypass_cache: true, ..Request::new(start, goal) };
+        let answer = knowledge.answer(grid, &request).unwrap_or_else(|| self.search.run(grid, request, &mut ()));
+        self.limits_reached += u32::from(matches!(answer.result, Err(NoRoute::LimitReached)));
+        answer.result.ok()
     }
 }
 

@@ -4,7 +4,6 @@ use bevy::{
     ecs::query::IterQueryData,
     prelude::*,
     tasks::{ComputeTaskPool, TaskPool},
-    utils::Parallel,
 };
 
 /// Fewer agents than this are not worth waking a thread for.
@@ -22,15 +21,20 @@ pub(super) fn each<T: Send>(jobs: impl IntoIterator<Item = T>, work: impl Fn(T) 
 }
 
 /// Visits every agent, and collects what the visits return in no particular order.
-pub(super) fn visit<D: IterQueryData, T: Send + 'static>(
+///
+/// Bevy's `par_iter` would leave the calling thread to do it alone when the pool has one thread,
+/// as it does on two cores.
+pub(super) fn visit<D: IterQueryData, T: Send>(
     agents: &mut Query<D>,
-    visit: impl Fn(D::Item<'_, '_>) -> Option<T> + Send + Sync,
-) -> Vec<T> {
-    if agents.iter().size_hint().0 < WORTH_SHARING {
-        return agents.iter_mut().filter_map(visit).collect();
-    }
-    ComputeTaskPool::get_or_init(TaskPool::default);
-    let mut found = Parallel::<Vec<T>>::default();
-    agents.par_iter_mut().for_each_init(|| found.borrow_local_mut(), |found, agent| found.extend(visit(agent)));
-    found.drain().collect()
+    visit: impl Fn(D::Item<'_, '_>) -> Option<T> + Sync,
+) -> Vec<T>
+where
+    for<'w, 's> D::Item<'w, 's>: Send,
+{
+    let mut all = agents.iter_mut();
+    let next_share = || Some(all.by_ref().take(WORTH_SHARING).collect::<Vec<_>>()).filter(|share| !share.is_empty());
+    let shares: Vec<_> = std::iter::from_fn(next_share).collect();
+    let mut found: Vec<_> = shares.iter().map(|_| Vec::new()).collect();
+    each(shares.into_iter().zip(&mut found), |(share, found)| found.extend(share.into_iter().filter_map(&visit)));
+    found.into_iter().flatten().collect()
 }

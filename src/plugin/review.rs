@@ -42,7 +42,11 @@ pub(super) fn review_journeys(
             journey.break_off();
         }
         if let Some(broken) = &mut journey.broken {
-            broken.edits.extend(map.edits.iter().map(|edit| edit.cell));
+            broken.edits.extend(map.edits.iter().filter(|edit| !edit.opened).map(|edit| edit.cell));
+        }
+        for edit in map.edits.iter().filter(|edit| edit.eases()) {
+            let Journey { broken, course, .. } = &mut *journey;
+            broken.as_mut().map_or(course, |broken| &mut broken.course).straighten(grid, edit.cell);
         }
         journey.broken.take_if(|broken| broken.edits.len() > MOST_EDITS_TO_MEND);
         Some((entity, reason?))
@@ -81,7 +85,7 @@ pub(crate) fn foresee(
 
 fn outdated(grid: &Grid, edits: &[Edit], position: &Position, journey: &mut Journey) -> Option<Reason> {
     let mut rise = 0.0;
-    for edit in edits {
+    for edit in edits.iter().filter(|edit| !edit.opened) {
         let Some(more) = journey.course.reprice_near(grid, position.on_line, edit.cell) else {
             return Some(Reason::Blocked);
         };

@@ -49,7 +49,6 @@ pub(super) struct Lane {
     pub jobs: VecDeque<Job>,
     pub paused: Option<Paused>,
     pub done: Vec<Done>,
-    pub map_is_changing: bool,
     pub stopwatch: Stopwatch,
     search: Search,
     trace: Trace,
@@ -60,28 +59,28 @@ impl Lane {
         self.paused.is_some() || !self.jobs.is_empty()
     }
 
-    pub fn work(&mut self, shared: &Navigator, allowance: u64, is_timed: bool) {
+    /// Takes up jobs until `allowance` is spent. The last of them may run `overdraft` beyond it.
+    pub fn work(&mut self, shared: &Navigator, allowance: u64, overdraft: u64, is_timed: bool) {
         self.stopwatch = if is_timed { Stopwatch::running() } else { Stopwatch::default() };
-        let mut budget = allowance;
+        let mut budget = allowance.saturating_add(overdraft);
         // What this lane learns, until the shared cache can take it at the end of the tick.
         let mut fresh = Knowledge::default();
         if let Some(mut paused) = self.paused.take() {
             if paused.outdated {
                 paused.job.request.start = Cell::containing(paused.job.origin);
-                let mut boosted = allowance.saturating_mul(1 << paused.restarts.min(32));
-                self.take_up(shared, &mut fresh, paused.job, &mut boosted, paused.restarts + 1);
-                budget = boosted.saturating_sub(allowance.saturating_mul((1 << paused.restarts.min(32)) - 1));
+                let boost = budget.saturating_mul((1 << paused.restarts.min(32)) - 1);
+                budget = budget.saturating_add(boost);
+                self.take_up(shared, &mut fresh, paused.job, &mut budget, paused.restarts + 1);
+                budget = budget.saturating_sub(boost);
             } else {
                 self.carry_on(shared, &mut fresh, paused.job, &mut budget, paused.restarts);
             }
         }
-        // On a map that is changing, a search that cannot finish this tick will have to start again.
-        let too_little = if self.map_is_changing { allowance / 2 } else { 0 };
-        while budget > too_little
+        while budget > overdraft
             && self.paused.is_none()
             && let Some(job) = self.jobs.pop_front()
         {
-            self.take_up(shared, &mut fresh, job, &mut budget, 0);
+            self.take_up(shared, &mut fresh, job, &mut budget, u32::from(overdraft > 0));
         }
         // The rest are still in the queue.
         self.jobs.clear();

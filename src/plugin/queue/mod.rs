@@ -30,7 +30,8 @@ pub struct NavSettings {
     /// How to search.
     pub algorithm: Algorithm,
     /// The nodes that may be expanded in a tick, with smoothing charged in the same unit. A longer
-    /// search goes on in the next tick.
+    /// search goes on in the next tick. While the map changes on every tick it would have to start
+    /// again, so it may overrun instead.
     pub expansions_per_tick: u64,
     /// The requests that may be taken up in a tick.
     pub requests_per_tick: usize,

@@ -16,12 +16,16 @@ use crate::{
 /// Fixed, so that results do not depend on the machine. It also bounds the live searches.
 const LANES: usize = 4;
 const FAVOUR_EVERY: u64 = 4;
+/// On a changing map, a lane takes up jobs only in the first of this many parts of its share.
+const LAST_CALL: u64 = 4;
 
 #[derive(Resource, Default)]
 pub(in crate::plugin) struct Lanes {
     all: [Lane; LANES],
     pins_outdated: bool,
     was_edited: bool,
+    /// Whether it has been edited on two ticks running.
+    map_is_changing: bool,
 }
 
 type Agents<'w, 's> = Query<'w, 's, (&'static Position, &'static mut Journey, Option<&'static mut SearchTrace>)>;
@@ -44,11 +48,8 @@ pub(in crate::plugin) fn serve(
     // The detours that follow come out of the same budget, and may take most of it.
     let blocked = queue.urgent().filter(|&entity| agents.get(entity).is_ok_and(|agent| agent.1.broken.is_some()));
     let detours = blocked.take(settings.detours_per_tick).count() as u64 * DETOUR_WORK;
-    lanes.run(
-        &map,
-        settings.expansions_per_tick - detours.min(settings.expansions_per_tick / 5 * 4),
-        profile.is_some(),
-    );
+    let whole = settings.expansions_per_tick;
+    lanes.run(&map, whole - detours.min(whole / 5 * 4), whole, profile.is_some());
     if let Some(profile) = &mut profile {
         for lane in &mut lanes.all {
             profile.stopwatch.absorb(&std::mem::take(&mut lane.stopwatch));
@@ -109,8 +110,8 @@ impl Queue {
 impl Lanes {
     /// Drops the long searches that nobody wants any more, and voids those that an edit overtook.
     fn review_paused(&mut self, map: &NavMap, agents: &Agents, algorithm: Algorithm) {
+        self.map_is_changing = !map.edits.is_empty() && self.was_edited;
         for lane in &mut self.all {
-            lane.map_is_changing = !map.edits.is_empty() && self.was_edited;
             lane.paused = lane.paused.take().filter(|_| !map.rebuilt).and_then(|mut paused| {
                 if let Some(entity) = paused.job.agent {
                     let now = job_of(entity, agents, algorithm)?;
@@ -158,10 +159,18 @@ impl Lanes {
         }
     }
 
-    fn run(&mut self, map: &NavMap, budget: u64, is_timed: bool) {
-        let busy: Vec<_> = self.all.iter_mut().filter(|lane| lane.has_work()).collect();
-        let allowance = budget.div_ceil(busy.len().max(1) as u64);
-        parallel::each(busy, |lane| lane.work(&map.navigator, allowance, is_timed));
+    /// Spends `budget`, which is what is left of the tick's `whole`.
+    fn run(&mut self, map: &NavMap, budget: u64, whole: u64, is_timed: bool) {
+        let mut busy: Vec<_> = self.all.iter_mut().filter(|lane| lane.has_work()).collect();
+        let (mut allowance, mut overdraft) = (budget.div_ceil(busy.len().max(1) as u64), 0);
+        if self.map_is_changing {
+            // A search that cannot finish now would have to start again. So few begin, and they may overrun.
+            let affordable = budget.div_ceil(whole.div_ceil(LANES as u64).max(1)) as usize;
+            busy.sort_by_key(|lane| lane.paused.is_none());
+            busy.drain(affordable.min(busy.len())..).for_each(|lane| lane.jobs.clear());
+            (allowance, overdraft) = (budget.div_ceil(LAST_CALL * busy.len().max(1) as u64), whole);
+        }
+        parallel::each(busy, |lane| lane.work(&map.navigator, allowance, overdraft, is_timed));
     }
 }
 

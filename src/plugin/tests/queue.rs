@@ -164,6 +164,26 @@ fn under_overload_the_blocked_walk_a_detour_and_then_the_cheapest_route() {
 }
 
 #[test]
+fn a_detour_is_undone_when_its_obstacle_goes() {
+    let mut stage = Stage::drawn("S#................../.#................../...................G/....................");
+    let agent = stage.walker(0.0);
+    stage.tick();
+    stage.settings().requests_per_tick = 0;
+    let cost = |stage: &Stage| stage.get::<Journey>(agent).remaining_cost();
+    let before = cost(&stage);
+    // The second detour replaces part of the first, whose obstacle goes first.
+    for symbol in ['#', '.'] {
+        for cell in [(9, 2), (14, 2)] {
+            stage.set(cell, symbol);
+            stage.tick();
+            assert_eq!(stage.state(agent), AgentState::Moving);
+            assert!(symbol == '.' || cost(&stage) > before + 0.1);
+        }
+    }
+    assert!((cost(&stage) - before).abs() < 1e-4);
+}
+
+#[test]
 fn with_detours_off_the_blocked_stand_and_wait() {
     let mut stage = Stage::new(Sketch::open(40, 9));
     let agents = [1, 7].map(|y| stage.send((0, y), (39, y), 1.0));
