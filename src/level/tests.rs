@@ -64,6 +64,11 @@ fn ron_is_read_as_people_type_it() {
 fn each_fault_is_named_with_its_place() {
     for (fields, expected) in [
         ("kign: (1, 1)", "a:2:1: unknown field `kign` (the valid names are version, name,"),
+        ("hint:\u{a0}\"Hello\"", "a:2:6: this is U+00A0, not a plain space"),
+        ("\u{a0} king: (1, 1)", "a:2:1: this is U+00A0, not a plain space"),
+        ("king: (1,\u{a0}1)", "a:2:10: this is U+00A0, not a plain space"),
+        ("hint: “Hello”", "a:2:7: this is U+201C, not a plain \""),
+        ("terrain: {‘f’: (cost: 2)}", "a:2:11: this is U+2018, not a plain '"),
         ("king: (3, 0)", "a:2:7: the King at (3, 0) is on solid ground"),
         ("king: (1, 2)", "swapping x and y gives (2, 1), which would fit"),
         ("terrain: {'f': (cost: 0)}", "a:2:23: `cost` is 0, out of range (use a number from 0.1 to 100)"),

@@ -90,9 +90,26 @@ impl Document {
             self.text[before..].char_indices().nth(place.col - 1).map_or(self.text.len(), |found| before + found.0)
         };
         let (start, end) = (offset(error.span.start), offset(error.span.end));
+        if let Some(message) = [start, end].into_iter().find_map(|place| self.lookalike_at(place)) {
+            return message;
+        }
         // RON's span may begin with the blank before the fault.
         let blank = self.text.get(start..end).map_or(0, |part| part.len() - part.trim_start().len());
         message.at(&self.text, start + blank..end)
+    }
+
+    /// Text pasted from a web page has spaces and quotes that look right, so RON's complaint would seem wrong.
+    fn lookalike_at(&self, place: usize) -> Option<Message> {
+        let rest = self.text[place..].trim_ascii_start();
+        let symbol = rest.chars().next()?;
+        let plain = match symbol {
+            '“' | '”' | '„' => "\"",
+            '‘' | '’' => "'",
+            _ if symbol.is_whitespace() || symbol == '\u{200b}' => "space",
+            _ => return None,
+        };
+        let message = Message::error(format!("this is U+{:04X}, not a plain {plain}", u32::from(symbol)));
+        Some(message.hint("delete it and type it again").on(&self.text, &rest[..symbol.len_utf8()]))
     }
 }
 
