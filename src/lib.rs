@@ -5,6 +5,7 @@
 //! | none | [`nav`]: the grid, searches, cache and smoothing. [`level`]: reading map files. |
 //! | `plugin` | `plugin`: queued, self-repairing movement on a `bevy_ecs_tilemap` map. |
 //! | `cli`, `game` (the default), `audio` | The `escort` binary. They add nothing to the library. |
+//! | `web`, `window` | The game in a browser, and what it shares with the desktop. Nor do they. |
 //!
 //! As a dependency, turn the default features off.
 #![cfg_attr(
@@ -20,16 +21,22 @@ pub mod level;
 #[cfg(feature = "plugin")]
 pub mod plugin;
 
-#[cfg(feature = "game")]
+#[cfg(feature = "window")]
 mod rules;
 
-#[cfg(feature = "game")]
+#[cfg(feature = "window")]
+mod platform;
+
+#[cfg(feature = "window")]
 mod view;
 
-#[cfg(feature = "game")]
+#[cfg(feature = "window")]
 mod debug;
-#[cfg(feature = "game")]
+#[cfg(feature = "window")]
 mod editor;
+
+#[cfg(feature = "window")]
+mod app;
 
 /// The binary's entry point. It is no part of the library's interface.
 #[cfg(feature = "cli")]

@@ -1,11 +1,10 @@
 use std::{io::Write, path::PathBuf};
 
-use super::{Failure, Verdict, failure::show};
-use crate::level::Document;
+use super::{Failure, Verdict, failure::show, level_arg::resolve};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
-    /// Files of any form, or names of built-in levels
+    /// Files of any form, names of built-in levels, or shared links
     #[arg(required = true, value_name = "LEVEL")]
     levels: Vec<PathBuf>,
 }
@@ -14,12 +13,13 @@ impl Check {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
         let mut verdict = Verdict::Done;
         for path in &self.levels {
-            let checked = Document::of_level(path).and_then(|(document, form)| {
+            let checked = resolve(path).and_then(|(source, _)| {
+                let (document, form) = source.document()?;
                 let level = document.level(form)?;
-                Ok((document.report(form, level.warnings()), level))
+                Ok((document.report(form, level.warnings()), level, source.path))
             });
             match checked {
-                Ok((warnings, level)) => {
+                Ok((warnings, level, path)) => {
                     show(&warnings);
                     let remark = match warnings.messages.len() {
                         0 => String::new(),

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 
 use super::{Failure, Verdict};
 use crate::{
-    level::{Document, Form, Level, Message, Report, Source, write},
+    level::{Document, Form, Level, Link, Message, Report, Source, write},
     nav::Movement,
 };
 
@@ -32,7 +32,7 @@ impl From<Directions> for Movement {
 
 #[derive(Args)]
 pub(super) struct LevelArg {
-    /// A .ron, .map, .txt or .json file, or the name of a built-in level
+    /// A .ron, .map, .txt or .json file, the name of a built-in level, or a shared link
     level: PathBuf,
     /// Move in this many directions, whatever the level says
     #[arg(long, ignore_case = true)]
@@ -40,12 +40,21 @@ pub(super) struct LevelArg {
 }
 
 impl LevelArg {
-    pub fn source(&self) -> Source {
-        Source { path: self.level.clone(), movement: self.movement.map(Movement::from) }
+    pub fn source_and_plan(&self) -> Result<(Source, Option<Document>), Report> {
+        let (source, plan) = resolve(&self.level)?;
+        Ok((source.moving(self.movement.map(Movement::from)), plan))
     }
 
     pub fn read(&self) -> Result<Level, Report> {
-        self.source().read()
+        self.source_and_plan()?.0.read()
+    }
+}
+
+/// The level that an argument names or holds, and the plan that came with it.
+pub(super) fn resolve(argument: &Path) -> Result<(Source, Option<Document>), Report> {
+    match argument.to_str().filter(|text| Form::of(argument).is_err() && Link::is_in(text)) {
+        Some(link) => Ok(Link::decode(link)?.unpack()),
+        None => Ok((Source::new(argument), None)),
     }
 }
 

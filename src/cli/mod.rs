@@ -10,6 +10,8 @@ mod method_arg;
 mod output;
 mod route;
 #[cfg(feature = "game")]
+mod share;
+#[cfg(feature = "game")]
 mod sim;
 #[cfg(feature = "game")]
 mod sim_timings;
@@ -57,6 +59,9 @@ enum Command {
     /// Play a level with no window
     #[cfg(feature = "game")]
     Sim(sim::Sim),
+    /// Print a code that holds a level, to paste into the game or the site
+    #[cfg(feature = "game")]
+    Share(share::Share),
     /// Report everything that is wrong with levels
     Check(check::Check),
     /// Find the cheapest route, or many from a script
@@ -101,6 +106,8 @@ pub fn main() -> ExitCode {
         Some(Command::Edit(open)) => open.edit(),
         #[cfg(feature = "game")]
         Some(Command::Lab(open)) => open.lab(),
+        #[cfg(feature = "game")]
+        Some(Command::Share(share)) => share.run(&mut out),
         Some(Command::Check(check)) => check.run(&mut out),
         Some(Command::Route(route)) => route.run(&mut out),
         Some(Command::Bench(bench)) => bench.run(&mut out),

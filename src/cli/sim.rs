@@ -60,6 +60,11 @@ impl CrowdArg {
     }
 }
 
+/// The replay in `file` or, with none, the one that came in a link.
+pub(super) fn read_replay(file: Option<&Path>, linked: Option<Document>) -> Result<Option<Replay>, Report> {
+    file.map(Document::read).transpose()?.or(linked).as_ref().map(Replay::parse).transpose()
+}
+
 pub(super) fn may_record(path: Option<&Path>) -> Result<(), Report> {
     path.map_or(Ok(()), |path| may_replace(path, "a replay", |existing| Replay::parse(existing).is_ok()))
 }
@@ -82,8 +87,9 @@ struct Summary {
 
 impl Sim {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
-        let level = self.level.source().read_playable()?;
-        let replay = self.replay.as_ref().map(|path| Replay::parse(&Document::read(path)?)).transpose()?;
+        let (source, plan) = self.level.source_and_plan()?;
+        let level = source.read_playable()?;
+        let replay = read_replay(self.replay.as_deref(), plan)?;
         may_record(self.record.as_deref())?;
         if level.goal.is_none() && self.ticks.is_none() {
             return Err(Failure::Other("this level has no goal, so it never ends: pass --ticks N".to_owned()));
@@ -101,7 +107,8 @@ impl Sim {
         let mut simulation = Simulation::new(level, script);
         let limit = self.ticks.unwrap_or(u32::MAX);
         let timings = self.timings.then(|| super::sim_timings::measure(&mut simulation, limit));
-        if let Some((replay, path)) = replay.zip(self.replay.as_ref()) {
+        if let Some(replay) = replay {
+            let path = self.replay.as_deref().unwrap_or(Path::new("the shared plan"));
             for discrepancy in replay.play_and_compare(&mut simulation, limit) {
                 say(format_args!("warning: {}: {discrepancy}", path.display()));
             }

@@ -6,15 +6,15 @@ use bevy::prelude::*;
 
 use super::{
     Failure, Verdict,
-    level_arg::{Directions, LevelArg},
-    sim::{CrowdArg, may_record},
+    level_arg::{Directions, LevelArg, resolve},
+    sim::{CrowdArg, may_record, read_replay},
 };
 use crate::{
+    app,
     debug::{self, Overlay, Overlays},
     editor,
-    level::{Document, Source},
-    rules::Replay,
-    view::{self, Mode, Screen, Session},
+    level::{Report, Source},
+    view::{Mode, Screen, Session},
 };
 
 #[derive(clap::Args)]
@@ -36,7 +36,7 @@ pub(super) struct Play {
 
 #[derive(clap::Args)]
 pub(super) struct Open {
-    /// A .ron, .map, .txt or .json file, or the name of a built-in level
+    /// A .ron, .map, .txt or .json file, the name of a built-in level, or a shared link
     level: Option<PathBuf>,
     /// Move in this many directions, whatever the level says
     #[arg(long, ignore_case = true, requires = "level")]
@@ -45,17 +45,12 @@ pub(super) struct Open {
 
 impl Play {
     pub fn run(&self) -> Result<Verdict, Failure> {
-        let source = self.level.source();
+        let (source, plan) = self.level.source_and_plan()?;
         let level = Arc::new(source.read_playable()?);
-        let replay = self.replay.as_ref().map(|path| Replay::parse(&Document::read(path)?)).transpose()?;
+        let replay = read_replay(self.replay.as_deref(), plan)?.map(|replay| replay.commands).unwrap_or_default();
         may_record(self.record.as_deref())?;
-        let mode = if replay.is_some() { Mode::Watching } else { Mode::Playing };
-        let script = self
-            .crowd
-            .command(&level)?
-            .into_iter()
-            .chain(replay.into_iter().flat_map(|replay| replay.commands))
-            .collect();
+        let mode = if self.replay.is_some() { Mode::Watching } else { Mode::for_shared(&replay) };
+        let script = self.crowd.command(&level)?.into_iter().chain(replay).collect();
         show(Screen::Play, |world| {
             world.insert_resource(self.overlay.iter().copied().collect::<Overlays>());
             Session::open(world, Some(source), mode, level, script);
@@ -65,17 +60,18 @@ impl Play {
 }
 
 impl Open {
-    fn source(&self) -> Option<Source> {
-        Some(Source { path: self.level.clone()?, movement: self.movement.map(Into::into) })
+    fn source(&self) -> Result<Option<Source>, Report> {
+        let resolved = self.level.as_deref().map(resolve).transpose()?;
+        Ok(resolved.map(|(source, _)| source.moving(self.movement.map(Into::into))))
     }
 
     pub fn edit(&self) -> Result<Verdict, Failure> {
-        let draft = editor::Draft::open(self.source().as_ref())?;
+        let draft = editor::Draft::open(self.source()?.as_ref())?;
         show(Screen::Editor, |world| world.insert_resource(draft))
     }
 
     pub fn lab(&self) -> Result<Verdict, Failure> {
-        let lab = self.source().map(|source| source.read_playable()).transpose()?.map(debug::Lab::new);
+        let lab = self.source()?.map(|source| source.read_playable()).transpose()?.map(debug::Lab::new);
         show(Screen::Lab, |world| world.insert_resource(lab.unwrap_or_default()))
     }
 }
@@ -86,8 +82,7 @@ pub(super) fn title() -> Result<Verdict, Failure> {
 
 fn show(screen: Screen, set_up: impl FnOnce(&mut World)) -> Result<Verdict, Failure> {
     let no_window = |cause| Failure::Other(format!("{cause}; `escort sim LEVEL` plays a level with no window"));
-    let mut app = view::open_window().map_err(no_window)?;
-    app.add_plugins((debug::plugin, editor::plugin)).insert_state(screen);
+    let mut app = app::assemble(screen).map_err(no_window)?;
     set_up(app.world_mut());
     Ok(if app.run().is_success() { Verdict::Done } else { Verdict::BadInput })
 }

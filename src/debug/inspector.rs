@@ -32,12 +32,12 @@ pub(super) struct Selected;
 fn select(
     mut commands: Commands,
     (mut pointer, lens): (ResMut<Pointer>, Res<Lens>),
-    (buttons, keys): (Res<ButtonInput<MouseButton>>, Res<ButtonInput<KeyCode>>),
+    keys: Res<ButtonInput<KeyCode>>,
     agents: Query<(Entity, &Gait, &Journey, Option<&Cart>)>,
     present: Option<Single<Entity, With<Selected>>>,
 ) {
     let present = present.map(Single::into_inner);
-    let clicked = pointer.point.filter(|_| buttons.just_pressed(MouseButton::Left)).and_then(|point| {
+    let clicked = pointer.point.filter(|_| pointer.tapped).and_then(|point| {
         let in_reach = agents.iter().filter(|agent| agent.1.at.distance(point) < 0.7_f32.max(8.0 / lens.tile()));
         in_reach.min_by_key(|agent| agent.1.at.distance(point).to_bits()).map(|agent| agent.0)
     });

@@ -3,18 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
-use clap::ValueEnum;
+use strum::{EnumMessage, VariantArray};
 
-use crate::view::{Screen, Stage};
+use crate::view::{Action, Screen, Stage};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Overlays>()
         .init_resource::<Notes>()
+        .add_observer(|action: On<Action>, mut overlays: ResMut<Overlays>| {
+            overlays.lists_all ^= *action == Action::ListOverlays
+        })
         .add_systems(Update, press_keys.in_set(Stage::Act).run_if(in_state(Screen::Play)));
 }
 
 /// In the order of their keys, from F1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumMessage, VariantArray)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Overlay {
     /// Walkability, costs, arrows and portal links
     Ground,
@@ -72,12 +76,9 @@ pub(super) struct Notes(BTreeMap<Overlay, String>);
 
 fn press_keys(keys: Res<ButtonInput<KeyCode>>, mut overlays: ResMut<Overlays>) {
     use KeyCode::{F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11};
-    for (key, &overlay) in [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11].into_iter().zip(Overlay::value_variants()) {
+    for (key, &overlay) in [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11].into_iter().zip(Overlay::VARIANTS) {
         if keys.just_pressed(key) {
             overlays.toggle(overlay);
         }
-    }
-    if keys.just_pressed(KeyCode::Tab) {
-        overlays.lists_all ^= true;
     }
 }

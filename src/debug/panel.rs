@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
-use clap::ValueEnum;
+use strum::{EnumMessage, VariantArray};
 
 use super::{Overlay, Overlays, cache, explored, ground, overlay::Notes, profiler::History, routes, verifier};
 use crate::{
     plugin::NavSettings,
-    view::{Lens, Menu, Screen, palette::for_egui, panels},
+    view::{Action, Lens, Menu, Pointer, Screen, palette::for_egui, panels},
 };
 
 const WIDTH: f32 = 240.0;
@@ -48,7 +48,8 @@ pub(super) fn swatch(ui: &mut egui::Ui, colour: Color, meaning: &str) {
 fn show(
     mut contexts: EguiContexts,
     (mut overlays, mut lens): (ResMut<Overlays>, ResMut<Lens>),
-    (notes, history, settings): (Res<Notes>, Res<History>, Res<NavSettings>),
+    (notes, history, settings, pointer): (Res<Notes>, Res<History>, Res<NavSettings>, Res<Pointer>),
+    mut commands: Commands,
 ) -> Result {
     let context = contexts.ctx_mut()?;
     if overlays.on.is_empty() && !overlays.lists_all {
@@ -62,18 +63,17 @@ fn show(
     egui::Panel::right("overlays").exact_size(WIDTH).resizable(false).show(
         &mut panels::surface(context, between_bars),
         |ui| {
-            ui.spacing_mut().interact_size.y = 14.0;
-            ui.label(format!("J: searching by {}", settings.algorithm.name()));
+            ui.spacing_mut().interact_size.y = if pointer.by_touch { 30.0 } else { 14.0 };
+            if ui.button(format!("J: searching by {}", settings.algorithm.name())).clicked() {
+                commands.trigger(Action::NextAlgorithm);
+            }
             ui.checkbox(&mut overlays.lists_all, "Tab: list every overlay");
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                for (number, &overlay) in (1..).zip(Overlay::value_variants()) {
+                for (number, &overlay) in (1..).zip(Overlay::VARIANTS) {
                     let is_on = overlays.on.contains(&overlay);
                     if is_on || overlays.lists_all {
                         ui.separator();
-                        let help = overlay
-                            .to_possible_value()
-                            .and_then(|value| Some(value.get_help()?.to_string()))
-                            .unwrap_or_default();
+                        let help = overlay.get_documentation().unwrap_or_default();
                         if ui
                             .checkbox(&mut { is_on }, egui::RichText::new(format!("F{number}  {overlay:?}")).strong())
                             .on_hover_text(help)

@@ -35,7 +35,7 @@ impl Draft {
             .file()
             .filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")));
         let Some(path) = ron_file else {
-            return Ok(Self::of(source.read_playable()?, None, source.path.with_extension("ron")));
+            return Ok(Self::of(source.read_draft()?, None, source.path.with_extension("ron")));
         };
         let text = path.exists().then(|| Document::read(path)).transpose()?.map(|document| document.text);
         let level = if text.is_some() { source.read_draft()? } else { meadow() };
@@ -52,6 +52,15 @@ impl Draft {
             home,
             suggested,
         }
+    }
+
+    /// One that was never saved.
+    pub(super) fn recovered(level: Level, suggested: PathBuf) -> Self {
+        Self { saved: Level::new("", Map::filled(0, 0, '.')), ..Self::of(level, None, suggested) }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.level == meadow()
     }
 
     /// Makes the changes since the last call one step of the history.

@@ -1,18 +1,19 @@
-//! The bar along the top: saving, opening, testing and leaving, and the questions that they ask.
+//! The bar along the top: saving, opening, sharing, testing and leaving, and the questions that they ask.
 
 use std::{path::PathBuf, sync::Arc};
 
 use bevy::{ecs::system::SystemParam, prelude::*, window::WindowCloseRequested};
 use bevy_egui::egui::{self, Key, Modifiers};
 
-use super::{Draft, file::Home};
+use super::{Draft, autosave::Autosave, file::Home};
 use crate::{
     level::Source,
-    view::{Action, Lens, Menu, Mode, Notice, Screen, Session},
+    platform::TRANSFERS,
+    view::{Action, Lens, Menu, Mode, Notice, Offer, Screen, Session, share},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Asking>().add_systems(Update, close_window);
+    app.init_resource::<Asking>().add_observer(take_offer).add_systems(Update, close_window);
 }
 
 #[derive(Resource, Default)]
@@ -21,6 +22,10 @@ pub(super) struct Asking(Option<Question>);
 impl Asking {
     pub fn is_idle(&self) -> bool {
         self.0.is_none()
+    }
+
+    pub fn whether_to_open(&mut self, other: Draft) {
+        self.0 = Some(Question::Discard(Departure::Open(Box::new(other))));
     }
 }
 
@@ -32,9 +37,8 @@ enum Question {
 }
 
 /// Something that puts an end to the draft.
-#[derive(Clone)]
 enum Departure {
-    Open(Option<Source>),
+    Open(Box<Draft>),
     Title,
     Quit,
 }
@@ -57,10 +61,17 @@ fn close_window(
     }
 }
 
+fn take_offer(offer: On<Offer>, mut file_bar: FileBar, draft: Option<ResMut<Draft>>, screen: Res<State<Screen>>) {
+    if let Some(mut draft) = draft.filter(|_| *screen == Screen::Editor) {
+        file_bar.open(&mut draft, Some(&offer.source));
+    }
+}
+
 #[derive(SystemParam)]
 pub(super) struct FileBar<'w, 's> {
     commands: Commands<'w, 's>,
     asking: ResMut<'w, Asking>,
+    autosave: ResMut<'w, Autosave>,
 }
 
 impl FileBar<'_, '_> {
@@ -77,15 +88,24 @@ impl FileBar<'_, '_> {
                 ui.button(name).on_hover_text(keys).clicked() || key(ui, modifiers, shortcut)
             };
             if chosen(ui, "New", Modifiers::COMMAND, Key::N) {
-                self.depart(draft, Departure::Open(None));
+                self.open(draft, None);
             }
             if chosen(ui, "Open", Modifiers::COMMAND, Key::O) {
-                self.asking.0 = Some(Question::Open(String::new()));
+                match TRANSFERS {
+                    Some(transfers) => (transfers.pick)(),
+                    None => self.asking.0 = Some(Question::Open(String::new())),
+                }
             }
-            let (save, save_as) =
-                (chosen(ui, "Save", Modifiers::COMMAND, Key::S), chosen(ui, "Save as", command_shift, Key::S));
-            if save || save_as {
-                self.save_or_ask_where(draft, draft.home.clone().filter(|_| save));
+            if chosen(ui, if TRANSFERS.is_some() { "Download" } else { "Save" }, Modifiers::COMMAND, Key::S) {
+                self.save_or_ask_where(draft, draft.home.clone());
+            }
+            if TRANSFERS.is_none() && chosen(ui, "Save as", command_shift, Key::S) {
+                self.save_or_ask_where(draft, None);
+            }
+            if ui.button("Share").on_hover_text("Copy a link that holds this level").clicked()
+                && self.is_playable(draft)
+            {
+                self.commands.trigger(share(&draft.level, None));
             }
             ui.separator();
             if chosen(ui, "Undo", Modifiers::COMMAND, Key::Z) {
@@ -95,14 +115,15 @@ impl FileBar<'_, '_> {
                 draft.redo();
             }
             ui.separator();
-            if chosen(ui, "▶ Play-test (E)", Modifiers::NONE, Key::E) {
+            if chosen(ui, "▶ Play-test (E)", Modifiers::NONE, Key::E) && self.is_playable(draft) {
                 self.test(draft);
             }
             if ui.button("Leave").clicked() {
                 self.depart(draft, Departure::Title);
             }
             ui.separator();
-            let name = draft.home.as_ref().map_or("No file yet".to_owned(), |home| home.path.display().to_string());
+            let homeless = if self.autosave.holds(draft) { "Kept as a draft" } else { "No file yet" };
+            let name = draft.home.as_ref().map_or(homeless.to_owned(), |home| home.path.display().to_string());
             ui.label(if draft.has_unsaved_changes() { name + " (unsaved changes)" } else { name });
         });
         if let Some(question) = self.asking.0.take() {
@@ -121,7 +142,7 @@ impl FileBar<'_, '_> {
                 format!("{} has changed on disk, or is another level.", home.path.display()),
                 "Replace it, and keep a copy",
             ),
-            Question::Discard(_) => ("This level has unsaved changes.".to_owned(), "Discard them"),
+            Question::Discard(_) => (format!("{:.60} has unsaved changes.", draft.level.name), "Discard them"),
         };
         ui.label(words);
         let mut entered = false;
@@ -131,15 +152,21 @@ impl FileBar<'_, '_> {
         }
         let buttons = |ui: &mut egui::Ui| {
             let save_first = matches!(question, Question::Discard(_)) && ui.button("Save first").clicked();
-            (save_first, ui.button(yes).clicked() || entered, ui.button("Cancel").clicked())
+            let is_leaving = matches!(question, Question::Discard(Departure::Title | Departure::Quit));
+            let shelved = is_leaving && self.autosave.holds(draft) && ui.button("Keep for later").clicked();
+            (save_first, shelved, ui.button(yes).clicked() || entered, ui.button("Cancel").clicked())
         };
-        let (save_first, agreed, cancelled) = ui.horizontal(buttons).inner;
+        let (save_first, shelved, agreed, cancelled) = ui.horizontal(buttons).inner;
         match question {
             Question::Discard(departure) if save_first => {
                 self.save_or_ask_where(draft, draft.home.clone());
                 if !draft.has_unsaved_changes() {
                     self.go(draft, departure);
                 }
+            }
+            Question::Discard(departure) if shelved => {
+                self.autosave.shelve();
+                self.go(draft, departure);
             }
             Question::SaveAs(path) if agreed => {
                 let path = PathBuf::from(path.trim());
@@ -150,7 +177,7 @@ impl FileBar<'_, '_> {
                     draft.home.clone().filter(|home| home.path == path).unwrap_or(Home::new(path, None)),
                 );
             }
-            Question::Open(path) if agreed => self.depart(draft, Departure::Open(Some(Source::new(path.trim())))),
+            Question::Open(path) if agreed => self.open(draft, Some(&Source::new(path.trim()))),
             Question::Overwrite(home) if agreed => self.save(draft, home),
             Question::Discard(departure) if agreed => self.go(draft, departure),
             _ => self.asking.0 = (!cancelled).then_some(question),
@@ -158,9 +185,13 @@ impl FileBar<'_, '_> {
     }
 
     fn save_or_ask_where(&mut self, draft: &mut Draft, home: Option<Home>) {
-        match home {
-            Some(home) => self.save_if_safe(draft, home),
-            None => self.asking.0 = Some(Question::SaveAs(draft.suggested.display().to_string())),
+        match (home, TRANSFERS) {
+            (Some(home), _) => self.save_if_safe(draft, home),
+            (None, Some(transfers)) => {
+                (transfers.download)(&draft.suggested.to_string_lossy(), &draft.level.to_ron());
+                draft.mark_saved();
+            }
+            (None, None) => self.asking.0 = Some(Question::SaveAs(draft.suggested.display().to_string())),
         }
     }
 
@@ -173,6 +204,13 @@ impl FileBar<'_, '_> {
         self.commands.trigger(draft.save(home.clone()).map_or_else(failed, Notice::plain));
     }
 
+    fn open(&mut self, draft: &mut Draft, source: Option<&Source>) {
+        match Draft::open(source) {
+            Ok(opened) => self.depart(draft, Departure::Open(Box::new(opened))),
+            Err(report) => self.commands.trigger(Notice::of(&report)),
+        }
+    }
+
     fn depart(&mut self, draft: &mut Draft, departure: Departure) {
         if draft.has_unsaved_changes() {
             self.asking.0 = Some(Question::Discard(departure));
@@ -182,17 +220,15 @@ impl FileBar<'_, '_> {
     }
 
     fn go(&mut self, draft: &mut Draft, departure: Departure) {
+        self.autosave.discard();
         match departure {
-            Departure::Open(source) => match Draft::open(source.as_ref()) {
-                Ok(opened) => {
-                    *draft = opened;
-                    self.commands.queue(|world: &mut World| {
-                        world.resource_mut::<Lens>().fits = true;
-                        world.resource_mut::<Session>().shelved.clear();
-                    });
-                }
-                Err(report) => self.commands.trigger(Notice::bad(report.to_string())),
-            },
+            Departure::Open(opened) => {
+                *draft = *opened;
+                self.commands.queue(|world: &mut World| {
+                    world.resource_mut::<Lens>().fits = true;
+                    world.resource_mut::<Session>().shelved.clear();
+                });
+            }
             Departure::Title => {
                 self.commands.remove_resource::<Draft>();
                 self.commands.trigger(Action::Go(Screen::Title, Menu::Main));
@@ -201,10 +237,16 @@ impl FileBar<'_, '_> {
         }
     }
 
-    fn test(&mut self, draft: &Draft) {
-        if let Some(problem) = draft.level.errors().first() {
-            return self.commands.trigger(Notice::bad(format!("It cannot be played yet: {}", problem.message.text)));
+    /// Says why not, if it is not.
+    fn is_playable(&mut self, draft: &Draft) -> bool {
+        let errors = draft.level.errors();
+        if let Some(problem) = errors.first() {
+            self.commands.trigger(Notice::bad(format!("It cannot be played yet: {}", problem.message.text)));
         }
+        errors.is_empty()
+    }
+
+    fn test(&mut self, draft: &Draft) {
         // A saved draft is played from its file, so that changes made by hand reload.
         let home = draft.home.as_ref().filter(|home| !draft.has_unsaved_changes() && home.path.exists());
         let (source, level) = (home.map(|home| Source::new(&home.path)), Arc::new(draft.level.clone()));

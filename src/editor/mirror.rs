@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Draft, draft::meadow};
+use super::{Draft, autosave::Autosave, draft::meadow};
 use crate::{
-    level::{Level, Problem, Severity, Source},
+    level::{Level, Problem, Severity},
     plugin::replan,
     rules::{Run, repaint},
     view::{Canvas, Depth, Lens, Mode, Notice, Picture, Screen, Session, Stage, begin, palette},
@@ -45,9 +45,10 @@ fn take_up_draft(world: &mut World) {
     let draft = Draft::open(source.as_ref()).unwrap_or_else(|report| {
         world.trigger(Notice::bad(format!("{report}\nThis is the last good version.")));
         let level = world.get_resource::<Run>().map_or_else(meadow, |run| Level::clone(&run.level));
-        Draft::of(level, None, source.as_ref().map(|Source { path, .. }| path.clone()).unwrap_or_default())
+        Draft::of(level, None, source.as_ref().map(|source| source.path.clone()).unwrap_or_default())
     });
     world.resource_mut::<Lens>().fits |= source.is_none();
+    world.resource_mut::<Autosave>().discard();
     world.insert_resource(draft);
 }
 

@@ -1,5 +1,6 @@
 //! The level editor. It shows its draft as a run that never starts, so routes are the game's own.
 
+mod autosave;
 mod cast_form;
 mod draft;
 mod file;
@@ -18,5 +19,5 @@ use bevy::prelude::*;
 pub(crate) use draft::Draft;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((mirror::plugin, tools::plugin, panel::plugin, file_bar::plugin));
+    app.add_plugins((autosave::plugin, mirror::plugin, tools::plugin, panel::plugin, file_bar::plugin));
 }

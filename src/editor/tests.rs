@@ -2,12 +2,14 @@ use std::fs;
 
 use super::{
     Draft,
+    autosave::Autosave,
     things::{self, Kind},
     tools::{Tool, Toolbox},
 };
 use crate::{
     level::{Level, Map, Source},
     nav::{Cell, Portal},
+    platform::Store,
 };
 
 fn blank() -> Draft {
@@ -93,4 +95,30 @@ fn a_draft_saved_with_things_out_of_place_opens_again() {
     draft.save(draft.home.clone().unwrap()).unwrap();
     assert!(source.read().is_err());
     assert_eq!(Draft::open(Some(&source)).unwrap().level, draft.level);
+}
+
+#[test]
+fn a_draft_with_no_file_comes_back_until_it_is_discarded() {
+    let folder = tempfile::tempdir().unwrap();
+    let restart = || Autosave::new(Ok(Store(folder.path().to_owned())));
+    let (mut autosave, mut draft) = (restart(), blank());
+    autosave.keep(&draft).unwrap();
+    assert!(restart().recover().unwrap().is_none(), "an untouched level is not worth keeping");
+
+    (draft.level.name, draft.level.king) = ("\"Half\" made\n".to_owned(), Some(Cell::new(99, 99)));
+    autosave.keep(&draft).unwrap();
+    restart().discard();
+    let mut later = restart();
+    let recovered = later.recover().unwrap().unwrap();
+    assert_eq!((&recovered.level, recovered.has_unsaved_changes()), (&draft.level, true));
+    later.discard();
+    assert!(restart().recover().unwrap().is_none());
+}
+
+#[test]
+fn a_version_1_draft_opens() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("draft.ron"), include_str!("../../tests/v1/draft.ron")).unwrap();
+    let draft = Autosave::new(Ok(Store(folder.path().to_owned()))).recover().unwrap().unwrap();
+    assert_eq!((picture(&draft).as_str(), draft.suggested.to_str()), (".#./...", Some("mine.ron")));
 }

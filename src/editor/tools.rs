@@ -1,4 +1,4 @@
-//! The mouse on the map.
+//! The pointer on the map.
 
 use bevy::prelude::*;
 
@@ -136,13 +136,13 @@ fn work(
         if buttons.just_pressed(MouseButton::Right) {
             toolbox.symbol = draft.level.map.get(cell).unwrap_or(toolbox.symbol);
         }
-        if buttons.just_pressed(MouseButton::Left) {
+        if pointer.clicked {
             draft.settle();
             toolbox.press(&mut draft.level, cell);
         }
         toolbox.drag_to(&mut draft.level, cell);
     }
-    if !buttons.pressed(MouseButton::Left) {
+    if !pointer.is_down {
         toolbox.release(&mut draft.level);
         // Typing in a field is one change too, and ends when the field is left.
         if pointer.keys_are_free {

@@ -33,7 +33,7 @@ pub(crate) fn document(name: &str) -> Option<Document> {
 fn crowd() -> Level {
     Level {
         name: "The Crowd".to_owned(),
-        hint: "Thousands of travellers, and a rock falling or cleared every tick. Press Space, and zoom in.".to_owned(),
+        hint: "Thousands of travellers, and a rock falling or cleared every tick. Start, and zoom in.".to_owned(),
         king: None,
         convoys: Vec::new(),
         crowd: Some(Crowd { agents: 2500, ..Crowd::default() }),

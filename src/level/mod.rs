@@ -14,6 +14,7 @@ pub(crate) mod dice;
 mod format;
 pub(crate) mod generate;
 pub(crate) mod limits;
+mod link;
 mod map;
 mod read;
 mod report;
@@ -30,6 +31,7 @@ pub(crate) use {
     cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Tuning},
     check::Problem,
     format::Level,
+    link::Link,
     map::Map,
     read::{Document, Form, moving_ai_block},
     report::{Message, Severity},

@@ -1,6 +1,9 @@
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use super::{Document, Level, Message, Problem, Report, builtin};
+use super::{Document, Form, Level, Message, Problem, Report, builtin};
 use crate::nav::Movement;
 
 /// The most cells a side that the game opens: each tile is an entity.
@@ -13,19 +16,34 @@ pub(crate) struct Source {
     pub path: PathBuf,
     /// Overrides the level's own.
     pub movement: Option<Movement>,
+    /// The text of a level that came with no file, whose `path` is only a name.
+    held: Option<Arc<str>>,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), movement: None }
+        Self { path: path.into(), movement: None, held: None }
+    }
+
+    pub fn holding(document: Document) -> Self {
+        Self { held: Some(document.text.into()), ..Self::new(document.name) }
+    }
+
+    pub fn moving(self, movement: Option<Movement>) -> Self {
+        Self { movement, ..self }
     }
 
     pub fn built_in(&self) -> Option<&'static str> {
-        builtin::names().find(|name| Path::new(name) == self.path)
+        builtin::names().find(|name| self.held.is_none() && Path::new(name) == self.path)
     }
 
     pub fn file(&self) -> Option<&Path> {
-        self.built_in().is_none().then_some(&self.path)
+        (self.held.is_none() && self.built_in().is_none()).then_some(&self.path)
+    }
+
+    pub fn document(&self) -> Result<(Document, Form), Report> {
+        let Some(text) = &self.held else { return Document::of_level(&self.path) };
+        Ok((Document { name: self.path.display().to_string(), text: text.to_string() }, Form::of(&self.path)?))
     }
 
     pub fn read(&self) -> Result<Level, Report> {
@@ -33,7 +51,7 @@ impl Source {
     }
 
     fn read_excusing(&self, is_excused: fn(&Problem) -> bool) -> Result<Level, Report> {
-        let (document, form) = Document::of_level(&self.path)?;
+        let (document, form) = self.document()?;
         let level = document.parse(form)?;
         let errors = level.errors();
         if !errors.iter().all(is_excused) {

@@ -186,3 +186,22 @@ fn the_built_in_levels_and_the_manuals_examples_have_no_warnings() {
         assert!(level.warnings().is_empty(), "{}: {:?}", level.name, level.warnings());
     }
 }
+
+#[test]
+fn pasted_text_of_each_form_gives_the_same_map() {
+    for text in [
+        "\u{feff}// Mine\r\n(version: 1, name: \"A\", map: [\".#\", \"..\"])",
+        ".#\n..\n",
+        "type octile\nheight 2\nwidth 2\nmap\n.@\n..\n",
+        " {\"maze\": [[0, 1], [0, 0]], \"start\": [0, 0], \"end\": [1, 1]}",
+    ] {
+        let level = super::Source::holding(Document::pasted(text).unwrap()).read().unwrap();
+        assert_eq!(level.map.rows, [['.', '#'], ['.', '.']], "{text}");
+    }
+}
+
+#[test]
+fn a_level_that_only_borrows_a_built_in_name_is_not_that_level() {
+    let source = super::Source::holding(Document { name: "ford".to_owned(), text: String::new() });
+    assert_eq!((source.built_in(), source.file()), (None, None));
+}

@@ -28,7 +28,7 @@ mod navigator;
 mod request;
 mod route;
 mod search;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod study;
 #[cfg(test)]
 pub(crate) mod testing;

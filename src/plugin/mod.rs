@@ -42,7 +42,7 @@ pub use map::{NavMap, NavTilemap, TileGround};
 pub use orders::{Destination, Priority};
 pub use queue::{NavSettings, NavStats};
 
-#[cfg(feature = "game")]
+#[cfg(feature = "window")]
 pub(crate) use {
     frame::tile_pos,
     profile::{Phase, Profile},

@@ -61,7 +61,7 @@ pub(super) fn review_journeys(
 }
 
 /// What a journey would become after an edit to `navigator`, which is a copy of the real one.
-#[cfg(feature = "game")]
+#[cfg(feature = "window")]
 pub(crate) fn foresee(
     navigator: &mut crate::nav::Navigator,
     edit: &Edit,

@@ -15,7 +15,10 @@ const LARGEST_TILE: f32 = 12.0 * TILE;
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Lens>()
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)))
-        .add_systems(Update, steer.in_set(Stage::Aim).after(super::pointer::aim).run_if(in_state(Menu::None)))
+        .add_systems(
+            Update,
+            steer.in_set(Stage::Aim).after(super::pointer::follow_fingers).run_if(in_state(Menu::None)),
+        )
         .add_systems(
             PostUpdate,
             (fit, place_camera).chain().after(crate::plugin::NavSystems::Draw).before(Stage::Paint),
@@ -90,23 +93,23 @@ fn map_size(run: &Run) -> Vec2 {
 fn steer(
     mut lens: ResMut<Lens>,
     (run, time, pointer): (Res<Run>, Res<Time<Real>>, Res<Pointer>),
-    (keys, buttons, wheel): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>, Res<AccumulatedMouseScroll>),
+    (keys, wheel): (Res<ButtonInput<KeyCode>>, Res<AccumulatedMouseScroll>),
 ) {
     use KeyCode::{ArrowDown, ArrowLeft, ArrowRight, ArrowUp, KeyA, KeyD, KeyS, KeyW};
     let held = |pair| f32::from(pointer.keys_are_free && keys.any_pressed(pair));
     let tapped = |pair| f32::from(pointer.keys_are_free && keys.any_just_pressed(pair));
     let keyed =
         Vec2::new(held([KeyD, ArrowRight]) - held([KeyA, ArrowLeft]), held([KeyS, ArrowDown]) - held([KeyW, ArrowUp]));
-    let dragged = if buttons.pressed(MouseButton::Middle) { pointer.motion } else { Vec2::ZERO };
-    let pan = keyed * PAN_SPEED * time.delta_secs().min(0.1) - dragged;
+    let pan = keyed * PAN_SPEED * time.delta_secs().min(0.1) - pointer.pan;
 
-    let lines = if wheel.unit == MouseScrollUnit::Line { wheel.delta.y } else { wheel.delta.y / 40.0 };
+    let lines = if wheel.unit == MouseScrollUnit::Line { wheel.delta.y } else { wheel.delta.y / 100.0 };
     let notches = tapped([KeyCode::Equal, KeyCode::NumpadAdd]) - tapped([KeyCode::Minus, KeyCode::NumpadSubtract])
         + pointer.pixel.map_or(0.0, |_| lines);
 
-    if pan != Vec2::ZERO || notches != 0.0 {
-        let pixel = pointer.pixel.unwrap_or(lens.area.center());
-        lens.zoom(pixel, 1.25_f32.powf(notches), map_size(&run));
+    if pan != Vec2::ZERO || notches != 0.0 || pointer.pinch.is_some() {
+        let by_wheel = (pointer.pixel.unwrap_or(lens.area.center()), 1.25_f32.powf(notches));
+        let (pixel, factor) = pointer.pinch.unwrap_or(by_wheel);
+        lens.zoom(pixel, factor, map_size(&run));
         lens.centre = (lens.centre + pan / lens.tile).clamp(Vec2::splat(-0.5), map_size(&run) - 0.5);
         lens.fits = false;
     }

@@ -2,28 +2,29 @@
 
 mod art;
 mod canvas;
+mod exchange;
+mod gesture;
 mod lens;
 pub(crate) mod palette;
 pub(crate) mod panels;
 mod play;
 mod pointer;
 mod scene;
-#[cfg(feature = "audio")]
+mod settings;
 mod sound;
 mod ui;
-mod window;
 
 use bevy::{prelude::*, ui::UiSystems};
 
 pub(crate) use {
     art::{Art, Picture},
     canvas::{Canvas, Depth},
+    exchange::{Offer, share},
     lens::Lens,
     play::{Action, Mode, Session, begin},
     pointer::Pointer,
     scene::{Gait, sheet_rect},
     ui::Notice,
-    window::open_window,
 };
 
 use crate::{plugin::NavSystems, rules::Run};
@@ -75,9 +76,10 @@ pub(crate) enum Stage {
     Show,
 }
 
-fn plugin(app: &mut App) {
+pub(crate) fn plugin(app: &mut App) {
     let has_run = resource_exists::<Run>;
-    app.init_state::<Screen>()
+    app.insert_resource(ClearColor(palette::INK))
+        .init_state::<Screen>()
         .init_state::<Menu>()
         .configure_sets(Update, (Stage::Aim, Stage::Act).chain().run_if(has_run))
         .configure_sets(
@@ -90,7 +92,5 @@ fn plugin(app: &mut App) {
                 .before(TransformSystems::Propagate),
         )
         .add_plugins((art::plugin, canvas::plugin, lens::plugin, panels::plugin, pointer::plugin))
-        .add_plugins((scene::plugin, ui::plugin, play::plugin));
-    #[cfg(feature = "audio")]
-    app.add_plugins(sound::plugin);
+        .add_plugins((scene::plugin, ui::plugin, play::plugin, exchange::plugin, settings::plugin, sound::plugin));
 }

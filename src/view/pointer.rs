@@ -1,23 +1,48 @@
-//! What the mouse is over, and whether the map may have the mouse and the keys.
+//! What the mouse or a finger is doing to the map, and whether the map may have the keys.
+//!
+//! A finger cannot hover. So in play a tap marks a cell, which shows the preview, and a second tap
+//! there is the click. In the editor a finger draws as the mouse does.
 
-use bevy::prelude::*;
+use std::collections::VecDeque;
+
+use bevy::{input::touch::TouchPhase, prelude::*};
 use bevy_egui::input::EguiWantsInput;
 
-use super::{Lens, Menu, Stage};
-use crate::{nav::Cell, rules::Run};
+use super::{
+    Lens, Menu, Screen, Stage,
+    gesture::{Gesture, Recogniser},
+};
+use crate::{nav::Cell, platform, rules::Run};
+
+/// A drag that starts within this many pixels of the mark moves the mark, and any other the map.
+const MARK_REACH: f32 = 28.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Pointer>().add_systems(Update, aim.in_set(Stage::Aim));
+    app.insert_resource(Pointer { by_touch: platform::has_touch_screen(), ..default() })
+        .add_systems(Update, (follow_mouse, follow_fingers).chain().in_set(Stage::Aim));
 }
 
 #[derive(Resource, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Pointer {
-    /// Where it is in the window, unless it is over a bar, a panel or a menu.
+    /// Where the mouse is in the window, unless it is over a bar, a panel or a menu.
     pub pixel: Option<Vec2>,
-    /// The same in tiles, if that is on the map. A system that uses up a click clears it.
+    /// The place on the map that is pointed at, in tiles. A system that uses up a click clears it.
     pub point: Option<Vec2>,
-    /// How far it has moved since the last frame, in pixels.
+    /// How far the mouse has moved since the last frame, in pixels.
     pub motion: Vec2,
+    /// Whether this frame has a click, or what stands for one.
+    pub clicked: bool,
+    /// Whether this frame has a click, or a tap that only marked a cell.
+    pub tapped: bool,
+    /// Whether the button, or a finger that draws, is down.
+    pub is_down: bool,
+    /// How far the map has been dragged this frame, in pixels.
+    pub pan: Vec2,
+    /// The centre and the factor of this frame's pinch.
+    pub pinch: Option<(Vec2, f32)>,
+    /// Whether a finger was used more lately than the mouse.
+    pub by_touch: bool,
     /// False while a text field has the keys, or while Ctrl makes them mean something else.
     pub keys_are_free: bool,
     last: Option<Vec2>,
@@ -29,22 +54,93 @@ impl Pointer {
     }
 }
 
-pub(super) fn aim(
+fn on_map(run: &Run, point: Vec2) -> Option<Vec2> {
+    run.level.map.get(Cell::containing(point)).map(|_| point)
+}
+
+fn follow_mouse(
     mut pointer: ResMut<Pointer>,
     (window, lens, run): (Single<&Window>, Res<Lens>, Res<Run>),
-    (panels, menu, keys): (Res<EguiWantsInput>, Res<State<Menu>>, Res<ButtonInput<KeyCode>>),
+    (panels, menu): (Res<EguiWantsInput>, Res<State<Menu>>),
+    (keys, buttons): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
 ) {
     let now = window.cursor_position();
+    let by_touch = pointer.by_touch && (now == pointer.last || now.is_none());
     let is_free = *menu == Menu::None && !panels.wants_any_pointer_input();
-    let pixel = now.filter(|&pixel| is_free && lens.area.contains(pixel));
+    let pixel = now.filter(|&pixel| is_free && !by_touch && lens.area.contains(pixel));
+    let motion = now.zip(pointer.last).map_or(Vec2::ZERO, |(now, last)| now - last);
+    let clicked = !by_touch && buttons.just_pressed(MouseButton::Left);
     let modifiers = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
+    // A quick chord may be over before the frame that hears of it.
+    let is_chord = modifiers.into_iter().any(|key| keys.pressed(key) || keys.just_released(key));
     *pointer = Pointer {
         pixel,
-        point: pixel
-            .map(|pixel| lens.to_map(pixel))
-            .filter(|&point| run.level.map.get(Cell::containing(point)).is_some()),
-        motion: now.zip(pointer.last).map_or(Vec2::ZERO, |(now, last)| now - last),
-        keys_are_free: !panels.wants_any_keyboard_input() && !keys.any_pressed(modifiers),
+        point: if by_touch { pointer.point } else { pixel.map(|pixel| lens.to_map(pixel)) }
+            .and_then(|point| on_map(&run, point)),
+        motion,
+        clicked,
+        tapped: clicked,
+        is_down: if by_touch { pointer.is_down } else { buttons.pressed(MouseButton::Left) },
+        pan: if buttons.pressed(MouseButton::Middle) { motion } else { Vec2::ZERO },
+        pinch: None,
+        by_touch,
+        keys_are_free: !panels.wants_any_keyboard_input() && !is_chord,
         last: now,
     };
+}
+
+#[derive(Default)]
+pub(super) struct Fingers {
+    recogniser: Recogniser,
+    waiting: VecDeque<Gesture>,
+    holds_mark: bool,
+}
+
+pub(super) fn follow_fingers(
+    (mut pointer, mut fingers): (ResMut<Pointer>, Local<Fingers>),
+    mut touches: MessageReader<TouchInput>,
+    (lens, run): (Res<Lens>, Res<Run>),
+    (panels, menu, screen): (Res<EguiWantsInput>, Res<State<Menu>>, Res<State<Screen>>),
+) {
+    let Fingers { recogniser, waiting, holds_mark } = &mut *fingers;
+    let is_free = *menu == Menu::None && !panels.is_popup_open();
+    for touch in touches.read() {
+        pointer.by_touch = true;
+        if touch.phase != TouchPhase::Started || (is_free && lens.area.contains(touch.position)) {
+            recogniser.feed(touch.id, touch.phase, touch.position, |gesture| waiting.push_back(gesture));
+        }
+    }
+    if pointer.by_touch && !is_free {
+        pointer.point = None;
+    }
+    let (draws, place) = (*screen == Screen::Editor, |pixel| on_map(&run, lens.to_map(pixel)));
+    // One click a frame, so that a slow frame loses none.
+    while !pointer.tapped
+        && let Some(gesture) = waiting.pop_front()
+    {
+        match gesture {
+            Gesture::Tap(pixel) => {
+                let marked = pointer.cell();
+                pointer.point = place(pixel);
+                (pointer.tapped, pointer.clicked) = (true, draws || marked == pointer.cell());
+            }
+            Gesture::Grab(pixel) if draws => {
+                pointer.point = place(pixel);
+                (pointer.tapped, pointer.clicked, pointer.is_down) = (true, true, true);
+            }
+            Gesture::Grab(pixel) => {
+                *holds_mark = pointer.point.is_some_and(|mark| lens.to_window(mark).distance(pixel) < MARK_REACH);
+            }
+            Gesture::Drag { to, .. } if draws => pointer.point = place(to),
+            Gesture::Drag { by, .. } if *holds_mark => {
+                pointer.point = pointer.point.map(|mark| on_map(&run, mark + by / lens.tile()).unwrap_or(mark));
+            }
+            Gesture::Drag { by, .. } => pointer.pan += by,
+            Gesture::Release => pointer.is_down = false,
+            Gesture::Pinch { centre, by, factor } => {
+                pointer.pan += by;
+                pointer.pinch = Some((centre, factor * pointer.pinch.map_or(1.0, |earlier| earlier.1)));
+            }
+        }
+    }
 }

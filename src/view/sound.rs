@@ -1,9 +1,12 @@
-//! Sound effects, in a build with the `audio` feature.
+//! Sound effects, where the platform has a speaker.
 
 use bevy::prelude::*;
 
-use super::{Action, Menu, Screen, play::Refused};
-use crate::rules::{Happening, Incident, Outcome, Run};
+use super::{Action, Menu, Screen, play::Refused, settings::Settings};
+use crate::{
+    platform,
+    rules::{Happening, Incident, Outcome, Run},
+};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Due>()
@@ -42,8 +45,8 @@ fn hear_outcome(run: Res<Run>, mut due: ResMut<Due>) {
     due.0 = Some(if matches!(run.outcome, Some(Outcome::Won(_))) { sound!("win") } else { sound!("lose") });
 }
 
-fn play(mut commands: Commands, mut due: ResMut<Due>, mut sources: ResMut<Assets<AudioSource>>) {
-    if let Some(wav) = due.0.take() {
-        commands.spawn((AudioPlayer(sources.add(AudioSource { bytes: wav.into() })), PlaybackSettings::DESPAWN));
+fn play(mut commands: Commands, mut due: ResMut<Due>, settings: Res<Settings>) {
+    if let Some((wav, speaker)) = due.0.take().zip(platform::SPEAKER).filter(|_| settings.volume > 0) {
+        speaker(&mut commands, wav, f32::from(settings.volume) / 100.0);
     }
 }

@@ -58,3 +58,23 @@ fn with_no_display_the_game_points_to_sim() {
     let ran = Folder::with(&[]).run("");
     assert!(ran.status == 2 && ran.err.contains("escort sim") && !ran.err.contains("panicked"), "{}", ran.err);
 }
+
+#[test]
+fn a_shared_code_is_a_level_with_its_plan_wherever_one_is_read() {
+    let folder = Folder::with(&[("won.ron", include_str!("../../levels/solutions/gatehouse.ron"))]);
+    let link = folder.run("share gatehouse --replay won.ron --site https://example.org/play/#old").out;
+    assert!(link.starts_with("https://example.org/play/#escort-1-"));
+    let (shared, direct) =
+        (folder.run(&format!("sim {link} --json")), folder.run("sim gatehouse --replay won.ron --json"));
+    assert_eq!((shared.status, shared.err, shared.out), (0, String::new(), direct.out));
+    assert_eq!(folder.run(&format!("convert {link}")).out, folder.run("convert gatehouse").out);
+
+    let cut = folder.run(&format!("check {}", &link[..200]));
+    assert!(cut.status == 2 && cut.err.contains("damaged"));
+}
+
+#[test]
+fn a_version_1_link_opens() {
+    let ran = Folder::with(&[]).run(concat!("sim --json ", include_str!("../v1/link.txt")));
+    assert_eq!((ran.values("outcome"), ran.number("stars")), (vec!["won".into()], 3.0));
+}

@@ -1,7 +1,7 @@
 //! The lab's buttons: for the map, for each pane's method, and for playing the searches.
 
 use bevy_egui::egui::{self, Key, Ui};
-use clap::ValueEnum;
+use strum::{EnumMessage, VariantArray};
 
 use super::{Lab, generated};
 use crate::{
@@ -32,7 +32,7 @@ pub(super) fn map(ui: &mut Ui, lab: &mut Lab) {
         if ui.button("Empty").clicked() {
             lab.load(Level { movement, ..Level::new("", Map::filled(41, 29, '.')) });
         }
-        for &kind in Kind::value_variants() {
+        for &kind in Kind::VARIANTS {
             if ui.button(format!("{kind:?}")).clicked() {
                 lab.seed += 1;
                 lab.load(Level { movement, ..generated(kind, lab.seed) });
@@ -50,24 +50,23 @@ pub(super) fn map(ui: &mut Ui, lab: &mut Lab) {
         ui.selectable_value(&mut lab.brush, symbol, name);
     }
     ui.separator();
-    ui.weak("Drag S or G to move it. Left paints, right erases, the wheel zooms, middle pans.");
+    ui.weak("Drag S or G to move it. Left paints, right erases, the wheel or a pinch zooms, middle pans.");
 }
 
-fn choice<T: ValueEnum + Copy + PartialEq>(ui: &mut Ui, id: (&str, usize), value: &mut T, name: impl Fn(T) -> String) {
+fn choice<T: VariantArray + EnumMessage + Copy + PartialEq>(
+    ui: &mut Ui,
+    id: (&str, usize),
+    value: &mut T,
+    name: impl Fn(T) -> String,
+) {
     egui::ComboBox::from_id_salt(id).width(120.0).height(400.0).selected_text(name(*value)).show_ui(ui, |ui| {
-        for &option in T::value_variants() {
-            let help = option.to_possible_value().and_then(|option| Some(option.get_help()?.to_string()));
+        for &option in T::VARIANTS {
             let button = ui.selectable_value(value, option, name(option));
-            if let Some(help) = help {
+            if let Some(help) = option.get_documentation() {
                 button.on_hover_text(help);
             }
         }
     });
-}
-
-/// As the command line spells it.
-fn flag_name(value: impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
 /// Returns whether it was changed.
@@ -76,13 +75,13 @@ pub(super) fn method(ui: &mut Ui, side: usize, method: &mut Method) -> bool {
     ui.horizontal(|ui| {
         choice(ui, ("strategy", side), &mut method.strategy, |strategy: Strategy| strategy.name().to_owned());
         ui.add_enabled_ui(method.strategy.takes_open_list(), |ui| {
-            choice(ui, ("list", side), &mut method.open_list, |list| format!("Open list: {}", flag_name(list)));
+            choice(ui, ("list", side), &mut method.open_list, |list| format!("Open list: {}", <&str>::from(list)));
         });
     });
     ui.horizontal(|ui| {
         ui.add_enabled_ui(method.strategy.takes_heuristic(), |ui| {
             choice(ui, ("heuristic", side), &mut method.heuristic, |heuristic| {
-                format!("Heuristic: {}", flag_name(heuristic))
+                format!("Heuristic: {}", <&str>::from(heuristic))
             });
             ui.add(egui::Slider::new(&mut method.weight, 1.0..=5.0).step_by(0.1).show_value(false));
             ui.label(format!("× {:.1}", method.weight));

@@ -16,7 +16,7 @@ use crate::{
         Cell, Navigator,
         study::{Method, Strategy, Student},
     },
-    view::{Action, Menu, Screen, panels},
+    view::{Action, Menu, Notice, Offer, Screen, panels},
 };
 use pane::Pane;
 
@@ -25,6 +25,7 @@ const PROMPT_CELLS: u32 = 128 * 128;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Lab), |mut commands: Commands| commands.init_resource::<Lab>())
+        .add_observer(take_offer)
         .add_systems(EguiPrimaryContextPass, show.run_if(in_state(Screen::Lab)));
 }
 
@@ -110,6 +111,15 @@ impl Lab {
         }
         self.step = if was_at_end { self.last_step() } else { self.step.min(self.last_step()) };
         self.is_stale = false;
+    }
+}
+
+fn take_offer(offer: On<Offer>, mut commands: Commands, lab: Option<ResMut<Lab>>, screen: Res<State<Screen>>) {
+    if let Some(mut lab) = lab.filter(|_| *screen == Screen::Lab) {
+        match offer.source.read_playable() {
+            Ok(level) => lab.load(level),
+            Err(report) => commands.trigger(Notice::of(&report)),
+        }
     }
 }
 

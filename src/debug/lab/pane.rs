@@ -1,6 +1,6 @@
 //! One side of the lab: a method, and what came of it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy_egui::egui::{self, Ui};
 
@@ -10,6 +10,7 @@ use crate::{
         Answer, Cell, Grid, Request, Route, Trace,
         study::{Method, OpenList, Student},
     },
+    platform::Instant,
     view::palette::{self, for_egui},
 };
 

@@ -45,16 +45,20 @@ pub(super) fn show(ui: &mut Ui, lab: &mut Lab, side: usize) {
     let middle = (size - 1.0) / 2.0 + lab.view.pan;
     let fit = Fit { origin: response.rect.center() - egui::vec2(middle.x, middle.y) * tile, tile };
 
-    if let Some(pixel) = response.hover_pos() {
+    let pinch = ui.input(egui::InputState::multi_touch);
+    if let Some(pixel) =
+        pinch.map(|pinch| pinch.center_pos).filter(|&at| response.rect.contains(at)).or(response.hover_pos())
+    {
         let (view, from_middle) = (&mut lab.view, (pixel - response.rect.center()) / tile);
-        let change = (view.zoom + ui.input(|input| input.smooth_scroll_delta.y) / 150.0).clamp(0.0, 6.0) - view.zoom;
-        let dragged =
-            if response.dragged_by(PointerButton::Middle) { response.drag_delta() / tile } else { egui::Vec2::ZERO };
+        let doublings = ui.input(|input| input.smooth_scroll_delta.y / 150.0 + input.zoom_delta().log2());
+        let change = (view.zoom + doublings).clamp(0.0, 6.0) - view.zoom;
+        let by_mouse = response.dragged_by(PointerButton::Middle).then(|| response.drag_delta());
+        let dragged = pinch.map(|pinch| pinch.translation_delta).or(by_mouse).unwrap_or_default() / tile;
         let (shift, slack) =
             (from_middle * (1.0 - (-change).exp2()) - dragged, size / 2.0 * (1.0 - (-view.zoom - change).exp2()));
         (view.zoom, view.pan) = (view.zoom + change, (view.pan + Vec2::new(shift.x, shift.y)).clamp(-slack, slack));
     }
-    if let Some(cell) = response.interact_pointer_pos().map(|pixel| fit.cell(pixel)) {
+    if let Some(cell) = response.interact_pointer_pos().filter(|_| pinch.is_none()).map(|pixel| fit.cell(pixel)) {
         touch(ui, lab, fit, cell);
     }
     draw(&painter, lab, side, fit, size);

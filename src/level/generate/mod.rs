@@ -10,6 +10,7 @@ use crate::nav::{Cell, Navigator, Request};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[cfg_attr(feature = "window", derive(strum::VariantArray))]
 pub(crate) enum Kind {
     /// Single walls at random
     Scatter,

@@ -59,6 +59,23 @@ impl Document {
         Ok((Self::read(path)?, form))
     }
 
+    /// Pasted text has no name to tell its form, so it is given one by how it begins.
+    pub fn pasted(text: &str) -> Result<Self, Report> {
+        let start = text.trim_start_matches(|symbol: char| symbol.is_whitespace() || symbol == '\u{feff}');
+        let extension = match start {
+            "" => {
+                return Err(Message::error("it holds no text")
+                    .hint("copy a level or a link first")
+                    .in_file("The clipboard"));
+            }
+            _ if start.starts_with('{') => "json",
+            _ if start.starts_with("type ") => "map",
+            _ if start.contains('(') => "ron",
+            _ => "txt",
+        };
+        Self::from_reader(format!("pasted.{extension}"), text.as_bytes())
+    }
+
     /// The level, or everything that is wrong with it.
     pub fn level(&self, form: Form) -> Result<Level, Report> {
         let level = self.parse(form)?;

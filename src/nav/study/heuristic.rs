@@ -2,7 +2,7 @@
 
 use std::{f64::consts::SQRT_2, sync::Arc};
 
-use clap::ValueEnum;
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::nav::{
     Algorithm, Cell, Grid, Movement,
@@ -12,7 +12,9 @@ use crate::nav::{
     grid::CellId,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum Heuristic {
     /// Octile, or Manhattan in four directions, by way of any portals
     Distance,

@@ -9,7 +9,7 @@ pub(crate) mod reference;
 #[cfg(test)]
 mod tests;
 
-use clap::ValueEnum;
+use strum::{EnumMessage, VariantArray};
 
 pub(crate) use heuristic::{Heuristic, estimates};
 pub(crate) use order::OpenList;
@@ -20,7 +20,8 @@ use super::{
 };
 use order::Chosen;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumMessage, VariantArray)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Strategy {
     /// What the game uses: JPS with landmarks
     #[default]

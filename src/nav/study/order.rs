@@ -5,7 +5,7 @@ use std::{
     collections::{BinaryHeap, VecDeque},
 };
 
-use clap::ValueEnum;
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use super::{Heuristic, Method, Strategy, heuristic::Aimed};
 use crate::nav::{
@@ -15,7 +15,9 @@ use crate::nav::{
     search::{Order, Queue},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[strum(serialize_all = "kebab-case")]
 pub(crate) enum OpenList {
     /// The game's: a binary heap with its best entry held outside
     Engine,

@@ -1,5 +1,5 @@
-use clap::ValueEnum;
 use rand::{RngExt, seq::IndexedRandom};
+use strum::VariantArray;
 
 use super::*;
 use crate::nav::{
@@ -20,10 +20,10 @@ fn every_method_gives_a_legal_route_and_those_marked_exact_give_the_cheapest() {
         }
         grid.survey(u64::MAX);
         for (&strategy, &heuristic) in
-            Strategy::value_variants().iter().flat_map(|s| Heuristic::value_variants().iter().map(move |h| (s, h)))
+            Strategy::VARIANTS.iter().flat_map(|s| Heuristic::VARIANTS.iter().map(move |h| (s, h)))
         {
             let (weight, open_list) =
-                (*[1.0, 1.0, 2.5].choose(&mut rng).unwrap(), *OpenList::value_variants().choose(&mut rng).unwrap());
+                (*[1.0, 1.0, 2.5].choose(&mut rng).unwrap(), *OpenList::VARIANTS.choose(&mut rng).unwrap());
             let method = Method { strategy, heuristic, weight, decays: rng.random(), open_list };
             let found = student.search(&grid, method, Request::new(start, goal), &mut ()).result.ok();
             assert_eq!(found.is_some(), best.is_some(), "seed {seed}, {method:?}");

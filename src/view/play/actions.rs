@@ -8,9 +8,10 @@ use super::{Mode, Session, Tool, begin, tools::give};
 use crate::{
     level::{Source, limits},
     nav::Algorithm,
+    platform,
     plugin::NavSettings,
     rules::{Command, PieceKind, Run, Stamped, Throng},
-    view::{Lens, Menu, Notice, Pointer, Screen, Stage},
+    view::{Menu, Notice, Pointer, Screen, Stage},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -34,14 +35,24 @@ pub(crate) enum Action {
     Undo,
     Watch,
     Take(PieceKind),
+    /// Does what a second tap on the marked cell would.
+    Confirm,
+    /// Sends the captain to the marked cell.
+    SendCaptain,
     NextAlgorithm,
+    ListOverlays,
+    Volume,
+    PickFile,
+    Share {
+        with_plan: bool,
+    },
     /// Doubles the crowd, or halves it.
     Crowd {
         larger: bool,
     },
 }
 
-const KEYS: [(KeyCode, Action); 13] = [
+const KEYS: [(KeyCode, Action); 14] = [
     (KeyCode::Space, Action::GoOrPause),
     (KeyCode::KeyP, Action::GoOrPause),
     (KeyCode::KeyF, Action::Speed),
@@ -51,6 +62,7 @@ const KEYS: [(KeyCode, Action); 13] = [
     (KeyCode::Digit2, Action::Take(PieceKind::Road)),
     (KeyCode::Digit3, Action::Take(PieceKind::Sign)),
     (KeyCode::KeyJ, Action::NextAlgorithm),
+    (KeyCode::Tab, Action::ListOverlays),
     (KeyCode::KeyE, Action::Go(Screen::Editor, Menu::None)),
     (KeyCode::Escape, Action::Show(Menu::Pause)),
     (KeyCode::BracketLeft, Action::Crowd { larger: false }),
@@ -103,6 +115,9 @@ impl bevy::prelude::Command for Action {
             }
             Self::Take(kind) if kind.given_in(&world.resource::<Run>().level) == Some(0) => {}
             Self::Take(kind) => world.resource_mut::<Tool>().take(kind),
+            Self::PickFile => platform::TRANSFERS.iter().for_each(|transfers| (transfers.pick)()),
+            // Each has an observer beside what it changes.
+            Self::Confirm | Self::SendCaptain | Self::ListOverlays | Self::Volume | Self::Share { .. } => {}
             Self::NextAlgorithm => {
                 let present = world.resource::<NavSettings>().algorithm;
                 let with = Algorithm::ALL.into_iter().skip_while(|&other| other != present).nth(1).unwrap_or_default();
@@ -126,11 +141,9 @@ impl bevy::prelude::Command for Action {
 
 fn open(world: &mut World, source: Source) {
     match source.read_playable() {
-        Ok(level) => Session::open(world, Some(source), Mode::Playing, Arc::new(level), Vec::new()),
-        Err(report) => world.trigger(Notice::bad(report.to_string())),
+        Ok(level) => Session::open_afresh(world, source, Mode::Playing, Arc::new(level), Vec::new()),
+        Err(report) => world.trigger(Notice::of(&report)),
     }
-    world.resource_mut::<Lens>().fits = true;
-    world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
 }
 
 fn restart(world: &mut World, plan: Vec<Stamped>) {
@@ -150,7 +163,7 @@ fn undo(world: &mut World) {
     let run = world.resource::<Run>();
     let mut plan = run.plan();
     if !run.is_planning() {
-        world.trigger(Notice::plain("Undo is for planning. R goes back to your plan."));
+        world.trigger(Notice::plain("Undo is for planning. Retry goes back to your plan."));
     } else if plan.pop().is_some() {
         restart(world, plan);
     } else {

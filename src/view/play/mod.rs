@@ -8,8 +8,6 @@ mod tools;
 
 use bevy::prelude::*;
 
-#[cfg(feature = "audio")]
-pub(super) use tools::Refused;
 pub(crate) use {
     actions::Action,
     session::{Mode, Session, begin},
@@ -17,7 +15,7 @@ pub(crate) use {
 pub(super) use {
     progress::Progress,
     reload::Watcher,
-    tools::{Hover, Tool},
+    tools::{Hover, Refused, Tool},
 };
 
 pub(super) fn plugin(app: &mut App) {

@@ -1,45 +1,20 @@
-//! The stars earned so far, kept in the platform's data folder.
+//! The stars earned so far.
 
-use std::{
-    collections::BTreeMap,
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, io};
 
 use bevy::prelude::*;
 use serde::Deserialize;
 
 use crate::{
-    level::{
-        Document,
-        write::{self, Tidy},
-    },
+    level::write::Tidy,
+    platform::{Slot, Store},
     view::Notice,
 };
 
 const VERSION: u32 = 1;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Progress>().add_systems(Startup, |mut commands: Commands, mut progress: ResMut<Progress>| {
-        let loaded = data_folder()
-            .map_err(|error| unsaved(&error))
-            .and_then(|folder| progress.load(folder.join("progress.ron")));
-        if let Err(trouble) = loaded {
-            commands.trigger(Notice::bad(trouble));
-        }
-    });
-}
-
-/// The folder for progress and replays, made if need be.
-pub(super) fn data_folder() -> io::Result<PathBuf> {
-    let folders =
-        directories::ProjectDirs::from("", "", "Escort").ok_or_else(|| io::Error::other("there is no home folder"))?;
-    fs::create_dir_all(folders.data_dir())?;
-    Ok(folders.data_dir().to_owned())
-}
-
-fn unsaved(cause: &impl std::fmt::Display) -> String {
-    format!("Progress will last only until you quit: {cause}")
+    app.insert_resource(Progress::new(Store::open())).add_systems(Startup, load);
 }
 
 #[derive(Deserialize)]
@@ -50,68 +25,57 @@ struct Saved {
     stars: BTreeMap<String, u8>,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub(in crate::view) struct Progress {
     stars: BTreeMap<String, u8>,
-    /// `None` if saving would destroy a file that could not be read.
-    path: Option<PathBuf>,
+    slot: Slot,
 }
 
 impl Progress {
+    fn new(store: io::Result<Store>) -> Self {
+        Self { stars: BTreeMap::new(), slot: Slot::new(store, "progress.ron", "your stars") }
+    }
+
     pub fn stars(&self, level: &str) -> u8 {
         self.stars.get(level).map_or(0, |&stars| stars.min(3))
     }
 
-    /// Adds what the file holds. The error is a message for the player.
-    fn load(&mut self, path: PathBuf) -> Result<(), String> {
-        self.path = None;
-        let stars = if path.exists() { Self::read(&path) } else { Ok(BTreeMap::new()) };
-        if stars.is_ok() || !path.exists() {
-            self.path = Some(path);
-        }
-        for (level, stars) in stars? {
+    /// Adds what is stored. The error is a message for the player.
+    fn load(&mut self) -> Result<(), String> {
+        for (level, stars) in
+            self.slot.load(VERSION, |saved: &Saved| saved.version)?.into_iter().flat_map(|saved| saved.stars)
+        {
             let best = self.stars.entry(level).or_default();
             *best = stars.max(*best);
         }
         Ok(())
     }
 
-    /// A damaged file is moved aside. One from a newer release is left for that release.
-    fn read(path: &Path) -> Result<BTreeMap<String, u8>, String> {
-        let document = Document::read(path);
-        if let Ok(document) = &document {
-            match document.versioned_ron(VERSION, |saved: &Saved| saved.version) {
-                Ok(saved) => return Ok(saved.stars),
-                Err(_) if document.stated_version() > Some(VERSION) => {
-                    return Err(unsaved(&"the save is from a newer release"));
-                }
-                Err(_) => {}
-            }
-        }
-        let aside = write::unused_name(path, "damaged");
-        fs::rename(path, &aside).map_err(|error| unsaved(&error))?;
-        Err(format!("Your save could not be read, so it was set aside as {}", aside.display()))
-    }
-
     /// Keeps the better of this result and the earlier ones.
     pub(super) fn earn(&mut self, level: &str, stars: u8) -> Result<(), String> {
         // Another window may have saved since this one loaded.
-        let reloaded = self.path.clone().map_or(Ok(()), |path| self.load(path));
+        let reloaded = self.load();
         self.stars.insert(level.to_owned(), stars.max(self.stars(level)));
-        let Some(path) = &self.path else { return reloaded };
-        write::replace(path, &Tidy::new(VERSION).table("stars", &self.stars).finish())
-            .map_err(|error| unsaved(&error))?;
-        reloaded
+        self.slot.save(&Tidy::new(VERSION).table("stars", &self.stars).finish()).and(reloaded)
+    }
+}
+
+fn load(mut commands: Commands, mut progress: ResMut<Progress>) {
+    if let Err(trouble) = progress.load() {
+        commands.trigger(Notice::bad(trouble));
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::{fs, path::Path};
+
     use super::*;
+    use crate::level::Document;
 
     fn loaded(path: &Path) -> (Progress, Result<(), String>) {
-        let mut progress = Progress::default();
-        let result = progress.load(path.to_owned());
+        let mut progress = Progress::new(Ok(Store(path.parent().unwrap().to_owned())));
+        let result = progress.load();
         (progress, result)
     }
 
@@ -149,7 +113,7 @@ mod tests {
         fs::write(&path, newer).unwrap();
         let (mut progress, result) = loaded(&path);
         assert!(result.unwrap_err().contains("newer release"));
-        progress.earn("ford", 2).unwrap();
+        assert!(progress.earn("ford", 2).unwrap_err().contains("cannot save"));
         assert_eq!((fs::read_to_string(&path).unwrap().as_str(), progress.stars("ford")), (newer, 2));
     }
 

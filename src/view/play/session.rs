@@ -4,20 +4,23 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
-use super::{Progress, progress::data_folder};
+use super::Progress;
 use crate::{
     level::{Level, Source, write},
+    platform::Store,
     rules::{self, Outcome, Replay, Run, Stamped},
     view::{Lens, Menu, Notice, Screen, Stage},
 };
 
 /// The seconds between the last tick and the results, to see how it ended.
 const CURTAIN: f32 = 1.2;
+const LAST_RUN: &str = "last-run.ron";
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Session>()
         .add_systems(OnEnter(Screen::Title), play_backdrop)
         .add_systems(Update, (keep_time, conclude.run_if(in_state(Screen::Play))).after(Stage::Act))
+        .add_systems(Update, name_window.run_if(resource_exists::<Run>))
         .add_systems(Last, record.run_if(on_message::<AppExit>).after(bevy::window::ExitSystems));
 }
 
@@ -31,6 +34,13 @@ pub(crate) enum Mode {
     Watching,
 }
 
+impl Mode {
+    /// A plan made before the start can be taken up. One with later commands can only be watched.
+    pub fn for_shared(plan: &[Stamped]) -> Self {
+        if plan.iter().all(|stamped| stamped.0 == 0) { Self::Playing } else { Self::Watching }
+    }
+}
+
 #[derive(Resource, Default)]
 pub(crate) struct Session {
     /// `None` for a level that is only in the editor.
@@ -41,7 +51,7 @@ pub(crate) struct Session {
     /// The plan that was last cleared, or left for the editor, to come back to.
     pub shelved: Vec<Stamped>,
     /// Where this run has been recorded.
-    pub(in crate::view) recorded: Option<PathBuf>,
+    pub(in crate::view) recorded: Option<String>,
     pub(in crate::view) running: bool,
     /// When the run was seen to be over.
     ended_at: Option<f32>,
@@ -55,6 +65,19 @@ impl Session {
         (session.source, session.mode, session.running) = (source, mode, mode == Mode::Watching);
         session.shelved.clear();
         Screen::Play.show(world, Menu::None);
+    }
+
+    /// Like [`Self::open`], with the camera and the speed as they first were.
+    pub(in crate::view) fn open_afresh(
+        world: &mut World,
+        source: Source,
+        mode: Mode,
+        level: Arc<Level>,
+        script: Vec<Stamped>,
+    ) {
+        Self::open(world, Some(source), mode, level, script);
+        world.resource_mut::<Lens>().fits = true;
+        world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
     }
 
     pub(in crate::view) fn built_in(&self) -> Option<&'static str> {
@@ -111,28 +134,37 @@ fn conclude(world: &mut World) {
         }
         return;
     }
-    if let (Outcome::Won(stars), Mode::Playing, Some(name)) = (outcome, session.mode, session.built_in())
+    let (mode, name) = (session.mode, session.built_in());
+    // First, so that if nothing can be saved the message that stays is about the stars.
+    record(world);
+    if let (Outcome::Won(stars), Mode::Playing, Some(name)) = (outcome, mode, name)
         && let Err(trouble) = world.resource_mut::<Progress>().earn(name, stars.count())
     {
         world.trigger(Notice::bad(trouble));
     }
     world.resource_mut::<Session>().ended_at = Some(now);
-    record(world);
 }
 
-/// Saves the run so far where the player asked, or else as the last run in the data folder.
+/// Saves the run so far where the player asked, or else as the last run in the store.
 fn record(world: &mut World) {
     let session = world.resource::<Session>();
     if session.mode != Mode::Playing || session.source.is_none() || *world.resource::<State<Screen>>() != Screen::Play {
         return;
     }
-    let Some(path) = session.record_to.clone().or_else(|| Some(data_folder().ok()?.join("last-run.ron"))) else {
-        return;
+    let (path, text) = (session.record_to.clone(), Replay::record(world).to_ron());
+    let saved = match path {
+        Some(path) => write::replace(&path, &text).map(|()| path.display().to_string()),
+        None => Store::open().and_then(|store| store.write(LAST_RUN, &text).map(|()| store.place(LAST_RUN))),
     };
-    match write::replace(&path, &Replay::record(world).to_ron()) {
-        Ok(()) => world.resource_mut::<Session>().recorded = Some(path),
-        Err(error) => {
-            world.trigger(Notice::bad(format!("The replay could not be saved as {}: {error}", path.display())));
-        }
+    match saved {
+        Ok(place) => world.resource_mut::<Session>().recorded = Some(place),
+        Err(error) => world.trigger(Notice::bad(format!("Escort cannot save the replay: {error}"))),
     }
+}
+
+fn name_window(mut window: Single<&mut Window>, run: Res<Run>, screen: Res<State<Screen>>) {
+    let name: String = run.level.name.chars().filter(|symbol| !symbol.is_control()).take(80).collect();
+    let title =
+        if matches!(**screen, Screen::Play | Screen::Editor) { name + " - Escort" } else { "Escort".to_owned() };
+    window.reborrow().map_unchanged(|window| &mut window.title).set_if_neq(title);
 }

@@ -1,4 +1,4 @@
-//! The mouse on the map: what a click would do, what would come of it, and doing it.
+//! The pointer on the map: what a click would do, what would come of it, and doing it.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
@@ -9,7 +9,7 @@ use crate::{
         self, Board, Cart, Command, Forecast, Gateway, Oracle, Piece, PieceKind, Prospect, Referee, Refusal, Run,
         Started,
     },
-    view::{Canvas, Depth, Gait, Menu, Notice, Picture, Pointer, Screen, Stage, canvas::PIXEL, palette},
+    view::{Action, Canvas, Depth, Gait, Menu, Notice, Picture, Pointer, Screen, Stage, canvas::PIXEL, palette},
 };
 
 /// How near to a cart a click must be to hold it, in tiles.
@@ -21,6 +21,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Tool>()
         .init_resource::<Hover>()
         .add_observer(take_up_first_tool)
+        .add_observer(act_on_mark)
         .add_systems(Update, click.in_set(Stage::Act).run_if(in_state(Screen::Play)))
         .add_systems(Update, preview.after(Stage::Act).run_if(resource_exists::<Run>))
         .add_systems(PostUpdate, draw_hover.in_set(Stage::Paint).run_if(in_state(Menu::None)));
@@ -71,6 +72,15 @@ pub(in crate::view) struct Hover {
 }
 
 impl Hover {
+    /// What a click would do to a piece, if it would be allowed.
+    pub fn verb(&self) -> Option<&'static str> {
+        match self.command.filter(|_| self.refusal.is_none())? {
+            Command::Place { .. } => Some("Place"),
+            Command::Remove { .. } => Some("Take back"),
+            _ => None,
+        }
+    }
+
     /// The convoy's way if a click would change it.
     pub fn prospect_of(&self, cart: &Cart) -> Option<&Prospect> {
         self.prospects().find(|prospect| prospect.convoy == cart.index && prospect.differs)
@@ -113,7 +123,7 @@ impl Hand<'_, '_> {
 /// Gives a command for the player, and says why if it is refused. Returns whether it was taken.
 pub(super) fn give(world: &mut World, command: Command) -> bool {
     let result = match world.resource::<Session>().mode {
-        Mode::Watching => Err("This is a replay. R lets you play from its plan.".to_owned()),
+        Mode::Watching => Err("This is a replay. Retry lets you play from its plan.".to_owned()),
         Mode::Playing | Mode::Testing => rules::apply(world, command).map_err(|refusal| refusal.to_string()),
     };
     if let Err(why) = &result {
@@ -121,6 +131,26 @@ pub(super) fn give(world: &mut World, command: Command) -> bool {
         world.trigger(Refused);
     }
     result.is_ok()
+}
+
+/// Gives a command that the pointer chose. That uses up a finger's mark, or one more tap would undo it unseen.
+fn send(commands: &mut Commands, command: Command) {
+    commands.queue(move |world: &mut World| {
+        give(world, command);
+        let mut pointer = world.resource_mut::<Pointer>();
+        pointer.point = pointer.point.filter(|_| !pointer.by_touch);
+    });
+}
+
+fn act_on_mark(action: On<Action>, mut commands: Commands, hand: Hand) {
+    let command = match *action {
+        Action::Confirm => hand.intent(),
+        Action::SendCaptain => hand.pointer.cell().map(|to| Command::Captain { to }),
+        _ => None,
+    };
+    if let Some(command) = command {
+        send(&mut commands, command);
+    }
 }
 
 /// `laying` is the last cell of a drag that began by placing a piece.
@@ -131,16 +161,21 @@ fn click(
     buttons: Res<ButtonInput<MouseButton>>,
     mut laying: Local<Option<Cell>>,
 ) {
-    let mut send = |command| commands.queue(move |world: &mut World| _ = give(world, command));
+    let mut send = |command| send(&mut commands, command);
     if let Some(to) = hand.pointer.cell().filter(|_| buttons.just_pressed(MouseButton::Right)) {
         send(Command::Captain { to });
     }
+    // Only pieces wait for a second tap: a cart would have moved on by then.
+    let is_given = |command| match command {
+        Command::Place { .. } | Command::Remove { .. } => hand.pointer.clicked,
+        _ => hand.pointer.tapped,
+    };
     match hand.intent() {
-        Some(command) if buttons.just_pressed(MouseButton::Left) => {
+        Some(command) if is_given(command) => {
             *laying = hand.pointer.cell().filter(|_| matches!(command, Command::Place { .. }));
             send(command);
         }
-        _ if !buttons.pressed(MouseButton::Left) => *laying = None,
+        _ if !hand.pointer.is_down => *laying = None,
         Some(Command::Place { at, piece }) => {
             let Some(last) = laying.filter(|&last| last != at) else { return };
             let crossed =
@@ -157,10 +192,10 @@ fn preview(
     hand: Hand,
     (referee, oracle): (Referee, Oracle),
     (run, session, screen): (Res<Run>, Res<Session>, Res<State<Screen>>),
-    (buttons, mut just_clicked): (Res<ButtonInput<MouseButton>>, Local<Option<Cell>>),
+    mut just_clicked: Local<Option<Cell>>,
 ) {
     // After a click the player wants to see what it did, and not what undoing it would.
-    let is_clicking = buttons.pressed(MouseButton::Left) || buttons.just_pressed(MouseButton::Left);
+    let is_clicking = hand.pointer.is_down || hand.pointer.clicked;
     *just_clicked = hand.pointer.cell().filter(|&cell| is_clicking || Some(cell) == *just_clicked);
     let may_act = *screen == Screen::Play && session.mode != Mode::Watching && run.outcome.is_none();
     let command = hand.intent().filter(|_| may_act && just_clicked.is_none());
@@ -193,7 +228,8 @@ fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointe
         Command::Hold { .. } => Some("Hold this convoy"),
         _ => Some("Let it go"),
     };
-    let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(biggest_change(&hover)).collect();
+    let again = hover.verb().filter(|_| pointer.by_touch).map(|_| "Tap again to confirm".to_owned());
+    let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(biggest_change(&hover)).chain(again).collect();
     if !lines.is_empty() {
         canvas.label(above, lines.join("\n"), palette::WHITE);
     }

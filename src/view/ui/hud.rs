@@ -4,26 +4,27 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
     focus::Lit,
-    widgets::{Does, button_node, column, icon, row, text},
+    widgets::{Does, button_height, button_node, column, icon, row, text},
 };
 use crate::{
     level::{Look, Tile},
     nav::Ground,
     rules::{Board, PieceKind, Run, Throng, seconds},
     view::{
-        Action, Lens, Menu, Mode, Picture, Screen, Session, Stage,
+        Action, Lens, Menu, Mode, Picture, Pointer, Screen, Session, Stage,
         art::Art,
         palette::{CORAL, CREAM, GOLD, MUTED, SHADE},
-        play::Tool,
+        play::{Hover, Tool},
         scene::sheet_rect,
     },
 };
 
-const TOP: f32 = 38.0;
-const BOTTOM: f32 = 74.0;
+/// The bars' heights, less that of their buttons.
+const TOP: f32 = 4.0;
+const BOTTOM: f32 = 40.0;
 
 pub(super) fn plugin(app: &mut App) {
-    let refresh = (write_readouts, refresh_buttons).after(Stage::Act);
+    let refresh = (write_readouts, refresh_buttons, hide_keys).after(Stage::Act);
     app.add_systems(OnEnter(Screen::Play), spawn)
         .add_systems(Update, (make_room.before(Stage::Aim), refresh).run_if(in_state(Screen::Play)));
 }
@@ -36,6 +37,7 @@ enum Readout {
     Pieces,
     Hint,
     Stock(PieceKind),
+    Confirm,
     Go,
     Speed,
 }
@@ -46,8 +48,20 @@ fn readout(what: Readout) -> impl Bundle {
 
 /// A button that names its key.
 fn keyed(key: &str, action: Action, face: impl Bundle) -> impl Bundle {
-    let node = Node { height: px(34), ..button_node() };
-    (Does(action), Lit::default(), node, children![text(key.to_owned(), MUTED), face])
+    (Does(action), Lit::default(), button_node(), children![(KeyName, text(key.to_owned(), MUTED)), face])
+}
+
+#[derive(Component)]
+struct KeyName;
+
+fn hide_keys(pointer: Res<Pointer>, names: Query<&mut Node, With<KeyName>>) {
+    for node in names {
+        show_if(node, !pointer.by_touch);
+    }
+}
+
+fn show_if(node: Mut<Node>, is_shown: bool) {
+    node.map_unchanged(|node| &mut node.display).set_if_neq(if is_shown { Display::Flex } else { Display::None });
 }
 
 fn tile_icon(art: &Art, tile: Tile) -> impl Bundle {
@@ -62,7 +76,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         let node = Node {
             position_type: PositionType::Absolute,
             width: percent(100),
-            padding: UiRect::horizontal(px(8)),
+            padding: UiRect::axes(px(8), px(TOP / 2.0)),
             ..node
         };
         (DespawnOnExit(Screen::Play), node, BackgroundColor(SHADE))
@@ -71,12 +85,13 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     let gauge = |picture, what| (row(0), children![icon(&art, picture, 14.0, 2.0), readout(what)]);
     let word = |word: &str| text(word.to_owned(), CREAM);
     commands.spawn((
-        bar(Node { height: px(TOP), ..row(18) }),
+        bar(row(12)),
         children![
             (Node { overflow: Overflow::clip(), min_width: px(0), ..spring() }, children![readout(Readout::Name)]),
             gauge(Picture::CRATE, Readout::Crates),
             gauge(Picture::HOURGLASS, Readout::Clock),
             readout(Readout::Pieces),
+            keyed("Tab", Action::ListOverlays, word("Overlays")),
             keyed("Esc", Action::Show(Menu::Pause), word("Menu")),
         ],
     ));
@@ -96,6 +111,8 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     let rest = (
         Node { justify_content: JustifyContent::End, flex_grow: 1.0, ..row(6) },
         children![
+            keyed("", Action::Confirm, readout(Readout::Confirm)),
+            keyed("", Action::SendCaptain, word("Captain here")),
             keyed("[", Action::Crowd { larger: false }, word("Fewer")),
             keyed("]", Action::Crowd { larger: true }, word("More")),
             keyed("Z", Action::Undo, word("Undo")),
@@ -105,7 +122,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         ],
     );
     let buttons = commands
-        .spawn(Node { width: percent(100), height: px(42), flex_shrink: 0.0, ..row(6) })
+        .spawn(Node { width: percent(100), margin: UiRect::vertical(px(2)), flex_shrink: 0.0, ..row(6) })
         .add_children(&tools)
         .with_child(rest)
         .id();
@@ -114,17 +131,18 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         Readout::Hint,
         text("", CREAM),
         TextLayout::justify(Justify::Center),
-        Node { margin: UiRect::top(px(4)), ..default() },
+        Node { margin: UiRect::vertical(px(3)), ..default() },
     );
-    let node = Node { bottom: px(0), min_height: px(BOTTOM), justify_content: JustifyContent::End, ..column(2) };
+    let node = Node { bottom: px(0), justify_content: JustifyContent::End, ..column(2) };
     commands.spawn(bar(node)).with_child(hint).add_child(buttons);
 }
 
 #[derive(Component)]
 struct SignIcon;
 
-fn make_room(mut lens: ResMut<Lens>, window: Single<&Window>, scale: Res<UiScale>) {
-    lens.area = Rect::new(0.0, TOP * scale.0, window.width() - lens.sidebar, window.height() - BOTTOM * scale.0);
+fn make_room(mut lens: ResMut<Lens>, window: Single<&Window>, scale: Res<UiScale>, pointer: Res<Pointer>) {
+    let [top, bottom] = [TOP, BOTTOM].map(|bar| (bar + button_height(&pointer)) * scale.0);
+    lens.area = Rect::new(0.0, top, window.width() - lens.sidebar, window.height() - bottom);
 }
 
 #[derive(SystemParam)]
@@ -133,6 +151,8 @@ struct Facts<'w> {
     board: Res<'w, Board>,
     session: Res<'w, Session>,
     time: Res<'w, Time<Virtual>>,
+    pointer: Res<'w, Pointer>,
+    hover: Res<'w, Hover>,
     throng: Option<Res<'w, Throng>>,
 }
 
@@ -161,6 +181,7 @@ impl Facts<'_> {
                 let count = left.map(|left| format!(" ×{left}")).unwrap_or_default();
                 (format!("{kind:?}{count}"), if left == Some(0) { MUTED } else { CREAM })
             }
+            (Readout::Confirm, _) => (self.hover.verb().unwrap_or_default().to_owned(), GOLD),
             (Readout::Go, _) if self.session.running => ("Pause".to_owned(), CREAM),
             (Readout::Go, _) => ((if run.is_planning() { "Start" } else { "Go on" }).to_owned(), GOLD),
             (Readout::Speed, _) => (format!("Speed ×{}", self.time.relative_speed()), CREAM),
@@ -171,11 +192,14 @@ impl Facts<'_> {
         match self.session.mode {
             Mode::Watching => "You are watching a replay.",
             _ if self.run.is_planning() && !self.run.level.hint.is_empty() => &self.run.level.hint,
+            _ if self.pointer.by_touch => {
+                "Tap a cart to hold it, or a tile to see what a piece would do. Drag and pinch to look."
+            }
             Mode::Testing => "You are testing your level. E goes back to the editor.",
             _ if self.run.level.captain.is_some() => {
-                "Click a cart to hold it. Right-click to send the captain. F1 to F4 show the searches."
+                "Click a cart to hold it. Right-click to send the captain. Tab shows the searches."
             }
-            Mode::Playing => "Click a cart to hold it, or a piece to take it back. F1 to F4 show the searches.",
+            Mode::Playing => "Click a cart to hold it, or a piece to take it back. Tab shows the searches.",
         }
     }
 }
@@ -194,9 +218,12 @@ fn refresh_buttons(
     mut buttons: Query<(&Does, &mut Lit, &mut Node)>,
     mut sign: Single<&mut ImageNode, With<SignIcon>>,
 ) {
+    let has_mark = facts.pointer.by_touch && facts.pointer.point.is_some();
     for (does, mut lit, node) in &mut buttons {
         let (is_shown, is_lit) = match does.0 {
             Action::Take(kind) => (kind.given_in(&facts.run.level) != Some(0), tool.kind == Some(kind)),
+            Action::Confirm => (has_mark && facts.hover.verb().is_some(), true),
+            Action::SendCaptain => (has_mark && facts.run.level.captain.is_some(), false),
             Action::Crowd { .. } => (facts.throng.is_some(), false),
             Action::Undo => (facts.run.is_planning(), false),
             Action::Retry => (!facts.run.is_planning(), false),
@@ -204,7 +231,7 @@ fn refresh_buttons(
             _ => (true, false),
         };
         lit.0 = is_lit;
-        node.map_unchanged(|node| &mut node.display).set_if_neq(if is_shown { Display::Flex } else { Display::None });
+        show_if(node, is_shown);
     }
     if tool.is_changed() || sign.is_added() {
         sign.rect = Some(sheet_rect(Tile { ground: Ground::GRASS.one_way(tool.arrow), look: Look::OneWay }));

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     focus::{FirstChoice, way_back},
-    widgets::{Does, button, button_node, column, heading, panel, row, star, text, veil},
+    widgets::{Does, button, button_node, column, grid, heading, panel, row, star, text, veil},
 };
 use crate::{
     level::{Source, builtin},
@@ -20,14 +20,7 @@ fn spawn(
     (art, progress, screen): (Res<Art>, Res<Progress>, Res<State<Screen>>),
     mut images: ResMut<Assets<Image>>,
 ) {
-    let grid = Node {
-        display: Display::Grid,
-        grid_template_columns: vec![GridTrack::auto(); 4],
-        column_gap: px(8),
-        row_gap: px(8),
-        ..default()
-    };
-    let grid = commands.spawn(grid).id();
+    let grid = commands.spawn(grid(4, Vec2::splat(8.0))).id();
     let unbeaten = builtin::campaign().find(|name| progress.stars(name) == 0);
     for (number, name) in (1..).zip(builtin::campaign()) {
         let Some((level, sheet)) = Source::new(name).read().ok().zip(images.get(&art.tiles)) else { continue };

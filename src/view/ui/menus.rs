@@ -4,59 +4,88 @@ use bevy::prelude::*;
 
 use super::{
     focus::way_back,
-    widgets::{button, heading, panel, text, veil},
+    widgets::{Does, button, grid, heading, panel, text, veil},
 };
 use crate::{
     level::builtin,
+    platform,
     view::{
-        Action, Menu, Screen,
+        Action, Menu, Pointer, Screen,
         art::Art,
         palette::{CREAM, GOLD},
         play::Progress,
+        settings::Settings,
     },
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Menu::Main), spawn_title)
         .add_systems(OnEnter(Menu::Pause), spawn_pause)
-        .add_systems(OnEnter(Menu::Controls), spawn_controls);
+        .add_systems(OnEnter(Menu::Controls), spawn_controls)
+        .add_systems(Update, show_volume);
+}
+
+/// Buttons in two columns, less those that this platform cannot serve.
+fn choices(all: Vec<(&'static str, Action)>) -> impl Bundle {
+    let is_served = |action| match action {
+        Action::Quit => platform::CAN_QUIT,
+        Action::PickFile => platform::TRANSFERS.is_some(),
+        Action::Volume => platform::SPEAKER.is_some(),
+        _ => true,
+    };
+    let buttons =
+        all.into_iter().filter(move |choice| is_served(choice.1)).map(|(words, action)| button(words, action));
+    (grid(2, Vec2::splat(8.0)), Children::spawn(SpawnIter(buttons)))
+}
+
+fn show_volume(settings: Res<Settings>, buttons: Query<(&Does, &Children)>, mut texts: Query<&mut Text>) {
+    for (_, children) in buttons.iter().filter(|button| button.0.0 == Action::Volume) {
+        let words = if settings.volume == 0 { "Sound off".to_owned() } else { format!("Sound {}%", settings.volume) };
+        if let Ok(mut text) = texts.get_mut(children[0]) {
+            text.set_if_neq(Text(words));
+        }
+    }
 }
 
 fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>) {
     let unbeaten = builtin::campaign().enumerate().find(|(_, name)| progress.stars(name) == 0);
     let play = match unbeaten {
-        Some((0, name)) => button("Play", Action::Open(name)),
-        Some((_, name)) => button("Continue", Action::Open(name)),
-        None => button("Play", Action::Show(Menu::Levels)),
+        Some((0, name)) => ("Play", Action::Open(name)),
+        Some((_, name)) => ("Continue", Action::Open(name)),
+        None => ("Play", Action::Show(Menu::Levels)),
     };
     let logo = (ImageNode::new(art.logo.clone()), Node { width: px(486), height: px(168), ..default() });
-    let choices = children![
-        text("Everyone takes the cheapest route.\nYou change what is cheapest.", CREAM),
+    let motto = text("Everyone takes the cheapest route.\nYou change what is cheapest.", CREAM);
+    let choices = choices(vec![
         play,
-        button("Levels", Action::Show(Menu::Levels)),
-        button("Level editor", Action::Go(Screen::Editor, Menu::None)),
-        button("Search lab", Action::Go(Screen::Lab, Menu::None)),
-        button("Controls", Action::Show(Menu::Controls)),
-        button("Quit", Action::Quit),
-    ];
-    commands.spawn((veil(Menu::Main, 0.35), children![logo, (panel(), choices)]));
+        ("Levels", Action::Show(Menu::Levels)),
+        ("Level editor", Action::Go(Screen::Editor, Menu::None)),
+        ("Search lab", Action::Go(Screen::Lab, Menu::None)),
+        ("Open a file", Action::PickFile),
+        ("Controls", Action::Show(Menu::Controls)),
+        ("Sound", Action::Volume),
+        ("Quit", Action::Quit),
+    ]);
+    commands.spawn((veil(Menu::Main, 0.35), children![logo, (panel(), children![motto, choices])]));
 }
 
 fn spawn_pause(mut commands: Commands) {
-    let choices = children![
-        heading("Paused"),
-        button("Resume", Action::Show(Menu::None)),
-        button("Retry", Action::Retry),
-        button("Start afresh", Action::Clear),
-        button("Edit this level", Action::Go(Screen::Editor, Menu::None)),
-        button("Levels", Action::Show(Menu::Levels)),
-        button("Controls", Action::Show(Menu::Controls)),
-        button("Title", Action::Go(Screen::Title, Menu::Main)),
-    ];
-    commands.spawn((veil(Menu::Pause, 0.7), children![(panel(), choices)]));
+    let choices = choices(vec![
+        ("Resume", Action::Show(Menu::None)),
+        ("Levels", Action::Show(Menu::Levels)),
+        ("Retry", Action::Retry),
+        ("Start afresh", Action::Clear),
+        ("Share this level", Action::Share { with_plan: false }),
+        ("Share with my plan", Action::Share { with_plan: true }),
+        ("Edit this level", Action::Go(Screen::Editor, Menu::None)),
+        ("Controls", Action::Show(Menu::Controls)),
+        ("Title", Action::Go(Screen::Title, Menu::Main)),
+        ("Sound", Action::Volume),
+    ]);
+    commands.spawn((veil(Menu::Pause, 0.7), children![(panel(), children![heading("Paused"), choices])]));
 }
 
-const CONTROLS: [(&str, &str); 14] = [
+const BY_MOUSE: &[(&str, &str)] = &[
     ("Click or drag", "Place the piece in hand"),
     ("Click", "Take a piece back, work a gate, hold a cart or let it go"),
     ("Right-click", "Send the captain"),
@@ -67,25 +96,31 @@ const CONTROLS: [(&str, &str); 14] = [
     ("R, C", "Retry with your plan, or clear it"),
     ("WASD, arrows", "Pan; so does dragging with the middle button"),
     ("Wheel, +, -", "Zoom; Home fits the map to the window"),
-    ("F1 to F11", "Debug overlays; Tab lists them"),
+    ("Tab", "List the debug overlays; F1 to F11 switch them"),
     ("J", "Switch the search algorithm"),
-    ("E", "Edit this level"),
-    ("Esc", "Menu"),
+    ("E, Esc", "Edit this level; the menu"),
+    ("Ctrl+V", "Open a copied level or link; or drop a file here"),
 ];
 
-fn spawn_controls(mut commands: Commands, screen: Res<State<Screen>>) {
-    let grid = Node {
-        display: Display::Grid,
-        grid_template_columns: vec![GridTrack::auto(); 2],
-        column_gap: px(24),
-        row_gap: px(2),
-        ..default()
-    };
-    let table =
-        Children::spawn(SpawnIter(CONTROLS.into_iter().flat_map(|(key, use_)| [text(key, GOLD), text(use_, CREAM)])));
+const BY_TOUCH: &[(&str, &str)] = &[
+    ("Tap a tile", "See what the piece in hand would do there"),
+    ("Tap it again", "Place the piece, or take it back"),
+    ("Drag from that tile", "Move the preview"),
+    ("Tap a cart or a gate", "Hold it or let it go; open or shut it"),
+    ("Captain here", "Send the captain to the tile that you tapped"),
+    ("Sign, again", "Turn the sign"),
+    ("Drag, pinch", "Pan and zoom"),
+];
+
+fn spawn_controls(mut commands: Commands, screen: Res<State<Screen>>, pointer: Res<Pointer>) {
+    let rows = if pointer.by_touch { BY_TOUCH } else { BY_MOUSE };
+    let table = Children::spawn(SpawnIter(rows.iter().flat_map(|&(key, use_)| [text(key, GOLD), text(use_, CREAM)])));
     let back = way_back(Menu::Controls, **screen).unwrap_or(Action::Show(Menu::None));
     commands.spawn((
         veil(Menu::Controls, 0.7),
-        children![(panel(), children![heading("Controls"), (grid, table), button("Back", back)])],
+        children![(
+            panel(),
+            children![heading("Controls"), (grid(2, Vec2::new(24.0, 2.0)), table), button("Back", back)]
+        )],
     ));
 }

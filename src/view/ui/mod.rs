@@ -15,7 +15,8 @@ pub(super) use widgets::text;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((focus::plugin, hud::plugin, levels::plugin, menus::plugin, notice::plugin, results::plugin))
-        .add_systems(PreUpdate, scale_to_window);
+        .add_systems(PreUpdate, scale_to_window)
+        .add_systems(Update, widgets::size_buttons);
 }
 
 fn scale_to_window(window: Single<&Window>, mut scale: ResMut<UiScale>) {

@@ -3,10 +3,14 @@
 use bevy::prelude::*;
 
 use super::widgets::{column, text};
-use crate::view::{
-    Screen,
-    palette::{CORAL, CREAM, INK},
-    play::Watcher,
+use crate::{
+    level::Report,
+    platform,
+    view::{
+        Screen,
+        palette::{CORAL, CREAM, INK},
+        play::Watcher,
+    },
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -36,6 +40,13 @@ impl Notice {
         Self { colour: CORAL, seconds: notice.seconds + 5.0, ..notice }
     }
 
+    /// The start of a report, which may be of any length.
+    pub fn of(report: &Report) -> Self {
+        let lines: Vec<String> =
+            report.to_string().lines().take(3).map(|line| line.chars().take(300).collect()).collect();
+        Self::bad(lines.join("\n"))
+    }
+
     pub fn briefly(self) -> Self {
         Self { seconds: 2.5, ..self }
     }
@@ -49,6 +60,7 @@ struct Posted(Option<Notice>);
 struct Board;
 
 fn post(notice: On<Notice>, mut posted: ResMut<Posted>) {
+    platform::announce(&notice.words);
     posted.0 = Some(notice.clone());
 }
 
@@ -68,11 +80,10 @@ fn show(
         notice.seconds -= time.delta_secs().min(0.25);
         notice.seconds < 0.0
     });
-    let fault = watcher.fault.as_ref().map(|report| {
-        let first_few: Vec<_> =
-            report.to_string().lines().take(3).map(|line| line.chars().take(300).collect::<String>()).collect();
-        Notice::bad(format!("{}\nThe last good version is still running.", first_few.join("\n")))
-    });
+    let fault = watcher
+        .fault
+        .as_ref()
+        .map(|report| Notice::bad(Notice::of(report).words + "\nThe last good version is still running."));
     let (mut text, mut colour, mut border, mut visibility) = board.into_inner();
     let notice = fault.as_ref().or(posted.0.as_ref());
     visibility.set_if_neq(if notice.is_some() { Visibility::Inherited } else { Visibility::Hidden });

@@ -62,7 +62,9 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
             "Time ran out with a convoy cut off from the King.".to_owned(),
             "Keep a way open, or get through before it shuts.",
         ),
-        Loss::Held { .. } => ("Time ran out with a convoy still held.".to_owned(), "Click a held cart to let it go."),
+        Loss::Held { .. } => {
+            ("Time ran out with a convoy still held.".to_owned(), "Click or tap a held cart to let it go.")
+        }
         Loss::Late { by } => (
             format!("The tribute would have come {:.0} s too late.", by.ceil()),
             "While paused, each cart shows when it will arrive.",
@@ -101,14 +103,15 @@ fn spawn(mut commands: Commands, (run, session, art): (Res<Run>, Res<Session>, R
             }
             choices.spawn(button("Retry", Action::Retry));
             choices.spawn(button("Watch replay", Action::Watch));
+            choices.spawn(button("Share", Action::Share { with_plan: true }));
             choices.spawn(match session.mode {
                 Mode::Testing => button("Back to the editor", Action::Go(Screen::Editor, Menu::None)),
                 Mode::Playing | Mode::Watching => button("Levels", Action::Go(Screen::Title, Menu::Levels)),
             });
         });
-        if let Some(path) = &session.recorded {
+        if let Some(place) = &session.recorded {
             panel.spawn((
-                text(format!("Replay saved as {}", path.display()), MUTED),
+                text(format!("Replay saved as {place}"), MUTED),
                 TextLayout::linebreak(LineBreak::WordOrCharacter),
             ));
         }

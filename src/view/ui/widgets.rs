@@ -3,7 +3,7 @@
 use bevy::{prelude::*, text::FontSmoothing, ui::FocusPolicy};
 
 use crate::view::{
-    Action, Menu, Picture,
+    Action, Menu, Picture, Pointer,
     art::Art,
     palette::{BORDER, CREAM, GOLD, INK, PANEL, SHADE},
 };
@@ -32,6 +32,11 @@ pub(super) fn column(gap: i32) -> Node {
     Node { flex_direction: FlexDirection::Column, align_items: AlignItems::Center, row_gap: px(gap), ..default() }
 }
 
+pub(super) fn grid(columns: usize, gap: Vec2) -> Node {
+    let grid_template_columns = vec![GridTrack::auto(); columns];
+    Node { display: Display::Grid, grid_template_columns, column_gap: px(gap.x), row_gap: px(gap.y), ..default() }
+}
+
 /// The middle of a picture, `side` pixels of the art across, at `zoom`.
 pub(super) fn icon(art: &Art, picture: Picture, side: f32, zoom: f32) -> impl Bundle {
     let rect = Some(Rect::from_center_size(picture.rect().center(), Vec2::splat(side)));
@@ -48,13 +53,24 @@ pub(super) fn star(art: &Art, earned: bool, zoom: f32) -> impl Bundle {
 #[require(Button, BackgroundColor(PANEL), BorderColor::all(BORDER))]
 pub(super) struct Does(pub Action);
 
+/// A finger needs more room than a mouse.
+pub(super) fn button_height(pointer: &Pointer) -> f32 {
+    if pointer.by_touch { 48.0 } else { 34.0 }
+}
+
+pub(super) fn size_buttons(pointer: Res<Pointer>, buttons: Query<&mut Node, With<Does>>) {
+    for node in buttons {
+        node.map_unchanged(|node| &mut node.min_height).set_if_neq(px(button_height(&pointer)));
+    }
+}
+
 pub(super) fn button_node() -> Node {
     let padding = UiRect::axes(px(8), px(3));
     Node { border: UiRect::all(px(2)), padding, justify_content: JustifyContent::Center, flex_shrink: 0.0, ..row(6) }
 }
 
 pub(super) fn button(words: impl Into<String>, action: Action) -> impl Bundle {
-    (Does(action), Node { min_width: px(170), ..button_node() }, children![text(words, CREAM)])
+    (Does(action), Node { min_width: px(160), ..button_node() }, children![text(words, CREAM)])
 }
 
 /// Covers the window for as long as `menu` is open, with its children in the middle.

@@ -1,19 +1,31 @@
-//! Starts Bevy, or says why this machine cannot.
+//! Puts the game together, for the command line and for the site.
+
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod site;
 
 use std::panic::{self, AssertUnwindSafe};
 
 use bevy::{log::LogPlugin, prelude::*, window::WindowResizeConstraints, winit::EventLoopProxyWrapper};
 use bevy_ecs_tilemap::TilemapPlugin;
 
-use super::palette::INK;
-use crate::rules;
+use crate::{
+    debug, editor, platform, rules,
+    view::{self, Screen},
+};
 
-/// An app with a window, the rules and the view, or what is missing for one.
-pub(crate) fn open_window() -> Result<App, &'static str> {
+/// The whole game, ready to run from `screen`, or what this machine lacks for it.
+pub(crate) fn assemble(screen: Screen) -> Result<App, &'static str> {
+    let mut app = start_engine()?;
+    app.add_plugins((TilemapPlugin, platform::plugin, rules::plugin, view::plugin, debug::plugin, editor::plugin))
+        .insert_state(screen);
+    Ok(app)
+}
+
+fn start_engine() -> Result<App, &'static str> {
     let window = Window {
         title: "Escort".to_owned(),
         resize_constraints: WindowResizeConstraints { min_width: 320.0, min_height: 180.0, ..default() },
-        ..default()
+        ..platform::window()
     };
     let engine = DefaultPlugins
         // The editor decides whether it is safe to close.
@@ -27,11 +39,11 @@ pub(crate) fn open_window() -> Result<App, &'static str> {
     panic::set_hook(Box::new(|_| {}));
     let opened = panic::catch_unwind(AssertUnwindSafe(|| _ = app.add_plugins(engine)));
     panic::set_hook(hook);
-    if opened.is_err() {
-        let has_display = app.world().contains_resource::<EventLoopProxyWrapper>();
-        return Err(if has_display { "no GPU, or no driver for one, was found" } else { "no display could be opened" });
+    match opened {
+        Ok(()) => Ok(app),
+        Err(_) if app.world().contains_resource::<EventLoopProxyWrapper>() => {
+            Err("no GPU, or no driver for one, was found")
+        }
+        Err(_) => Err("no display could be opened"),
     }
-
-    app.add_plugins((TilemapPlugin, rules::plugin, super::plugin)).insert_resource(ClearColor(INK));
-    Ok(app)
 }

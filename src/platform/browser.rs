@@ -1,0 +1,146 @@
+//! The back end for a browser. `web/site/host.js` is its other half, and owns the page.
+
+use std::io;
+
+use bevy::prelude::*;
+use wasm_bindgen::prelude::*;
+
+use super::{Incoming, Speaker, Transfers};
+use crate::level::{Document, Source};
+
+mod host {
+    use wasm_bindgen::prelude::*;
+
+    #[wasm_bindgen(raw_module = "./host.js")]
+    extern "C" {
+        pub type Incoming;
+        #[wasm_bindgen(method, getter)]
+        pub fn kind(this: &Incoming) -> String;
+        #[wasm_bindgen(method, getter)]
+        pub fn text(this: &Incoming) -> String;
+        #[wasm_bindgen(method, getter)]
+        pub fn bytes(this: &Incoming) -> Option<Vec<u8>>;
+
+        #[wasm_bindgen(js_name = nextIncoming)]
+        pub fn next_incoming() -> Option<Incoming>;
+        #[wasm_bindgen(catch, js_name = readStored)]
+        pub fn read_stored(name: &str) -> Result<Option<String>, JsValue>;
+        #[wasm_bindgen(catch, js_name = writeStored)]
+        pub fn write_stored(name: &str, text: Option<&str>) -> Result<(), JsValue>;
+        #[wasm_bindgen(js_name = hasTouchScreen)]
+        pub fn has_touch_screen() -> bool;
+        #[wasm_bindgen(js_name = setTitle)]
+        pub fn set_title(title: &str);
+        pub fn address() -> String;
+        pub fn announce(words: &str);
+        pub fn copy(text: &str);
+        pub fn download(name: &str, text: &str);
+        pub fn pick();
+        pub fn play(wav: &[u8], volume: f32);
+        pub fn started();
+        pub fn stopped(cause: &str);
+    }
+}
+
+pub(crate) use host::{announce, has_touch_screen};
+
+pub(crate) const CAN_QUIT: bool = false;
+pub(crate) const TRANSFERS: Option<Transfers> = Some(Transfers { pick: host::pick, download: host::download });
+pub(crate) const SPEAKER: Option<Speaker> = Some(|_, wav, volume| host::play(wav, volume));
+
+pub(super) fn plugin(app: &mut App) {
+    std::panic::set_hook(Box::new(|panic| host::stopped(&panic.to_string())));
+    app.add_systems(Update, receive).add_systems(Last, (report_start, report_exit, name_page));
+}
+
+pub(crate) fn window() -> Window {
+    Window {
+        canvas: Some("#game".to_owned()),
+        fit_canvas_to_parent: true,
+        // The page chooses, so that pasting and reloading still work.
+        prevent_default_event_handling: false,
+        ..default()
+    }
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "the desktop has none")]
+pub(crate) fn site() -> Option<String> {
+    Some(host::address())
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "the page shows the text itself if the clipboard refuses it")]
+pub(crate) fn copy(text: &str) -> io::Result<()> {
+    host::copy(text);
+    Ok(())
+}
+
+fn receive(mut commands: Commands) {
+    while let Some(incoming) = host::next_incoming() {
+        let text = incoming.text();
+        commands.trigger(match incoming.kind().as_str() {
+            "file" => {
+                let bytes = incoming.bytes().unwrap_or_default();
+                Incoming::File(Document::from_reader(text, bytes.as_slice()).map(Source::holding))
+            }
+            "link" => Incoming::Link(text),
+            "name" => Incoming::Name(text),
+            _ => Incoming::Pasted(text),
+        });
+    }
+}
+
+/// The first frames only lay out the menu and compile shaders.
+fn report_start(frames: Res<bevy::diagnostic::FrameCount>) {
+    if frames.0 == 4 {
+        host::started();
+    }
+}
+
+fn report_exit(mut exits: MessageReader<AppExit>) {
+    if exits.read().next().is_some() {
+        host::stopped("The graphics device failed.");
+    }
+}
+
+fn name_page(window: Single<&Window>, mut shown: Local<String>) {
+    if *shown != window.title {
+        shown.clone_from(&window.title);
+        host::set_title(&shown);
+    }
+}
+
+/// Named texts that outlast the page, in its local storage.
+#[derive(Clone)]
+pub(crate) struct Store(());
+
+fn refusal(cause: JsValue) -> io::Error {
+    io::Error::other(cause.as_string().unwrap_or_default())
+}
+
+#[expect(clippy::unused_self, reason = "the desktop's is a folder")]
+impl Store {
+    pub fn open() -> io::Result<Self> {
+        host::read_stored("").map(|_| Self(())).map_err(refusal)
+    }
+
+    pub fn read(&self, name: &str) -> io::Result<Option<impl io::Read>> {
+        Ok(host::read_stored(name).map_err(refusal)?.map(io::Cursor::new))
+    }
+
+    pub fn write(&self, name: &str, text: &str) -> io::Result<()> {
+        host::write_stored(name, Some(text)).map_err(refusal)
+    }
+
+    pub fn remove(&self, name: &str) -> io::Result<()> {
+        host::write_stored(name, None).map_err(refusal)
+    }
+
+    pub fn rename(&self, name: &str, new_name: &str) -> io::Result<()> {
+        self.write(new_name, &host::read_stored(name).map_err(refusal)?.unwrap_or_default())?;
+        self.remove(name)
+    }
+
+    pub fn place(&self, name: &str) -> String {
+        format!("{name} in this browser's storage")
+    }
+}

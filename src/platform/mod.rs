@@ -1,0 +1,45 @@
+//! All that differs between the desktop and a browser: stored data, files, the clipboard, sound and
+//! the clock. Each back end has the same names, and nothing above this layer asks which it is on.
+
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
+mod backend;
+mod slot;
+
+use bevy::prelude::*;
+
+pub(crate) use {
+    backend::{CAN_QUIT, SPEAKER, Store, TRANSFERS, announce, copy, has_touch_screen, site, window},
+    bevy::platform::time::Instant,
+    slot::Slot,
+};
+
+use crate::level::{Report, Source};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_plugins(backend::plugin);
+}
+
+/// Triggered when something is handed to the game from outside.
+#[derive(Event)]
+#[allow(dead_code, reason = "no back end has every way in")]
+pub(crate) enum Incoming {
+    /// A file that was dropped or picked.
+    File(Result<Source, Report>),
+    Pasted(String),
+    /// The fragment of the page's address.
+    Link(String),
+    /// The built-in level that the page's address names.
+    Name(String),
+}
+
+/// How files come and go where they have no paths.
+#[derive(Clone, Copy)]
+pub(crate) struct Transfers {
+    /// Opens a picker, whose choice comes as [`Incoming::File`].
+    pub pick: fn(),
+    pub download: fn(name: &str, text: &str),
+}
+
+/// Plays a WAV file at a volume from 0 to 1.
+pub(crate) type Speaker = fn(&mut Commands, wav: &'static [u8], volume: f32);

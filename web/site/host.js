@@ -1,0 +1,131 @@
+// What the game asks of the browser. `src/platform/browser.rs` is the other half.
+
+import { incoming } from "./input.js";
+import { canvas, element, showFailure } from "./page.js";
+
+export { showGame as started } from "./page.js";
+
+/** Other pages on the host share the storage. */
+const KEY_PREFIX = "escort/";
+
+/** @param {unknown} cause */
+export function stopped(cause) {
+  showFailure("The game has stopped. Reload the page to start it again.", cause);
+}
+
+/** @returns {import("./input.js").Incoming | undefined} */
+export function nextIncoming() {
+  return incoming.shift();
+}
+
+/** @returns {string} */
+export function address() {
+  return location.origin + location.pathname;
+}
+
+/** @returns {boolean} */
+export function hasTouchScreen() {
+  return matchMedia("(pointer: coarse)").matches;
+}
+
+/** @param {string} title */
+export function setTitle(title) {
+  document.title = title;
+}
+
+/** @param {string} words */
+export function announce(words) {
+  element("notice", HTMLElement).textContent = words;
+}
+
+/**
+ * Throws words for the player.
+ * @template T
+ * @param {(storage: Storage) => T} act
+ * @returns {T}
+ */
+function withStorage(act) {
+  try {
+    return act(localStorage);
+  } catch (error) {
+    const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
+    throw isFull ? "the browser's storage is full" : "the browser denies this page its storage";
+  }
+}
+
+/**
+ * @param {string} name
+ * @returns {string | null}
+ */
+export function readStored(name) {
+  return withStorage((storage) => storage.getItem(KEY_PREFIX + name));
+}
+
+/**
+ * @param {string} name
+ * @param {string} [text] With none, it is removed.
+ */
+export function writeStored(name, text) {
+  const key = KEY_PREFIX + name;
+  withStorage((storage) => (text === undefined ? storage.removeItem(key) : storage.setItem(key, text)));
+}
+
+/**
+ * Buttons act when a finger lands, but a browser grants the clipboard and dialogs only when it lifts.
+ * @param {() => unknown} act
+ */
+function whenAllowed(act) {
+  if (navigator.userActivation?.isActive === false) addEventListener("pointerup", act, { once: true });
+  else act();
+}
+
+/** @param {string} text */
+export function copy(text) {
+  whenAllowed(async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+    } catch {
+      // Plain HTTP has no clipboard.
+      const field = element("copied", HTMLInputElement);
+      field.value = text;
+      element("copy", HTMLDialogElement).showModal();
+      field.select();
+    }
+  });
+}
+
+export function pick() {
+  whenAllowed(() => element("picker", HTMLInputElement).click());
+}
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+export function download(name, text) {
+  // As text/plain it would be given the extension .txt.
+  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @type {AudioContext | undefined} */
+let audio;
+
+// A browser allows sound only in answer to input.
+for (const type of ["pointerdown", "pointerup", "keydown"]) {
+  canvas.addEventListener(type, () => void (audio ??= new AudioContext()).resume().catch(console.warn));
+}
+
+/**
+ * @param {Uint8Array} wav A view of the game's memory, good only during the call.
+ * @param {number} volume
+ */
+export function play(wav, volume) {
+  const context = audio;
+  context?.decodeAudioData(wav.slice().buffer).then((buffer) => {
+    const source = new AudioBufferSourceNode(context, { buffer });
+    source.connect(new GainNode(context, { gain: volume })).connect(context.destination);
+    source.start();
+  }, console.warn);
+}

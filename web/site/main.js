@@ -1,0 +1,48 @@
+// Downloads the game and starts it.
+
+import init, { run } from "./escort.js";
+import { stopped } from "./host.js";
+import { listen } from "./input.js";
+import { canvas, showFailure, showProgress } from "./page.js";
+import { WASM_BYTES } from "./size.js";
+
+/** @returns {Promise<Response>} */
+async function downloadGame() {
+  const response = await fetch(new URL("escort_bg.wasm", import.meta.url));
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  // The headers give the compressed length, or none, so the build notes the true one.
+  let received = 0;
+  /** @type {TransformStream<Uint8Array, Uint8Array>} */
+  const counter = new TransformStream({
+    transform(chunk, output) {
+      received += chunk.length;
+      showProgress(received < WASM_BYTES ? "Loading" : "Starting", received / WASM_BYTES);
+      output.enqueue(chunk);
+    },
+  });
+  // Not every server knows the type, and with it the browser compiles as the bytes arrive.
+  return new Response(response.body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+}
+
+async function main() {
+  showProgress("Loading", 0);
+  if (!document.createElement("canvas").getContext("webgl2")) {
+    showFailure(
+      "Escort needs WebGL2, which this browser lacks or has turned off. " +
+        "Turn on hardware acceleration in its settings, or try another browser.",
+    );
+    return;
+  }
+  listen();
+  try {
+    await init({ module_or_path: downloadGame() });
+  } catch (error) {
+    showFailure("The game could not be loaded. Check your connection, and reload the page.", error);
+    return;
+  }
+  canvas.addEventListener("webglcontextlost", () => stopped("The browser took the graphics device away."));
+  addEventListener("error", (event) => event.error instanceof WebAssembly.RuntimeError && stopped(event.error));
+  run();
+}
+
+main().catch(stopped);

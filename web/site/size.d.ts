@@ -1,0 +1,2 @@
+// The build generates it.
+export const WASM_BYTES: number;
