@@ -1,7 +1,7 @@
 //! The flags that choose a way of searching.
 
 use super::Failure;
-use crate::nav::study::{Heuristic, Method, OpenList, Strategy};
+use crate::nav::study::{Heuristic, Method, OpenListKind, Strategy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "How to search")]
@@ -20,7 +20,7 @@ pub(super) struct MethodArg {
     decay: bool,
     /// For those four and dijkstra [default: engine]
     #[arg(long, ignore_case = true)]
-    open_list: Option<OpenList>,
+    open_list: Option<OpenListKind>,
 }
 
 fn weight(text: &str) -> Result<f64, &'static str> {

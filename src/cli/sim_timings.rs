@@ -7,7 +7,7 @@ use bevy::prelude::World;
 use crate::{
     nav::Line,
     plugin::{Journey, NavMap, NavStats, Phase, Position, Profile},
-    rules::{Simulation, Throng},
+    rules::{Simulation, CrowdState},
 };
 
 /// Ticks that are left out after a crowd is complete, while its first requests are served.
@@ -20,7 +20,7 @@ pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<Strin
     let goes_on = |simulation: &Simulation| simulation.run().outcome.is_none() && simulation.run().tick < limit;
     let mut warm_at = 0;
     while goes_on(simulation) {
-        if simulation.world().get_resource::<Throng>().is_some_and(|throng| !throng.is_complete()) {
+        if simulation.world().get_resource::<CrowdState>().is_some_and(|crowd| !crowd.is_complete()) {
             warm_at = simulation.run().tick + 1 + WARM_UP;
         } else if simulation.run().tick >= warm_at {
             break;

@@ -7,7 +7,7 @@ use super::{
     pen::{bytes, ramp},
 };
 use crate::{
-    nav::{Cell, Deed, Trace},
+    nav::{Cell, SearchEvent, Trace},
     view::palette,
 };
 
@@ -55,18 +55,18 @@ impl Explored {
         if expansions < self.expanded {
             *self = Self::new(std::mem::take(&mut self.trace));
         }
-        while let Some(&deed) = self.trace.0.get(self.played) {
-            match deed {
-                Deed::Closed(_) if self.expanded == expansions => break,
-                Deed::Closed(cell) => {
+        while let Some(&event) = self.trace.0.get(self.played) {
+            match event {
+                SearchEvent::Closed(_) if self.expanded == expansions => break,
+                SearchEvent::Closed(cell) => {
                     self.visits.entry(cell).and_modify(|visit| visit.closed = Some(self.expanded));
                     self.expanded += 1;
                 }
-                Deed::Opened { cell, parent, g, h } => {
+                SearchEvent::Opened { cell, parent, g, h } => {
                     self.visits.insert(cell, Visit { parent, g, h, closed: None });
                     self.generated += 1;
                 }
-                Deed::Scanned(..) => {}
+                SearchEvent::Scanned(..) => {}
             }
             self.played += 1;
         }
@@ -88,7 +88,7 @@ impl Explored {
     /// The latest scans first, and no more than can be told apart.
     pub fn scans(&self) -> impl Iterator<Item = [Vec2; 2]> {
         let scan =
-            |deed: &Deed| if let Deed::Scanned(from, to) = deed { Some([from.centre(), to.centre()]) } else { None };
+            |event: &SearchEvent| if let SearchEvent::Scanned(from, to) = event { Some([from.centre(), to.centre()]) } else { None };
         self.trace.0[..self.played].iter().rev().take(20_000).filter_map(scan)
     }
 
@@ -104,7 +104,7 @@ mod tests {
     use super::*;
     use crate::nav::{
         Request,
-        study::{Method, Strategy, Student},
+        study::{Method, Strategy, Searcher},
         testing::Sketch,
     };
 
@@ -112,7 +112,7 @@ mod tests {
     fn scrubbing_back_shows_what_stepping_forwards_did() {
         let (sketch, mut trace) = (Sketch::drawn("S.#../..#../....G"), Trace::default());
         let request = Request::new(sketch.find('S'), sketch.find('G'));
-        let answer = Student::default().search(&sketch.grid(), Method::of(Strategy::Dijkstra), request, &mut trace);
+        let answer = Searcher::default().search(&sketch.grid(), Method::of(Strategy::Dijkstra), request, &mut trace);
         let mut explored = Explored::new(trace);
         let mut state_at = |step| {
             explored.seek(step);

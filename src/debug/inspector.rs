@@ -13,7 +13,7 @@ use crate::{
     nav::Source,
     plugin::{Agent, AgentState, Journey, Position, Reason},
     rules::{Band, Bandit, Captain, Cart, Escort},
-    view::{Gait, Lens, Pointer, Stage, palette},
+    view::{Gait, Viewport, Pointer, Stage, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -31,14 +31,14 @@ pub(super) struct Selected;
 
 fn select(
     mut commands: Commands,
-    (mut pointer, lens): (ResMut<Pointer>, Res<Lens>),
+    (mut pointer, viewport): (ResMut<Pointer>, Res<Viewport>),
     keys: Res<ButtonInput<KeyCode>>,
     agents: Query<(Entity, &Gait, &Journey, Option<&Cart>)>,
     present: Option<Single<Entity, With<Selected>>>,
 ) {
     let present = present.map(Single::into_inner);
     let clicked = pointer.point.filter(|_| pointer.tapped).and_then(|point| {
-        let in_reach = agents.iter().filter(|agent| agent.1.at.distance(point) < 0.7_f32.max(8.0 / lens.tile()));
+        let in_reach = agents.iter().filter(|agent| agent.1.at.distance(point) < 0.7_f32.max(8.0 / viewport.tile()));
         in_reach.min_by_key(|agent| agent.1.at.distance(point).to_bits()).map(|agent| agent.0)
     });
     let next = (present.is_none() || keys.just_pressed(KeyCode::KeyN)).then(|| {
@@ -59,8 +59,8 @@ fn select(
     }
 }
 
-fn circle(mut pen: Pen, lens: Res<Lens>, gait: Single<&Gait, With<Selected>>) {
-    pen.ring(gait.at, 0.9_f32.max(9.0 / lens.tile()), 24, palette::WHITE);
+fn circle(mut pen: Pen, viewport: Res<Viewport>, gait: Single<&Gait, With<Selected>>) {
+    pen.ring(gait.at, 0.9_f32.max(9.0 / viewport.tile()), 24, palette::WHITE);
 }
 
 fn state_in_words(state: AgentState) -> String {

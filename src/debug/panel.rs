@@ -7,7 +7,7 @@ use strum::{EnumMessage, VariantArray};
 use super::{Overlay, Overlays, cache, explored, ground, overlay::Notes, profiler::History, routes, verifier};
 use crate::{
     plugin::NavSettings,
-    view::{Action, Lens, Menu, Pointer, Screen, palette::for_egui, panels},
+    view::{Action, Viewport, Menu, Pointer, Screen, palette::for_egui, panels},
 };
 
 const WIDTH: f32 = 240.0;
@@ -47,19 +47,19 @@ pub(super) fn swatch(ui: &mut egui::Ui, colour: Color, meaning: &str) {
 
 fn show(
     mut contexts: EguiContexts,
-    (mut overlays, mut lens): (ResMut<Overlays>, ResMut<Lens>),
+    (mut overlays, mut viewport): (ResMut<Overlays>, ResMut<Viewport>),
     (notes, history, settings, pointer): (Res<Notes>, Res<History>, Res<NavSettings>, Res<Pointer>),
     mut commands: Commands,
 ) -> Result {
     let context = contexts.ctx_mut()?;
     if overlays.on.is_empty() && !overlays.lists_all {
-        lens.sidebar = 0.0;
+        viewport.sidebar = 0.0;
         return Ok(());
     }
     let zoom = context.zoom_factor();
-    lens.sidebar = WIDTH * zoom;
+    viewport.sidebar = WIDTH * zoom;
     let between_bars =
-        egui::Rect::from_x_y_ranges(context.viewport_rect().x_range(), lens.area.min.y / zoom..=lens.area.max.y / zoom);
+        egui::Rect::from_x_y_ranges(context.viewport_rect().x_range(), viewport.area.min.y / zoom..=viewport.area.max.y / zoom);
     egui::Panel::right("overlays").exact_size(WIDTH).resizable(false).show(
         &mut panels::surface(context, between_bars),
         |ui| {

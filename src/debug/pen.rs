@@ -11,7 +11,7 @@ use super::Overlay;
 use crate::{
     nav::{Cell, Grid},
     plugin::MapFrame,
-    view::{Canvas, Lens},
+    view::{Canvas, Viewport},
 };
 
 /// Below this many pixels to a tile, marks on single cells are only noise.
@@ -26,7 +26,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(SystemParam)]
 pub(super) struct Pen<'w, 's> {
     pub canvas: ResMut<'w, Canvas>,
-    lens: Res<'w, Lens>,
+    viewport: Res<'w, Viewport>,
     gizmos: Gizmos<'w, 's>,
     frame: MapFrame<'w, 's>,
     images: ResMut<'w, Assets<Image>>,
@@ -36,7 +36,7 @@ pub(super) struct Pen<'w, 's> {
 
 impl Pen<'_, '_> {
     pub fn is_close_up(&self) -> bool {
-        self.lens.tile() >= CLOSE_UP
+        self.viewport.tile() >= CLOSE_UP
     }
 
     /// The cells in the window, when they are large enough to mark one by one.
@@ -65,7 +65,7 @@ impl Pen<'_, '_> {
     /// A regular polygon: four sides make a diamond, and sixteen pass for a circle.
     pub fn ring(&mut self, centre: Vec2, radius: f32, sides: u8, colour: Color) {
         if self.canvas.visible.contains(centre) {
-            let radius = radius.max(2.0 / self.lens.tile());
+            let radius = radius.max(2.0 / self.viewport.tile());
             self.path(
                 (0..=sides).map(|side| {
                     centre + Vec2::from_angle(std::f32::consts::TAU * f32::from(side) / f32::from(sides)) * radius

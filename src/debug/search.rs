@@ -12,7 +12,7 @@ use super::{
 use crate::{
     nav::{
         Request, Route, Trace,
-        study::{Method, Student},
+        study::{Method, Searcher},
     },
     plugin::{Agent, Journey, NavMap, NavSettings, Position, SearchTrace},
     rules::Traveller,
@@ -59,7 +59,7 @@ struct Shown {
     /// Whose search, what it asked, and whether it is the one that really ran.
     subject: Option<(Entity, Request, bool)>,
     explored: Explored,
-    student: Student,
+    searcher: Searcher,
 }
 
 fn draw(
@@ -84,7 +84,7 @@ fn draw(
     if std::mem::replace(&mut shown.subject, subject) != subject || agent.3.is_changed() {
         let mut trace = if is_real { agent.3.trace.clone() } else { Trace::default() };
         if !is_real {
-            shown.student.search(grid, Method::from(request.algorithm), request, &mut trace);
+            shown.searcher.search(grid, Method::from(request.algorithm), request, &mut trace);
         }
         shown.explored = Explored::new(trace);
         shown.explored.seek(usize::MAX);

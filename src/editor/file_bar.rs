@@ -9,7 +9,7 @@ use super::{Draft, autosave::Autosave, file::Home};
 use crate::{
     level::Source,
     platform::TRANSFERS,
-    view::{Action, Lens, Menu, Mode, Notice, Offer, Screen, Session, share},
+    view::{Action, Viewport, Menu, Mode, Notice, Offer, Screen, Session, share},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -225,7 +225,7 @@ impl FileBar<'_, '_> {
             Departure::Open(opened) => {
                 *draft = *opened;
                 self.commands.queue(|world: &mut World| {
-                    world.resource_mut::<Lens>().fits = true;
+                    world.resource_mut::<Viewport>().fits = true;
                     world.resource_mut::<Session>().shelved.clear();
                 });
             }

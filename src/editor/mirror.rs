@@ -9,7 +9,7 @@ use crate::{
     level::{Level, Problem, Severity},
     plugin::replan,
     rules::{Run, repaint},
-    view::{Canvas, Depth, Lens, Mode, Notice, Picture, Screen, Session, Stage, begin, palette},
+    view::{Canvas, Depth, Viewport, Mode, Notice, Picture, Screen, Session, Stage, begin, palette},
 };
 
 /// Warnings take a new grid and a search for each convoy, so on a larger map they wait for a pause.
@@ -47,7 +47,7 @@ fn take_up_draft(world: &mut World) {
         let level = world.get_resource::<Run>().map_or_else(meadow, |run| Level::clone(&run.level));
         Draft::of(level, None, source.as_ref().map(|source| source.path.clone()).unwrap_or_default())
     });
-    world.resource_mut::<Lens>().fits |= source.is_none();
+    world.resource_mut::<Viewport>().fits |= source.is_none();
     world.resource_mut::<Autosave>().discard();
     world.insert_resource(draft);
 }

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     level::{Level, Severity},
-    view::{Art, Lens, Pointer, Screen, palette, panels, sheet_rect},
+    view::{Art, Viewport, Pointer, Screen, palette, panels, sheet_rect},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -23,7 +23,7 @@ pub(super) fn plugin(app: &mut App) {
 fn show(
     mut contexts: EguiContexts,
     mut file_bar: FileBar,
-    (mut draft, mut toolbox, mut lens): (ResMut<Draft>, ResMut<Toolbox>, ResMut<Lens>),
+    (mut draft, mut toolbox, mut viewport): (ResMut<Draft>, ResMut<Toolbox>, ResMut<Viewport>),
     (mirror, pointer, art, images): (Res<Mirror>, Res<Pointer>, Res<Art>, Res<Assets<Image>>),
 ) -> Result {
     let sheet_size = images.get(&art.tiles).map_or(Vec2::ONE, Image::size_f32);
@@ -49,9 +49,9 @@ fn show(
         egui::ScrollArea::vertical()
             .min_scrolled_height(0.0)
             .auto_shrink(false)
-            .show(ui, |ui| problems(ui, &mirror, &mut lens));
+            .show(ui, |ui| problems(ui, &mirror, &mut viewport));
     });
-    lens.area = panels::left_over(&ui);
+    viewport.area = panels::left_over(&ui);
     Ok(())
 }
 
@@ -88,7 +88,7 @@ fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, level: &Level, (sheet, sheet_
     }
 }
 
-fn problems(ui: &mut egui::Ui, mirror: &Mirror, lens: &mut Lens) {
+fn problems(ui: &mut egui::Ui, mirror: &Mirror, viewport: &mut Viewport) {
     if mirror.problems.is_empty() {
         ui.colored_label(palette::for_egui(palette::GREEN), "No problems");
     }
@@ -101,7 +101,7 @@ fn problems(ui: &mut egui::Ui, mirror: &Mirror, lens: &mut Lens) {
             egui::Label::new(egui::RichText::new(words).color(palette::for_egui(colour))).sense(egui::Sense::click()),
         );
         if let Some(cell) = problem.cell.filter(|_| line.clicked()) {
-            lens.look_at(cell.centre());
+            viewport.look_at(cell.centre());
         }
     }
 }

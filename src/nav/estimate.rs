@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{
     Algorithm, Cell, Grid, Movement,
     cost::{self, Cost},
-    grid::{Bearings, CellId, Chart},
+    grid::{LandmarkDistances, CellId, LandmarkTable},
 };
 
 /// How many portals an estimate follows one by one. One cap stands in for all the rest.
@@ -23,8 +23,8 @@ pub(super) struct Estimate {
     /// Portal entries, with the bound from each to the anchor.
     shortcuts: Vec<(Cell, Cost)>,
     cap: Cost,
-    /// With the anchor's own bearings.
-    landmarks: Option<(Arc<Chart>, Bearings)>,
+    /// With the anchor's own distances.
+    landmarks: Option<(Arc<LandmarkTable>, LandmarkDistances)>,
 }
 
 impl Estimate {
@@ -47,8 +47,8 @@ impl Estimate {
     }
 
     fn new(grid: &Grid, anchor: Cell, far_and_near: fn(Cell, Cell) -> (Cell, Cell)) -> Self {
-        let charted = grid.chart().map(|chart| (Arc::clone(chart), *chart.bearings(grid.layout().id(anchor))));
-        let landmarks = charted.filter(|charted| charted.1 != Bearings::NONE);
+        let known = grid.landmark_table().map(|table| (Arc::clone(table), *table.distances(grid.layout().id(anchor))));
+        let landmarks = known.filter(|known| known.1 != LandmarkDistances::NONE);
         // Following portals one by one is slow, and adds little to what landmarks know of them.
         let is_enough = landmarks.is_some() && grid.hops().next().is_some();
         Self { landmarks, ..if is_enough { Self::default() } else { Self::by_distance(grid, anchor, far_and_near) } }
@@ -89,7 +89,7 @@ impl Estimate {
 
     #[inline]
     pub fn at(&self, id: CellId, cell: Cell) -> Cost {
-        self.distance(cell).max(self.landmarks.as_ref().map_or(0, |(chart, anchor)| chart.bound(id, anchor)))
+        self.distance(cell).max(self.landmarks.as_ref().map_or(0, |(table, anchor)| table.bound(id, anchor)))
     }
 
     #[inline]

@@ -48,11 +48,11 @@ pub use route::Route;
 
 #[cfg(feature = "plugin")]
 pub(crate) use {
-    cache::{Finding, Knowledge},
+    cache::{CacheEntry, Cache},
     line::pieces,
     search::Search,
 };
 pub(crate) use {
     edit::Edit,
-    search::{Deed, Trace},
+    search::{SearchEvent, Trace},
 };

@@ -1,6 +1,6 @@
 use super::{
     Algorithm, Answer, Cell, Edit, Grid, Ground, NoRoute, Request, Route,
-    cache::{Finding, Knowledge},
+    cache::{CacheEntry, Cache},
     search::Search,
 };
 
@@ -8,20 +8,20 @@ use super::{
 /// on the grid as it stands.
 pub struct Navigator {
     grid: Grid,
-    pub(crate) knowledge: Knowledge,
+    pub(crate) cache: Cache,
     search: Search,
 }
 
 impl Clone for Navigator {
     fn clone(&self) -> Self {
-        Self { grid: self.grid.clone(), knowledge: self.knowledge.clone(), search: Search::default() }
+        Self { grid: self.grid.clone(), cache: self.cache.clone(), search: Search::default() }
     }
 }
 
 impl Navigator {
     /// A navigator with an empty cache.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, knowledge: Knowledge::default(), search: Search::default() }
+        Self { grid, cache: Cache::default(), search: Search::default() }
     }
 
     /// The map as it stands.
@@ -45,12 +45,12 @@ impl Navigator {
 
     /// Like [`Self::answer`], with the caller to do the search if one is needed.
     pub(super) fn answer_by(&mut self, request: &Request, search: impl FnOnce(&Grid, &mut Search) -> Answer) -> Answer {
-        let answer = self.knowledge.answer(&self.grid, request).unwrap_or_else(|| search(&self.grid, &mut self.search));
-        if let Some(finding) = Finding::of(&self.grid, request, &answer) {
-            self.knowledge.learn(finding);
+        let answer = self.cache.answer(&self.grid, request).unwrap_or_else(|| search(&self.grid, &mut self.search));
+        if let Some(entry) = CacheEntry::of(&self.grid, request, &answer) {
+            self.cache.insert(entry);
         }
         if request.algorithm == Algorithm::Auto {
-            self.grid.survey_in_step_with(answer.expanded);
+            self.grid.prepare_in_step_with(answer.expanded);
         }
         answer
     }
@@ -62,7 +62,7 @@ impl Navigator {
 
     /// Like [`Self::set`] for each, and quicker while the cache is empty.
     pub fn set_all(&mut self, changes: impl IntoIterator<Item = (Cell, Ground)>) {
-        if self.knowledge.is_empty() {
+        if self.cache.is_empty() {
             self.grid.set_all(changes);
         } else {
             changes.into_iter().for_each(|(cell, ground)| self.set(cell, ground));
@@ -72,12 +72,12 @@ impl Navigator {
     /// Measures the landmarks that speed up [`Algorithm::Auto`], now. Left alone, a navigator does
     /// so bit by bit as it searches. Routes cost the same either way.
     pub fn prepare(&mut self) {
-        self.survey(u64::MAX);
+        self.prepare_landmarks(u64::MAX);
     }
 
     /// Goes on preparing for up to `work` cells.
-    pub(crate) fn survey(&mut self, work: u64) {
-        self.grid.survey(work);
+    pub(crate) fn prepare_landmarks(&mut self, work: u64) {
+        self.grid.prepare_landmarks(work);
     }
 
     /// Takes the memory that the first search would.
@@ -89,20 +89,20 @@ impl Navigator {
     pub(crate) fn edit(&mut self, cell: Cell, ground: Ground) -> Option<Edit> {
         let before = self.grid.set(cell, ground);
         let edit = (before != self.grid.ground(cell)).then(|| Edit::new(&self.grid, cell, before))?;
-        self.knowledge.forget_outdated(&self.grid, &edit);
+        self.cache.invalidate(&self.grid, &edit);
         Some(edit)
     }
 
     /// Computes a fixed route, such as a patrol, and keeps it however full the cache gets.
     /// An edit that outdates it still drops it: see [`Self::refresh_pinned`].
     pub fn pin(&mut self, start: Cell, goal: Cell) {
-        self.knowledge.routes.pinned.insert((start, goal));
+        self.cache.routes.pinned.insert((start, goal));
         self.answer(&Request::new(start, goal));
     }
 
     /// Makes a pinned route an ordinary one.
     pub fn unpin(&mut self, start: Cell, goal: Cell) {
-        self.knowledge.routes.pinned.remove(&(start, goal));
+        self.cache.routes.pinned.remove(&(start, goal));
     }
 
     /// Recomputes the pinned routes that edits have dropped, ahead of anyone asking.
@@ -113,12 +113,12 @@ impl Navigator {
     }
 
     pub(crate) fn unanswered_pins(&self) -> Vec<Request> {
-        let pins = self.knowledge.routes.pinned.iter().map(|&(start, goal)| Request::new(start, goal));
-        pins.filter(|request| self.knowledge.answer(&self.grid, request).is_none()).collect()
+        let pins = self.cache.routes.pinned.iter().map(|&(start, goal)| Request::new(start, goal));
+        pins.filter(|request| self.cache.answer(&self.grid, request).is_none()).collect()
     }
 
     /// Each route in the cache, with the number of requests that it has answered.
     pub(crate) fn cached_routes(&self) -> impl Iterator<Item = (&Route, u32)> {
-        self.knowledge.routes.iter()
+        self.cache.routes.iter()
     }
 }

@@ -110,8 +110,8 @@ fn note_tile<E: EntityEvent>(
 }
 
 /// After the queue, so that a preview made between ticks searches just as the next pass will.
-pub(super) fn survey(mut map: ResMut<NavMap>, settings: Res<NavSettings>) {
-    map.navigator.survey(settings.preparation_per_tick);
+pub(super) fn prepare_landmarks(mut map: ResMut<NavMap>, settings: Res<NavSettings>) {
+    map.navigator.prepare_landmarks(settings.preparation_per_tick);
 }
 
 pub(super) fn sync_grid(

@@ -119,10 +119,10 @@ impl Crew<'_> {
 
     /// Past the cache, where so many short routes would crowd out the ones worth keeping.
     fn route(&mut self, start: Cell, goal: Cell) -> Option<Route> {
-        let (grid, knowledge) = (self.navigator.grid(), &self.navigator.knowledge);
+        let (grid, cache) = (self.navigator.grid(), &self.navigator.cache);
         let limit = if self.limits_reached < PATIENCE { EXPANSIONS } else { DETOUR_WORK };
         let request = Request { limit: Some(limit), bypass_cache: true, ..Request::new(start, goal) };
-        let answer = knowledge.answer(grid, &request).unwrap_or_else(|| self.search.run(grid, request, &mut ()));
+        let answer = cache.answer(grid, &request).unwrap_or_else(|| self.search.run(grid, request, &mut ()));
         self.limits_reached += u32::from(matches!(answer.result, Err(NoRoute::LimitReached)));
         answer.result.ok()
     }

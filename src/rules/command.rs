@@ -3,7 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Captain, Cart, Gateway, Happening, Incident, Piece, Run, Throng, convoys, gates};
+use super::{Board, Captain, Cart, Gateway, Happening, Incident, Piece, Run, CrowdState, convoys, gates};
 use crate::{
     level::limits,
     nav::{Algorithm, CLEARANCE, Cell},
@@ -170,7 +170,7 @@ fn carry_out(
     mut gates: Query<&mut Gateway>,
     mut carts: Query<&mut Cart>,
     captain: Query<Entity, With<Captain>>,
-    throng: Option<ResMut<Throng>>,
+    crowd: Option<ResMut<CrowdState>>,
 ) {
     let stamped = Stamped(run.tick, command);
     run.log.push(stamped);
@@ -205,8 +205,8 @@ fn carry_out(
         }
         Command::Search { with } => settings.algorithm = with,
         Command::Crowd { agents } => {
-            if let Some(mut throng) = throng {
-                throng.resize(agents);
+            if let Some(mut crowd) = crowd {
+                crowd.resize(agents);
             }
         }
     }

@@ -30,13 +30,13 @@ pub(crate) struct Cart {
 pub(super) fn spawn(world: &mut World, level: &Level) {
     world.resource_scope(|world, map: Mut<NavMap>| {
         for (index, convoy) in level.convoys.iter().enumerate() {
-            muster(&mut world.commands(), map.grid(), level, index, ticks(convoy.leaves));
+            spawn_convoy(&mut world.commands(), map.grid(), level, index, ticks(convoy.leaves));
         }
     });
     world.flush();
 }
 
-fn muster(commands: &mut Commands, grid: &Grid, level: &Level, index: usize, leaves_at: u32) {
+fn spawn_convoy(commands: &mut Commands, grid: &Grid, level: &Level, index: usize, leaves_at: u32) {
     let (plan, Some(king)) = (level.convoys[index], level.king) else { return };
     let cart = Cart { index, plan, crates: plan.crates, leaves_at, held: false, being_robbed: false, has_left: false };
     let agent = Agent { held: true, radius: 0.5, ..Agent::with_speed(plan.speed as f32) };
@@ -67,7 +67,7 @@ pub(super) fn deliver(
             commands.entity(unit).despawn();
         }
         if run.level.goal.is_none() {
-            muster(&mut commands, map.grid(), &run.level, cart.index, run.after(TURNAROUND));
+            spawn_convoy(&mut commands, map.grid(), &run.level, cart.index, run.after(TURNAROUND));
         }
     }
 }

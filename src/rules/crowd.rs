@@ -22,17 +22,17 @@ const QUEUE_WHILE_JOINING: usize = 32;
 pub(crate) struct Traveller(usize);
 
 #[derive(Resource)]
-pub(crate) struct Throng {
+pub(crate) struct CrowdState {
     plan: Crowd,
     dice: Dice,
     members: Vec<Entity>,
     shared_goals: Vec<Cell>,
     rocks: VecDeque<Cell>,
     /// Everyone starts and ends on ground that is joined to this.
-    heart: Cell,
+    mainland: Cell,
 }
 
-impl Throng {
+impl CrowdState {
     /// How many there are to be.
     pub fn size(&self) -> u32 {
         self.plan.agents
@@ -47,8 +47,8 @@ impl Throng {
     }
 
     fn any_cell(&mut self, level: &Level, grid: &Grid) -> Cell {
-        let heartland = grid.region(self.heart);
-        (0..100).map(|_| self.dice.cell(&level.map)).find(|&cell| grid.region(cell) == heartland).unwrap_or(self.heart)
+        let region = grid.region(self.mainland);
+        (0..100).map(|_| self.dice.cell(&level.map)).find(|&cell| grid.region(cell) == region).unwrap_or(self.mainland)
     }
 
     fn destination(&mut self, number: usize, level: &Level, grid: &Grid) -> Destination {
@@ -58,43 +58,43 @@ impl Throng {
 }
 
 pub(super) fn spawn(world: &mut World, level: &Level) {
-    world.remove_resource::<Throng>();
+    world.remove_resource::<CrowdState>();
     let Some(plan) = level.crowd else { return };
     let grid = world.resource::<NavMap>().grid();
-    let Some(heart) = grid.heart() else { return };
-    let mut throng = Throng {
+    let Some(mainland) = grid.cell_of_largest_region() else { return };
+    let mut crowd = CrowdState {
         plan,
         dice: Dice::new(plan.seed),
         members: Vec::new(),
         shared_goals: Vec::new(),
         rocks: VecDeque::new(),
-        heart,
+        mainland,
     };
-    throng.shared_goals = (0..plan.shared_goals).map(|_| throng.any_cell(level, grid)).collect();
-    world.insert_resource(throng);
+    crowd.shared_goals = (0..plan.shared_goals).map(|_| crowd.any_cell(level, grid)).collect();
+    world.insert_resource(crowd);
 }
 
-pub(super) fn muster(
+pub(super) fn spawn_travellers(
     mut commands: Commands,
-    mut throng: If<ResMut<Throng>>,
+    mut crowd: If<ResMut<CrowdState>>,
     (run, map, stats): (Res<Run>, Res<NavMap>, Res<NavStats>),
 ) {
-    let wanted = throng.size() as usize;
-    let staying = wanted.min(throng.members.len());
-    for surplus in throng.members.drain(staying..) {
+    let wanted = crowd.size() as usize;
+    let staying = wanted.min(crowd.members.len());
+    for surplus in crowd.members.drain(staying..) {
         commands.entity(surplus).despawn();
     }
     for number in (staying..wanted).take(QUEUE_WHILE_JOINING.saturating_sub(stats.urgent)) {
-        let start = Position::at(throng.any_cell(&run.level, map.grid()));
-        let destination = throng.destination(number, &run.level, map.grid());
+        let start = Position::at(crowd.any_cell(&run.level, map.grid()));
+        let destination = crowd.destination(number, &run.level, map.grid());
         let traveller =
-            commands.spawn((Traveller(number), Agent::with_speed(throng.plan.speed as f32), start, destination)).id();
-        throng.members.push(traveller);
+            commands.spawn((Traveller(number), Agent::with_speed(crowd.plan.speed as f32), start, destination)).id();
+        crowd.members.push(traveller);
     }
 }
 
 pub(super) fn send_on(
-    mut throng: If<ResMut<Throng>>,
+    mut crowd: If<ResMut<CrowdState>>,
     run: Res<Run>,
     map: Res<NavMap>,
     mut travellers: Query<(&Traveller, &Journey, &mut Destination)>,
@@ -109,18 +109,18 @@ pub(super) fn send_on(
         travellers.iter_mut().filter(|(traveller, journey, _)| is_done(traveller, journey)).collect();
     done.sort_by_key(|(traveller, ..)| traveller.0);
     for (traveller, _, mut destination) in done {
-        *destination = throng.destination(traveller.0, &run.level, map.grid());
+        *destination = crowd.destination(traveller.0, &run.level, map.grid());
     }
 }
 
 /// Each tick, drops a rock on the way ahead of someone, or clears the oldest.
 pub(super) fn drop_rocks(
     mut commands: Commands,
-    mut throng: If<ResMut<Throng>>,
+    mut crowd: If<ResMut<CrowdState>>,
     (run, mut board): (Res<Run>, ResMut<Board>),
     travellers: Query<(&Position, &Journey)>,
 ) {
-    let Throng { plan, dice, members, shared_goals, rocks, .. } = &mut **throng;
+    let CrowdState { plan, dice, members, shared_goals, rocks, .. } = &mut **crowd;
     if !plan.rocks || members.len() < plan.agents as usize {
         return;
     }

@@ -31,7 +31,7 @@ pub(crate) struct Forecast {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Oracle<'w, 's> {
+pub(crate) struct Previewer<'w, 's> {
     run: Res<'w, Run>,
     board: Res<'w, Board>,
     map: Res<'w, NavMap>,
@@ -39,7 +39,7 @@ pub(crate) struct Oracle<'w, 's> {
     carts: Query<'w, 's, (&'static Cart, &'static Position, &'static Journey)>,
 }
 
-impl Oracle<'_, '_> {
+impl Previewer<'_, '_> {
     /// The patrols' loops on the map as it is.
     pub fn patrols(&self) -> Vec<Vec<Line>> {
         if self.run.level.patrols.is_empty() { Vec::new() } else { self.patrols_on(&mut self.map.navigator().clone()) }

@@ -28,9 +28,9 @@ pub(crate) use {
     board::{Board, Piece, PieceKind, Retiled, repaint},
     command::{Command, Referee, Refusal, Stamped, apply},
     convoys::Cart,
-    crowd::{Throng, Traveller},
+    crowd::{CrowdState, Traveller},
     digest::state_hash,
-    forecast::{Forecast, Oracle, Prospect},
+    forecast::{Forecast, Previewer, Prospect},
     gates::Gateway,
     guards::{Captain, Escort},
     headless::Simulation,
@@ -45,14 +45,14 @@ pub(crate) fn plugin(app: &mut App) {
     let running = |run: Option<Res<Run>>| run.is_some_and(|run| run.outcome.is_none());
     let before_moving = (
         command::play_script,
-        events::befall,
+        events::fire_events,
         gates::cycle,
         gates::swing,
         convoys::release,
-        crowd::muster,
+        crowd::spawn_travellers,
         crowd::drop_rocks,
     );
-    let after_moving = (convoys::deliver, bandits::scheme, guards::head_off, crowd::send_on, score::close_tick);
+    let after_moving = (convoys::deliver, bandits::update_bands, guards::head_off, crowd::send_on, score::close_tick);
     // A tick is one chain of systems, so handing each to another thread would only add waiting.
     app.edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins(NavPlugin::default())

@@ -4,7 +4,7 @@
 use bevy::prelude::*;
 
 use super::{
-    Lens, Picture, Stage,
+    Viewport, Picture, Stage,
     art::{Art, TILE},
     palette::INK,
     ui::text,
@@ -19,7 +19,7 @@ const MOST_LABELS: usize = 48;
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Canvas>()
         .add_systems(PostUpdate, (show_marks, show_labels).in_set(Stage::Show))
-        .add_systems(Last, |mut canvas: ResMut<Canvas>, lens: Res<Lens>| canvas.wipe(lens.visible()));
+        .add_systems(Last, |mut canvas: ResMut<Canvas>, viewport: Res<Viewport>| canvas.wipe(viewport.visible()));
 }
 
 /// What covers what, from the bottom up.
@@ -178,7 +178,7 @@ fn show_marks(
 
 fn show_labels(
     mut commands: Commands,
-    (canvas, lens, scale): (Res<Canvas>, Res<Lens>, Res<UiScale>),
+    (canvas, viewport, scale): (Res<Canvas>, Res<Viewport>, Res<UiScale>),
     mut pool: Query<(&mut Text, &mut TextColor, &mut Node, &ComputedNode, &mut Visibility), With<Pooled>>,
 ) {
     let mut wanted = canvas.labels.iter();
@@ -195,8 +195,8 @@ fn show_labels(
         colour.set_if_neq(TextColor(*wanted_colour));
 
         let size = computed.size() * computed.inverse_scale_factor();
-        let room = Rect { min: lens.area.min / scale.0, max: lens.area.max / scale.0 - size };
-        let mut corner = (lens.to_window(*above) / scale.0 - size * Vec2::new(0.5, 1.0)).min(room.max).max(room.min);
+        let room = Rect { min: viewport.area.min / scale.0, max: viewport.area.max / scale.0 - size };
+        let mut corner = (viewport.to_window(*above) / scale.0 - size * Vec2::new(0.5, 1.0)).min(room.max).max(room.min);
         while let Some(other) =
             taken.iter().find(|other| !other.intersect(Rect::from_corners(corner, corner + size)).is_empty())
         {

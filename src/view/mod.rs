@@ -4,7 +4,7 @@ mod art;
 mod canvas;
 mod exchange;
 mod gesture;
-mod lens;
+mod viewport;
 pub(crate) mod palette;
 pub(crate) mod panels;
 mod play;
@@ -20,7 +20,7 @@ pub(crate) use {
     art::{Art, Picture},
     canvas::{Canvas, Depth},
     exchange::{Offer, share},
-    lens::Lens,
+    viewport::Viewport,
     play::{Action, Mode, Session, begin},
     pointer::Pointer,
     scene::{Gait, sheet_rect},
@@ -91,6 +91,6 @@ pub(crate) fn plugin(app: &mut App) {
                 .before(UiSystems::Prepare)
                 .before(TransformSystems::Propagate),
         )
-        .add_plugins((art::plugin, canvas::plugin, lens::plugin, panels::plugin, pointer::plugin))
+        .add_plugins((art::plugin, canvas::plugin, viewport::plugin, panels::plugin, pointer::plugin))
         .add_plugins((scene::plugin, ui::plugin, play::plugin, exchange::plugin, settings::plugin, sound::plugin));
 }

@@ -9,7 +9,7 @@ use bevy::{input::touch::TouchPhase, prelude::*};
 use bevy_egui::input::EguiWantsInput;
 
 use super::{
-    Lens, Menu, Screen, Stage,
+    Viewport, Menu, Screen, Stage,
     gesture::{Gesture, Recogniser},
 };
 use crate::{nav::Cell, platform, rules::Run};
@@ -60,14 +60,14 @@ fn on_map(run: &Run, point: Vec2) -> Option<Vec2> {
 
 fn follow_mouse(
     mut pointer: ResMut<Pointer>,
-    (window, lens, run): (Single<&Window>, Res<Lens>, Res<Run>),
+    (window, viewport, run): (Single<&Window>, Res<Viewport>, Res<Run>),
     (panels, menu): (Res<EguiWantsInput>, Res<State<Menu>>),
     (keys, buttons): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
 ) {
     let now = window.cursor_position();
     let by_touch = pointer.by_touch && (now == pointer.last || now.is_none());
     let is_free = *menu == Menu::None && !panels.wants_any_pointer_input();
-    let pixel = now.filter(|&pixel| is_free && !by_touch && lens.area.contains(pixel));
+    let pixel = now.filter(|&pixel| is_free && !by_touch && viewport.area.contains(pixel));
     let motion = now.zip(pointer.last).map_or(Vec2::ZERO, |(now, last)| now - last);
     let clicked = !by_touch && buttons.just_pressed(MouseButton::Left);
     let modifiers = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
@@ -75,7 +75,7 @@ fn follow_mouse(
     let is_chord = modifiers.into_iter().any(|key| keys.pressed(key) || keys.just_released(key));
     *pointer = Pointer {
         pixel,
-        point: if by_touch { pointer.point } else { pixel.map(|pixel| lens.to_map(pixel)) }
+        point: if by_touch { pointer.point } else { pixel.map(|pixel| viewport.to_map(pixel)) }
             .and_then(|point| on_map(&run, point)),
         motion,
         clicked,
@@ -99,21 +99,21 @@ pub(super) struct Fingers {
 pub(super) fn follow_fingers(
     (mut pointer, mut fingers): (ResMut<Pointer>, Local<Fingers>),
     mut touches: MessageReader<TouchInput>,
-    (lens, run): (Res<Lens>, Res<Run>),
+    (viewport, run): (Res<Viewport>, Res<Run>),
     (panels, menu, screen): (Res<EguiWantsInput>, Res<State<Menu>>, Res<State<Screen>>),
 ) {
     let Fingers { recogniser, waiting, holds_mark } = &mut *fingers;
     let is_free = *menu == Menu::None && !panels.is_popup_open();
     for touch in touches.read() {
         pointer.by_touch = true;
-        if touch.phase != TouchPhase::Started || (is_free && lens.area.contains(touch.position)) {
+        if touch.phase != TouchPhase::Started || (is_free && viewport.area.contains(touch.position)) {
             recogniser.feed(touch.id, touch.phase, touch.position, |gesture| waiting.push_back(gesture));
         }
     }
     if pointer.by_touch && !is_free {
         pointer.point = None;
     }
-    let (draws, place) = (*screen == Screen::Editor, |pixel| on_map(&run, lens.to_map(pixel)));
+    let (draws, place) = (*screen == Screen::Editor, |pixel| on_map(&run, viewport.to_map(pixel)));
     // One click a frame, so that a slow frame loses none.
     while !pointer.tapped
         && let Some(gesture) = waiting.pop_front()
@@ -129,11 +129,11 @@ pub(super) fn follow_fingers(
                 (pointer.tapped, pointer.clicked, pointer.is_down) = (true, true, true);
             }
             Gesture::Grab(pixel) => {
-                *holds_mark = pointer.point.is_some_and(|mark| lens.to_window(mark).distance(pixel) < MARK_REACH);
+                *holds_mark = pointer.point.is_some_and(|mark| viewport.to_window(mark).distance(pixel) < MARK_REACH);
             }
             Gesture::Drag { to, .. } if draws => pointer.point = place(to),
             Gesture::Drag { by, .. } if *holds_mark => {
-                pointer.point = pointer.point.map(|mark| on_map(&run, mark + by / lens.tile()).unwrap_or(mark));
+                pointer.point = pointer.point.map(|mark| on_map(&run, mark + by / viewport.tile()).unwrap_or(mark));
             }
             Gesture::Drag { by, .. } => pointer.pan += by,
             Gesture::Release => pointer.is_down = false,

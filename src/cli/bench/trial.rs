@@ -13,7 +13,7 @@ use crate::{
     level::{Level, Map},
     nav::{
         Cell, Grid, Ground, Movement, Navigator, Request,
-        study::{Method, Student, reference},
+        study::{Method, Searcher, reference},
     },
 };
 
@@ -42,7 +42,7 @@ pub(super) struct Outcome {
 enum Runner {
     Plain(reference::Baseline),
     AnyGround(Box<Grid>),
-    Ours(Box<(Navigator, Student)>, Method),
+    Ours(Box<(Navigator, Searcher)>, Method),
 }
 
 fn stamp(patch: &Map, corner: Cell) -> impl Iterator<Item = (Cell, char)> {
@@ -60,7 +60,7 @@ impl Runner {
                 if method.uses_landmarks() {
                     navigator.prepare();
                 }
-                Self::Ours(Box::new((navigator, Student::default())), method)
+                Self::Ours(Box::new((navigator, Searcher::default())), method)
             }
             Contender::Baseline
                 if is_plain && level.map.rows.iter().flatten().all(|symbol| ['.', '#'].contains(symbol)) =>

@@ -14,7 +14,7 @@ use crate::{
     level::{Level, write},
     nav::{
         Cell, Navigator, Request, Trace,
-        study::{Method, Student, reference},
+        study::{Method, Searcher, reference},
     },
 };
 
@@ -65,7 +65,7 @@ struct Session<'a> {
     level: Level,
     navigator: Navigator,
     method: Method,
-    student: Student,
+    searcher: Searcher,
 }
 
 impl Route {
@@ -80,7 +80,7 @@ impl Route {
             navigator: Navigator::new(level.grid()),
             level,
             method,
-            student: Student::default(),
+            searcher: Searcher::default(),
         };
         match (self.from.zip(self.to), &self.script) {
             (Some((start, goal)), _) => session.route(start, goal, out),
@@ -97,12 +97,12 @@ impl Session<'_> {
         let answer = if let Some(path) = &options.svg {
             may_replace(path, "an SVG picture", |existing| existing.text.contains("<svg"))?;
             let mut trace = Trace::default();
-            let answer = self.student.answer(&mut self.navigator, self.method, request, &mut trace);
+            let answer = self.searcher.answer(&mut self.navigator, self.method, request, &mut trace);
             let picture = svg::draw(&self.level, self.navigator.grid(), &request, &answer, &trace);
             write::replace(path, &picture).map_err(|error| unwritable(path, &error))?;
             answer
         } else {
-            self.student.answer(&mut self.navigator, self.method, request, &mut ())
+            self.searcher.answer(&mut self.navigator, self.method, request, &mut ())
         };
 
         let grid = self.navigator.grid();

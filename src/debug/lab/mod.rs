@@ -14,7 +14,7 @@ use crate::{
     },
     nav::{
         Cell, Navigator,
-        study::{Method, Strategy, Student},
+        study::{Method, Strategy, Searcher},
     },
     view::{Action, Menu, Notice, Offer, Screen, panels},
 };
@@ -33,7 +33,7 @@ pub(super) fn plugin(app: &mut App) {
 pub(crate) struct Lab {
     level: Level,
     navigator: Navigator,
-    student: Student,
+    searcher: Searcher,
     /// The start and the goal.
     ends: [Cell; 2],
     panes: [Pane; 2],
@@ -66,7 +66,7 @@ impl Lab {
             ends: [level.convoys.first().map_or(corners[0], |convoy| convoy.depot), level.king.unwrap_or(corners[1])],
             navigator: Navigator::new(grid),
             level,
-            student: Student::default(),
+            searcher: Searcher::default(),
             panes: [Strategy::Astar, Strategy::Jps].map(|strategy| Pane::new(Method::of(strategy))),
             is_stale: true,
             step: f64::MAX,
@@ -107,7 +107,7 @@ impl Lab {
         }
         let cheapest = self.navigator.route(self.ends[0], self.ends[1]).ok().map(|route| route.cost());
         for pane in &mut self.panes {
-            pane.run(&mut self.student, self.navigator.grid(), self.ends, cheapest);
+            pane.run(&mut self.searcher, self.navigator.grid(), self.ends, cheapest);
         }
         self.step = if was_at_end { self.last_step() } else { self.step.min(self.last_step()) };
         self.is_stale = false;

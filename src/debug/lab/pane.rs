@@ -8,7 +8,7 @@ use crate::{
     debug::explored::Explored,
     nav::{
         Answer, Cell, Grid, Request, Route, Trace,
-        study::{Method, OpenList, Student},
+        study::{Method, OpenListKind, Searcher},
     },
     platform::Instant,
     view::palette::{self, for_egui},
@@ -59,20 +59,20 @@ impl Pane {
         }
     }
 
-    pub fn run(&mut self, student: &mut Student, grid: &Grid, [start, goal]: [Cell; 2], cheapest: Option<f64>) {
+    pub fn run(&mut self, searcher: &mut Searcher, grid: &Grid, [start, goal]: [Cell; 2], cheapest: Option<f64>) {
         *self = Self { cheapest, ..Self::new(self.method) };
         if !grid.ground(start).is_open() || !grid.ground(goal).is_open() {
             return;
         }
         let is_slow = self.method.strategy.takes_open_list()
-            && matches!(self.method.open_list, OpenList::Unsorted | OpenList::Sorted);
+            && matches!(self.method.open_list, OpenListKind::Unsorted | OpenListKind::Sorted);
         let (request, mut trace) =
             (Request { limit: is_slow.then_some(SLOW_LIST_LIMIT), ..Request::new(start, goal) }, Trace::default());
-        student.search(grid, self.method, request, &mut trace);
+        searcher.search(grid, self.method, request, &mut trace);
         self.explored = Explored::new(trace);
         // Timed apart, so that recording it is not counted.
         let began = Instant::now();
-        self.answer = Some(student.search(grid, self.method, request, &mut ()));
+        self.answer = Some(searcher.search(grid, self.method, request, &mut ()));
         self.took = began.elapsed();
     }
 

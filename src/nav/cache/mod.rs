@@ -1,6 +1,6 @@
 //! Everything that can answer a request without a search.
 
-mod evident;
+mod trivial;
 mod pocket;
 mod routes;
 
@@ -15,12 +15,12 @@ const POCKET_CELLS: usize = 1 << 20;
 
 /// What a search proved, which stays true until an edit says otherwise.
 #[derive(Clone)]
-pub(crate) enum Finding {
+pub(crate) enum CacheEntry {
     Route(Route),
     Pocket(Pocket),
 }
 
-impl Finding {
+impl CacheEntry {
     /// What there is to keep from an answer. An answer from the cache yields its route again,
     /// which marks it as used.
     pub fn of(grid: &Grid, request: &Request, answer: &Answer) -> Option<Self> {
@@ -39,24 +39,24 @@ impl Finding {
 
 /// Routes known to be cheapest, and trips known to be impossible.
 #[derive(Clone, Default)]
-pub(crate) struct Knowledge {
+pub(crate) struct Cache {
     pub routes: RouteCache,
     pockets: Vec<Pocket>,
 }
 
-impl Knowledge {
+impl Cache {
     /// Answers from the map or from earlier searches, if that is possible.
     pub fn answer(&self, grid: &Grid, request: &Request) -> Option<Answer> {
-        let (result, source) = match evident::result(grid, request.start, request.goal) {
+        let (result, source) = match trivial::result(grid, request.start, request.goal) {
             Some(result) => (result, Source::Map),
             None if request.bypass_cache => return None,
-            None => (self.recall(grid, request.start, request.goal)?, Source::Cache),
+            None => (self.lookup(grid, request.start, request.goal)?, Source::Cache),
         };
         let wants_nearest = request.partial && matches!(result, Err(NoRoute::BlockedGoal | NoRoute::Unreachable));
         (!wants_nearest).then_some(Answer { result, source, expanded: 0 })
     }
 
-    fn recall(&self, grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
+    fn lookup(&self, grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
         if let Some(route) = self.routes.get(grid, start, goal) {
             return Some(Ok(route));
         }
@@ -67,11 +67,11 @@ impl Knowledge {
         self.pockets.is_empty() && self.routes.iter().next().is_none()
     }
 
-    pub fn learn(&mut self, finding: Finding) {
-        match finding {
-            Finding::Route(route) => self.routes.keep(route),
-            Finding::Pocket(pocket) if self.pockets.contains(&pocket) => {}
-            Finding::Pocket(pocket) => {
+    pub fn insert(&mut self, entry: CacheEntry) {
+        match entry {
+            CacheEntry::Route(route) => self.routes.keep(route),
+            CacheEntry::Pocket(pocket) if self.pockets.contains(&pocket) => {}
+            CacheEntry::Pocket(pocket) => {
                 let mut cells = 0;
                 let fits = |older: &&Pocket| {
                     cells += older.size();
@@ -83,8 +83,8 @@ impl Knowledge {
         }
     }
 
-    pub fn forget_outdated(&mut self, grid: &Grid, edit: &Edit) {
-        self.routes.forget_outdated(edit);
+    pub fn invalidate(&mut self, grid: &Grid, edit: &Edit) {
+        self.routes.invalidate(edit);
         self.pockets.retain(|pocket| !pocket.may_open(grid, edit));
     }
 }

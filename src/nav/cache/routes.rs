@@ -97,7 +97,7 @@ impl RouteCache {
         self.pinned = pinned;
     }
 
-    pub fn forget_outdated(&mut self, edit: &Edit) {
+    pub fn invalidate(&mut self, edit: &Edit) {
         self.retain(|entry| !edit.outdates(&entry.route));
     }
 

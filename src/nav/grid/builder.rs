@@ -62,7 +62,7 @@ impl GridBuilder {
             ground: vec![Ground::WALL; layout.len()],
             steps: vec![Directions::NONE; layout.len()],
             walls: vec![Directions::NONE; layout.len()],
-            census: BTreeMap::new(),
+            cost_counts: BTreeMap::new(),
             jumps: Jumps::new(&layout, self.movement),
             regions: Regions::default(),
             landmarks: Landmarks::default(),

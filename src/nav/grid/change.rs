@@ -46,10 +46,10 @@ impl Grid {
 
     pub(super) fn count(&mut self, ground: Ground, change: i32) {
         if ground.is_open() {
-            let cells = self.census.entry(ground.half_tile()).or_default();
+            let cells = self.cost_counts.entry(ground.half_tile()).or_default();
             *cells = cells.wrapping_add_signed(change);
             if *cells == 0 {
-                self.census.remove(&ground.half_tile());
+                self.cost_counts.remove(&ground.half_tile());
             }
         }
     }

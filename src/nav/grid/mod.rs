@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use builder::{GridBuilder, GridError};
 pub(super) use jumps::Jumps;
-pub(super) use landmarks::{Bearings, Chart};
+pub(super) use landmarks::{LandmarkDistances, LandmarkTable};
 pub(super) use layout::{CellId, Layout};
 pub(super) use portals::Hop;
 pub use portals::Portal;
@@ -52,7 +52,7 @@ pub struct Grid {
     /// Sorted by entry.
     hops: Vec<Hop>,
     /// How many cells have each cost, which keeps the cheapest known as cells change.
-    census: BTreeMap<Cost, u32>,
+    cost_counts: BTreeMap<Cost, u32>,
     jumps: Jumps,
     regions: Regions,
     landmarks: Landmarks,
@@ -125,12 +125,12 @@ impl Grid {
 
     /// The cost of half a tile of the cheapest ground on the map.
     pub(super) fn cheapest_half_tile(&self) -> Cost {
-        self.census.first_key_value().map_or(0, |(&cost, _)| cost)
+        self.cost_counts.first_key_value().map_or(0, |(&cost, _)| cost)
     }
 
     /// The cost of half a tile, if all open ground costs the same.
     pub(super) fn only_half_tile(&self) -> Option<Cost> {
-        (self.census.len() == 1).then(|| self.cheapest_half_tile())
+        (self.cost_counts.len() == 1).then(|| self.cheapest_half_tile())
     }
 
     /// The cost of `count` steps between two cells, where all after the first are like the last.

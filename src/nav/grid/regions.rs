@@ -184,7 +184,7 @@ impl Grid {
     }
 
     /// A cell of the largest region.
-    pub(crate) fn heart(&self) -> Option<Cell> {
+    pub(crate) fn cell_of_largest_region(&self) -> Option<Cell> {
         let (largest, _) =
             self.regions.sizes.iter().enumerate().filter(|region| *region.1 > 0).max_by_key(|region| region.1)?;
         self.regions.labels.iter().position(|&label| label == largest as Label).map(|id| self.layout.cell(id as CellId))

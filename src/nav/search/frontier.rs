@@ -1,6 +1,6 @@
 //! The best known way to each cell, and which cells are still open.
 
-use super::Order;
+use super::OpenList;
 use crate::nav::{Cell, cost::Cost, direction::Direction, grid::CellId};
 
 /// How a node was reached.
@@ -27,10 +27,10 @@ const _: () = assert!(size_of::<Node>() == 16);
 pub(in crate::nav) struct Frontier<O> {
     nodes: Vec<Node>,
     generation: u16,
-    pub order: O,
+    pub open: O,
 }
 
-impl<O: Order> Frontier<O> {
+impl<O: OpenList> Frontier<O> {
     /// Forgets every node.
     pub fn reset(&mut self, cells: usize) {
         if self.generation == u16::MAX || self.nodes.len() != cells {
@@ -45,16 +45,16 @@ impl<O: Order> Frontier<O> {
     #[inline]
     pub fn offer(&mut self, id: CellId, cell: Cell, cost: Cost, link: Link) -> Option<Cost> {
         let node = &mut self.nodes[id as usize];
-        if node.generation == self.generation && (node.cost <= cost || node.closed || !self.order.relaxes()) {
+        if node.generation == self.generation && (node.cost <= cost || node.closed || !self.open.relaxes()) {
             return None;
         }
         *node = Node { cost, parent: link.parent, generation: self.generation, arrival: link.arrival, closed: false };
-        Some(self.order.push(id, cell, cost))
+        Some(self.open.push(id, cell, cost))
     }
 
     pub fn close_best(&mut self) -> Option<CellId> {
         loop {
-            let id = self.order.pop()?;
+            let id = self.open.pop()?;
             if !std::mem::replace(&mut self.nodes[id as usize].closed, true) {
                 return Some(id);
             }

@@ -1,12 +1,12 @@
 //! The one search loop. Dijkstra, A* and JPS differ only in their heuristic and successors.
 
 mod frontier;
-mod order;
+mod open_list;
 mod retrace;
 mod successors;
 mod trace;
 
-pub(crate) use trace::{Deed, Trace, Watch};
+pub(crate) use trace::{SearchEvent, Trace, Observer};
 
 use super::{
     Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost, direction::Direction, grid::CellId,
@@ -14,7 +14,7 @@ use super::{
 use successors::{Expansion, Successor};
 pub(super) use {
     frontier::{Frontier, Link},
-    order::{BestFirst, Order, Queue},
+    open_list::{BestFirst, OpenList, Queue},
 };
 
 /// A search that can stop and resume, as long as the grid stays the same in between.
@@ -52,21 +52,21 @@ impl<O: Default> Default for Search<O> {
     }
 }
 
-impl<O: Order> Search<O> {
+impl<O: OpenList> Search<O> {
     /// Takes the memory for searching this grid, which the first search would otherwise do.
     pub fn reserve(&mut self, grid: &Grid) {
         self.frontier.reset(grid.layout().len());
     }
 
-    pub fn order_mut(&mut self) -> &mut O {
-        &mut self.frontier.order
+    pub fn open_list_mut(&mut self) -> &mut O {
+        &mut self.frontier.open
     }
 
     /// A whole search in one go.
-    pub fn run(&mut self, grid: &Grid, request: Request, watch: &mut impl Watch) -> Answer {
+    pub fn run(&mut self, grid: &Grid, request: Request, observer: &mut impl Observer) -> Answer {
         self.begin(grid, request);
         loop {
-            if let Some(answer) = self.advance(grid, &mut { u64::MAX }, watch) {
+            if let Some(answer) = self.advance(grid, &mut { u64::MAX }, observer) {
                 return answer;
             }
         }
@@ -87,7 +87,7 @@ impl<O: Order> Search<O> {
     fn restart(&mut self, grid: &Grid, algorithm: Algorithm) {
         let start = grid.layout().id(self.request.start);
         self.frontier.reset(grid.layout().len());
-        self.frontier.order.reset(grid, algorithm, self.request.start, self.request.goal);
+        self.frontier.open.reset(grid, algorithm, self.request.start, self.request.goal);
         self.start_estimate =
             self.frontier.offer(start, self.request.start, 0, Link { parent: start, arrival: None }).unwrap_or(0);
     }
@@ -100,7 +100,7 @@ impl<O: Order> Search<O> {
     }
 
     /// Expands nodes, taking each from `budget`, until there is an answer or the budget is spent.
-    pub fn advance(&mut self, grid: &Grid, budget: &mut u64, watch: &mut impl Watch) -> Option<Answer> {
+    pub fn advance(&mut self, grid: &Grid, budget: &mut u64, observer: &mut impl Observer) -> Option<Answer> {
         let result = loop {
             if *budget == 0 {
                 return None;
@@ -123,10 +123,10 @@ impl<O: Order> Search<O> {
             self.expanded += 1;
             *budget -= 1;
             if id == grid.layout().id(self.request.start) {
-                watch.opened(cell, cell, 0, self.start_estimate);
+                observer.opened(cell, cell, 0, self.start_estimate);
             }
-            watch.closed(cell);
-            self.expand(grid, id, cell, watch);
+            observer.closed(cell);
+            self.expand(grid, id, cell, observer);
         };
         Some(Answer { result, source: Source::Search, expanded: self.expanded })
     }
@@ -140,12 +140,12 @@ impl<O: Order> Search<O> {
         cell.distance_squared(goal) == fallback.floor
     }
 
-    fn expand(&mut self, grid: &Grid, id: CellId, cell: Cell, watch: &mut impl Watch) {
+    fn expand(&mut self, grid: &Grid, id: CellId, cell: Cell, observer: &mut impl Observer) {
         let (cost, link) = self.frontier.best_way_to(id);
         let mut expansion = Expansion {
             grid,
             found: &mut self.successors,
-            watch,
+            observer,
             id,
             cell,
             cost,
@@ -164,10 +164,10 @@ impl<O: Order> Search<O> {
         // Jump points lie far apart in memory. Reading what they will need all at once overlaps
         // the cache misses, which are most of a search's time.
         for next in self.successors.iter().filter(|_| jumps) {
-            let bearings = grid.chart().map(|chart| chart.bearings(next.id).first());
+            let distances = grid.landmark_table().map(|table| table.distances(next.id).first());
             std::hint::black_box((
                 self.frontier.generation_of(next.id),
-                bearings,
+                distances,
                 grid.jumps().onward(next.id, Direction::North),
             ));
             std::hint::black_box(self.only_half_tile.is_none().then(|| grid.ground_at(next.id)));
@@ -176,7 +176,7 @@ impl<O: Order> Search<O> {
             if let Some(left) =
                 self.frontier.offer(next.id, next.cell, next.cost, Link { parent: id, arrival: next.arrival })
             {
-                watch.opened(next.cell, cell, next.cost, left);
+                observer.opened(next.cell, cell, next.cost, left);
             }
         }
     }
@@ -190,6 +190,6 @@ impl Search {
     /// The bytes that it holds: for the cells, and in the open list.
     #[cfg(test)]
     pub fn memory(&self) -> [usize; 2] {
-        [self.frontier.memory(), self.frontier.order.queue.memory()]
+        [self.frontier.memory(), self.frontier.open.queue.memory()]
     }
 }

@@ -1,9 +1,9 @@
 //! Turns a finished search's parent links into a route.
 
-use super::{Frontier, Order};
+use super::{Frontier, OpenList};
 use crate::nav::{Cell, Grid, Movement, Route, direction::Direction, route::Run};
 
-pub(super) fn retrace(grid: &Grid, frontier: &Frontier<impl Order>, start: Cell, end: Cell) -> Route {
+pub(super) fn retrace(grid: &Grid, frontier: &Frontier<impl OpenList>, start: Cell, end: Cell) -> Route {
     let layout = grid.layout();
     let total = frontier.best_way_to(layout.id(end)).0;
     let mut backwards: Vec<Run> = Vec::new();

@@ -2,7 +2,7 @@
 
 #![expect(clippy::inline_always, reason = "measured: it is what turns directions into constants")]
 
-use super::Watch;
+use super::Observer;
 use crate::nav::{
     Cell, Grid,
     Movement::{self, Eight, Four},
@@ -27,7 +27,7 @@ pub(super) struct Successor {
 pub(super) struct Expansion<'a, W> {
     pub grid: &'a Grid,
     pub found: &'a mut Vec<Successor>,
-    pub watch: &'a mut W,
+    pub observer: &'a mut W,
     pub id: CellId,
     pub cell: Cell,
     pub cost: Cost,
@@ -36,7 +36,7 @@ pub(super) struct Expansion<'a, W> {
     pub only_half_tile: Option<Cost>,
 }
 
-impl<W: Watch> Expansion<'_, W> {
+impl<W: Observer> Expansion<'_, W> {
     #[inline(always)]
     fn offer(&mut self, cell: Cell, cost: Cost, arrival: Option<Direction>) {
         self.found.push(Successor { id: self.grid.layout().id(cell), cell, cost, arrival });
@@ -101,7 +101,7 @@ impl<W: Watch> Expansion<'_, W> {
         if plane.is_live(place) || to_goal.is_some() {
             let to_stop = plane.scan(place);
             let steps = to_goal.map_or(to_stop, |steps| steps.min(to_stop));
-            self.watch.scanned(self.cell, self.cell.step(way, steps));
+            self.observer.scanned(self.cell, self.cell.step(way, steps));
             if plane.is_live(place) || to_goal == Some(steps) {
                 self.offer(self.cell.step(way, steps), self.cost + self.run_cost(self.cell, way, steps), Some(way));
             }
@@ -133,7 +133,7 @@ impl<W: Watch> Expansion<'_, W> {
             let onward = if is_usual { usual } else { jumps.onward(layout.id(cell), way) };
             let cost = self.cost + self.run_cost(self.cell, way, steps);
             if steps == last || !onward.is_within(usual) {
-                self.watch.scanned(self.cell, cell);
+                self.observer.scanned(self.cell, cell);
                 return self.offer(cell, cost, Some(way));
             }
             if onward.has(right) && right_plane.is_live(on_right) {
@@ -143,14 +143,14 @@ impl<W: Watch> Expansion<'_, W> {
                 self.branch(cell, cost, left, left_plane.scan(on_left));
             }
             if !onward.has(way) {
-                return self.watch.scanned(self.cell, cell);
+                return self.observer.scanned(self.cell, cell);
             }
         }
     }
 
     #[inline(always)]
     fn branch(&mut self, from: Cell, cost: Cost, way: Direction, steps: i32) {
-        self.watch.scanned(from, from.step(way, steps));
+        self.observer.scanned(from, from.step(way, steps));
         self.offer(from.step(way, steps), cost + self.run_cost(from, way, steps), Some(way));
     }
 }

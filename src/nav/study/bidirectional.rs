@@ -1,14 +1,14 @@
 //! A* from both ends, as NBA* (Pijls and Post, 2009): each side also uses the other's progress to
 //! pass over nodes that cannot improve on the best meeting so far.
 
-use super::{Method, order::Chosen};
+use super::{Method, open_list::Chosen};
 use crate::nav::{
     Algorithm, Answer, Grid, NoRoute, Request, Route, Source,
     cost::Cost,
     direction::Direction,
     grid::CellId,
     route::Run,
-    search::{Frontier, Link, Order, Watch},
+    search::{Frontier, Link, OpenList, Observer},
 };
 
 /// From the start, and from the goal.
@@ -16,14 +16,14 @@ use crate::nav::{
 pub(super) struct Sides([Frontier<Chosen>; 2]);
 
 impl Sides {
-    pub fn search(&mut self, grid: &Grid, method: Method, request: Request, watch: &mut impl Watch) -> Answer {
+    pub fn search(&mut self, grid: &Grid, method: Method, request: Request, observer: &mut impl Observer) -> Answer {
         let (layout, ends) = (grid.layout(), [request.start, request.goal]);
         for (side, frontier) in self.0.iter_mut().enumerate() {
-            (frontier.order.method, frontier.order.backwards) = (method, side == 1);
-            frontier.order.reset(grid, Algorithm::AStar, ends[side], ends[1 - side]);
+            (frontier.open.method, frontier.open.backwards) = (method, side == 1);
+            frontier.open.reset(grid, Algorithm::AStar, ends[side], ends[1 - side]);
             frontier.reset(layout.len());
             let (end, id) = (ends[side], layout.id(ends[side]));
-            watch.opened(end, end, 0, frontier.offer(id, end, 0, Link { parent: id, arrival: None }).unwrap_or(0));
+            observer.opened(end, end, 0, frontier.offer(id, end, 0, Link { parent: id, arrival: None }).unwrap_or(0));
         }
         let mut best = (request.start == request.goal).then_some((0, layout.id(request.start)));
         // The least total estimate on each side's open list is at least this.
@@ -33,8 +33,8 @@ impl Sides {
             let [ours, theirs] = self.0.get_disjoint_mut([side, 1 - side]).expect("two different sides");
             let Some(id) = ours.close_best() else { break };
             let (cell, cost) = (layout.cell(id), ours.best_way_to(id).0);
-            floors[side] = cost + ours.order.heuristic.at(id, cell);
-            let by_their_floor = (cost + floors[1 - side]).saturating_sub(theirs.order.heuristic.at(id, cell));
+            floors[side] = cost + ours.open.heuristic.at(id, cell);
+            let by_their_floor = (cost + floors[1 - side]).saturating_sub(theirs.open.heuristic.at(id, cell));
             match best {
                 Some((total, _)) if floors[side] >= total => break,
                 Some((total, _)) if by_their_floor >= total || theirs.status(id).is_some_and(|status| status.1) => {
@@ -46,12 +46,12 @@ impl Sides {
                 return Answer { result: Err(NoRoute::LimitReached), source: Source::Search, expanded };
             }
             expanded += 1;
-            watch.closed(cell);
+            observer.closed(cell);
             for_each_move(grid, id, side == 1, |next, arrival, step| {
                 let Some(left) = ours.offer(next, layout.cell(next), cost + step, Link { parent: id, arrival }) else {
                     return;
                 };
-                watch.opened(layout.cell(next), cell, cost + step, left);
+                observer.opened(layout.cell(next), cell, cost + step, left);
                 let meeting = theirs.status(next).map(|(rest, _)| (cost + step + rest, next));
                 best = best.into_iter().chain(meeting).min_by_key(|meeting| meeting.0);
             });

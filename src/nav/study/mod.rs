@@ -1,10 +1,10 @@
 //! Searches to learn from and to measure against. The game uses none of them.
 //!
-//! All but the bidirectional one are the engine's own loop with another [`Order`](super::search::Order).
+//! All but the bidirectional one are the engine's own loop with another [`OpenList`](super::search::OpenList).
 
 mod bidirectional;
 mod heuristic;
-mod order;
+mod open_list;
 pub(crate) mod reference;
 #[cfg(test)]
 mod tests;
@@ -12,13 +12,13 @@ mod tests;
 use strum::{EnumMessage, VariantArray};
 
 pub(crate) use heuristic::{Heuristic, estimates};
-pub(crate) use order::OpenList;
+pub(crate) use open_list::OpenListKind;
 
 use super::{
     Algorithm, Answer, Grid, Navigator, Request,
-    search::{Search, Watch},
+    search::{Search, Observer},
 };
-use order::Chosen;
+use open_list::Chosen;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumMessage, VariantArray)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -71,7 +71,7 @@ pub(crate) struct Method {
     pub weight: f64,
     /// Whether the weight falls to 1 as the search gets deeper.
     pub decays: bool,
-    pub open_list: OpenList,
+    pub open_list: OpenListKind,
 }
 
 impl From<Algorithm> for Method {
@@ -87,7 +87,7 @@ impl From<Algorithm> for Method {
 
 impl Method {
     pub fn of(strategy: Strategy) -> Self {
-        Self { strategy, heuristic: Heuristic::Distance, weight: 1.0, decays: false, open_list: OpenList::Engine }
+        Self { strategy, heuristic: Heuristic::Distance, weight: 1.0, decays: false, open_list: OpenListKind::Engine }
     }
 
     /// The engine's algorithm that this is, if it is one.
@@ -114,13 +114,13 @@ impl Method {
 
 /// The memory for searching by any method.
 #[derive(Default)]
-pub(crate) struct Student {
+pub(crate) struct Searcher {
     engine: Search,
     textbook: Search<Chosen>,
     both_ends: bidirectional::Sides,
 }
 
-impl Student {
+impl Searcher {
     /// Answers as a navigator does, from the map or the cache if it can. An inexact method's
     /// routes are kept out of the cache.
     pub fn answer(
@@ -128,36 +128,36 @@ impl Student {
         navigator: &mut Navigator,
         method: Method,
         request: Request,
-        watch: &mut impl Watch,
+        observer: &mut impl Observer,
     ) -> Answer {
         if let Some(algorithm) = method.as_algorithm() {
             let request = Request { algorithm, ..request };
-            return navigator.answer_by(&request, |grid, search| search.run(grid, request, watch));
+            return navigator.answer_by(&request, |grid, search| search.run(grid, request, observer));
         }
         if method.uses_landmarks() {
             navigator.prepare();
         }
         let bypass_cache = request.bypass_cache || !method.is_exact(navigator.grid());
         let request = Request { algorithm: Algorithm::AStar, bypass_cache, ..request };
-        navigator.answer_by(&request, |grid, _| self.search(grid, method, request, watch))
+        navigator.answer_by(&request, |grid, _| self.search(grid, method, request, observer))
     }
 
     /// Searches between two open cells, even if the map or a cache could answer.
-    pub fn search(&mut self, grid: &Grid, method: Method, request: Request, watch: &mut impl Watch) -> Answer {
+    pub fn search(&mut self, grid: &Grid, method: Method, request: Request, observer: &mut impl Observer) -> Answer {
         if let Some(algorithm) = method.as_algorithm() {
-            return self.engine.run(grid, Request { algorithm, ..request }, watch);
+            return self.engine.run(grid, Request { algorithm, ..request }, observer);
         }
         let mut expanded = 0;
         if method.strategy == Strategy::Bidirectional {
-            let answer = self.both_ends.search(grid, method, request, watch);
+            let answer = self.both_ends.search(grid, method, request, observer);
             if answer.result.is_ok() || !request.partial {
                 return answer;
             }
             expanded = answer.expanded;
         }
-        self.textbook.order_mut().method = method;
+        self.textbook.open_list_mut().method = method;
         let algorithm = if method.strategy == Strategy::Jps { Algorithm::Jps } else { Algorithm::AStar };
-        let answer = self.textbook.run(grid, Request { algorithm, ..request }, watch);
+        let answer = self.textbook.run(grid, Request { algorithm, ..request }, observer);
         Answer { expanded: expanded + answer.expanded, ..answer }
     }
 }

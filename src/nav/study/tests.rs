@@ -9,7 +9,7 @@ use crate::nav::{
 
 #[test]
 fn every_method_gives_a_legal_route_and_those_marked_exact_give_the_cheapest() {
-    let (mut student, mut caught) = (Student::default(), 0);
+    let (mut searcher, mut caught) = (Searcher::default(), 0);
     for seed in 0..300 {
         let (sketch, mut rng) = Sketch::random(seed, if seed % 3 == 0 { "#" } else { MIXED }, seed as usize % 2 * 3);
         let (mut grid, start, goal) = (sketch.grid(), sketch.any_cell(&mut rng), sketch.any_cell(&mut rng));
@@ -18,14 +18,14 @@ fn every_method_gives_a_legal_route_and_those_marked_exact_give_the_cheapest() {
         if !grid.ground(start).is_open() || !grid.ground(goal).is_open() {
             continue;
         }
-        grid.survey(u64::MAX);
+        grid.prepare_landmarks(u64::MAX);
         for (&strategy, &heuristic) in
             Strategy::VARIANTS.iter().flat_map(|s| Heuristic::VARIANTS.iter().map(move |h| (s, h)))
         {
             let (weight, open_list) =
-                (*[1.0, 1.0, 2.5].choose(&mut rng).unwrap(), *OpenList::VARIANTS.choose(&mut rng).unwrap());
+                (*[1.0, 1.0, 2.5].choose(&mut rng).unwrap(), *OpenListKind::VARIANTS.choose(&mut rng).unwrap());
             let method = Method { strategy, heuristic, weight, decays: rng.random(), open_list };
-            let found = student.search(&grid, method, Request::new(start, goal), &mut ()).result.ok();
+            let found = searcher.search(&grid, method, Request::new(start, goal), &mut ()).result.ok();
             assert_eq!(found.is_some(), best.is_some(), "seed {seed}, {method:?}");
             let Some((route, best)) = found.zip(best) else { continue };
             assert!(sketch.walk(&route) <= route.cost() * 1.00001 && (route.start(), route.goal()) == (start, goal));

@@ -42,7 +42,7 @@ fn memory_stays_within_64_bytes_a_cell_and_16_for_a_search() {
     const SIDE: usize = 256;
     let mut grid: Grid = landscape(SIDE, MIXED, 1).0.grid();
     let mut peak = 0;
-    while !grid.survey(100_000) {
+    while !grid.prepare_landmarks(100_000) {
         peak = peak.max(grid.memory());
     }
     assert!((48..=64).contains(&(peak.max(grid.memory()) / (SIDE * SIDE))), "{peak}");
@@ -59,7 +59,7 @@ fn memory_stays_within_64_bytes_a_cell_and_16_for_a_search() {
 fn landmarks_outlive_walls_that_come_and_go_but_not_one_that_opens() {
     use crate::nav::Ground;
     let mut grid = Sketch::drawn("..#../.....").grid();
-    grid.survey(u64::MAX);
+    grid.prepare_landmarks(u64::MAX);
     let survives = [((0, 0), Ground::WALL), ((0, 0), Ground::GRASS), ((2, 0), Ground::GRASS)].map(|(cell, ground)| {
         grid.set(cell.into(), ground);
         grid.has_landmarks()

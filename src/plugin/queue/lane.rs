@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 
 use crate::{
-    nav::{Answer, Cell, Finding, Knowledge, Line, Navigator, Request, Search, Source, Trace},
+    nav::{Answer, Cell, Finding, Cache, Line, Navigator, Request, Search, Source, Trace},
     plugin::profile::{Phase, Stopwatch},
 };
 
@@ -64,7 +64,7 @@ impl Lane {
         self.stopwatch = if is_timed { Stopwatch::running() } else { Stopwatch::default() };
         let mut budget = allowance.saturating_add(overdraft);
         // What this lane learns, until the shared cache can take it at the end of the tick.
-        let mut fresh = Knowledge::default();
+        let mut fresh = Cache::default();
         if let Some(mut paused) = self.paused.take() {
             if paused.outdated {
                 paused.job.request.start = Cell::containing(paused.job.origin);
@@ -86,14 +86,14 @@ impl Lane {
         self.jobs.clear();
     }
 
-    fn take_up(&mut self, shared: &Navigator, fresh: &mut Knowledge, job: Job, budget: &mut u64, restarts: u32) {
+    fn take_up(&mut self, shared: &Navigator, fresh: &mut Cache, job: Job, budget: &mut u64, restarts: u32) {
         let grid = shared.grid();
         let twin =
             self.done.iter().find(|done| done.job.request == job.request && done.answer.source == Source::Search);
         let merged = twin.map(|twin| Answer { expanded: 0, source: Source::Cache, ..twin.answer.clone() });
         let is_merged = merged.is_some();
         let known =
-            merged.or_else(|| shared.knowledge.answer(grid, &job.request)).or_else(|| fresh.answer(grid, &job.request));
+            merged.or_else(|| shared.cache.answer(grid, &job.request)).or_else(|| fresh.answer(grid, &job.request));
         self.stopwatch.lap(Some(Phase::Cache));
         if let Some(answer) = known {
             self.finish(shared, job, answer, budget).merged = is_merged;
@@ -104,7 +104,7 @@ impl Lane {
         }
     }
 
-    fn carry_on(&mut self, shared: &Navigator, fresh: &mut Knowledge, job: Job, budget: &mut u64, restarts: u32) {
+    fn carry_on(&mut self, shared: &Navigator, fresh: &mut Cache, job: Job, budget: &mut u64, restarts: u32) {
         let answer = if job.traced {
             self.search.advance(shared.grid(), budget, &mut self.trace)
         } else {
@@ -125,7 +125,7 @@ impl Lane {
 
     fn finish(&mut self, shared: &Navigator, job: Job, mut answer: Answer, budget: &mut u64) -> &mut Done {
         let grid = shared.grid();
-        let finding = Finding::of(grid, &job.request, &answer);
+        let finding = CacheEntry::of(grid, &job.request, &answer);
         let mut line = None;
         if let Ok(route) = &mut answer.result
             && job.agent.is_some()

@@ -63,7 +63,7 @@ pub(in crate::plugin) fn serve(
     for mut done in lanes.all.iter_mut().flat_map(|lane| lane.done.drain(..)) {
         stats.expanded += done.answer.expanded;
         if let Some(finding) = done.finding.take() {
-            map.navigator.knowledge.learn(finding);
+            map.navigator.cache.learn(finding);
         }
         if let Some(entity) = done.job.agent
             && let Some(failed) = deliver(entity, done, &mut agents, &mut queue, &mut stats)

@@ -50,7 +50,7 @@ fn commands_given_by_hand_and_previews_between_them_replay_to_the_same_hash() {
             Command::Captain { to: at },
         ];
         let command = dice.pick(&choices).unwrap();
-        live.world().run_system_once(move |oracle: Oracle| oracle.after(command).is_some()).unwrap();
+        live.world().run_system_once(move |previewer: Previewer| previewer.after(command).is_some()).unwrap();
         let _ = apply(live.world(), command);
         (0..dice.below(3) * 50).for_each(|_| live.tick());
     }

@@ -10,7 +10,7 @@ use crate::{
     nav::Algorithm,
     platform,
     plugin::NavSettings,
-    rules::{Command, PieceKind, Run, Stamped, Throng},
+    rules::{Command, PieceKind, Run, Stamped, CrowdState},
     view::{Menu, Notice, Pointer, Screen, Stage},
 };
 
@@ -126,7 +126,7 @@ impl bevy::prelude::Command for Action {
                 }
             }
             Self::Crowd { larger } => {
-                if let Some(size) = world.get_resource::<Throng>().map(Throng::size) {
+                if let Some(size) = world.get_resource::<CrowdState>().map(CrowdState::size) {
                     give(
                         world,
                         Command::Crowd {

@@ -9,7 +9,7 @@ use crate::{
     level::{Level, Source, write},
     platform::Store,
     rules::{self, Outcome, Replay, Run, Stamped},
-    view::{Lens, Menu, Notice, Screen, Stage},
+    view::{Viewport, Menu, Notice, Screen, Stage},
 };
 
 /// The seconds between the last tick and the results, to see how it ended.
@@ -76,7 +76,7 @@ impl Session {
         script: Vec<Stamped>,
     ) {
         Self::open(world, Some(source), mode, level, script);
-        world.resource_mut::<Lens>().fits = true;
+        world.resource_mut::<Viewport>().fits = true;
         world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
     }
 
@@ -102,7 +102,7 @@ fn play_backdrop(world: &mut World) {
     }
     let mut session = world.resource_mut::<Session>();
     (session.source, session.running, session.shelved) = (None, true, Vec::new());
-    world.resource_mut::<Lens>().fits = true;
+    world.resource_mut::<Viewport>().fits = true;
     world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
     if matches!(world.resource::<NextState<Menu>>(), NextState::Unchanged)
         && *world.resource::<State<Menu>>() == Menu::None

@@ -6,7 +6,7 @@ use super::{Mode, Session};
 use crate::{
     nav::{Arrow, Cell},
     rules::{
-        self, Board, Cart, Command, Forecast, Gateway, Oracle, Piece, PieceKind, Prospect, Referee, Refusal, Run,
+        self, Board, Cart, Command, Forecast, Gateway, Previewer, Piece, PieceKind, Prospect, Referee, Refusal, Run,
         Started,
     },
     view::{Action, Canvas, Depth, Gait, Menu, Notice, Picture, Pointer, Screen, Stage, canvas::PIXEL, palette},
@@ -190,7 +190,7 @@ fn click(
 fn preview(
     mut hover: ResMut<Hover>,
     hand: Hand,
-    (referee, oracle): (Referee, Oracle),
+    (referee, previewer): (Referee, Previewer),
     (run, session, screen): (Res<Run>, Res<Session>, Res<State<Screen>>),
     mut just_clicked: Local<Option<Cell>>,
 ) {
@@ -202,7 +202,7 @@ fn preview(
     let is_stale = hand.board.is_changed() || run.tick.abs_diff(hover.tick) >= PREVIEW_LIFE;
     if command != hover.command || (command.is_some() && is_stale) {
         let refusal = command.and_then(|command| referee.judge(command).err());
-        let forecast = command.filter(|_| refusal.is_none()).and_then(|command| oracle.after(command));
+        let forecast = command.filter(|_| refusal.is_none()).and_then(|command| previewer.after(command));
         *hover = Hover { command, refusal, forecast, tick: run.tick };
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     level::Occurrence,
     nav::{Cell, Line, pieces},
     plugin::Position,
-    rules::{Band, Board, Oracle, Run, seconds},
+    rules::{Band, Board, Previewer, Run, seconds},
     view::{Canvas, Depth, Picture, Stage, canvas::PIXEL, palette, play::Hover},
 };
 
@@ -39,7 +39,7 @@ fn seen_from(board: &Board, eye: Vec2, sight: f64) -> impl Iterator<Item = Cell>
 
 fn chart_patrols(
     mut patrols: ResMut<Patrols>,
-    oracle: Oracle,
+    previewer: Previewer,
     (run, board, hover): (Res<Run>, Res<Board>, Res<Hover>),
 ) {
     /// Shading a patrol across a huge map would stall the frame.
@@ -47,7 +47,7 @@ fn chart_patrols(
     if !board.is_changed() && !hover.is_changed() {
         return;
     }
-    let legs = hover.forecast.as_ref().map_or_else(|| oracle.patrols(), |forecast| forecast.patrols.clone());
+    let legs = hover.forecast.as_ref().map_or_else(|| previewer.patrols(), |forecast| forecast.patrols.clone());
     let lookouts = legs.iter().zip(&run.level.patrols).flat_map(|(legs, patrol)| {
         let walked = legs.iter().flat_map(|leg| leg.waypoints().windows(2)).filter(|pair| !pair[1].hop);
         let cells = walked.flat_map(|pair| pieces(pair[0].point, pair[1].point)).map(|piece| piece.0);

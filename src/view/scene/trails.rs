@@ -9,7 +9,7 @@ use crate::{
     nav::Waypoint,
     plugin::{Journey, Position},
     rules::{Captain, Cart, Run},
-    view::{Canvas, Depth, Lens, Picture, Stage, canvas::PIXEL, palette, play::Hover},
+    view::{Canvas, Depth, Viewport, Picture, Stage, canvas::PIXEL, palette, play::Hover},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -36,7 +36,7 @@ const HOP: Dots = Dots { colour: palette::VIOLET, side: 1.5, angle: 0.0 };
 #[derive(SystemParam)]
 struct Pen<'w> {
     canvas: ResMut<'w, Canvas>,
-    lens: Res<'w, Lens>,
+    viewport: Res<'w, Viewport>,
     time: Res<'w, Time<Real>>,
 }
 
@@ -45,7 +45,7 @@ impl Pen<'_> {
     /// that have merged share theirs.
     fn trail(&mut self, from: Vec2, ahead: impl Iterator<Item = Waypoint>, dots: Dots) {
         let points: Vec<_> = std::iter::once((from, false)).chain(ahead.map(|next| (next.point, next.hop))).collect();
-        let scale = (20.0 / self.lens.tile()).max(1.0);
+        let scale = (20.0 / self.viewport.tile()).max(1.0);
         let spacing = 0.65 * scale;
         let mut along = spacing * (1.0 - (self.time.elapsed_secs_wrapped() * 0.9).fract());
         for pair in points.windows(2).rev() {

@@ -7,7 +7,7 @@ use crate::{
     nav::Cell,
     plugin::{Agent, AgentState, Journey, MapFrame, NavSystems},
     rules::{Band, Bandit, Captain, Cart, Happening, Incident, Mood, Run, Traveller, seconds},
-    view::{Canvas, Depth, Lens, Picture, Stage, canvas::PIXEL, palette, play::Hover},
+    view::{Canvas, Depth, Viewport, Picture, Stage, canvas::PIXEL, palette, play::Hover},
 };
 
 /// The tiles walked in one frame of a walk cycle.
@@ -57,14 +57,14 @@ fn follow(
 
 fn draw_units(
     mut canvas: ResMut<Canvas>,
-    lens: Res<Lens>,
+    viewport: Res<Viewport>,
     units: Query<(&Gait, Option<&Cart>, Option<&Band>, Has<Bandit>, Has<Captain>)>,
 ) {
     let visible = canvas.visible;
     for (gait, cart, band, is_bandit, is_captain) in units.iter().filter(|unit| visible.contains(unit.0.at)) {
-        if lens.tile() < 6.0 {
+        if viewport.tile() < 6.0 {
             let colour = if is_bandit { palette::RED } else { palette::INK };
-            canvas.block(Depth::Air, gait.at, Vec2::splat(3.0 / lens.tile()), colour);
+            canvas.block(Depth::Air, gait.at, Vec2::splat(3.0 / viewport.tile()), colour);
             continue;
         }
         let picture = match cart {

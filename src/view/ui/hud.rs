@@ -9,9 +9,9 @@ use super::{
 use crate::{
     level::{Look, Tile},
     nav::Ground,
-    rules::{Board, PieceKind, Run, Throng, seconds},
+    rules::{Board, PieceKind, Run, CrowdState, seconds},
     view::{
-        Action, Lens, Menu, Mode, Picture, Pointer, Screen, Session, Stage,
+        Action, Viewport, Menu, Mode, Picture, Pointer, Screen, Session, Stage,
         art::Art,
         palette::{CORAL, CREAM, GOLD, MUTED, SHADE},
         play::{Hover, Tool},
@@ -140,9 +140,9 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
 #[derive(Component)]
 struct SignIcon;
 
-fn make_room(mut lens: ResMut<Lens>, window: Single<&Window>, scale: Res<UiScale>, pointer: Res<Pointer>) {
+fn make_room(mut viewport: ResMut<Viewport>, window: Single<&Window>, scale: Res<UiScale>, pointer: Res<Pointer>) {
     let [top, bottom] = [TOP, BOTTOM].map(|bar| (bar + button_height(&pointer)) * scale.0);
-    lens.area = Rect::new(0.0, top, window.width() - lens.sidebar, window.height() - bottom);
+    viewport.area = Rect::new(0.0, top, window.width() - viewport.sidebar, window.height() - bottom);
 }
 
 #[derive(SystemParam)]
@@ -153,7 +153,7 @@ struct Facts<'w> {
     time: Res<'w, Time<Virtual>>,
     pointer: Res<'w, Pointer>,
     hover: Res<'w, Hover>,
-    throng: Option<Res<'w, Throng>>,
+    crowd: Option<Res<'w, CrowdState>>,
 }
 
 impl Facts<'_> {
@@ -173,7 +173,7 @@ impl Facts<'_> {
                 (format!("Pieces {}, par {}", run.pieces_used, goal.par), warning_if(run.pieces_used > goal.par))
             }
             (Readout::Pieces, None) => {
-                (self.throng.as_ref().map(|throng| format!("{} agents", throng.size())).unwrap_or_default(), CREAM)
+                (self.crowd.as_ref().map(|crowd| format!("{} agents", crowd.size())).unwrap_or_default(), CREAM)
             }
             (Readout::Hint, _) => (self.hint().chars().take(300).collect(), CREAM),
             (Readout::Stock(kind), _) => {
@@ -224,7 +224,7 @@ fn refresh_buttons(
             Action::Take(kind) => (kind.given_in(&facts.run.level) != Some(0), tool.kind == Some(kind)),
             Action::Confirm => (has_mark && facts.hover.verb().is_some(), true),
             Action::SendCaptain => (has_mark && facts.run.level.captain.is_some(), false),
-            Action::Crowd { .. } => (facts.throng.is_some(), false),
+            Action::Crowd { .. } => (facts.crowd.is_some(), false),
             Action::Undo => (facts.run.is_planning(), false),
             Action::Retry => (!facts.run.is_planning(), false),
             Action::GoOrPause => (true, !facts.session.running),

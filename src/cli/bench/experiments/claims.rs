@@ -13,7 +13,7 @@ use crate::{
     },
     nav::{
         Cell, Movement, Navigator, Request,
-        study::{Heuristic, Method, OpenList, Strategy, Student},
+        study::{Heuristic, Method, OpenListKind, Strategy, Searcher},
     },
 };
 
@@ -62,7 +62,7 @@ fn compare(title: &str, seed: u64, settings: &[Setting], methods: &[(&str, Metho
         ("dearer_percent", 1),
         ("inexact_percent", 0),
     ];
-    let (mut table, mut student) = (Table::new(title, &columns), Student::default());
+    let (mut table, mut searcher) = (Table::new(title, &columns), Searcher::default());
     for setting in settings.iter().progress() {
         let mut sums = vec![[0.0; 4]; methods.len()];
         for level in setting.levels(seed) {
@@ -74,9 +74,9 @@ fn compare(title: &str, seed: u64, settings: &[Setting], methods: &[(&str, Metho
             }
             for (sums, &(_, method)) in sums.iter_mut().zip(methods) {
                 // The second run is the one timed, so that no method pays for a cold cache.
-                student.search(navigator.grid(), method, request, &mut ());
+                searcher.search(navigator.grid(), method, request, &mut ());
                 let began = Instant::now();
-                let answer = student.search(navigator.grid(), method, request, &mut ());
+                let answer = searcher.search(navigator.grid(), method, request, &mut ());
                 let micros = began.elapsed().as_secs_f64() * 1e6;
                 let excess = answer.result.map_or(0.0, |route| 100.0 * (route.cost() - best) / best.max(1.0));
                 let sample = [answer.expanded as f64, micros, excess, if excess > 1e-3 { 100.0 } else { 0.0 }];
@@ -116,10 +116,10 @@ pub(super) fn heuristics(seed: u64) -> Table {
 
 pub(super) fn open_lists(seed: u64) -> Table {
     let lists = [
-        ("unsorted list", OpenList::Unsorted),
-        ("sorted list", OpenList::Sorted),
-        ("binary heap", OpenList::Heap),
-        ("engine's", OpenList::Engine),
+        ("unsorted list", OpenListKind::Unsorted),
+        ("sorted list", OpenListKind::Sorted),
+        ("binary heap", OpenListKind::Heap),
+        ("engine's", OpenListKind::Engine),
     ];
     let methods = lists.map(|(name, open_list)| (name, Method { open_list, ..a_star(Heuristic::Octile, 1.0) }));
     compare("Open lists under A*", seed, &[20, 100, 200].map(|side| scatter(side, 0.2, Movement::Eight)), &methods)
@@ -141,7 +141,7 @@ pub(super) fn bidirectional(seed: u64) -> Table {
 pub(super) fn landmarks(seed: u64) -> Table {
     // Corners are where landmarks go, which would flatter them. So these trips are at random.
     let mut table = Table::new("Precomputed distances, on random trips", &[("expanded", 1), ("expanded_ratio", 2)]);
-    let (mut student, dice) = (Student::default(), &mut Dice::new(seed));
+    let (mut searcher, dice) = (Searcher::default(), &mut Dice::new(seed));
     for setting in three_landscapes().iter().progress() {
         let mut sums = [0.0; 2];
         for level in setting.levels(seed) {
@@ -149,7 +149,7 @@ pub(super) fn landmarks(seed: u64) -> Table {
             navigator.prepare();
             let [start, goal] = trip(navigator.grid(), &level.map, dice);
             for (sum, heuristic) in sums.iter_mut().zip([Heuristic::Distance, Heuristic::Engine]) {
-                *sum += student
+                *sum += searcher
                     .search(navigator.grid(), a_star(heuristic, 1.0), Request::new(start, goal), &mut ())
                     .expanded as f64
                     / MAPS as f64;
@@ -172,7 +172,7 @@ pub(super) fn ladder(seed: u64) -> Table {
         ("JPS and the cache", Method::of(Strategy::Jps), true),
         ("JPS, landmarks and the cache", Method::of(Strategy::Auto), true),
     ];
-    let (mut student, dice, mut micros) = (Student::default(), &mut Dice::new(seed), [0.0; 6]);
+    let (mut searcher, dice, mut micros) = (Searcher::default(), &mut Dice::new(seed), [0.0; 6]);
     for level in scatter(100, 0.2, Movement::Eight).levels(seed).progress_count(MAPS) {
         let mut prepared = Navigator::new(level.grid());
         prepared.prepare();
@@ -186,7 +186,7 @@ pub(super) fn ladder(seed: u64) -> Table {
             navigator.reserve();
             let began = Instant::now();
             for &[start, goal] in &trips {
-                student.answer(
+                searcher.answer(
                     &mut navigator,
                     method,
                     Request { bypass_cache: !caches, ..Request::new(start, goal) },

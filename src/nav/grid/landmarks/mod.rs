@@ -6,22 +6,22 @@
 //! again, and are retired only when a cell gets easier than it has ever been.
 
 mod flood;
-mod survey;
+mod precompute;
 
 use std::sync::Arc;
 
 use super::{CellId, Grid};
 use crate::nav::{Ground, cost::Cost};
-use survey::Survey;
+use precompute::Precomputation;
 
 const COUNT: usize = 16;
 
 /// One cell's distance to each landmark. Aligned so that it never straddles two cache lines.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(align(32))]
-pub(in crate::nav) struct Bearings([u16; COUNT]);
+pub(in crate::nav) struct LandmarkDistances([u16; COUNT]);
 
-impl Bearings {
+impl LandmarkDistances {
     /// Out of every landmark's reach.
     pub const NONE: Self = Self([u16::MAX; COUNT]);
 
@@ -31,22 +31,22 @@ impl Bearings {
 }
 
 #[derive(Clone)]
-pub(in crate::nav) struct Chart {
-    bearings: Vec<Bearings>,
+pub(in crate::nav) struct LandmarkTable {
+    distances: Vec<LandmarkDistances>,
     /// The cost of one unit of distance. Every step is rounded down to whole units, which keeps
     /// the bound consistent.
     unit: Cost,
 }
 
-impl Chart {
-    pub fn bearings(&self, id: CellId) -> &Bearings {
-        &self.bearings[id as usize]
+impl LandmarkTable {
+    pub fn distances(&self, id: CellId) -> &LandmarkDistances {
+        &self.distances[id as usize]
     }
 
     /// A lower bound on the cost between two cells, in either direction.
     #[inline]
-    pub fn bound(&self, id: CellId, other: &Bearings) -> Cost {
-        let gaps = self.bearings(id).0.iter().zip(&other.0).map(|(a, b)| a.abs_diff(*b));
+    pub fn bound(&self, id: CellId, other: &LandmarkDistances) -> Cost {
+        let gaps = self.distances(id).0.iter().zip(&other.0).map(|(a, b)| a.abs_diff(*b));
         Cost::from(gaps.fold(0, u16::max)) * self.unit
     }
 }
@@ -55,14 +55,14 @@ impl Chart {
 enum State {
     #[default]
     Retired,
-    Surveying(Box<Survey>),
-    Ready(Arc<Chart>),
+    Preparing(Box<Precomputation>),
+    Ready(Arc<LandmarkTable>),
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Landmarks {
     /// Each cell's least cost for half a tile, or zero if it has always been a wall. Empty until
-    /// the first survey.
+    /// the first precomputation.
     floor: Vec<u32>,
     /// How many cells are now harder than their floor.
     drift: usize,
@@ -94,52 +94,52 @@ impl Landmarks {
 }
 
 impl Grid {
-    pub(in crate::nav) fn chart(&self) -> Option<&Arc<Chart>> {
-        if let State::Ready(chart) = &self.landmarks.state { Some(chart) } else { None }
+    pub(in crate::nav) fn landmark_table(&self) -> Option<&Arc<LandmarkTable>> {
+        if let State::Ready(table) = &self.landmarks.state { Some(table) } else { None }
     }
 
     pub(crate) fn has_landmarks(&self) -> bool {
-        self.chart().is_some()
+        self.landmark_table().is_some()
     }
 
-    /// Goes on with the survey for up to `work` cells, and returns whether the landmarks are ready.
-    pub(crate) fn survey(&mut self, work: u64) -> bool {
-        if self.chart().is_some() || work == 0 {
-            return self.chart().is_some();
+    /// Goes on with the precomputation for up to `work` cells, and returns whether the landmarks are ready.
+    pub(crate) fn prepare_landmarks(&mut self, work: u64) -> bool {
+        if self.landmark_table().is_some() || work == 0 {
+            return self.landmark_table().is_some();
         }
         if self.landmarks.floor.is_empty() {
             self.landmarks.floor = self.ground.iter().map(|ground| ground.half_tile() as u32).collect();
         }
-        let mut survey = match std::mem::take(&mut self.landmarks.state) {
-            State::Surveying(survey) => survey,
-            _ => Box::new(Survey::new(self, &self.landmarks.floor)),
+        let mut precomputation = match std::mem::take(&mut self.landmarks.state) {
+            State::Preparing(precomputation) => precomputation,
+            _ => Box::new(Precomputation::new(self, &self.landmarks.floor)),
         };
-        let is_done = survey.advance(&self.landmarks.floor, work);
+        let is_done = precomputation.advance(&self.landmarks.floor, work);
         self.landmarks.state = if is_done {
-            State::Ready(Arc::new(Chart { bearings: survey.bearings, unit: survey.flood.unit }))
+            State::Ready(Arc::new(LandmarkTable { distances: precomputation.distances, unit: precomputation.flood.unit }))
         } else {
-            State::Surveying(survey)
+            State::Preparing(precomputation)
         };
         is_done
     }
 
-    /// Surveys in proportion to the nodes that searches have expanded without landmarks, once that
+    /// Prepares in proportion to the nodes that searches have expanded without landmarks, once that
     /// is enough to suggest that the map will hold still long enough to repay it.
-    pub(crate) fn survey_in_step_with(&mut self, expanded: u64) {
-        /// About how many cells can be surveyed in the time of one expansion.
+    pub(crate) fn prepare_in_step_with(&mut self, expanded: u64) {
+        /// About how many cells can be measured in the time of one expansion.
         const RATE: u64 = 4;
         self.landmarks.unaided_work += expanded;
         if self.landmarks.unaided_work > self.layout.len() as u64 {
-            self.survey(expanded * RATE);
+            self.prepare_landmarks(expanded * RATE);
         }
     }
 
     /// The bytes that the grid holds, landmarks included.
     pub(crate) fn memory(&self) -> usize {
-        let bearings = match &self.landmarks.state {
+        let distances = match &self.landmarks.state {
             State::Retired => &[][..],
-            State::Surveying(survey) => &survey.bearings,
-            State::Ready(chart) => &chart.bearings,
+            State::Preparing(precomputation) => &precomputation.distances,
+            State::Ready(table) => &table.distances,
         };
         let own = [
             size_of_val(&*self.ground),
@@ -147,7 +147,7 @@ impl Grid {
             size_of_val(&*self.walls),
             size_of_val(&*self.stale),
         ];
-        let landmarks = size_of_val(bearings) + size_of_val(&*self.landmarks.floor);
+        let landmarks = size_of_val(distances) + size_of_val(&*self.landmarks.floor);
         own.iter().sum::<usize>() + landmarks + self.jumps.memory() + self.regions.memory()
     }
 }

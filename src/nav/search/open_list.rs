@@ -6,7 +6,7 @@ use crate::nav::{Algorithm, Cell, Grid, cost::Cost, estimate::Estimate, grid::Ce
 
 /// An open list with its heuristic. A node that improves is pushed again, and the search skips
 /// its older entries.
-pub(crate) trait Order {
+pub(crate) trait OpenList {
     /// Empties the list, for a search from `start` to `goal`.
     fn reset(&mut self, grid: &Grid, algorithm: Algorithm, start: Cell, goal: Cell);
 
@@ -28,7 +28,7 @@ pub(crate) struct BestFirst {
     pub(in crate::nav) queue: Queue,
 }
 
-impl Order for BestFirst {
+impl OpenList for BestFirst {
     fn reset(&mut self, grid: &Grid, algorithm: Algorithm, _: Cell, goal: Cell) {
         self.estimate = Estimate::for_search(grid, algorithm, goal);
         self.queue.clear();

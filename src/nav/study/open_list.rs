@@ -12,13 +12,13 @@ use crate::nav::{
     Algorithm, Cell, Grid,
     cost::Cost,
     grid::CellId,
-    search::{Order, Queue},
+    search::{OpenList, Queue},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[strum(serialize_all = "kebab-case")]
-pub(crate) enum OpenList {
+pub(crate) enum OpenListKind {
     /// The game's: a binary heap with its best entry held outside
     Engine,
     /// A list that is searched for its best entry
@@ -67,7 +67,7 @@ impl Chosen {
     }
 }
 
-impl Order for Chosen {
+impl OpenList for Chosen {
     fn reset(&mut self, grid: &Grid, algorithm: Algorithm, start: Cell, goal: Cell) {
         // A partial route is found by Dijkstra's algorithm, whatever the method.
         self.is_guided = algorithm != Algorithm::Dijkstra;
@@ -91,10 +91,10 @@ impl Order for Chosen {
         let entry = Reverse((total, left, id));
         match open_list {
             _ if self.is_blind() => self.list.push_back(entry),
-            OpenList::Unsorted => self.list.push_back(entry),
-            OpenList::Sorted => self.list.insert(self.list.partition_point(|other| *other < entry), entry),
-            OpenList::Heap => self.heap.push(entry),
-            OpenList::Engine => self.engine.push(total, left, id),
+            OpenListKind::Unsorted => self.list.push_back(entry),
+            OpenListKind::Sorted => self.list.insert(self.list.partition_point(|other| *other < entry), entry),
+            OpenListKind::Heap => self.heap.push(entry),
+            OpenListKind::Engine => self.engine.push(total, left, id),
         }
         left
     }
@@ -103,12 +103,12 @@ impl Order for Chosen {
         let entry = match self.method.open_list {
             _ if self.is_blind() && self.method.strategy == Strategy::Bfs => self.list.pop_front(),
             _ if self.is_blind() => self.list.pop_back(),
-            OpenList::Unsorted => {
+            OpenListKind::Unsorted => {
                 self.list.swap_remove_back(self.list.iter().enumerate().max_by_key(|entry| entry.1)?.0)
             }
-            OpenList::Sorted => self.list.pop_back(),
-            OpenList::Heap => self.heap.pop(),
-            OpenList::Engine => return self.engine.pop(),
+            OpenListKind::Sorted => self.list.pop_back(),
+            OpenListKind::Heap => self.heap.pop(),
+            OpenListKind::Engine => return self.engine.pop(),
         };
         Some(entry?.0.2)
     }

@@ -1,37 +1,37 @@
 //! Places the landmarks and charts their distances, a slice at a time. Each new one goes on the
 //! cell that is furthest from all the others.
 
-use super::{Bearings, COUNT, flood::Flood};
+use super::{LandmarkDistances, COUNT, flood::Flood};
 use crate::nav::{Grid, Ground, cost::Cost, grid::CellId};
 
 /// Units for a straight and a diagonal step on the cheapest ground, finest first. Each pair is as
 /// near to the square root of two as whole numbers of its size can be.
 const SCALES: [(Cost, Cost); 5] = [(169, 239), (70, 99), (29, 41), (12, 17), (5, 7)];
 const COARSEST: (Cost, Cost) = SCALES[SCALES.len() - 1];
-/// Copying this many cells to the chart counts as one unit of work.
+/// Copying this many cells to the table counts as one unit of work.
 const COPIES_PER_WORK: usize = 4;
 
 #[derive(Clone)]
-pub(super) struct Survey {
-    pub bearings: Vec<Bearings>,
+pub(super) struct Precomputation {
+    pub distances: Vec<LandmarkDistances>,
     pub flood: Flood,
     cheapest: Cost,
     /// The landmark being measured. `None` for a first, coarse flood that finds the map's extent.
     landmark: Option<usize>,
-    /// How many cells of the finished flood are on the chart.
+    /// How many cells of the finished flood are on the table.
     copied: usize,
     furthest: (u16, CellId),
 }
 
-impl Survey {
+impl Precomputation {
     pub fn new(grid: &Grid, floor: &[u32]) -> Self {
         let cheapest =
             floor.iter().copied().filter(|&half| half != 0).min().map_or(Ground::GRASS.half_tile(), Cost::from);
-        let (mut flood, seed) = (Flood::new(grid, floor), grid.layout.id(grid.heart().unwrap_or_default()));
+        let (mut flood, seed) = (Flood::new(grid, floor), grid.layout.id(grid.cell_of_largest_region().unwrap_or_default()));
         flood.rescale(cheapest, COARSEST);
         flood.start(seed);
         Self {
-            bearings: Vec::with_capacity(floor.len()),
+            distances: Vec::with_capacity(floor.len()),
             flood,
             cheapest,
             landmark: None,
@@ -40,7 +40,7 @@ impl Survey {
         }
     }
 
-    /// Does up to `work` cells' worth, and returns whether the survey is complete.
+    /// Does up to `work` cells' worth, and returns whether the precomputation is complete.
     pub fn advance(&mut self, floor: &[u32], mut work: u64) -> bool {
         while self.flood.advance(floor, &mut work) && self.copy(&mut work) {
             if self.landmark.is_none() {
@@ -59,18 +59,18 @@ impl Survey {
         false
     }
 
-    /// Copies the flood to the chart and finds the next landmark. Returns whether that is done.
+    /// Copies the flood to the table and finds the next landmark. Returns whether that is done.
     fn copy(&mut self, work: &mut u64) -> bool {
         let (cells, affordable) = (self.flood.distances.len(), (*work as usize).saturating_mul(COPIES_PER_WORK));
         let end = cells.min(self.copied.saturating_add(affordable));
-        self.bearings.resize(self.bearings.len().max(end), Bearings::NONE);
+        self.distances.resize(self.distances.len().max(end), LandmarkDistances::NONE);
         for id in self.copied..end {
-            let (distance, bearings) = (self.flood.distances[id], &mut self.bearings[id].0);
+            let (distance, distances) = (self.flood.distances[id], &mut self.distances[id].0);
             if distance != u16::MAX {
-                let nearest = bearings.iter().copied().fold(distance, u16::min);
+                let nearest = distances.iter().copied().fold(distance, u16::min);
                 self.furthest = self.furthest.max((nearest, id as CellId));
                 if let Some(landmark) = self.landmark {
-                    bearings[landmark] = distance;
+                    distances[landmark] = distance;
                 }
             }
         }

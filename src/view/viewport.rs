@@ -13,7 +13,7 @@ const PAN_SPEED: f32 = 700.0;
 const LARGEST_TILE: f32 = 12.0 * TILE;
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Lens>()
+    app.init_resource::<Viewport>()
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)))
         .add_systems(
             Update,
@@ -27,7 +27,7 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Map points are in tiles and window points in logical pixels, both with `y` down.
 #[derive(Resource)]
-pub(crate) struct Lens {
+pub(crate) struct Viewport {
     /// The part of the window that no bar or panel covers.
     pub area: Rect,
     /// The width of the overlays' panel, which the HUD leaves out of the area.
@@ -40,7 +40,7 @@ pub(crate) struct Lens {
     window: Vec2,
 }
 
-impl Default for Lens {
+impl Default for Viewport {
     fn default() -> Self {
         Self {
             area: Rect::new(0.0, 0.0, 1.0, 1.0),
@@ -53,7 +53,7 @@ impl Default for Lens {
     }
 }
 
-impl Lens {
+impl Viewport {
     /// The side of a tile in the window.
     pub fn tile(&self) -> f32 {
         self.tile
@@ -91,7 +91,7 @@ fn map_size(run: &Run) -> Vec2 {
 }
 
 fn steer(
-    mut lens: ResMut<Lens>,
+    mut viewport: ResMut<Viewport>,
     (run, time, pointer): (Res<Run>, Res<Time<Real>>, Res<Pointer>),
     (keys, wheel): (Res<ButtonInput<KeyCode>>, Res<AccumulatedMouseScroll>),
 ) {
@@ -107,40 +107,40 @@ fn steer(
         + pointer.pixel.map_or(0.0, |_| lines);
 
     if pan != Vec2::ZERO || notches != 0.0 || pointer.pinch.is_some() {
-        let by_wheel = (pointer.pixel.unwrap_or(lens.area.center()), 1.25_f32.powf(notches));
+        let by_wheel = (pointer.pixel.unwrap_or(viewport.area.center()), 1.25_f32.powf(notches));
         let (pixel, factor) = pointer.pinch.unwrap_or(by_wheel);
-        lens.zoom(pixel, factor, map_size(&run));
-        lens.centre = (lens.centre + pan / lens.tile).clamp(Vec2::splat(-0.5), map_size(&run) - 0.5);
-        lens.fits = false;
+        viewport.zoom(pixel, factor, map_size(&run));
+        viewport.centre = (viewport.centre + pan / viewport.tile).clamp(Vec2::splat(-0.5), map_size(&run) - 0.5);
+        viewport.fits = false;
     }
-    lens.fits |= tapped([KeyCode::Home, KeyCode::Digit0]) > 0.0;
+    viewport.fits |= tapped([KeyCode::Home, KeyCode::Digit0]) > 0.0;
 }
 
-fn fit(mut lens: ResMut<Lens>, run: If<Res<Run>>, window: Single<&Window>, screen: Res<State<Screen>>) {
-    lens.window = window.size();
+fn fit(mut viewport: ResMut<Viewport>, run: If<Res<Run>>, window: Single<&Window>, screen: Res<State<Screen>>) {
+    viewport.window = window.size();
     let map = map_size(&run);
     if *screen == Screen::Title {
-        lens.area = Rect::from_corners(Vec2::ZERO, window.size());
-        (lens.centre, lens.tile) =
+        viewport.area = Rect::from_corners(Vec2::ZERO, window.size());
+        (viewport.centre, viewport.tile) =
             ((map - 1.0) / 2.0, ((window.size() / map).max_element() / TILE).ceil().max(1.0) * TILE);
-    } else if lens.fits {
-        let tightest = (lens.area.size() / map).min_element().clamp(0.1, LARGEST_TILE);
+    } else if viewport.fits {
+        let tightest = (viewport.area.size() / map).min_element().clamp(0.1, LARGEST_TILE);
         // Pixel art is sharpest at a whole number of screen pixels to each of its own.
         let step = TILE / window.scale_factor();
         let sharp = (tightest / step).floor() * step;
-        (lens.centre, lens.tile) = ((map - 1.0) / 2.0, if sharp >= 0.85 * tightest { sharp } else { tightest });
+        (viewport.centre, viewport.tile) = ((map - 1.0) / 2.0, if sharp >= 0.85 * tightest { sharp } else { tightest });
     }
 }
 
 fn place_camera(
-    lens: Res<Lens>,
+    viewport: Res<Viewport>,
     mut camera: ParamSet<(MapFrame, Single<(&mut Transform, &mut Projection), With<Camera>>)>,
 ) {
     let Some(to_world) = camera.p0().to_world() else { return };
     let (mut transform, mut projection) = camera.p1().into_inner();
-    transform.translation = to_world.transform_point2(lens.to_map(lens.window / 2.0)).extend(0.0);
+    transform.translation = to_world.transform_point2(viewport.to_map(viewport.window / 2.0)).extend(0.0);
     if let Projection::Orthographic(flat) = &mut *projection {
-        flat.scale = TILE / lens.tile;
+        flat.scale = TILE / viewport.tile;
     }
 }
 
@@ -150,12 +150,12 @@ mod tests {
 
     #[test]
     fn what_is_under_the_cursor_stays_there_at_any_zoom() {
-        let mut lens = Lens { area: Rect::new(0.0, 40.0, 1280.0, 650.0), centre: Vec2::new(20.0, 9.0), ..default() };
+        let mut viewport = Viewport { area: Rect::new(0.0, 40.0, 1280.0, 650.0), centre: Vec2::new(20.0, 9.0), ..default() };
         let cursor = Vec2::new(333.0, 517.0);
-        let under = lens.to_map(cursor);
+        let under = viewport.to_map(cursor);
         for factor in [1.25, 3.1, 100.0, 0.37, 0.001] {
-            lens.zoom(cursor, factor, Vec2::new(40.0, 19.0));
-            assert!(lens.to_window(under).distance(cursor) < 0.01);
+            viewport.zoom(cursor, factor, Vec2::new(40.0, 19.0));
+            assert!(viewport.to_window(under).distance(cursor) < 0.01);
         }
     }
 }
