@@ -5,7 +5,12 @@ mod site;
 
 use std::panic::{self, AssertUnwindSafe};
 
-use bevy::{log::LogPlugin, prelude::*, window::WindowResizeConstraints, winit::EventLoopProxyWrapper};
+use bevy::{
+    log::{DEFAULT_FILTER, Level, LogPlugin},
+    prelude::*,
+    window::WindowResizeConstraints,
+    winit::EventLoopProxyWrapper,
+};
 use bevy_ecs_tilemap::TilemapPlugin;
 
 use crate::{
@@ -31,7 +36,12 @@ fn start_engine() -> Result<App, &'static str> {
         // The editor decides whether it is safe to close.
         .set(WindowPlugin { primary_window: Some(window), close_when_requested: false, ..default() })
         .set(ImagePlugin::default_nearest())
-        .set(LogPlugin { level: bevy::log::Level::WARN, ..default() });
+        // At each touch egui looks for an on-screen keyboard, which the page does not give it.
+        .set(LogPlugin {
+            level: Level::WARN,
+            filter: format!("{DEFAULT_FILTER},bevy_egui::text_agent=off"),
+            ..default()
+        });
 
     // Bevy has no way to report a missing display or GPU but to panic.
     let mut app = App::new();

@@ -9,7 +9,7 @@ use super::{Draft, autosave::Autosave, file::Home};
 use crate::{
     level::Source,
     platform::TRANSFERS,
-    view::{Action, Viewport, Menu, Mode, Notice, Offer, Screen, Session, share},
+    view::{Action, Menu, Mode, Notice, Offer, Screen, Session, Viewport, share},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -115,7 +115,7 @@ impl FileBar<'_, '_> {
                 draft.redo();
             }
             ui.separator();
-            if chosen(ui, "▶ Play-test (E)", Modifiers::NONE, Key::E) && self.is_playable(draft) {
+            if chosen(ui, "Play-test (E)", Modifiers::NONE, Key::E) && self.is_playable(draft) {
                 self.test(draft);
             }
             if ui.button("Leave").clicked() {

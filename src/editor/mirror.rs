@@ -9,7 +9,7 @@ use crate::{
     level::{Level, Problem, Severity},
     plugin::replan,
     rules::{Run, repaint},
-    view::{Canvas, Depth, Viewport, Mode, Notice, Picture, Screen, Session, Stage, begin, palette},
+    view::{Canvas, Depth, Mode, Notice, Picture, Screen, Session, Stage, Viewport, begin, palette},
 };
 
 /// Warnings take a new grid and a search for each convoy, so on a larger map they wait for a pause.

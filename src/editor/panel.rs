@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     level::{Level, Severity},
-    view::{Art, Viewport, Pointer, Screen, palette, panels, sheet_rect},
+    view::{Art, Pointer, Screen, Viewport, palette, panels, sheet_rect},
 };
 
 pub(super) fn plugin(app: &mut App) {

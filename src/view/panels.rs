@@ -1,13 +1,23 @@
 //! What the egui panels of the editor, the overlays and the lab share.
 
 use bevy::prelude::*;
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
+use bevy_egui::{EguiContext, EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
 use super::palette::{self, for_egui};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(EguiPlugin { bindless_mode_array_size: None, ..default() })
-        .add_systems(EguiPrimaryContextPass, dress);
+        .add_systems(EguiPrimaryContextPass, dress)
+        .add_observer(give_font);
+}
+
+/// The site leaves out egui's other fonts, which would be a tenth of its download.
+fn give_font(added: On<Add, EguiContext>, mut contexts: Query<&mut EguiContext>) -> Result {
+    let mut fonts = egui::FontDefinitions::default();
+    fonts.font_data.insert("text".to_owned(), egui::FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
+    fonts.families.values_mut().for_each(|family| family.push("text".to_owned()));
+    contexts.get_mut(added.entity)?.get_mut().set_fonts(fonts);
+    Ok(())
 }
 
 /// Gives them the game's colours and scale.

@@ -9,7 +9,7 @@ use bevy::{input::touch::TouchPhase, prelude::*};
 use bevy_egui::input::EguiWantsInput;
 
 use super::{
-    Viewport, Menu, Screen, Stage,
+    Menu, Screen, Stage, Viewport,
     gesture::{Gesture, Recogniser},
 };
 use crate::{nav::Cell, platform, rules::Run};
@@ -138,8 +138,10 @@ pub(super) fn follow_fingers(
             Gesture::Drag { by, .. } => pointer.pan += by,
             Gesture::Release => pointer.is_down = false,
             Gesture::Pinch { centre, by, factor } => {
-                pointer.pan += by;
-                pointer.pinch = Some((centre, factor * pointer.pinch.map_or(1.0, |earlier| earlier.1)));
+                // A frame's moves add up to one zoom about the first centre, and then one pan.
+                let (first, earlier) = pointer.pinch.unwrap_or((centre, 1.0));
+                pointer.pan = pointer.pan * factor + (centre - first) * (1.0 - factor) + by;
+                pointer.pinch = Some((first, earlier * factor));
             }
         }
     }

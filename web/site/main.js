@@ -24,6 +24,16 @@ async function downloadGame() {
   return new Response(response.body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
 }
 
+/** With an emulated density, a browser still counts the real screen's pixels, and the game would get half a window. */
+async function agreeOnDensity() {
+  /** @type {ResizeObserverEntry | undefined} */
+  const entry = await new Promise((resolve) => new ResizeObserver((entries) => resolve(entries[0])).observe(canvas));
+  const counted = entry?.devicePixelContentBoxSize?.[0]?.inlineSize;
+  if (counted !== undefined && Math.abs(counted - canvas.clientWidth * devicePixelRatio) > 2 * devicePixelRatio) {
+    Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
+  }
+}
+
 async function main() {
   showProgress("Loading", 0);
   if (!document.createElement("canvas").getContext("webgl2")) {
@@ -35,7 +45,7 @@ async function main() {
   }
   listen();
   try {
-    await init({ module_or_path: downloadGame() });
+    await Promise.all([init({ module_or_path: downloadGame() }), agreeOnDensity()]);
   } catch (error) {
     showFailure("The game could not be loaded. Check your connection, and reload the page.", error);
     return;

@@ -11,7 +11,7 @@ import { PHONE, SITE, address, escort, visit } from "./browser.js";
 
 const SOLUTIONS = join(import.meta.dirname, "../../levels/solutions");
 const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
-const SHARE_WITH_PLAN = [745, 370];
+const SHARE_WITH_PLAN = [725, 388];
 const HOSTILE_NAME = "<img src=x onerror=alert(1)>";
 
 function tinyLevel(name) {
@@ -158,8 +158,8 @@ test("the game's keys and buttons are kept from the browser, and the canvas foll
 
   await page.setViewportSize({ width: 500, height: 400 });
   await page.waitForFunction(() => {
-    const { width, height } = document.getElementById("game").getBoundingClientRect();
-    return width === 500 && height === 400;
+    const { width, height } = document.getElementById("game");
+    return width === 1000 && height === 800;
   });
 });
 

@@ -19,10 +19,10 @@ const BRUSHES: [(char, &str); 9] = [
     ('=', "Road"),
     (':', "Sand"),
     ('~', "Marsh"),
-    ('^', "⬆"),
-    ('>', "➡"),
-    ('v', "⬇"),
-    ('<', "⬅"),
+    ('^', "Up"),
+    ('>', "Right"),
+    ('v', "Down"),
+    ('<', "Left"),
 ];
 
 pub(super) fn map(ui: &mut Ui, lab: &mut Lab) {
@@ -98,15 +98,15 @@ pub(super) fn transport(ui: &mut Ui, lab: &mut Lab) {
             let button = ui.add(egui::Button::new(name).sense(egui::Sense::CLICK)).on_hover_text(key.name());
             button.clicked() || ui.input(|input| input.key_pressed(key))
         };
-        if pressed(ui, if lab.is_playing { "⏸ Pause" } else { "▶ Play" }, Key::Space) {
+        if pressed(ui, if lab.is_playing { "Pause" } else { "Play" }, Key::Space) {
             lab.is_playing ^= true;
             lab.step *= f64::from(lab.step < last);
         }
         for (name, key, to) in [
-            ("⏮", Key::Home, 0.0),
+            ("First", Key::Home, 0.0),
             ("-1", Key::ArrowLeft, lab.step.floor() - 1.0),
             ("+1", Key::ArrowRight, lab.step.floor() + 1.0),
-            ("⏭", Key::End, last),
+            ("Last", Key::End, last),
         ] {
             if pressed(ui, name, key) {
                 (lab.step, lab.is_playing) = (to.clamp(0.0, last), false);

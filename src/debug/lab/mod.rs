@@ -14,7 +14,7 @@ use crate::{
     },
     nav::{
         Cell, Navigator,
-        study::{Method, Strategy, Searcher},
+        study::{Method, Searcher, Strategy},
     },
     view::{Action, Menu, Notice, Offer, Screen, panels},
 };

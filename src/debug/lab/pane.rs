@@ -94,7 +94,7 @@ impl Pane {
                 None => ui.label("The start or the goal is in a wall."),
             };
             if !self.method.is_exact(grid) {
-                ui.colored_label(for_egui(palette::GOLD), "⚠ Can miss the cheapest route.");
+                ui.colored_label(for_egui(palette::GOLD), "Can miss the cheapest route.");
             }
         });
     }

@@ -59,6 +59,9 @@ struct Posted(Option<Notice>);
 #[derive(Component)]
 struct Board;
 
+#[derive(Component)]
+struct Words;
+
 fn post(notice: On<Notice>, mut posted: ResMut<Posted>) {
     platform::announce(&notice.words);
     posted.0 = Some(notice.clone());
@@ -69,12 +72,15 @@ fn spawn_board(mut commands: Commands) {
     let node =
         Node { padding: UiRect::axes(px(12), px(6)), border: UiRect::all(px(2)), max_width: px(700), ..default() };
     let wrap = TextLayout::linebreak(LineBreak::WordOrCharacter);
-    commands.spawn((place, GlobalZIndex(2), children![(Board, text("", CREAM), wrap, node, BackgroundColor(INK))]));
+    // With padding of its own, the text would be rounded into wrapping at a fractional scale.
+    let board = (Board, node, BackgroundColor(INK), children![(Words, text("", CREAM), wrap)]);
+    commands.spawn((place, GlobalZIndex(2), children![board]));
 }
 
 fn show(
     (mut posted, watcher, time): (ResMut<Posted>, Res<Watcher>, Res<Time<Real>>),
-    board: Single<(&mut Text, &mut TextColor, &mut BorderColor, &mut Visibility), With<Board>>,
+    board: Single<(&mut BorderColor, &mut Visibility), With<Board>>,
+    words: Single<(&mut Text, &mut TextColor), With<Words>>,
 ) {
     posted.0.take_if(|notice| {
         notice.seconds -= time.delta_secs().min(0.25);
@@ -84,7 +90,7 @@ fn show(
         .fault
         .as_ref()
         .map(|report| Notice::bad(Notice::of(report).words + "\nThe last good version is still running."));
-    let (mut text, mut colour, mut border, mut visibility) = board.into_inner();
+    let ((mut border, mut visibility), (mut text, mut colour)) = (board.into_inner(), words.into_inner());
     let notice = fault.as_ref().or(posted.0.as_ref());
     visibility.set_if_neq(if notice.is_some() { Visibility::Inherited } else { Visibility::Hidden });
     if let Some(notice) = notice {
