@@ -5,9 +5,9 @@ use std::{collections::BTreeMap, time::Instant};
 use bevy::prelude::World;
 
 use crate::{
-    nav::Line,
-    plugin::{Journey, NavMap, NavStats, Phase, Position, Profile},
-    rules::{Simulation, CrowdState},
+    nav::{Line, Phase},
+    plugin::{Journey, NavMap, NavStats, Position, Profile},
+    rules::{CrowdState, Simulation},
 };
 
 /// Ticks that are left out after a crowd is complete, while its first requests are served.
@@ -41,8 +41,10 @@ pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<Strin
     let world = simulation.world();
     let excess = excess_percent(world);
     let (profile, stats, count) = (world.resource::<Profile>(), world.resource::<NavStats>(), ticks.len() as f64);
-    let spent = |phase: Phase| profile.stopwatch.spent[phase as usize].as_secs_f64();
-    let mut waits = [&profile.blocked_waits[..], &profile.detour_waits].concat();
+    let spent = |phase: Phase| profile.spent[phase as usize].as_secs_f64();
+    let in_queue: f64 = [Phase::Cache, Phase::Search, Phase::Smoothing].map(spent).iter().sum();
+    let detours = profile.restarts.iter().filter(|restart| restart.has_gap).count();
+    let mut waits: Vec<_> = profile.restarts.iter().map(|restart| restart.passes_waited).collect();
     waits.sort_unstable();
     let whole = [
         ("ticks", count),
@@ -50,9 +52,10 @@ pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<Strin
         ("tick_p99_ms", p99(&ticks)),
         ("tick_max_ms", longest),
         ("requests_a_tick", (stats.requests - before.requests) as f64 / count),
-        ("requests_a_queue_second", (stats.requests - before.requests) as f64 / spent(Phase::Queue)),
+        ("requests_a_queue_second", (stats.requests - before.requests) as f64 / in_queue),
+        ("phase_queue_ms", in_queue * 1e3 / count),
         ("waiting_at_the_end", stats.waiting as f64),
-        ("blocked_given_a_detour", profile.detour_waits.len() as f64 / waits.len().max(1) as f64),
+        ("blocked_given_a_detour", detours as f64 / waits.len().max(1) as f64),
         ("lines_dearer_mean_percent", excess.iter().sum::<f64>() / excess.len().max(1) as f64),
         ("lines_dearer_p99_percent", p99(&excess)),
         ("blocked_a_tick", waits.len() as f64 / count),

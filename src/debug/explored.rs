@@ -87,8 +87,9 @@ impl Explored {
 
     /// The latest scans first, and no more than can be told apart.
     pub fn scans(&self) -> impl Iterator<Item = [Vec2; 2]> {
-        let scan =
-            |event: &SearchEvent| if let SearchEvent::Scanned(from, to) = event { Some([from.centre(), to.centre()]) } else { None };
+        let scan = |event: &SearchEvent| {
+            if let SearchEvent::Scanned(from, to) = event { Some([from.centre(), to.centre()]) } else { None }
+        };
         self.trace.0[..self.played].iter().rev().take(20_000).filter_map(scan)
     }
 
@@ -104,7 +105,7 @@ mod tests {
     use super::*;
     use crate::nav::{
         Request,
-        study::{Method, Strategy, Searcher},
+        study::{Method, Searcher, Strategy},
         testing::Sketch,
     };
 

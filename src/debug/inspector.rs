@@ -13,7 +13,7 @@ use crate::{
     nav::Source,
     plugin::{Agent, AgentState, Journey, Position, Reason},
     rules::{Band, Bandit, Captain, Cart, Escort},
-    view::{Gait, Viewport, Pointer, Stage, palette},
+    view::{Gait, Pointer, Stage, Viewport, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -80,7 +80,7 @@ pub(super) fn reason_in_words(reason: Reason) -> &'static str {
         Reason::Blocked => "its line was blocked",
         Reason::Dearer => "its line got dearer",
         Reason::Shortcut => "a shortcut may have opened",
-        Reason::Detoured => "it was on a stopgap detour",
+        Reason::Detoured => "it was on a repaired line",
         Reason::Displaced => "it was moved",
         Reason::CutOff => "it lost sight of its place",
     }
@@ -112,10 +112,15 @@ fn describe(
         let left = journey.remaining_cost();
         let _ = write!(note, "\nBound for {goal}: cost {left:.1}, or {:.1} s", left / f64::from(agent.speed));
     }
+    note += &match journey.excess_bound() {
+        Some(bound) if bound > 0.0 => format!("\nAt most {bound:.2} above the cheapest"),
+        Some(_) => "\nKnown to be the cheapest".to_owned(),
+        None => String::new(),
+    };
     if let Some(answer) = journey.last_answer() {
         let source = match answer.source {
             Source::Search => format!("a search of {} nodes", answer.expanded),
-            Source::Cache => "the cache".to_owned(),
+            Source::Cache => "the cache, or a field shared with others".to_owned(),
             Source::Map => "a look at the map".to_owned(),
         };
         let _ = write!(note, "\nLast asked because: {}\nAnswered by {source}", reason_in_words(answer.reason));

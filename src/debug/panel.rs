@@ -7,7 +7,7 @@ use strum::{EnumMessage, VariantArray};
 use super::{Overlay, Overlays, cache, explored, ground, overlay::Notes, profiler::History, routes, verifier};
 use crate::{
     plugin::NavSettings,
-    view::{Action, Viewport, Menu, Pointer, Screen, palette::for_egui, panels},
+    view::{Action, Menu, Pointer, Screen, Viewport, palette::for_egui, panels},
 };
 
 const WIDTH: f32 = 240.0;
@@ -58,8 +58,10 @@ fn show(
     }
     let zoom = context.zoom_factor();
     viewport.sidebar = WIDTH * zoom;
-    let between_bars =
-        egui::Rect::from_x_y_ranges(context.viewport_rect().x_range(), viewport.area.min.y / zoom..=viewport.area.max.y / zoom);
+    let between_bars = egui::Rect::from_x_y_ranges(
+        context.viewport_rect().x_range(),
+        viewport.area.min.y / zoom..=viewport.area.max.y / zoom,
+    );
     egui::Panel::right("overlays").exact_size(WIDTH).resizable(false).show(
         &mut panels::surface(context, between_bars),
         |ui| {

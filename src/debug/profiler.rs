@@ -7,7 +7,8 @@ use bevy_egui::egui;
 
 use super::{Overlay, Overlays};
 use crate::{
-    plugin::{Phase, Profile},
+    nav::Phase,
+    plugin::Profile,
     view::palette::{self, for_egui},
 };
 
@@ -33,7 +34,7 @@ fn switch(mut commands: Commands, overlays: Res<Overlays>) {
 }
 
 fn record(mut profile: If<ResMut<Profile>>, mut history: ResMut<History>) {
-    history.0.push_back(std::mem::take(&mut **profile).stopwatch.spent.map(|spent| spent.as_secs_f32() * 1e6));
+    history.0.push_back(std::mem::take(&mut **profile).spent.map(|spent| spent.as_secs_f32() * 1e6));
     if history.0.len() > TICKS {
         history.0.pop_front();
     }
@@ -45,7 +46,6 @@ impl History {
         for phase in Phase::ALL {
             let name = match phase {
                 Phase::GridSync => "Grid sync".to_owned(),
-                Phase::Cache | Phase::Search | Phase::Smoothing => format!("  {phase:?}"),
                 _ => format!("{phase:?}"),
             };
             let samples = || self.0.iter().map(|tick| tick[phase as usize]);

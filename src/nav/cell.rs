@@ -22,8 +22,11 @@ impl Cell {
     }
 
     /// The cell that holds `point`, a position in tiles.
+    #[inline]
     pub fn containing(point: Vec2) -> Self {
-        Self::new((point.x + 0.5).floor() as i32, (point.y + 0.5).floor() as i32)
+        // `floor` is a call into the C library on most targets, and every agent comes here on every tick.
+        let floor = |at: f32| (at as i32).saturating_sub(i32::from((at as i32) as f32 > at));
+        Self::new(floor(point.x + 0.5), floor(point.y + 0.5))
     }
 
     /// The cell's centre, which lies at its integer coordinates.

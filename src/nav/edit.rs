@@ -13,7 +13,7 @@ pub(crate) struct Edit {
     pub cell: Cell,
     /// Whether it was a wall, and so lay on nobody's way.
     pub opened: bool,
-    closed: bool,
+    pub(super) closed: bool,
     easing: Option<Easing>,
 }
 
@@ -23,7 +23,6 @@ struct Easing {
     /// Bounds on getting to the cell, and on from it.
     to: Estimate,
     from: Estimate,
-    /// The most that going through the cell costs beyond stepping diagonally past it.
     detour: Cost,
     layout: Layout,
 }
@@ -31,11 +30,10 @@ struct Easing {
 impl Edit {
     pub(super) fn new(grid: &Grid, cell: Cell, before: Ground) -> Self {
         let after = grid.ground(cell);
-        let cheapest = grid.cheapest_half_tile();
         let easing = after.is_ever_easier_than(before).then(|| Easing {
             to: Estimate::to(grid, cell),
             from: Estimate::from(grid, cell),
-            detour: 2 * (after.half_tile() + cheapest - cost::diagonal(cheapest)),
+            detour: detour(grid, cell),
             layout: *grid.layout(),
         });
         Self { cell, opened: !before.is_open(), closed: !after.is_open(), easing }
@@ -46,19 +44,38 @@ impl Edit {
         self.easing.is_some()
     }
 
-    /// Whether a trip between two cells could now cost less than `cost`, thanks to this change.
-    pub fn could_beat(&self, start: Cell, goal: Cell, cost: f64) -> bool {
-        // A new route either enters the cell or steps diagonally past it.
-        self.easing.as_ref().is_some_and(|Easing { to, from, detour, layout }| {
-            let through = to.at(layout.id(start), start) + from.at(layout.id(goal), goal);
-            cost::to_tiles(through.saturating_sub(*detour)) < cost
-        })
+    /// A lower bound on any trip that this change has made possible or cheaper.
+    pub(super) fn cheapest_through(&self, start: Cell, goal: Cell) -> Option<Cost> {
+        let Easing { to, from, detour, layout } = self.easing.as_ref()?;
+        Some((to.at(layout.id(start), start) + from.at(layout.id(goal), goal)).saturating_sub(*detour))
     }
 
     /// Whether `route` may now be illegal, mispriced or beaten.
     pub(super) fn outdates(&self, route: &Route) -> bool {
-        self.could_beat(route.start(), route.goal(), route.cost())
-            || (!self.opened && route.visits(self.cell))
-            || (self.closed && route.grazes(self.cell))
+        self.cheapest_through(route.start(), route.goal()).is_some_and(|cheapest| cheapest < route.fixed_cost())
+            || route.first_run_touching(self).is_some()
     }
+}
+
+/// A new route either enters an eased cell or steps diagonally past it. This is the most that the
+/// first costs beyond the second.
+fn detour(grid: &Grid, cell: Cell) -> Cost {
+    let cheapest = grid.cheapest_half_tile();
+    2 * (grid.ground(cell).half_tile() + cheapest - cost::diagonal(cheapest))
+}
+
+/// Like [`Edit::cheapest_through`], for one trip and any of these cells.
+pub(super) fn cheapest_by_way_of(
+    grid: &Grid,
+    cells: impl Iterator<Item = Cell>,
+    start: Cell,
+    goal: Cell,
+) -> Option<Cost> {
+    let mut cells = cells.peekable();
+    let (from_start, to_goal) = cells.peek().map(|_| (Estimate::from(grid, start), Estimate::to(grid, goal)))?;
+    let through = |cell| {
+        let id = grid.layout().id(cell);
+        (from_start.at(id, cell) + to_goal.at(id, cell)).saturating_sub(detour(grid, cell))
+    };
+    cells.map(through).min()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{
     Algorithm, Cell, Grid, Movement,
     cost::{self, Cost},
-    grid::{LandmarkDistances, CellId, LandmarkTable},
+    grid::{CellId, LandmarkDistances, LandmarkTable},
 };
 
 /// How many portals an estimate follows one by one. One cap stands in for all the rest.

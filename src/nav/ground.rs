@@ -93,6 +93,15 @@ impl Ground {
         self.is_open() && !self.arrow().is_some_and(against)
     }
 
+    /// The hardest ground on which every move is at least as easy as on either of these.
+    pub(super) fn easiest_with(self, other: Self) -> Self {
+        if !self.is_open() || !other.is_open() {
+            return Self(self.0 | other.0);
+        }
+        let arrow = if self.arrow() == other.arrow() { self.0 & ARROW_MASK } else { 0 };
+        Self(self.0.min(other.0) & !ARROW_MASK | arrow)
+    }
+
     /// Whether some move is possible or cheaper on this ground than on `other`.
     pub(super) fn is_ever_easier_than(self, other: Self) -> bool {
         let lifts_arrow = other.arrow().is_some() && other.arrow() != self.arrow();

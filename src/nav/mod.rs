@@ -14,6 +14,8 @@
 //! assert_eq!(navigator.route(start, goal).err(), Some(NoRoute::Unreachable));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! To keep many agents on their way while the map changes, use a [`Planner`].
 
 mod cache;
 mod cell;
@@ -21,10 +23,12 @@ mod cost;
 mod direction;
 mod edit;
 mod estimate;
+mod field;
 mod grid;
 mod ground;
 mod line;
 mod navigator;
+mod planner;
 mod request;
 mod route;
 mod search;
@@ -43,16 +47,15 @@ pub use grid::{Grid, GridBuilder, GridError, Movement, Portal};
 pub use ground::{Arrow, Ground};
 pub use line::{CLEARANCE, Line, Waypoint};
 pub use navigator::Navigator;
+pub use planner::{
+    AgentId, AgentState, Destination, LastAnswer, NavSettings, NavStats, Planner, Priority, Reason, Stride, Task, Trip,
+};
 pub use request::{Algorithm, Answer, NoRoute, Request, Source};
 pub use route::Route;
 
-#[cfg(feature = "plugin")]
-pub(crate) use {
-    cache::{CacheEntry, Cache},
-    line::pieces,
-    search::Search,
-};
 pub(crate) use {
     edit::Edit,
-    search::{SearchEvent, Trace},
+    line::pieces,
+    planner::{Host, Phase, Plan, Restart, Walker},
+    search::{Search, SearchEvent, Trace},
 };

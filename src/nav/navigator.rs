@@ -1,6 +1,6 @@
 use super::{
     Algorithm, Answer, Cell, Edit, Grid, Ground, NoRoute, Request, Route,
-    cache::{CacheEntry, Cache},
+    cache::{Cache, CacheEntry},
     search::Search,
 };
 
@@ -91,6 +91,13 @@ impl Navigator {
         let edit = (before != self.grid.ground(cell)).then(|| Edit::new(&self.grid, cell, before))?;
         self.cache.invalidate(&self.grid, &edit);
         Some(edit)
+    }
+
+    /// Lets a search see the grid with these cells put back, newest first. The cache is not put back.
+    pub(super) fn as_it_was(&mut self, undo: impl Iterator<Item = (Cell, Ground)>, look: impl FnOnce(&Self)) {
+        let redo: Vec<_> = undo.map(|(cell, ground)| (cell, self.grid.swap_ground(cell, ground))).collect();
+        look(self);
+        redo.into_iter().rev().for_each(|(cell, ground)| _ = self.grid.swap_ground(cell, ground));
     }
 
     /// Computes a fixed route, such as a patrol, and keeps it however full the cache gets.

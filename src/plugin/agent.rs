@@ -5,12 +5,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Journey, frame::MapFrame};
-use crate::nav::{Cell, NoRoute};
+use super::{journey::Journey, map::Link};
+use crate::nav::{Cell, NoRoute, Request, Trace};
 
 /// Something that finds its way. It starts at its [`Position`] or, with none, at its `Transform`.
 #[derive(Component, Clone, Copy, Debug)]
-#[require(Journey, Serial, Transform)]
+#[require(Journey, Link, Transform)]
 #[non_exhaustive]
 pub struct Agent {
     /// Tiles of grass a second. Dearer ground is crossed more slowly, in proportion.
@@ -78,30 +78,6 @@ fn arrive_afresh(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
-/// What an agent is doing or, if it is not moving, why not. See [`Journey::state`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AgentState {
-    /// It has nowhere to go.
-    Idle,
-    /// Its request is in the queue.
-    Waiting,
-    /// It is walking.
-    Moving,
-    /// It is spending a portal's cost.
-    InPortal,
-    /// [`Agent::held`] is set.
-    Held,
-    /// It is at its place beside its leader.
-    InFormation,
-    /// It is at its destination.
-    Arrived,
-    /// It is at the end of a partial route, and goes on if a way opens.
-    AsNearAsPossible,
-    /// It has no route, and asks again when the map gets easier.
-    NoRoute(NoRoute),
-}
-
 /// Triggered once when an agent reaches its [`Destination`](super::Destination).
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -123,31 +99,10 @@ pub struct RouteFailed {
     pub reason: NoRoute,
 }
 
-/// The order in which agents were spawned. It breaks ties, since entity ids and query order depend
-/// on whatever else is in the world.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[component(on_add = number)]
-pub(super) struct Serial(pub u64);
-
-#[derive(Resource, Default)]
-pub(super) struct Serials(u64);
-
-fn number(mut world: DeferredWorld, context: HookContext) {
-    let Some(mut issued) = world.get_resource_mut::<Serials>() else { return };
-    issued.0 += 1;
-    let number = issued.0;
-    if let Some(mut serial) = world.get_mut::<Serial>(context.entity) {
-        serial.0 = number;
-    }
-}
-
-pub(super) fn place_newcomers(
-    mut commands: Commands,
-    frame: MapFrame,
-    newcomers: Query<(Entity, &Transform), (With<Agent>, Without<Position>)>,
-) {
-    let Some(from_world) = frame.to_world().map(|to_world| to_world.inverse()) else { return };
-    for (entity, transform) in &newcomers {
-        commands.entity(entity).insert(Position::at_point(from_world.transform_point2(transform.translation.xy())));
-    }
+/// Put this on an agent to keep a record of the last search that was run for it.
+#[derive(Component, Clone, Debug, Default)]
+pub(crate) struct SearchTrace {
+    /// `None` until there has been one.
+    pub request: Option<Request>,
+    pub trace: Trace,
 }

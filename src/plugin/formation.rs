@@ -5,8 +5,12 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{Agent, Destination, Journey, NavMap, Position, Reason, agent::Serial, queue::Queue};
-use crate::nav::{Cell, Grid};
+use super::{
+    agent::{Agent, Position},
+    journey::Journey,
+    map::{Link, NavMap},
+};
+use crate::nav::{AgentState, Cell, Destination, Grid, Reason};
 
 /// A follower further than this from its place asks for a route, which may use a road or a portal.
 const STEERING_RANGE: f32 = 3.5;
@@ -67,7 +71,7 @@ pub(super) fn lay_trails(mut leaders: Query<(&Position, &Journey, &Followers, &m
     for (position, journey, followers, mut trail) in &mut leaders {
         let here = position.on_line;
         let next = journey.ahead().filter(|next| !next.hop).find_map(|next| (next.point - here).try_normalize());
-        trail.moving = journey.state() == super::AgentState::Moving;
+        trail.moving = journey.state() == AgentState::Moving;
         if let Some(next) = next {
             trail.heading = trail.heading.lerp(next, 0.06).normalize_or(next);
         }
@@ -83,16 +87,17 @@ pub(super) fn lay_trails(mut leaders: Query<(&Position, &Journey, &Followers, &m
 }
 
 pub(super) fn keep_formation(
-    map: Res<NavMap>,
-    mut queue: ResMut<Queue>,
+    mut map: ResMut<NavMap>,
     leaders: Query<(&Agent, &Position, &Followers, &Trail)>,
-    mut followers: Query<(Entity, &Serial, &Agent, &Position, Option<&Follows>, &mut Journey), Without<Destination>>,
+    mut followers: Query<(Entity, &Link, &Agent, &Position, Option<&Follows>, &mut Journey), Without<Destination>>,
 ) {
-    for (entity, &serial, agent, position, follows, mut journey) in &mut followers {
+    for (entity, link, agent, position, follows, mut journey) in &mut followers {
+        let Some(id) = map.id_of(entity, link) else { continue };
         let Some((follows, leader)) = follows.and_then(|follows| Some((follows, leaders.get(follows.leader).ok()?)))
         else {
-            if journey.in_formation || journey.rejoining {
-                queue.cancel(&mut journey);
+            if journey.slot.is_some() || journey.goal().is_some() {
+                map.planner.cancel(id);
+                journey.slot = None;
             }
             continue;
         };
@@ -103,14 +108,11 @@ pub(super) fn keep_formation(
         let in_file = trail.behind(at.on_line, FIRST_GAP + GAP * rank as f32);
 
         if let Some((point, cost)) = slot.first_in_reach(abreast.into_iter().chain([in_file])) {
-            queue.cancel(&mut journey);
-            (journey.in_formation, journey.slot) = (true, Some(point));
-            journey.steer(position.on_line, point, cost);
+            map.planner.steer(id, point, cost);
+            journey.slot = Some(point);
         } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, at.cell())) {
-            journey.drop_route();
-            journey.order = Some(Destination::new(at.cell()));
-            (journey.rejoining, journey.in_formation) = (true, false);
-            queue.ask(entity, serial, &mut journey, Reason::CutOff);
+            map.planner.order_because(id, Destination::new(at.cell()), Reason::CutOff);
+            journey.slot = None;
         }
     }
 }
@@ -118,8 +120,8 @@ pub(super) fn keep_formation(
 fn needs_new_goal(journey: &Journey, goal: Cell, leader: Cell) -> bool {
     let drift = goal.centre().distance(leader.centre());
     // A portal's cost is lost if the route changes halfway through it.
-    let in_portal = journey.state() == super::AgentState::InPortal;
-    !in_portal && (drift > STEERING_RANGE || (drift > 0.0 && !journey.is_under_way()))
+    let in_portal = journey.state() == AgentState::InPortal;
+    !in_portal && (drift > STEERING_RANGE || (drift > 0.0 && journey.ahead().next().is_none()))
 }
 
 /// One follower's view of its leader.

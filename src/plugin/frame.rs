@@ -1,19 +1,13 @@
-//! Between the grid's coordinates, where y runs down, and the tilemap's and the world's, where it
-//! runs up. Nothing else flips y.
+//! Between positions in tiles and the world.
 
 use bevy::{ecs::system::SystemParam, math::Affine2, prelude::*};
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{Agent, NavTilemap, Position};
+use super::{
+    agent::{Agent, Position},
+    tilemap::{NavTilemap, cell, tile_pos},
+};
 use crate::nav::Cell;
-
-pub(crate) fn tile_pos(cell: Cell, size: TilemapSize) -> TilePos {
-    TilePos::new(cell.x as u32, (size.y as i32 - 1 - cell.y) as u32)
-}
-
-pub(super) fn cell(tile: TilePos, size: TilemapSize) -> Cell {
-    Cell::new(tile.x as i32, size.y as i32 - 1 - tile.y as i32)
-}
 
 type Placement = (
     &'static TileStorage,

@@ -4,27 +4,26 @@
 //! plain grass, and give an [`Agent`] a [`Destination`]. To change the map, insert another
 //! `TileGround`: the agents that it affects find new routes by themselves.
 //!
-//! Each tick, data goes one way:
+//! It is an adapter round a [`Planner`](crate::nav::Planner). Each tick, data goes one way:
 //!
 //! ```text
-//! tiles -> grid -> stale routes -> queue -> cache, else search -> smoothing -> movement
+//! tiles, agents, destinations -> planner -> journeys -> movement -> transforms
 //! ```
 
 mod agent;
-mod course;
 mod formation;
 mod frame;
+mod grid_sync;
+mod input;
 mod journey;
 mod map;
-mod mend;
-mod orders;
 mod parallel;
+mod plan;
 mod profile;
-mod queue;
-mod review;
 mod separation;
 #[cfg(test)]
 mod tests;
+mod tilemap;
 mod walk;
 
 use bevy::{
@@ -32,23 +31,18 @@ use bevy::{
     prelude::*,
 };
 
+use crate::nav::Phase;
 use profile::lap;
 
-pub use agent::{Agent, AgentState, Arrived, Position, RouteFailed};
+pub use crate::nav::{AgentState, Destination, LastAnswer, NavSettings, NavStats, Priority, Reason};
+pub use agent::{Agent, Arrived, Position, RouteFailed};
 pub use formation::{Followers, Follows};
 pub use frame::MapFrame;
-pub use journey::{Journey, LastAnswer, Reason};
-pub use map::{NavMap, NavTilemap, TileGround};
-pub use orders::{Destination, Priority};
-pub use queue::{NavSettings, NavStats};
+pub use journey::Journey;
+pub use map::NavMap;
+pub use tilemap::{NavTilemap, TileGround};
 
-#[cfg(feature = "window")]
-pub(crate) use {
-    frame::tile_pos,
-    profile::{Phase, Profile},
-    queue::SearchTrace,
-    review::foresee,
-};
+pub(crate) use {agent::SearchTrace, map::Link, profile::Profile, tilemap::tile_pos};
 
 /// Keeps a [`NavMap`] in step with the tilemap, and routes and moves every [`Agent`].
 pub struct NavPlugin {
@@ -94,41 +88,37 @@ impl Plugin for NavPlugin {
     fn build(&self, app: &mut App) {
         let has_map = resource_exists::<NavMap>;
         let mut planning = Schedule::new(Planning);
-        // The stages are a chain; the parallel work is inside `serve`.
+        // The stages are a chain; the parallel work is inside them.
         planning.set_executor(SingleThreadedExecutor::new()).add_systems(
             (
                 lap(None),
-                map::sync_grid,
-                lap(Some(profile::Phase::GridSync)),
+                grid_sync::sync_grid,
+                lap(Some(Phase::GridSync)),
                 (
-                    agent::place_newcomers,
-                    review::review_journeys,
-                    orders::take_orders,
-                    lap(Some(profile::Phase::Invalidation)),
-                    queue::serve,
-                    lap(Some(profile::Phase::Queue)),
-                    mend::mend_lines,
-                    lap(Some(profile::Phase::Detours)),
-                    map::survey,
-                    lap(Some(profile::Phase::Landmarks)),
+                    input::place_newcomers,
+                    input::read_agents,
+                    (plan::plan, plan::write_journeys).chain_ignore_deferred(),
                 )
                     .chain()
                     .run_if(has_map),
+                lap(Some(Phase::Smoothing)),
             )
                 .chain(),
         );
         let movement = (
             lap(None),
             formation::keep_formation,
-            walk::walk,
+            (walk::walk, plan::write_journeys).chain_ignore_deferred(),
             formation::lay_trails,
+            lap(Some(Phase::Movement)),
             separation::keep_apart,
-            lap(Some(profile::Phase::Movement)),
+            lap(Some(Phase::Separation)),
         );
         let interpolate = self.schedule == FixedUpdate.intern();
 
-        app.add_plugins((map::plugin, queue::plugin))
-            .init_resource::<agent::Serials>()
+        app.add_plugins((grid_sync::plugin, input::plugin))
+            .init_resource::<NavSettings>()
+            .init_resource::<NavStats>()
             .add_schedule(planning)
             .configure_sets(self.schedule, (NavSystems::Plan, NavSystems::Move.run_if(has_map)).chain())
             .configure_sets(PostUpdate, NavSystems::Draw.after(NavSystems::Move).before(TransformSystems::Propagate))

@@ -2,71 +2,120 @@
 
 use bevy::{math::U16Vec2, prelude::*};
 
-use super::{Agent, NavMap, Position, agent::Serial, parallel};
+use super::{
+    agent::{Agent, Position},
+    map::{Link, NavMap},
+    parallel,
+};
 use crate::nav::{CLEARANCE, Cell, Grid};
 
 /// The room that a nudged agent keeps from walls.
-const WALL_GAP: f32 = 0.2;
+const WALL_GAP: f32 = 0.21;
 /// Less than the two clearances together, so no wall fits between an agent and its line.
-const FURTHEST: f32 = CLEARANCE + WALL_GAP - 0.05;
+const FURTHEST: f32 = CLEARANCE + WALL_GAP - 0.06;
 /// The part of an overlap undone in a second, and of a nudge.
 const PUSH_RATE: f32 = 14.0;
 const RETURN_RATE: f32 = 2.5;
 /// How many agents are looked at in each row of cells. It keeps a pile-up linear.
 const MOST_PER_ROW: usize = 6;
+/// Fewer agents than this are not worth waking a thread for.
+pub(super) const WORTH_SHARING: usize = 1024;
 
-#[derive(Clone, Copy)]
-pub(super) struct Body {
-    /// Its row, then its column, then the low bits of its serial.
-    key: u64,
-    /// Its place in the query.
-    index: u32,
+/// A larger crowd is dealt with in turns, by bands of the map, since nudges are only for the eye.
+const MOST_AT_ONCE: usize = 3000;
+/// No more, so that a turn's push is not more than the overlap.
+const MOST_TURNS: usize = 4;
+/// In tiles.
+const BAND: f32 = 32.0;
+
+#[derive(Clone, Copy, Default)]
+struct Body {
+    /// Its row, then its column. Zero if there is no body.
+    key: u32,
+    id: u32,
     point: Vec2,
     radius: f32,
 }
 
-const COLUMN: u64 = 1 << 32;
-const ROW: u64 = 1 << 48;
+const ROW: u32 = 1 << 16;
+
+#[derive(Default)]
+pub(super) struct Buffers {
+    bodies: Vec<Body>,
+    spare: Vec<Body>,
+    /// In the order of `bodies`, and then by id.
+    pushes: Vec<Vec2>,
+    by_id: Vec<Vec2>,
+}
 
 pub(super) fn keep_apart(
     (time, map): (Res<Time>, Res<NavMap>),
-    mut agents: Query<(&Serial, &Agent, &mut Position)>,
-    (mut bodies, mut pushes, mut by_agent): (Local<Vec<Body>>, Local<Vec<Vec2>>, Local<Vec<Vec2>>),
+    mut agents: Query<(Entity, &Link, &Agent, &mut Position)>,
+    mut buffers: Local<Buffers>,
 ) {
+    let (Buffers { bodies, spare, pushes, by_id }, grid) = (&mut *buffers, map.grid());
+    let furthest = U16Vec2::new(grid.width() as u16, grid.height() as u16) + 3;
+    let turns = map.entities.len().div_ceil(MOST_AT_ONCE).clamp(1, MOST_TURNS).next_power_of_two();
+    let turn = map.planner.stats().passes as usize;
+    let is_due = |position: &Position| (((position.on_line.y / BAND) as usize) ^ turn) & (turns - 1) == 0;
     bodies.clear();
-    bodies.extend((0..).zip(&agents).filter(|(_, agent)| !agent.1.manual).map(|(index, (serial, agent, position))| {
-        let place =
-            (position.point() + 2.5).as_u16vec2().min(U16Vec2::splat(u16::MAX - 2)).max(U16Vec2::ONE).as_u64vec2();
-        Body {
-            key: place.y * ROW + place.x * COLUMN + serial.0 % COLUMN,
-            index,
+    for (entity, link, agent, position) in agents.iter().filter(|agent| is_due(agent.3) && !agent.2.manual) {
+        let Some(id) = map.id_of(entity, link) else { continue };
+        let place = (position.point() + 2.5).as_u16vec2().clamp(U16Vec2::ONE, furthest).as_uvec2();
+        bodies.push(Body {
+            key: place.y * ROW + place.x,
+            id: id.index() as u32,
             point: position.point(),
             radius: agent.radius,
-        }
-    }));
-    bodies.sort_unstable_by_key(|body| body.key);
+        });
+    }
+    // Usually they are in that order already.
+    bodies.sort_by_key(|body| body.id);
+    if bodies.len() < WORTH_SHARING {
+        bodies.sort_by_key(|body| body.key);
+    } else {
+        counting_sort(bodies, spare, furthest.x, |body| body.key % ROW);
+        counting_sort(spare, bodies, furthest.y, |body| body.key / ROW);
+    }
+
     pushes.clear();
     pushes.resize(bodies.len(), Vec2::ZERO);
-    let (bodies, share) = (&bodies[..], parallel::WORTH_SHARING);
+    let (bodies, share) = (&bodies[..], WORTH_SHARING.max(bodies.len() / 8));
     parallel::each((0..).step_by(share).zip(pushes.chunks_mut(share)), |(first, pushes)| jostle(bodies, first, pushes));
+    by_id.clear();
+    by_id.resize(map.entities.len(), Vec2::ZERO);
+    bodies.iter().zip(pushes.iter()).for_each(|(body, &push)| by_id[body.id as usize] = push);
 
-    let seconds = time.delta_secs().min(1.0 / PUSH_RATE);
-    by_agent.clear();
-    by_agent.resize(agents.iter().len(), Vec2::ZERO);
-    bodies.iter().zip(pushes.iter()).for_each(|(body, &push)| by_agent[body.index as usize] = push);
-    for ((.., mut position), &push) in agents.iter_mut().zip(by_agent.iter()) {
+    let seconds = (time.delta_secs() * turns as f32).min(1.0 / PUSH_RATE);
+    for (entity, link, _, mut position) in &mut agents {
         let nudge = position.nudge;
-        position.nudge += (push * PUSH_RATE - nudge * RETURN_RATE) * seconds;
+        if is_due(&position) {
+            let push = map.id_of(entity, link).map_or(Vec2::ZERO, |id| by_id[id.index()]);
+            position.nudge =
+                safe_nudge(grid, position.on_line, nudge + (push * PUSH_RATE - nudge * RETURN_RATE) * seconds);
+        } else if position.point().distance_squared(position.previous) > (WALL_GAP / (turns - 1) as f32).powi(2) {
+            // It could reach a wall before its turn.
+            position.nudge = safe_nudge(grid, position.on_line, nudge);
+        }
     }
-    parallel::visit(&mut agents, |(.., mut position)| {
-        position.nudge = safe_nudge(map.grid(), position.on_line, position.nudge);
-        None::<()>
-    });
+}
+
+/// A stable sort by a digit from zero to `largest`.
+fn counting_sort(from: &[Body], to: &mut Vec<Body>, largest: u16, digit: impl Fn(&Body) -> u32) {
+    let mut starts = vec![0_usize; usize::from(largest) + 2];
+    from.iter().for_each(|body| starts[digit(body) as usize + 1] += 1);
+    (1..starts.len()).for_each(|digit| starts[digit] += starts[digit - 1]);
+    to.resize(from.len(), Body::default());
+    for body in from {
+        let start = &mut starts[digit(body) as usize];
+        to[*start] = *body;
+        *start += 1;
+    }
 }
 
 /// Sums the shoves on the bodies from `first` on, one for each of `pushes`.
 fn jostle(bodies: &[Body], first: usize, pushes: &mut [Vec2]) {
-    let leftmost = |body: &Body, row: u64| body.key - body.key % COLUMN - COLUMN - ROW + row * ROW;
+    let leftmost = |body: &Body, row: u32| body.key - 1 - ROW + row * ROW;
     // The first candidate in the row above, this row and the row below. They only ever advance.
     let mut cursors = [bodies.partition_point(|other| other.key < leftmost(&bodies[first], 0)); 3];
     for ((index, body), push) in (first..).zip(&bodies[first..]).zip(pushes) {
@@ -74,7 +123,7 @@ fn jostle(bodies: &[Body], first: usize, pushes: &mut [Vec2]) {
             let leftmost = leftmost(body, row);
             *cursor += bodies[*cursor..].iter().take_while(|other| other.key < leftmost).count();
             let first = if row == 1 { index.saturating_sub(MOST_PER_ROW / 2).max(*cursor) } else { *cursor };
-            let near = bodies[first..].iter().take(MOST_PER_ROW).take_while(|other| other.key < leftmost + 3 * COLUMN);
+            let near = bodies[first..].iter().take(MOST_PER_ROW).take_while(|other| other.key < leftmost + 3);
             near.for_each(|other| *push += shove(body, other));
         }
     }
@@ -83,11 +132,11 @@ fn jostle(bodies: &[Body], first: usize, pushes: &mut [Vec2]) {
 /// How far `body` should give way to `other`.
 fn shove(body: &Body, other: &Body) -> Vec2 {
     let (apart, room) = (body.point - other.point, body.radius + other.radius);
-    if apart.length_squared() >= room * room || body.radius <= 0.0 || body.index == other.index {
+    if apart.length_squared() >= room * room || body.radius <= 0.0 || body.id == other.id {
         return Vec2::ZERO;
     }
     let away =
-        apart.try_normalize().unwrap_or_else(|| [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][body.key as usize % 4]);
+        apart.try_normalize().unwrap_or_else(|| [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][body.id as usize % 4]);
     let share = other.radius.powi(2) / (body.radius.powi(2) + other.radius.powi(2));
     // The sideways part makes two who meet head-on pass each other and not through each other.
     (away + away.perp() * 0.4) * (room - apart.length()) * share

@@ -116,7 +116,10 @@ pub(super) struct Surroundings<'w, 's> {
     guards: Query<'w, 's, (&'static Position, Has<Captain>), Or<(With<Escort>, With<Captain>)>>,
 }
 
-pub(super) fn update_bands(mut around: Surroundings, mut bands: Query<(Entity, &mut Band, &mut Agent, &Position, &Journey)>) {
+pub(super) fn update_bands(
+    mut around: Surroundings,
+    mut bands: Query<(Entity, &mut Band, &mut Agent, &Position, &Journey)>,
+) {
     let mut bands: Vec<_> = bands.iter_mut().collect();
     bands.sort_by_key(|band| band.1.index);
     for (entity, mut band, mut agent, position, journey) in bands {

@@ -3,7 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Captain, Cart, Gateway, Happening, Incident, Piece, Run, CrowdState, convoys, gates};
+use super::{Board, Captain, Cart, CrowdState, Gateway, Happening, Incident, Piece, Run, convoys, gates};
 use crate::{
     level::limits,
     nav::{Algorithm, CLEARANCE, Cell},

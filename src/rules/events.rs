@@ -8,7 +8,12 @@ use crate::{
     nav::Cell,
 };
 
-pub(super) fn fire_events(mut commands: Commands, run: Res<Run>, mut board: ResMut<Board>, mut gates: Query<&mut Gateway>) {
+pub(super) fn fire_events(
+    mut commands: Commands,
+    run: Res<Run>,
+    mut board: ResMut<Board>,
+    mut gates: Query<&mut Gateway>,
+) {
     for event in run.level.events.iter().filter(|event| ticks(event.at) == run.tick) {
         let mut cover = |from, to, look, incident| {
             for cell in Cell::rectangle(from, to) {

@@ -1,13 +1,16 @@
 //! Where everyone is headed, and where they would be after a change. It works on a copy of the
-//! map and cache, so asking never alters the run.
+//! planner, so asking never alters the run.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{Board, Cart, Command, Run, seconds};
 use crate::{
     nav::{Cell, Ground, Line, Navigator},
-    plugin::{Journey, NavMap, NavSettings, Position, foresee},
+    plugin::{Journey, Link, NavMap, Position},
 };
+
+/// Carts are answered in a pass or two, unless they queue with a crowd.
+const MOST_PASSES: usize = 30;
 
 /// One convoy's way to the King.
 pub(crate) struct Prospect {
@@ -35,8 +38,7 @@ pub(crate) struct Previewer<'w, 's> {
     run: Res<'w, Run>,
     board: Res<'w, Board>,
     map: Res<'w, NavMap>,
-    settings: Res<'w, NavSettings>,
-    carts: Query<'w, 's, (&'static Cart, &'static Position, &'static Journey)>,
+    carts: Query<'w, 's, (&'static Cart, &'static Position, &'static Journey, Entity, &'static Link)>,
 }
 
 impl Previewer<'_, '_> {
@@ -48,12 +50,23 @@ impl Previewer<'_, '_> {
     /// What an accepted command would lead to, if it is one that changes a tile.
     pub fn after(&self, command: Command) -> Option<Forecast> {
         let (cell, ground) = self.change_made_by(command)?;
-        let mut navigator = self.map.navigator().clone();
-        let edit = navigator.edit(cell, ground)?;
+        if self.map.grid().ground(cell) == ground || (self.carts.is_empty() && self.run.level.patrols.is_empty()) {
+            return None;
+        }
         let mut carts: Vec<_> = self.carts.iter().collect();
         carts.sort_by_key(|cart| cart.0.index);
-        let prospect = |(cart, position, now): (&Cart, &Position, &Journey)| {
-            let journey = foresee(&mut navigator, &edit, self.settings.algorithm, (position, now));
+        let ids: Vec<_> = carts.iter().filter_map(|cart| self.map.id_of(cart.3, cart.4)).collect();
+        let mut planner = self.map.planner().clone();
+        planner.set(cell, ground);
+        for _ in 0..MOST_PASSES {
+            planner.plan();
+            if ids.iter().all(|&id| planner.trip(id).waiting().is_none()) {
+                break;
+            }
+        }
+        let prospect = |(cart, position, now, entity, link): (&Cart, &Position, &Journey, Entity, &Link)| {
+            let mut journey = now.clone();
+            self.map.id_of(entity, link).into_iter().for_each(|id| journey.copy_from(planner.trip(id)));
             let arrival_by = |journey| cart.time_to_go(&self.run, journey).map(|time| seconds(self.run.tick) + time);
             let (arrival, arrival_now) = (arrival_by(&journey), arrival_by(now));
             let differs =
@@ -61,7 +74,7 @@ impl Previewer<'_, '_> {
             Prospect { convoy: cart.index, from: position.on_line(), journey, arrival, arrival_now, differs }
         };
         let convoys = carts.into_iter().map(prospect).collect();
-        Some(Forecast { convoys, patrols: self.patrols_on(&mut navigator) })
+        Some(Forecast { convoys, patrols: self.patrols_on(&mut planner.navigator().clone()) })
     }
 
     fn change_made_by(&self, command: Command) -> Option<(Cell, Ground)> {

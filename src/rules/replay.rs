@@ -8,7 +8,7 @@ use crate::level::{Document, Report, write::Tidy};
 
 const VERSION: u32 = 1;
 /// Raised by any change that makes old replays play out differently.
-const SIMULATION: u32 = 1;
+const SIMULATION: u32 = 2;
 
 /// Only `version` and `commands` are needed, so one can be typed by hand.
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -4,7 +4,7 @@
 use bevy::prelude::*;
 
 use super::{
-    Viewport, Picture, Stage,
+    Picture, Stage, Viewport,
     art::{Art, TILE},
     palette::INK,
     ui::text,
@@ -196,7 +196,8 @@ fn show_labels(
 
         let size = computed.size() * computed.inverse_scale_factor();
         let room = Rect { min: viewport.area.min / scale.0, max: viewport.area.max / scale.0 - size };
-        let mut corner = (viewport.to_window(*above) / scale.0 - size * Vec2::new(0.5, 1.0)).min(room.max).max(room.min);
+        let mut corner =
+            (viewport.to_window(*above) / scale.0 - size * Vec2::new(0.5, 1.0)).min(room.max).max(room.min);
         while let Some(other) =
             taken.iter().find(|other| !other.intersect(Rect::from_corners(corner, corner + size)).is_empty())
         {

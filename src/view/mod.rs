@@ -4,7 +4,6 @@ mod art;
 mod canvas;
 mod exchange;
 mod gesture;
-mod viewport;
 pub(crate) mod palette;
 pub(crate) mod panels;
 mod play;
@@ -13,6 +12,7 @@ mod scene;
 mod settings;
 mod sound;
 mod ui;
+mod viewport;
 
 use bevy::{prelude::*, ui::UiSystems};
 
@@ -20,11 +20,11 @@ pub(crate) use {
     art::{Art, Picture},
     canvas::{Canvas, Depth},
     exchange::{Offer, share},
-    viewport::Viewport,
     play::{Action, Mode, Session, begin},
     pointer::Pointer,
     scene::{Gait, sheet_rect},
     ui::Notice,
+    viewport::Viewport,
 };
 
 use crate::{plugin::NavSystems, rules::Run};

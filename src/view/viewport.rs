@@ -150,7 +150,8 @@ mod tests {
 
     #[test]
     fn what_is_under_the_cursor_stays_there_at_any_zoom() {
-        let mut viewport = Viewport { area: Rect::new(0.0, 40.0, 1280.0, 650.0), centre: Vec2::new(20.0, 9.0), ..default() };
+        let mut viewport =
+            Viewport { area: Rect::new(0.0, 40.0, 1280.0, 650.0), centre: Vec2::new(20.0, 9.0), ..default() };
         let cursor = Vec2::new(333.0, 517.0);
         let under = viewport.to_map(cursor);
         for factor in [1.25, 3.1, 100.0, 0.37, 0.001] {

@@ -37,11 +37,12 @@ fn any_number_of_threads_gives_the_same_result() {
     let level = folder
         .run("gen countryside --size 128")
         .out
-        .replace("    king:", "    crowd: (agents: 600, speed: 8),\n    king:");
+        .replace("    king:", "    crowd: (agents: 3200, speed: 8),\n    king:");
     let folder = Folder::with(&[("busy.ron", &level)]);
     let [one, two, five] =
-        [1, 2, 5].map(|threads| folder.run(&format!("sim busy.ron --ticks 200 --threads {threads} --json")));
-    assert!(one.number("reroutes") > 500.0);
+        [1, 2, 5].map(|threads| folder.run(&format!("sim busy.ron --ticks 330 --threads {threads} --json")));
+    // Rocks fall only once all have joined, and so many split every stage between threads.
+    assert!(one.number("map_edits") > 130.0 && one.number("reroutes") > 500.0, "{}", one.out);
     assert_eq!([&two.out, &five.out], [&one.out; 2]);
 }
 

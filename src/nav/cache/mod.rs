@@ -1,8 +1,8 @@
 //! Everything that can answer a request without a search.
 
-mod trivial;
 mod pocket;
 mod routes;
+pub(super) mod trivial;
 
 use super::{Answer, Cell, Edit, Grid, NoRoute, Request, Route, Source};
 use pocket::Pocket;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::nav::{Cell, Grid, NoRoute, Route, direction::Direction, estimate::Estimate, route::Run};
 
-pub(super) fn result(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
+pub(in crate::nav) fn result(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
     let refusal = if !grid.contains(start) || !grid.contains(goal) {
         NoRoute::OutOfBounds
     } else if !grid.ground(start).is_open() {

@@ -44,6 +44,17 @@ impl Grid {
         }
     }
 
+    /// Changes a cell for a search's eyes alone, and returns what it was. Regions and landmarks are
+    /// left as they are, so it must be changed back.
+    pub(in crate::nav) fn swap_ground(&mut self, cell: Cell, ground: Ground) -> Ground {
+        let before = std::mem::replace(&mut self.ground[self.layout.id(cell) as usize], ground);
+        self.count(before, -1);
+        self.count(ground, 1);
+        let layout = self.layout;
+        cell.with_neighbours().into_iter().filter(|&near| layout.contains(near)).for_each(|near| self.derive(near));
+        before
+    }
+
     pub(super) fn count(&mut self, ground: Ground, change: i32) {
         if ground.is_open() {
             let cells = self.cost_counts.entry(ground.half_tile()).or_default();

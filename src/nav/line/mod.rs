@@ -3,14 +3,16 @@
 mod join;
 mod round;
 mod sight;
+mod stretch;
 mod taut;
 
 use glam::Vec2;
 
 pub use sight::CLEARANCE;
 pub(crate) use sight::pieces;
+pub(super) use stretch::{Mark, draw};
 
-use super::{Grid, Route, cost};
+use super::{Grid, Route};
 
 /// One point of a [`Line`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,24 +42,15 @@ pub struct Line {
 impl Line {
     /// Smooths a route that is valid on `grid`.
     pub fn new(grid: &Grid, route: &Route) -> Self {
-        Self::smooth(grid, vec![Waypoint::walked(route.start().centre(), 0.0)], route)
+        let start = Waypoint::walked(route.start().centre(), 0.0);
+        let corners: Vec<_> = std::iter::once(start).chain(route.corners()).collect();
+        let legs = corners.chunk_by(|_, next| !next.hop);
+        Self { waypoints: legs.flat_map(|leg| round::corners(grid, &taut::pull(grid, leg))).collect() }
     }
 
     /// Smooths a route for someone who stands at `origin`, anywhere in its first cell.
     pub(crate) fn from_point(grid: &Grid, origin: Vec2, route: &Route) -> Self {
-        let (lead_in, rest) = join::lead_in(grid, origin, route);
-        Self::smooth(grid, lead_in, &rest)
-    }
-
-    fn smooth(grid: &Grid, mut corners: Vec<Waypoint>, route: &Route) -> Self {
-        let mut remaining = route.cost();
-        for (_, run) in route.runs() {
-            let after = cost::to_tiles(run.remaining);
-            corners.push(Waypoint { point: run.end.centre(), hop: run.way.is_none(), cost: remaining - after });
-            remaining = after;
-        }
-        let legs = corners.chunk_by(|_, next| !next.hop);
-        Self { waypoints: legs.flat_map(|leg| round::corners(grid, &taut::pull(grid, leg))).collect() }
+        Self { waypoints: draw(grid, origin, route, usize::MAX).into_iter().map(|mark| mark.waypoint).collect() }
     }
 
     /// Every point, from the start to the goal.

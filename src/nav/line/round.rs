@@ -11,6 +11,8 @@ const REACHES: [f32; 3] = [1.5, 0.75, 0.35];
 const NEARLY_STRAIGHT: f32 = 0.99;
 /// Curve points lie on a lattice this fine, so they are exact in binary and in print.
 const LATTICE: f32 = 128.0;
+/// The points that stand for a corner that is rounded.
+pub(super) const POINTS: usize = 5;
 
 pub(super) fn corners(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {
     let mut rounded = vec![leg[0]];
@@ -30,7 +32,7 @@ pub(super) fn corners(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {
 }
 
 /// The way from `from` to `next` along a quadratic Bézier curve, if it is legal and no dearer.
-fn curve(grid: &Grid, from: Vec2, corner: Waypoint, next: Waypoint, reach: f32) -> Option<[Waypoint; 6]> {
+fn curve(grid: &Grid, from: Vec2, corner: Waypoint, next: Waypoint, reach: f32) -> Option<[Waypoint; POINTS + 1]> {
     let (inward, outward) = (corner.point - from, next.point - corner.point);
     let reach = reach.min(inward.length() * 0.9).min(outward.length() * 0.5);
     let (inward, outward) = (inward.try_normalize()?, outward.try_normalize()?);
@@ -42,7 +44,7 @@ fn curve(grid: &Grid, from: Vec2, corner: Waypoint, next: Waypoint, reach: f32) 
         (point * LATTICE).round() / LATTICE
     };
     let points = [from, on_curve(0.0), on_curve(0.25), on_curve(0.5), on_curve(0.75), on_curve(1.0), next.point];
-    let mut waypoints = [next; 6];
+    let mut waypoints = [next; POINTS + 1];
     // The short middle pieces are the likeliest to fail and the cheapest to check.
     for piece in [2, 3, 1, 4, 0, 5] {
         waypoints[piece] = Waypoint::walked(points[piece + 1], grid.drawn_cost(points[piece], points[piece + 1])?);

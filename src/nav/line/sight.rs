@@ -35,7 +35,9 @@ impl Grid {
         for (cell, length) in pieces(from, to) {
             let ground = self.ground(cell);
             total += length * ground.cost()?;
-            let against = ground.arrow().is_some_and(|arrow| arrow.vector().dot(to - from) < 0.0);
+            // A diagonal through a corner may stray into the cell beside it, by rounding.
+            let against =
+                length > slack.into() && ground.arrow().is_some_and(|arrow| arrow.vector().dot(to - from) < 0.0);
             let mut walls = self.walls_around(self.layout().id(cell)).iter();
             if against || walls.any(|way| crowds(cell.step(way, 1), from, to, slack)) {
                 return None;
@@ -80,12 +82,16 @@ impl Grid {
 
 /// The cells that a segment crosses, in order, each with the length that lies in it.
 pub(crate) fn pieces(from: Vec2, to: Vec2) -> impl Iterator<Item = (Cell, f64)> {
-    let mut cell = Cell::containing(from);
+    let (mut cell, last) = (Cell::containing(from), Cell::containing(to));
     let (origin, delta) = (from.as_dvec2(), to.as_dvec2() - from.as_dvec2());
     let (length, sign) = (delta.length(), delta.signum());
     let mut done = 0.0;
     std::iter::from_fn(move || {
         while done < 1.0 {
+            if cell == last {
+                let rest = (1.0 - std::mem::replace(&mut done, 1.0)) * length;
+                return (rest > TOUCH || length <= TOUCH).then_some((cell, rest));
+            }
             let edges = (cell.centre().as_dvec2() + sign * 0.5 - origin) / delta;
             let exits = DVec2::select(delta.cmpeq(DVec2::ZERO), DVec2::INFINITY, edges);
             let exit = exits.min_element().clamp(done, 1.0);

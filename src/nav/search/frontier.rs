@@ -23,7 +23,7 @@ struct Node {
 
 const _: () = assert!(size_of::<Node>() == 16);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::nav) struct Frontier<O> {
     nodes: Vec<Node>,
     generation: u16,

@@ -6,7 +6,7 @@ mod retrace;
 mod successors;
 mod trace;
 
-pub(crate) use trace::{SearchEvent, Trace, Observer};
+pub(crate) use trace::{Observer, SearchEvent, Trace};
 
 use super::{
     Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost, direction::Direction, grid::CellId,
@@ -19,6 +19,7 @@ pub(super) use {
 
 /// A search that can stop and resume, as long as the grid stays the same in between.
 /// Its memory is reused by the next one.
+#[derive(Clone)]
 pub(crate) struct Search<O = BestFirst> {
     request: Request,
     frontier: Frontier<O>,
@@ -31,6 +32,7 @@ pub(crate) struct Search<O = BestFirst> {
 }
 
 /// The cell nearest to the goal so far. Cells close in order of cost, which settles ties.
+#[derive(Clone)]
 struct Fallback {
     best: Cell,
     /// No reachable cell is nearer than this, squared.

@@ -22,7 +22,7 @@ pub(crate) trait OpenList {
 }
 
 /// The least total estimate first, and of those the nearest to the goal.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct BestFirst {
     pub(in crate::nav) estimate: Estimate,
     pub(in crate::nav) queue: Queue,
@@ -52,7 +52,7 @@ type Key = Reverse<u128>;
 
 /// A binary heap, with the latest best entry held outside it: with a good heuristic that is
 /// usually the next to be expanded, and so never enters the heap.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::nav) struct Queue {
     held: Option<Key>,
     heap: BinaryHeap<Key>,

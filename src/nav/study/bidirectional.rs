@@ -8,7 +8,7 @@ use crate::nav::{
     direction::Direction,
     grid::CellId,
     route::Run,
-    search::{Frontier, Link, OpenList, Observer},
+    search::{Frontier, Link, Observer, OpenList},
 };
 
 /// From the start, and from the goal.

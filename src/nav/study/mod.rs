@@ -16,7 +16,7 @@ pub(crate) use open_list::OpenListKind;
 
 use super::{
     Algorithm, Answer, Grid, Navigator, Request,
-    search::{Search, Observer},
+    search::{Observer, Search},
 };
 use open_list::Chosen;
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{frame::tile_pos, queue::SearchTrace, *};
+use super::{agent::SearchTrace, tilemap::tile_pos, *};
 use crate::nav::{
     Cell, NoRoute,
     testing::{Sketch, ground},

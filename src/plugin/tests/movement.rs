@@ -40,7 +40,7 @@ fn a_wall_ahead_is_never_entered_even_while_the_route_is_pending() {
     let mut stage = Stage::drawn("S.......G/.........");
     let agent = stage.walker(6.0);
     stage.ticks(10);
-    stage.settings().requests_per_tick = 0;
+    (stage.settings().requests_per_tick, stage.settings().detours_per_tick) = (0, 0);
     stage.set((4, 0), '#');
     stage.ticks(120);
     assert_eq!(stage.state(agent), AgentState::Waiting);

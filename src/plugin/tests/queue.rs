@@ -37,15 +37,26 @@ fn edits_between_slices_neither_spoil_nor_starve_a_search() {
         let (mut stage, mut rng) = (detour(), Pcg32::seed_from_u64(seed));
         let agent = stage.walker(0.0);
         for tick in 0.. {
-            assert!(tick < 12, "starved");
+            assert!(tick < 25, "starved");
             stage.set((30, stage.sketch.any_cell(&mut rng).y / 2 + 29), '.');
-            stage.set((10 + tick, 10), '#');
+            stage.set((5 + tick, 10), '#');
             stage.tick();
-            if let Some(route) = stage.get::<Journey>(agent).route() {
-                stage.sketch.judge_route(route, stage.sketch.cheapest(route.start(), route.goal()).unwrap());
+            if has_route(&stage, agent) {
                 break;
             }
         }
+        let excess_and_bound = |stage: &Stage| {
+            let (journey, sketch) = (stage.get::<Journey>(agent), &stage.sketch);
+            let route = journey.route().unwrap();
+            (
+                sketch.walk(route) - sketch.cheapest(route.start(), route.goal()).unwrap(),
+                journey.excess_bound().unwrap(),
+            )
+        };
+        let (excess, bound) = excess_and_bound(&stage);
+        assert!(excess <= bound + 1e-4);
+        stage.ticks(80);
+        assert!(matches!(excess_and_bound(&stage), (..1e-4, 0.0)));
     }
 }
 
@@ -169,7 +180,7 @@ fn a_detour_is_undone_when_its_obstacle_goes() {
     let agent = stage.walker(0.0);
     stage.tick();
     stage.settings().requests_per_tick = 0;
-    let cost = |stage: &Stage| stage.get::<Journey>(agent).remaining_cost();
+    let cost = |stage: &Stage| stage.get::<Journey>(agent).route().unwrap().cost();
     let before = cost(&stage);
     // The second detour replaces part of the first, whose obstacle goes first.
     for symbol in ['#', '.'] {

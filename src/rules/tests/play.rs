@@ -89,7 +89,8 @@ fn a_preview_tells_the_arrival_to_the_tick() {
         let command = Command::Place { at: dice.cell(&level.map), piece };
         let mut simulation = Simulation::new(level, Vec::new());
         simulation.play_until(dice.below(3) * 100);
-        let forecast = simulation.world().run_system_once(move |previewer: Previewer| previewer.after(command)).unwrap();
+        let forecast =
+            simulation.world().run_system_once(move |previewer: Previewer| previewer.after(command)).unwrap();
         if apply(simulation.world(), command).is_ok() {
             let prospect = forecast.unwrap().convoys.remove(0);
             simulation.play_until(u32::MAX);

@@ -10,7 +10,7 @@ use crate::{
     nav::Algorithm,
     platform,
     plugin::NavSettings,
-    rules::{Command, PieceKind, Run, Stamped, CrowdState},
+    rules::{Command, CrowdState, PieceKind, Run, Stamped},
     view::{Menu, Notice, Pointer, Screen, Stage},
 };
 

@@ -9,7 +9,7 @@ use crate::{
     level::{Level, Source, write},
     platform::Store,
     rules::{self, Outcome, Replay, Run, Stamped},
-    view::{Viewport, Menu, Notice, Screen, Stage},
+    view::{Menu, Notice, Screen, Stage, Viewport},
 };
 
 /// The seconds between the last tick and the results, to see how it ended.

@@ -6,7 +6,7 @@ use super::{Mode, Session};
 use crate::{
     nav::{Arrow, Cell},
     rules::{
-        self, Board, Cart, Command, Forecast, Gateway, Previewer, Piece, PieceKind, Prospect, Referee, Refusal, Run,
+        self, Board, Cart, Command, Forecast, Gateway, Piece, PieceKind, Previewer, Prospect, Referee, Refusal, Run,
         Started,
     },
     view::{Action, Canvas, Depth, Gait, Menu, Notice, Picture, Pointer, Screen, Stage, canvas::PIXEL, palette},

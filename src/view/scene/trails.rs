@@ -9,7 +9,7 @@ use crate::{
     nav::Waypoint,
     plugin::{Journey, Position},
     rules::{Captain, Cart, Run},
-    view::{Canvas, Depth, Viewport, Picture, Stage, canvas::PIXEL, palette, play::Hover},
+    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Hover},
 };
 
 pub(super) fn plugin(app: &mut App) {

@@ -7,7 +7,7 @@ use crate::{
     nav::Cell,
     plugin::{Agent, AgentState, Journey, MapFrame, NavSystems},
     rules::{Band, Bandit, Captain, Cart, Happening, Incident, Mood, Run, Traveller, seconds},
-    view::{Canvas, Depth, Viewport, Picture, Stage, canvas::PIXEL, palette, play::Hover},
+    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Hover},
 };
 
 /// The tiles walked in one frame of a walk cycle.

@@ -3,15 +3,16 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
+    crowd_gauge::CrowdGauge,
     focus::Lit,
     widgets::{Does, button_height, button_node, column, icon, row, text},
 };
 use crate::{
     level::{Look, Tile},
     nav::Ground,
-    rules::{Board, PieceKind, Run, CrowdState, seconds},
+    rules::{Board, CrowdState, PieceKind, Run, seconds},
     view::{
-        Action, Viewport, Menu, Mode, Picture, Pointer, Screen, Session, Stage,
+        Action, Menu, Mode, Picture, Pointer, Screen, Session, Stage, Viewport,
         art::Art,
         palette::{CORAL, CREAM, GOLD, MUTED, SHADE},
         play::{Hover, Tool},
@@ -154,6 +155,7 @@ struct Facts<'w> {
     pointer: Res<'w, Pointer>,
     hover: Res<'w, Hover>,
     crowd: Option<Res<'w, CrowdState>>,
+    gauge: Res<'w, CrowdGauge>,
 }
 
 impl Facts<'_> {
@@ -173,7 +175,8 @@ impl Facts<'_> {
                 (format!("Pieces {}, par {}", run.pieces_used, goal.par), warning_if(run.pieces_used > goal.par))
             }
             (Readout::Pieces, None) => {
-                (self.crowd.as_ref().map(|crowd| format!("{} agents", crowd.size())).unwrap_or_default(), CREAM)
+                let size = self.crowd.iter().map(|crowd| format!("{} agents", crowd.size()));
+                (size.chain(self.gauge.summary()).collect::<Vec<_>>().join(": "), CREAM)
             }
             (Readout::Hint, _) => (self.hint().chars().take(300).collect(), CREAM),
             (Readout::Stock(kind), _) => {

@@ -1,5 +1,6 @@
 //! The HUD and the menus. They are laid out for 960 x 540, and scaled up for larger windows.
 
+mod crowd_gauge;
 mod focus;
 mod hud;
 mod levels;
@@ -15,6 +16,7 @@ pub(super) use widgets::text;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((focus::plugin, hud::plugin, levels::plugin, menus::plugin, notice::plugin, results::plugin))
+        .add_plugins(crowd_gauge::plugin)
         .add_systems(PreUpdate, scale_to_window)
         .add_systems(Update, widgets::size_buttons);
 }

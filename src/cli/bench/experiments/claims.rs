@@ -13,7 +13,7 @@ use crate::{
     },
     nav::{
         Cell, Movement, Navigator, Request,
-        study::{Heuristic, Method, OpenListKind, Strategy, Searcher},
+        study::{Heuristic, Method, OpenListKind, Searcher, Strategy},
     },
 };
 

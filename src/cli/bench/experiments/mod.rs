@@ -1,6 +1,8 @@
 //! Named, seeded experiments on generated maps.
 
 mod claims;
+#[cfg(feature = "plugin")]
+mod crowds;
 mod engine;
 
 use super::table::Table;
@@ -29,6 +31,15 @@ pub(super) enum Experiment {
     Redrawn,
     /// The time of a cache hit
     Cache,
+    /// 10,000 agents under an edit every tick
+    #[cfg(feature = "plugin")]
+    Storm,
+    /// 50,000 agents on 16 goals
+    #[cfg(feature = "plugin")]
+    Town,
+    /// 10,000 agents ordered to one goal at once
+    #[cfg(feature = "plugin")]
+    Rally,
 }
 
 impl Experiment {
@@ -43,6 +54,12 @@ impl Experiment {
             Self::Countryside => engine::countryside(seed),
             Self::Redrawn => engine::redrawn(seed),
             Self::Cache => engine::cache(seed),
+            #[cfg(feature = "plugin")]
+            Self::Storm => crowds::storm(seed),
+            #[cfg(feature = "plugin")]
+            Self::Town => crowds::town(seed),
+            #[cfg(feature = "plugin")]
+            Self::Rally => crowds::rally(seed),
         }
     }
 }

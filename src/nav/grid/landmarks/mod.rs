@@ -116,7 +116,10 @@ impl Grid {
         };
         let is_done = precomputation.advance(&self.landmarks.floor, work);
         self.landmarks.state = if is_done {
-            State::Ready(Arc::new(LandmarkTable { distances: precomputation.distances, unit: precomputation.flood.unit }))
+            State::Ready(Arc::new(LandmarkTable {
+                distances: precomputation.distances,
+                unit: precomputation.flood.unit,
+            }))
         } else {
             State::Preparing(precomputation)
         };

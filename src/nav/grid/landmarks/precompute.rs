@@ -1,7 +1,7 @@
 //! Places the landmarks and charts their distances, a slice at a time. Each new one goes on the
 //! cell that is furthest from all the others.
 
-use super::{LandmarkDistances, COUNT, flood::Flood};
+use super::{COUNT, LandmarkDistances, flood::Flood};
 use crate::nav::{Grid, Ground, cost::Cost, grid::CellId};
 
 /// Units for a straight and a diagonal step on the cheapest ground, finest first. Each pair is as
@@ -27,7 +27,8 @@ impl Precomputation {
     pub fn new(grid: &Grid, floor: &[u32]) -> Self {
         let cheapest =
             floor.iter().copied().filter(|&half| half != 0).min().map_or(Ground::GRASS.half_tile(), Cost::from);
-        let (mut flood, seed) = (Flood::new(grid, floor), grid.layout.id(grid.cell_of_largest_region().unwrap_or_default()));
+        let (mut flood, seed) =
+            (Flood::new(grid, floor), grid.layout.id(grid.cell_of_largest_region().unwrap_or_default()));
         flood.rescale(cheapest, COARSEST);
         flood.start(seed);
         Self {

@@ -1,0 +1,45 @@
+//! How far a route may be from the cheapest.
+
+use crate::nav::{Route, cost::Cost};
+
+#[derive(Clone, Default)]
+pub(super) struct Bound {
+    /// The most that the route can cost above the cheapest, on the map as it is.
+    pub gap: Cost,
+    pub floor: Option<Floor>,
+}
+
+/// The cheapest route if every cell were as easy as it has ever been. Walls may come and go, and it
+/// stays a lower bound, and the best route to go back to.
+#[derive(Clone)]
+pub(super) struct Floor {
+    pub route: Route,
+    /// The most that the walked route costs above it. No edit can take the other gap past this one.
+    pub gap: Cost,
+}
+
+impl Bound {
+    /// For a route that costs `new` in place of `old`.
+    pub fn moved(mut self, old: Cost, new: Cost) -> Self {
+        for gap in self.floor.iter_mut().map(|floor| &mut floor.gap).chain([&mut self.gap]) {
+            *gap = (*gap + new).saturating_sub(old);
+        }
+        self
+    }
+
+    /// Forgets the detours that lie behind the start of `route`.
+    pub fn tighten(&mut self, route: &Route) {
+        self.gap = self.gap.min(route.fixed_cost());
+        if let Some(floor) = &mut self.floor
+            && let Some(rest) = floor.route.rest_from_corner(route.start())
+        {
+            *floor = Floor { gap: route.fixed_cost().saturating_sub(rest.fixed_cost()), route: rest };
+            self.gap = self.gap.min(floor.gap);
+        }
+    }
+
+    /// The widest that an easier cell could make the gap.
+    pub fn widest(&self) -> Cost {
+        self.floor.as_ref().map_or(Cost::MAX, |floor| floor.gap)
+    }
+}

@@ -1,0 +1,121 @@
+//! What edits do to agents: they break lines, widen bounds and move those who are walled in.
+
+use super::{AgentId, Planner, Reason, path::Damage, trip::Way};
+use crate::nav::{Cell, Edit, Ground};
+
+impl Planner {
+    /// Changes one cell. The agents that this affects are dealt with before anyone next walks.
+    pub fn set(&mut self, cell: Cell, ground: Ground) {
+        let before = self.grid().ground(cell);
+        if let Some(edit) = self.navigator.edit(cell, ground) {
+            self.floor_fell |= self.history.note(cell, before, ground);
+            self.edits.push(edit);
+        }
+    }
+
+    pub(crate) fn invalidate(&mut self) {
+        if self.edits.is_empty() {
+            return;
+        }
+        let edits = std::mem::take(&mut self.edits);
+        self.pins_outdated = true;
+        if std::mem::take(&mut self.floor_fell) {
+            self.forget_floor();
+        }
+        if edits.iter().any(Edit::eases) {
+            self.widen_bounds(&edits);
+        }
+        for agent in std::mem::take(&mut self.walled_in).iter() {
+            self.place(agent, self.walkers[agent.index()].point);
+        }
+        for edit in &edits {
+            for agent in self.index.agents_near(edit.cell) {
+                self.check(agent, edit);
+            }
+        }
+    }
+
+    fn forget_floor(&mut self) {
+        self.shared.forget_floor();
+        self.lanes.iter_mut().for_each(super::lane::Lane::forget_floor);
+        for (index, plan) in self.plans.iter_mut().enumerate() {
+            if let Way::Sound(path) | Way::Broken(path, _) = &mut plan.way
+                && path.bound.floor.take().is_some()
+            {
+                self.improvable.insert(AgentId(index as u32));
+            }
+        }
+    }
+
+    /// Lowers what the cheapest route may cost, for those who are not known to be safe from that.
+    fn widen_bounds(&mut self, edits: &[Edit]) {
+        let mut widened = Vec::new();
+        for agent in self.improvable.iter() {
+            let (plan, walker) = (&mut self.plans[agent.index()], &self.walkers[agent.index()]);
+            if plan.is_shut_out() {
+                widened.push(agent);
+            } else if let (Way::Sound(path), true) | (Way::Broken(path, _), _) = (&mut plan.way, walker.is_under_way())
+            {
+                let ((start, cost), goal) = (path.anchor(walker), path.route.goal());
+                let cheapest = edits.iter().filter_map(|edit| edit.cheapest_through(start, goal)).min();
+                let gain = cheapest.map_or(0, |cheapest| cost.saturating_sub(cheapest)).min(path.bound.widest());
+                if gain > path.bound.gap {
+                    path.bound.gap = gain;
+                    widened.push(agent);
+                }
+            }
+        }
+        for agent in widened {
+            self.want(agent, Reason::Shortcut);
+        }
+    }
+
+    fn check(&mut self, agent: AgentId, edit: &Edit) {
+        let (walker, grid) = (&mut self.walkers[agent.index()], self.navigator.grid());
+        if walker.cell() == edit.cell && !self.details[agent.index()].is_tracked && !grid.ground(edit.cell).is_open() {
+            return self.place(agent, edit.cell.centre());
+        }
+        let damage = match &mut self.plans[agent.index()].way {
+            Way::Sound(path) if walker.is_under_way() => {
+                if path.trim(walker) {
+                    self.changed.insert(agent);
+                }
+                path.damage(grid, walker, edit)
+            }
+            Way::Broken(path, _) => path.damage(grid, walker, edit),
+            _ => None,
+        };
+        let Some(damage) = damage else { return };
+        if damage > Damage::Outdated {
+            let reason = if edit.eases() {
+                Reason::Shortcut
+            } else if grid.ground(edit.cell).is_open() && grid.ground(edit.cell).arrow().is_none() {
+                Reason::Dearer
+            } else {
+                Reason::Blocked
+            };
+            self.break_path(agent, damage, reason);
+        }
+        let to_repair = &mut self.details[agent.index()].to_repair;
+        to_repair.push(edit.cell);
+        if to_repair.len() == 1 {
+            self.repairs[usize::from(damage == Damage::Outdated)].push_back(agent);
+        }
+    }
+
+    fn break_path(&mut self, agent: AgentId, damage: Damage, reason: Reason) {
+        let plan = &mut self.plans[agent.index()];
+        match std::mem::take(&mut plan.way) {
+            Way::Sound(path) => {
+                (plan.way, plan.asking) = (Way::Broken(path, damage), Some((reason, self.stats.passes)));
+                self.stop(agent);
+                if !self.details[agent.index()].to_repair.is_empty() {
+                    self.repairs[0].push_back(agent);
+                }
+                self.changed.insert(agent);
+            }
+            Way::Broken(path, earlier) => plan.way = Way::Broken(path, damage.max(earlier)),
+            other => plan.way = other,
+        }
+    }
+}

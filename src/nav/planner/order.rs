@@ -1,0 +1,112 @@
+//! What an agent is asked to do, and what it reports.
+
+use crate::nav::{Algorithm, Cell, NoRoute, Request, Source};
+
+/// How soon a request is served. One that has waited long enough goes before newer ones of any
+/// priority, so none starves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Priority {
+    /// Before the others.
+    High,
+    /// As if it had come 8 ticks later than a high one.
+    #[default]
+    Normal,
+    /// As if it had come 60 ticks later than a high one.
+    Low,
+}
+
+impl Priority {
+    pub(super) fn delay(self) -> u64 {
+        match self {
+            Self::High => 0,
+            Self::Normal => 8,
+            Self::Low => 60,
+        }
+    }
+}
+
+/// Where an agent should go. In Bevy, insert or change it to give an order, and remove it to cancel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Component))]
+#[non_exhaustive]
+pub struct Destination {
+    /// The goal.
+    pub cell: Cell,
+    /// How soon the request is served.
+    pub priority: Priority,
+    /// See [`Request::partial`].
+    pub partial: bool,
+    /// See [`Request::bypass_cache`].
+    pub bypass_cache: bool,
+    /// See [`Request::limit`].
+    pub limit: Option<u64>,
+}
+
+impl Destination {
+    /// An order to go all the way to `cell`.
+    pub fn new(cell: Cell) -> Self {
+        Self { cell, priority: Priority::default(), partial: false, bypass_cache: false, limit: None }
+    }
+
+    pub(super) fn request(self, start: Cell, algorithm: Algorithm) -> Request {
+        let Self { cell: goal, partial, bypass_cache, limit, .. } = self;
+        Request { start, goal, algorithm, bypass_cache, partial, limit }
+    }
+}
+
+/// Why an agent asked for a route.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// It was given a destination.
+    Ordered,
+    /// An edit blocked its line.
+    Blocked,
+    /// An edit made its line dearer.
+    Dearer,
+    /// An edit may have opened a better way.
+    Shortcut,
+    /// It was blocked, and has been walking a repaired line that may not be the cheapest.
+    Detoured,
+    /// It was teleported, or moved out of a wall.
+    Displaced,
+    /// It had no clear line to its place in formation.
+    CutOff,
+}
+
+/// How an agent's latest request was answered.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct LastAnswer {
+    /// Why it asked.
+    pub reason: Reason,
+    /// Where the answer came from.
+    pub source: Source,
+    /// The nodes expanded for it.
+    pub expanded: u64,
+}
+
+/// What an agent is doing or, if it is not moving, why not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum AgentState {
+    /// It has nowhere to go.
+    Idle,
+    /// Its request is in the queue.
+    Waiting,
+    /// It is walking.
+    Moving,
+    /// It is spending a portal's cost.
+    InPortal,
+    /// The plugin's `Agent::held` is set.
+    Held,
+    /// It is at its place beside its leader.
+    InFormation,
+    /// It is at its destination.
+    Arrived,
+    /// It is at the end of a partial route, and goes on if a way opens.
+    AsNearAsPossible,
+    /// It has no route, and asks again when the map gets easier.
+    NoRoute(NoRoute),
+}

@@ -1,0 +1,93 @@
+//! Who is served next: whoever's line may be furthest from the cheapest.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use super::AgentId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    /// It has a new order, or no line at all, and should be served by this pass.
+    Due(u64),
+    /// The bits of its bound over its remaining cost.
+    Gap(Reverse<u32>),
+}
+
+impl Rank {
+    pub fn of_share(share: f64) -> Self {
+        Self::Gap(Reverse((share as f32).to_bits()))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    pub rank: Rank,
+    /// An answer for an older version of the map would tell the agent nothing new.
+    pub version: u64,
+    /// Set once a route has proved impossible to fit to the map, as one from the floor then would be.
+    pub is_live_only: bool,
+}
+
+impl Ticket {
+    pub fn new(rank: Rank, version: u64) -> Self {
+        Self { rank, version, is_live_only: false }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Queue {
+    order: BTreeSet<(Rank, AgentId)>,
+    tickets: Vec<Option<Ticket>>,
+    urgent: usize,
+}
+
+impl Queue {
+    /// Asking again never loses an earlier place, and never raises the version, so nobody starves.
+    pub fn ask(&mut self, agent: AgentId, mut ticket: Ticket) {
+        if let Some(earlier) = self.withdraw(agent) {
+            ticket = Ticket { rank: ticket.rank, ..earlier };
+            if let Rank::Due(_) = earlier.rank {
+                ticket.rank = ticket.rank.min(earlier.rank);
+            }
+        }
+        self.tickets.resize(self.tickets.len().max(agent.index() + 1), None);
+        self.tickets[agent.index()] = Some(ticket);
+        self.order.insert((ticket.rank, agent));
+        self.urgent += usize::from(matches!(ticket.rank, Rank::Due(_)));
+    }
+
+    /// Keeps its place, for an answer on the map as it is.
+    pub fn renew(&mut self, agent: AgentId, version: u64) {
+        self.tickets[agent.index()]
+            .iter_mut()
+            .for_each(|ticket| (ticket.version, ticket.is_live_only) = (version, true));
+    }
+
+    pub fn withdraw(&mut self, agent: AgentId) -> Option<Ticket> {
+        let ticket = self.tickets.get_mut(agent.index())?.take()?;
+        self.order.remove(&(ticket.rank, agent));
+        self.urgent -= usize::from(matches!(ticket.rank, Rank::Due(_)));
+        Some(ticket)
+    }
+
+    pub fn ticket(&self, agent: AgentId) -> Option<Ticket> {
+        *self.tickets.get(agent.index())?
+    }
+
+    pub fn is_urgent(&self, agent: AgentId) -> bool {
+        self.ticket(agent).is_some_and(|ticket| matches!(ticket.rank, Rank::Due(_)))
+    }
+
+    /// Those who are due, or else the others, worst first.
+    pub fn waiting(&self, urgent: bool) -> impl Iterator<Item = AgentId> {
+        let first_gap = (Rank::Gap(Reverse(u32::MAX)), AgentId(0));
+        (if urgent { self.order.range(..first_gap) } else { self.order.range(first_gap..) }).map(|entry| entry.1)
+    }
+
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    pub fn urgent(&self) -> usize {
+        self.urgent
+    }
+}

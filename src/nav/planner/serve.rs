@@ -1,0 +1,239 @@
+//! Deals the head of the queue out to lanes and distance fields, and runs them within a budget.
+//!
+//! They run side by side over the shared map and write nothing to it. Their results are then applied
+//! in order, so the outcome is the same on any number of threads.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use super::{
+    AgentId, Host, Phase, Planner,
+    lane::{ANSWER_WORK, Job, LANES},
+    shared::{FieldKey, Layer},
+    trip::Way,
+};
+use crate::nav::{Algorithm, Cell, Request, cache::trivial, field::DistanceField};
+
+/// About how many cells of a field are measured in the time of one expansion.
+const CELLS_PER_WORK: u64 = 8;
+/// Bettering lines that are walked stops at one part in this many of the budget.
+const SPARE_PARTS: u64 = 3;
+/// However much repairs have taken, the queue gets one part in this many.
+const LEAST_PARTS: u64 = 10;
+/// Enough to fill a field, read it, and spend what that leaves.
+const ROUNDS: usize = 3;
+
+/// One round's work, but for the lanes' own lists.
+#[derive(Default)]
+struct Deal {
+    /// The jobs that a field can answer now.
+    reads: Vec<Job>,
+    /// The fields that must spread, each with the cells that are waiting for it.
+    fills: BTreeMap<FieldKey, Vec<Cell>>,
+    /// Requests for one goal share a lane, where each can use what the ones before it found.
+    lanes: HashMap<Cell, usize>,
+}
+
+impl Planner {
+    /// Spends what repairs have left of the tick's budget.
+    pub(crate) fn serve(&mut self, repair_work: u64, host: Host) {
+        let whole = self.settings.expansions_per_tick;
+        self.shared.prune(&self.history, self.room_for_fields());
+        let [urgent, spare] = [whole, whole.div_ceil(SPARE_PARTS)]
+            .map(|budget| budget.saturating_sub(repair_work).max(whole.div_ceil(LEAST_PARTS)));
+        let mut spent = self.resume([urgent, spare], host);
+        let most_requests = self.stats.requests + self.settings.requests_per_tick as u64;
+        for (is_urgent, budget) in [(true, urgent), (false, spare)] {
+            for _ in 0..ROUNDS {
+                let requests = most_requests.saturating_sub(self.stats.requests) as usize;
+                match self.round(is_urgent, budget.saturating_sub(spent), requests, host) {
+                    0 => break,
+                    work => spent += work,
+                }
+            }
+        }
+        self.is_behind = self.queue.len() > self.queue.urgent();
+    }
+
+    fn room_for_fields(&self) -> usize {
+        self.settings.field_memory / DistanceField::bytes_for(self.grid())
+    }
+
+    /// Whether the agent is still asking what this job answers, from wherever it now stands.
+    fn still_wants(&self, job: &Job) -> bool {
+        let Some(agent) = job.agent else { return true };
+        let order = self.queue.ticket(agent).and(self.plans[agent.index()].order);
+        order.is_some_and(|order| order.request(job.request.start, self.settings.algorithm) == job.request)
+    }
+
+    /// Goes on with paused searches, each on the map as it was when it began. Returns the work done.
+    fn resume(&mut self, [urgent, spare]: [u64; 2], host: Host) -> u64 {
+        for lane in 0..LANES {
+            let is_live = self.lanes[lane]
+                .paused
+                .is_some_and(|job| self.still_wants(&job) && self.history.remembers(job.version));
+            self.lanes[lane].paused.take_if(|_| !is_live);
+        }
+        let paused: Vec<_> = self.lanes.iter().filter_map(|lane| lane.paused).collect();
+        let is_urgent = |job: &Job| job.agent.is_some_and(|agent| self.queue.is_urgent(agent));
+        let (budget, rivals) =
+            if paused.iter().any(is_urgent) { (urgent, self.queue.urgent()) } else { (spare, self.queue.len()) };
+        let share = budget.div_ceil(rivals.clamp(paused.len().max(1), LANES) as u64);
+        let mut versions: Vec<_> = paused.iter().map(|job| job.version).collect();
+        versions.sort_unstable();
+        versions.dedup();
+
+        let floor = paused
+            .iter()
+            .any(|job| job.layer == Layer::Floor)
+            .then(|| self.history.floor(self.navigator.grid()))
+            .flatten();
+        let mut left = [share; LANES];
+        for version in versions {
+            let lanes = self
+                .lanes
+                .iter_mut()
+                .zip(&mut left)
+                .filter(|(lane, _)| lane.paused.is_some_and(|job| job.version == version));
+            self.navigator.as_it_was(self.history.since(version).rev(), |past| {
+                host.each(lanes, |(lane, left)| lane.work(past, floor.as_deref(), left));
+            });
+        }
+        (host.lap)(Phase::Search);
+        self.deliver(Vec::new(), host);
+        left.iter().map(|left| share - left).sum()
+    }
+
+    /// Returns the work done.
+    fn round(&mut self, is_urgent: bool, budget: u64, requests: usize, host: Host) -> u64 {
+        if budget == 0 {
+            return 0;
+        }
+        let most_reads = budget.div_ceil(ANSWER_WORK) as usize;
+        let mut deal = Deal::default();
+        for agent in self.queue.waiting(is_urgent).take(requests.min(most_reads)).collect::<Vec<_>>() {
+            if let Some(job) = self.job_for(agent) {
+                self.deal(job, &mut deal);
+            }
+        }
+        if self.pins_outdated && !is_urgent {
+            let pins = self.navigator.unanswered_pins();
+            self.pins_outdated = !pins.is_empty();
+            for pin in pins {
+                let request = Request { algorithm: self.settings.algorithm, ..pin };
+                let job =
+                    Job { agent: None, request, layer: Layer::Live, version: self.history.version, is_traced: false };
+                self.deal_to_lane(job, &mut deal);
+            }
+        }
+        let reading = deal.reads.len() as u64 * ANSWER_WORK;
+        (host.lap)(Phase::Cache);
+        let working = self.work(&deal.fills, budget.saturating_sub(reading), host);
+        (host.lap)(Phase::Search);
+        self.deliver(deal.reads, host);
+        reading + working
+    }
+
+    /// What would do most to narrow the agent's gap.
+    fn job_for(&mut self, agent: AgentId) -> Option<Job> {
+        let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
+        let (order, is_traced) = (plan.order?, self.details[agent.index()].is_traced);
+        let is_running = self.lanes.iter().any(|lane| lane.paused.is_some_and(|job| job.agent == Some(agent)));
+        if is_running || (matches!(plan.way, Way::Broken(..)) && !self.queue.is_urgent(agent)) {
+            return None;
+        }
+        let request = order.request(walker.cell(), self.settings.algorithm);
+
+        // While the queue is behind, a route on the floor keeps an agent near the cheapest with no more searches.
+        let has_room = self.shared.fields.contains_key(&(Layer::Floor, order.cell))
+            || self.shared.fields.len() < self.room_for_fields();
+        let wants_floor = self.is_behind
+            && !self.history.is_at_floor()
+            && !(is_traced || plan.is_shut_out() || self.queue.ticket(agent)?.is_live_only)
+            && plan.path().is_none_or(|path| path.bound.floor.is_none())
+            && is_plain(&request)
+            && (has_room || !self.shared.is_shared(order.cell));
+        let layer =
+            if wants_floor && self.history.floor(self.navigator.grid()).is_some() { Layer::Floor } else { Layer::Live };
+        Some(Job { agent: Some(agent), request, layer, version: self.history.version, is_traced })
+    }
+
+    fn deal(&mut self, job: Job, deal: &mut Deal) {
+        let (Request { start, goal, .. }, room) = (job.request, self.room_for_fields());
+        let floor = (job.layer == Layer::Floor).then(|| self.history.floor(self.navigator.grid())).flatten();
+        let (key, grid) = ((job.layer, goal), floor.as_deref().unwrap_or(self.navigator.grid()));
+        let has_field = self.shared.fields.contains_key(&key);
+        if !is_plain(&job.request)
+            || !(has_field || self.shared.is_shared(goal))
+            || trivial::result(grid, start, goal).is_some()
+        {
+            return self.deal_to_lane(job, deal);
+        }
+        if !has_field {
+            if !self.shared.start(key, grid, self.history.version, room) {
+                return self.deal_to_lane(job, deal);
+            }
+            self.stats.searches += 1;
+        }
+        let Some(field) = self.shared.fields.get_mut(&key) else { return };
+        let needed = job.agent.and_then(|agent| self.queue.ticket(agent)).map_or(0, |ticket| ticket.version);
+        let is_behind = job.layer == Layer::Live && field.version < needed;
+        if !is_behind && field.distances.is_settled(grid, start) {
+            deal.reads.push(Job { version: field.version, ..job });
+        } else if let Some(waiting) = deal.fills.get_mut(&key) {
+            waiting.extend((!is_behind).then_some(start));
+        } else if deal.fills.len() < LANES / 2 && !deal.reads.iter().any(|read| (read.layer, read.request.goal) == key)
+        {
+            // Only the first in line makes a field take in edits, so a busy map cannot keep it from finishing.
+            if is_behind {
+                field.catch_up(grid, &self.history);
+            }
+            deal.fills.insert(key, vec![start]);
+        }
+    }
+
+    fn deal_to_lane(&mut self, job: Job, deal: &mut Deal) {
+        if self.lanes.iter().any(|lane| {
+            lane.paused.is_some_and(|other| other.request.goal == job.request.goal && other.agent.is_none())
+        }) {
+            return;
+        }
+        let free = (0..LANES).filter(|&lane| self.lanes[lane].paused.is_none());
+        if let Some(emptiest) = free.min_by_key(|&lane| self.lanes[lane].jobs.len()) {
+            self.lanes[*deal.lanes.entry(job.request.goal).or_insert(emptiest)].jobs.push_back(job);
+        }
+    }
+
+    /// Shares `budget` between the lanes that have jobs and these fields. Returns the work done.
+    fn work(&mut self, fills: &BTreeMap<FieldKey, Vec<Cell>>, budget: u64, host: Host) -> u64 {
+        let needs_floor = fills.keys().any(|key| key.0 == Layer::Floor)
+            || self.lanes.iter().flat_map(|lane| &lane.jobs).any(|job| job.layer == Layer::Floor);
+        let floor = needs_floor.then(|| self.history.floor(self.navigator.grid())).flatten();
+        let (navigator, floor) = (&self.navigator, floor.as_deref());
+        let mut tasks: Vec<Box<dyn FnOnce(&mut u64) + Send>> = Vec::new();
+        for (key, field) in &mut self.shared.fields {
+            let Some(waiting) = fills.get(key) else { continue };
+            let grid = floor.filter(|_| key.0 == Layer::Floor).unwrap_or(navigator.grid());
+            tasks.push(Box::new(move |budget| {
+                let (distances, mut cells) =
+                    (Arc::make_mut(&mut field.distances), budget.saturating_mul(CELLS_PER_WORK));
+                waiting.iter().for_each(|&start| distances.advance(grid, start, &mut cells));
+                *budget = cells / CELLS_PER_WORK;
+            }));
+        }
+        for lane in self.lanes.iter_mut().filter(|lane| !lane.jobs.is_empty()) {
+            tasks.push(Box::new(move |budget| lane.work(navigator, floor, budget)));
+        }
+        let share = budget.div_ceil(tasks.len().max(1) as u64);
+        let mut left = vec![share; tasks.len()];
+        host.each(tasks.into_iter().zip(&mut left), |(task, left)| task(left));
+        left.iter().map(|left| share - left).sum()
+    }
+}
+
+/// Whether it asks for no more than the cheapest route, by whatever means.
+fn is_plain(request: &Request) -> bool {
+    *request == Request { algorithm: Algorithm::Auto, ..Request::new(request.start, request.goal) }
+}

@@ -1,0 +1,36 @@
+//! A set of agents, as a bit for each.
+
+use super::AgentId;
+
+#[derive(Clone, Default)]
+pub(super) struct AgentSet(Vec<u64>);
+
+impl AgentSet {
+    pub fn insert(&mut self, agent: AgentId) {
+        self.set(agent, true);
+    }
+
+    pub fn set(&mut self, agent: AgentId, is_in: bool) {
+        let (word, bit) = (agent.index() / 64, agent.index() % 64);
+        self.0.resize(self.0.len().max(word + 1), 0);
+        self.0[word] = self.0[word] & !(1 << bit) | u64::from(is_in) << bit;
+    }
+
+    /// In order.
+    pub fn iter(&self) -> impl Iterator<Item = AgentId> {
+        members(self.0.iter().copied())
+    }
+}
+
+/// The agents whose bits are set in these words.
+pub(super) fn members(words: impl Iterator<Item = u64>) -> impl Iterator<Item = AgentId> {
+    words.enumerate().flat_map(|(group, word)| ones(word).map(move |bit| AgentId((group * 64 + bit) as u32)))
+}
+
+pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(bit)
+    })
+}

@@ -1,0 +1,69 @@
+//! What a planner may spend, and what it has spent.
+
+use crate::nav::Algorithm;
+
+/// How the queue is served. Budgets count work and not time, so every machine gives the same results.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Resource))]
+#[non_exhaustive]
+pub struct NavSettings {
+    /// How to search. Only [`Algorithm::Auto`] lets agents share a distance field.
+    pub algorithm: Algorithm,
+    /// The nodes that may be expanded in a tick, with repairs, distance fields and smoothing charged
+    /// in the same unit. Bettering lines that are already walked stops at a third of it. A longer
+    /// search goes on in the next tick.
+    pub expansions_per_tick: u64,
+    /// The requests that may be taken up in a tick.
+    pub requests_per_tick: usize,
+    /// The lines that may be repaired in a tick by a short search round an edit. At zero a blocked
+    /// agent stands until the queue has found it a new route.
+    pub detours_per_tick: usize,
+    /// The cells that may be measured for landmarks in a tick. A map takes about 20 for each of its own.
+    pub preparation_per_tick: u64,
+    /// The bytes that the distance fields of shared goals may take in all, at 8 a cell each.
+    pub field_memory: usize,
+}
+
+impl Default for NavSettings {
+    fn default() -> Self {
+        Self {
+            algorithm: Algorithm::default(),
+            expansions_per_tick: 24_000,
+            requests_per_tick: 2048,
+            detours_per_tick: 512,
+            preparation_per_tick: 30_000,
+            field_memory: 96 << 20,
+        }
+    }
+}
+
+/// What the queue has done since the map was built.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Resource))]
+#[non_exhaustive]
+pub struct NavStats {
+    /// Agents' requests answered.
+    pub requests: u64,
+    /// Those that the cache answered.
+    pub cache_hits: u64,
+    /// Those that took a search of their own.
+    pub searches: u64,
+    /// Those that shared the search of an equal request, or a distance field.
+    pub merged: u64,
+    /// Those made because the map changed.
+    pub reroutes: u64,
+    /// Lines repaired by a short search round an edit.
+    pub repairs: u64,
+    /// Nodes that the queue's searches have expanded.
+    pub expanded: u64,
+    /// Cells changed.
+    pub map_edits: u64,
+    /// Requests in the queue now.
+    pub waiting: usize,
+    /// The bytes that distance fields hold now.
+    pub field_memory: usize,
+    /// The requests in the queue that are for more than a better line.
+    pub(crate) urgent: usize,
+    /// Planning passes so far.
+    pub(crate) passes: u64,
+}

@@ -1,0 +1,215 @@
+//! Random maps, edits, orders and budgets, held to an independent Dijkstra on every tick.
+
+use rand::{RngExt, seq::IndexedRandom};
+use rand_pcg::Pcg32;
+
+use super::*;
+use crate::nav::{
+    Ground, pieces,
+    testing::{MIXED, Sketch, any_symbol, assert_close, ground},
+};
+
+struct Trial {
+    sketch: Sketch,
+    rng: Pcg32,
+    planner: Planner,
+    agents: Vec<AgentId>,
+    shared_goal: Cell,
+    /// Cells that were walled, with what they were.
+    rocks: Vec<(Cell, char)>,
+}
+
+impl Trial {
+    fn new(seed: u64) -> Self {
+        let (sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { MIXED } else { "#==:~" }, seed as usize % 4);
+        let mut planner = Planner::new(sketch.grid());
+        planner.settings.expansions_per_tick = *[60, 400, 24_000].choose(&mut rng).unwrap();
+        planner.settings.detours_per_tick = *[0, 3, 512, 512].choose(&mut rng).unwrap();
+        let agents = (0..70).map(|_| planner.add(sketch.any_cell(&mut rng).centre())).collect();
+        if seed % 3 == 0 {
+            // So many that only the stretch just ahead is drawn.
+            (0..12_000).for_each(|_| _ = planner.add(Vec2::ZERO));
+        }
+        let mut trial =
+            Self { shared_goal: sketch.any_cell(&mut rng), sketch, rng, planner, agents, rocks: Vec::new() };
+        (0..70).for_each(|index| trial.send(index));
+        trial
+    }
+
+    fn send(&mut self, index: usize) {
+        let goal = if index < 45 { self.shared_goal } else { self.sketch.any_cell(&mut self.rng) };
+        self.planner.order(self.agents[index], Destination::new(goal));
+    }
+
+    fn set(&mut self, cell: Cell, symbol: char) {
+        self.sketch.set(cell, symbol);
+        self.planner.set(cell, ground(symbol));
+    }
+
+    /// Mostly rocks that come and go, so that the floor holds for a while.
+    fn disturb(&mut self) {
+        let cell = self.sketch.any_cell(&mut self.rng);
+        match self.rng.random_range(0..20) {
+            0 => {
+                let symbol = any_symbol(&mut self.rng, "..=~>v#");
+                self.set(cell, symbol);
+            }
+            1..3 => {
+                let index = self.rng.random_range(0..self.agents.len());
+                self.send(index);
+            }
+            _ if self.rocks.len() > 3 => {
+                let (cell, symbol) = self.rocks.remove(0);
+                self.set(cell, symbol);
+            }
+            _ => {
+                self.rocks.push((cell, self.sketch.rows[cell.y as usize][cell.x as usize]));
+                self.set(cell, '#');
+            }
+        }
+    }
+
+    fn tick(&mut self, pace: f64) {
+        self.planner.plan();
+        for &agent in &self.agents {
+            self.planner.walk(agent, pace);
+        }
+    }
+
+    /// Panics unless the line and the route are legal and rightly priced, and the bound holds.
+    fn judge(&self, agent: AgentId) {
+        let (trip, grid) = (self.planner.trip(agent), self.planner.grid());
+        let is_solid = grid.nearest_open(Cell::default()).is_none();
+        assert!(
+            grid.ground(Cell::containing(trip.point())).is_open() || is_solid,
+            "{:?} in a wall at {}",
+            trip.state(),
+            trip.point()
+        );
+        let Some(route) = trip.route().filter(|_| trip.ahead().next().is_some()) else { return };
+        assert_close(self.sketch.walk(route), route.cost());
+        let (mut from, mut total) = (trip.point(), 0.0);
+        for next in trip.ahead() {
+            // One who is between an arrow and a new wall cannot step back to make room.
+            let squeezing = |(cell, length): (Cell, f64)| {
+                Some(length * grid.ground(cell).cost()?).filter(|_| !grid.has_room_at(from))
+            };
+            let walked = grid.walk_cost(from, next.point).or_else(|| pieces(from, next.point).map(squeezing).sum());
+            let walked = if next.hop { next.cost } else { walked.expect("a legal line") };
+            assert!((walked - next.cost).abs() < 0.02, "{walked} should be {}", next.cost);
+            (from, total) = (next.point, total + next.cost);
+        }
+        assert_eq!(Some(Cell::containing(from)), trip.goal());
+        assert!((total - trip.remaining_cost()).abs() < 0.01);
+
+        // The bound is proved for the route from its last corner, or from a cell where the agent stood since.
+        let (anchor, cost) = trip.plan.path().unwrap().anchor(trip.walker);
+        let by_route = super::super::cost::to_tiles(cost) - self.sketch.cheapest(anchor, route.goal()).unwrap();
+        let here = Cell::containing(trip.point());
+        let by_line =
+            || total - self.sketch.cheapest(here, route.goal()).unwrap() - grid.ground(here).cost().unwrap() * 1.5;
+        let bound = trip.excess_bound().unwrap() + 1e-3;
+        assert!(by_route <= bound || by_line() <= bound, "{by_route} and {} are past {bound}", by_line());
+    }
+}
+
+#[test]
+fn every_line_is_legal_and_within_its_bound_and_a_still_map_brings_every_bound_to_zero() {
+    let mut totals = [0; 3];
+    for seed in
+        std::env::var("M").map_or(0, |n| n.parse().unwrap())..std::env::var("N").map_or(60, |n| n.parse().unwrap())
+    {
+        println!("seed {seed}");
+        let mut trial = Trial::new(seed);
+        for tick in 0..80 {
+            trial.disturb();
+            trial.tick(0.15);
+            (tick % 14..70).step_by(14).for_each(|index| trial.judge(trial.agents[index]));
+        }
+        assert!((0..2000).any(|_| (trial.tick(0.0), trial.planner.is_settled()).1), "still busy");
+        for &agent in &trial.agents {
+            let trip = trial.planner.trip(agent);
+            trial.judge(agent);
+            match trip.state() {
+                AgentState::NoRoute(_) => {
+                    assert!(trial.sketch.cheapest(Cell::containing(trip.point()), trip.goal().unwrap()).is_err())
+                }
+                _ => assert_eq!(trip.excess_bound(), Some(0.0)),
+            }
+        }
+        let stats = trial.planner.stats();
+        totals = [totals[0] + stats.repairs, totals[1] + stats.merged, totals[2] + stats.searches];
+    }
+    assert!(totals.iter().all(|&total| total > 1000), "{totals:?}");
+}
+
+#[test]
+fn a_clone_and_tasks_run_backwards_on_threads_give_the_same_run() {
+    for seed in 0..12 {
+        let (mut one, mut other) = (Trial::new(seed), Trial::new(seed));
+        for _ in 0..60 {
+            other.planner = other.planner.clone();
+            one.disturb();
+            other.disturb();
+            one.planner.plan();
+            other.planner.plan_with(|tasks| {
+                std::thread::scope(|scope| tasks.into_iter().rev().for_each(|task| _ = scope.spawn(task)))
+            });
+            for agent in one.agents.clone() {
+                let [a, b] = [&mut one, &mut other].map(|trial| {
+                    trial.planner.walk(agent, 0.1);
+                    let trip = trial.planner.trip(agent);
+                    (trip.point(), trip.excess_bound(), trip.ahead().collect::<Vec<_>>())
+                });
+                assert_eq!(a, b, "seed {seed}");
+            }
+        }
+    }
+}
+
+/// One agent on each row, bound straight across or else for one goal.
+fn rank_and_file(goal: Option<Cell>) -> (Planner, Vec<AgentId>) {
+    let mut planner = Planner::new(Sketch::open(60, 40).grid());
+    let agents: Vec<_> = (0..40).map(|y| planner.add(Cell::new(0, y).centre())).collect();
+    (0..).zip(&agents).for_each(|(y, &agent)| planner.order(agent, Destination::new(goal.unwrap_or(Cell::new(59, y)))));
+    planner.plan();
+    (planner, agents)
+}
+
+#[test]
+fn agents_bound_for_one_goal_share_one_field_within_the_cap() {
+    let (mut planner, agents) = rank_and_file(Some(Cell::new(59, 20)));
+    let stats = planner.stats();
+    assert_eq!((stats.requests, stats.searches, stats.field_memory), (40, 1, 62 * 42 * 8));
+
+    planner.settings.field_memory -= planner.settings.field_memory - stats.field_memory + 1;
+    agents.iter().for_each(|&agent| planner.order(agent, Destination::new(Cell::new(59, 0))));
+    planner.plan();
+    assert_eq!((planner.stats().requests, planner.stats().field_memory), (80, 0));
+}
+
+#[test]
+fn a_rock_that_comes_and_goes_disturbs_only_the_agent_in_its_way() {
+    let (mut planner, agents) = rank_and_file(None);
+    planner.take_changed();
+    planner.settings.requests_per_tick = 0;
+    for (ground, cost) in [(Ground::WALL, 59.0 + 2.0 * (2_f64.sqrt() - 1.0)), (Ground::GRASS, 59.0)] {
+        planner.set(Cell::new(30, 7), ground);
+        planner.plan();
+        assert_eq!(planner.take_changed(), [agents[7]]);
+        let trip = planner.trip(agents[7]);
+        assert_close(trip.route().unwrap().cost(), cost);
+        assert_close(trip.excess_bound().unwrap() + 59.0, cost);
+    }
+}
+
+#[test]
+fn the_widest_gap_is_served_first() {
+    let (mut planner, agents) = rank_and_file(None);
+    planner.settings.requests_per_tick = 1;
+    planner.set(Cell::new(30, 5), Ground::WALL);
+    (29..=31).for_each(|y| planner.set(Cell::new(30, y), Ground::WALL));
+    planner.plan();
+    let is_proved = |row: usize| planner.trip(agents[row]).excess_bound() == Some(0.0);
+    assert_eq!([5, 29, 30, 31].map(is_proved), [false, false, true, false]);
+}
