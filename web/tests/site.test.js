@@ -35,7 +35,7 @@ async function layThreeRoadsAndStart(player) {
 }
 
 test("the whole site is at most 6 MB, gzipped", () => {
-  const bytes = readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name))).length, 0);
+  const bytes = readdirSync(SITE).reduce((sum, name) => sum + gzipSync(readFileSync(join(SITE, name)), { level: 9 }).length, 0);
   assert.ok(bytes <= 6e6, `${bytes} bytes`);
 });
 

@@ -1,6 +1,5 @@
 """Sound effects, mixed from plucked notes and muffled noise."""
 
-import struct
 import wave
 from itertools import zip_longest
 from math import exp, sin, tau
@@ -73,9 +72,10 @@ def write(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     for name, (peak, parts) in effects().items():
         mix = [sum(values) for values in zip_longest(*parts, fillvalue=0.0)]
-        gain = peak * 32767 / max(map(abs, mix))
+        gain = peak * 127 / max(map(abs, mix))
         with wave.open(str(folder / f"{name}.wav"), "wb") as file:
             file.setnchannels(1)
-            file.setsampwidth(2)
+            # 16 bits would be three times the download.
+            file.setsampwidth(1)
             file.setframerate(RATE)
-            file.writeframes(struct.pack(f"{len(mix)}h", *(round(value * gain) for value in mix)))
+            file.writeframes(bytes(128 + round(value * gain) for value in mix))
