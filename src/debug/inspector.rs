@@ -112,11 +112,11 @@ fn describe(
         let left = journey.remaining_cost();
         let _ = write!(note, "\nBound for {goal}: cost {left:.1}, or {:.1} s", left / f64::from(agent.speed));
     }
-    note += &match journey.excess_bound() {
-        Some(bound) if bound > 0.0 => format!("\nAt most {bound:.2} above the cheapest"),
-        Some(_) => "\nKnown to be the cheapest".to_owned(),
-        None => String::new(),
-    };
+    match journey.excess_bound() {
+        Some(bound) if bound > 0.0 => _ = write!(note, "\nAt most {bound:.2} above the cheapest"),
+        Some(_) => note += "\nKnown to be the cheapest",
+        None => {}
+    }
     if let Some(answer) = journey.last_answer() {
         let source = match answer.source {
             Source::Search => format!("a search of {} nodes", answer.expanded),

@@ -11,7 +11,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Overlays>()
         .init_resource::<Notes>()
         .add_observer(|action: On<Action>, mut overlays: ResMut<Overlays>| {
-            overlays.lists_all ^= *action == Action::ListOverlays
+            overlays.lists_all ^= *action == Action::ListOverlays;
         })
         .add_systems(Update, press_keys.in_set(Stage::Act).run_if(in_state(Screen::Play)));
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{Error, MapAccess, SeqAccess, Visitor},
+    de::{DeserializeOwned, Error, MapAccess, SeqAccess, Visitor},
 };
 
 /// A list of at most `LIMIT` entries.
@@ -40,30 +40,43 @@ pub(super) fn at_most<'de, const LIMIT: usize, D: Deserializer<'de>, T: Deserial
     AtMost::<LIMIT, T>::deserialize(deserializer).map(|list| list.0)
 }
 
-/// A table of symbols. A repeated one is an error, where serde would keep the last in silence.
-pub(super) fn distinct_keys<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
-    deserializer: D,
-) -> Result<BTreeMap<char, T>, D::Error> {
-    const LIMIT: usize = 1000;
-    struct Table<T>(PhantomData<T>);
+pub(super) trait Key: DeserializeOwned + Ord + fmt::Debug {
+    /// What a table with such keys is, for a message.
+    const TABLE: &str;
+}
 
-    impl<'de, T: Deserialize<'de>> Visitor<'de> for Table<T> {
-        type Value = BTreeMap<char, T>;
+impl Key for char {
+    const TABLE: &str = "a table of symbols, such as { 'f': ... }";
+}
+
+impl Key for String {
+    const TABLE: &str = "a table of names, such as { \"wagon\": (size: 2) }";
+}
+
+/// A table. A repeated key is an error, where serde would keep the last in silence.
+pub(super) fn distinct_keys<'de, D: Deserializer<'de>, K: Key, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<K, T>, D::Error> {
+    const LIMIT: usize = 1000;
+    struct Table<K, T>(PhantomData<(K, T)>);
+
+    impl<'de, K: Key, T: Deserialize<'de>> Visitor<'de> for Table<K, T> {
+        type Value = BTreeMap<K, T>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a table of symbols, such as { 'f': (cost: 2.5) }")
+            f.write_str(K::TABLE)
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
             let mut table = BTreeMap::new();
-            while let Some(symbol) = entries.next_key()? {
-                if table.contains_key(&symbol) {
-                    return Err(A::Error::custom(format_args!("{symbol:?} is defined twice")));
+            while let Some(key) = entries.next_key::<K>()? {
+                if table.contains_key(&key) {
+                    return Err(A::Error::custom(format_args!("{key:?} is defined twice")));
                 }
                 if table.len() == LIMIT {
                     return Err(A::Error::custom(format_args!("this table is longer than the limit of {LIMIT}")));
                 }
-                table.insert(symbol, entries.next_value()?);
+                table.insert(key, entries.next_value()?);
             }
             Ok(table)
         }

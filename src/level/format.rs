@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{
-    Convoy, Crowd, Event, Gate, Goal, Legend, Map, Patrol, Stock, Terrain, Tuning,
+    Convoy, Crowd, Event, Gate, Goal, KindEntry, Legend, Map, Patrol, Stock, Terrain, Tuning,
     bounded::{at_most, distinct_keys},
     limits::LONGEST_LIST,
 };
@@ -28,6 +28,8 @@ pub(crate) struct Level {
     pub map: Map,
     #[serde(default, deserialize_with = "distinct_keys")]
     pub terrain: BTreeMap<char, Terrain>,
+    #[serde(default, deserialize_with = "distinct_keys")]
+    pub kinds: BTreeMap<String, KindEntry>,
     #[serde(default, deserialize_with = "at_most::<10_000, _, _>")]
     pub portals: Vec<Portal>,
     #[serde(default)]
@@ -64,6 +66,7 @@ impl Level {
             movement: Movement::default(),
             map,
             terrain: BTreeMap::new(),
+            kinds: BTreeMap::new(),
             portals: Vec::new(),
             king: None,
             captain: None,
@@ -89,10 +92,14 @@ impl Level {
 
     pub fn grid_with_gates_open(&self) -> Grid {
         let legend = self.legend();
+        self.grid_of(|cell| legend.ground(self.map.get(cell)))
+    }
+
+    pub(super) fn grid_of(&self, ground_at: impl FnMut(Cell) -> Ground) -> Grid {
         Grid::builder(self.map.width(), self.map.height())
             .movement(self.movement)
             .portals(self.portals.iter().copied())
-            .build(|cell| legend.ground(self.map.get(cell)))
+            .build(ground_at)
             .expect("a checked level's size and portals are in range")
     }
 

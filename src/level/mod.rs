@@ -13,6 +13,7 @@ mod check;
 pub(crate) mod dice;
 mod format;
 pub(crate) mod generate;
+mod kinds;
 pub(crate) mod limits;
 mod link;
 mod map;
@@ -31,6 +32,7 @@ pub(crate) use {
     cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Tuning},
     check::Problem,
     format::Level,
+    kinds::{KindEntry, Tiles},
     link::Link,
     map::Map,
     read::{Document, Form, moving_ai_block},

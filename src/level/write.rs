@@ -70,6 +70,7 @@ impl Level {
             .optional("movement", Some(self.movement).filter(|&movement| movement != Movement::default()))
             .list("map", self.map.rows.iter().map(String::from_iter))
             .table("terrain", &self.terrain)
+            .table("kinds", &self.kinds)
             .list("portals", &self.portals)
             .optional("king", self.king)
             .optional("captain", self.captain)

@@ -1,17 +1,17 @@
-//! What one changed cell can do to routes that were cheapest before it.
+//! What one changed cell, or portal, can do to routes that were cheapest before it.
 
 use super::{
     Cell, Grid, Ground, Route,
     cost::{self, Cost},
     estimate::Estimate,
-    grid::Layout,
+    grid::{Hop, Layout},
 };
 
 /// A change to one cell, judged against the grid that has it.
 #[derive(Clone)]
 pub(crate) struct Edit {
     pub cell: Cell,
-    /// Whether it was a wall, and so lay on nobody's way.
+    /// Whether it only adds ways, as when a wall goes, and so breaks no route.
     pub opened: bool,
     pub(super) closed: bool,
     easing: Option<Easing>,
@@ -37,6 +37,21 @@ impl Edit {
             layout: *grid.layout(),
         });
         Self { cell, opened: !before.is_open(), closed: !after.is_open(), easing }
+    }
+
+    pub(super) fn with_hop(grid: &Grid, hop: Hop) -> Self {
+        let [entry, exit] = [hop.entry, hop.exit].map(|end| grid.layout().cell(end));
+        let easing = Easing {
+            to: Estimate::to(grid, entry),
+            from: Estimate::from(grid, exit),
+            detour: 0,
+            layout: *grid.layout(),
+        };
+        Self { cell: entry, opened: true, closed: false, easing: Some(easing) }
+    }
+
+    pub(super) fn without_hop(grid: &Grid, hop: Hop) -> Self {
+        Self { cell: grid.layout().cell(hop.entry), opened: false, closed: false, easing: None }
     }
 
     /// Whether the change made any move possible or cheaper.

@@ -131,7 +131,9 @@ impl DistanceField {
                 *budget -= 1;
             } else if let Some((bucket, ids)) = self.buckets.pop_first() {
                 *budget = budget.saturating_sub(ids.len() as u64);
-                ids.into_iter().for_each(|id| self.expand(grid, id, bucket));
+                for id in ids {
+                    self.expand(grid, id, bucket);
+                }
             }
         }
     }

@@ -102,6 +102,14 @@ impl Ground {
         Self(self.0.min(other.0) & !ARROW_MASK | arrow)
     }
 
+    /// What a walker who covers both stands on. It cannot obey two different arrows.
+    pub(super) fn hardest_with(self, other: Self) -> Self {
+        if !self.is_open() || !other.is_open() || self.arrow().zip(other.arrow()).is_some_and(|(a, b)| a != b) {
+            return Self::WALL;
+        }
+        Self(self.0.max(other.0) & !ARROW_MASK | (self.0 | other.0) & ARROW_MASK)
+    }
+
     /// Whether some move is possible or cheaper on this ground than on `other`.
     pub(super) fn is_ever_easier_than(self, other: Self) -> bool {
         let lifts_arrow = other.arrow().is_some() && other.arrow() != self.arrow();

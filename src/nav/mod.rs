@@ -26,9 +26,11 @@ mod estimate;
 mod field;
 mod grid;
 mod ground;
+mod kind;
 mod line;
 mod navigator;
 mod planner;
+mod question;
 mod request;
 mod route;
 mod search;
@@ -45,11 +47,13 @@ pub use cell::Cell;
 pub use glam::Vec2;
 pub use grid::{Grid, GridBuilder, GridError, Movement, Portal};
 pub use ground::{Arrow, Ground};
+pub use kind::{Kind, Terrain};
 pub use line::{CLEARANCE, Line, Waypoint};
 pub use navigator::Navigator;
 pub use planner::{
     AgentId, AgentState, Destination, LastAnswer, NavSettings, NavStats, Planner, Priority, Reason, Stride, Task, Trip,
 };
+pub use question::Question;
 pub use request::{Algorithm, Answer, NoRoute, Request, Source};
 pub use route::Route;
 
@@ -57,5 +61,5 @@ pub(crate) use {
     edit::Edit,
     line::pieces,
     planner::{Host, Phase, Plan, Restart, Walker},
-    search::{Search, SearchEvent, Trace},
+    search::{Observer, Search, SearchEvent, Trace},
 };

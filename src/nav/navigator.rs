@@ -1,6 +1,7 @@
 use super::{
-    Algorithm, Answer, Cell, Edit, Grid, Ground, NoRoute, Request, Route,
+    Algorithm, Answer, Cell, Edit, Grid, GridError, Ground, NoRoute, Portal, Request, Route,
     cache::{Cache, CacheEntry},
+    question::TowardsAny,
     search::Search,
 };
 
@@ -10,18 +11,19 @@ pub struct Navigator {
     grid: Grid,
     pub(crate) cache: Cache,
     search: Search,
+    pub(super) questions: Search<TowardsAny>,
 }
 
 impl Clone for Navigator {
     fn clone(&self) -> Self {
-        Self { grid: self.grid.clone(), cache: self.cache.clone(), search: Search::default() }
+        Self { cache: self.cache.clone(), ..Self::new(self.grid.clone()) }
     }
 }
 
 impl Navigator {
     /// A navigator with an empty cache.
     pub fn new(grid: Grid) -> Self {
-        Self { grid, cache: Cache::default(), search: Search::default() }
+        Self { grid, cache: Cache::default(), search: Search::default(), questions: Search::default() }
     }
 
     /// The map as it stands.
@@ -67,6 +69,26 @@ impl Navigator {
         } else {
             changes.into_iter().for_each(|(cell, ground)| self.set(cell, ground));
         }
+    }
+
+    /// Replaces the portals, and drops the cached routes that this could affect.
+    ///
+    /// # Errors
+    ///
+    /// If a portal is out of range. Nothing then changes.
+    pub fn set_portals(&mut self, portals: impl IntoIterator<Item = Portal>) -> Result<(), GridError> {
+        self.edit_portals(portals.into_iter().collect()).map(drop)
+    }
+
+    /// Like [`Self::set_portals`], and describes each change.
+    pub(super) fn edit_portals(&mut self, portals: Vec<Portal>) -> Result<Vec<Edit>, GridError> {
+        let [removed, added] = self.grid.replace_portals(portals)?;
+        let removed = removed.into_iter().map(|hop| Edit::without_hop(&self.grid, hop));
+        let edits: Vec<_> = removed.chain(added.into_iter().map(|hop| Edit::with_hop(&self.grid, hop))).collect();
+        for edit in &edits {
+            self.cache.invalidate(&self.grid, edit);
+        }
+        Ok(edits)
     }
 
     /// Measures the landmarks that speed up [`Algorithm::Auto`], now. Left alone, a navigator does

@@ -76,6 +76,9 @@ pub enum NoRoute {
     /// The search used up [`Request::limit`].
     #[error("the search reached its limit")]
     LimitReached,
+    /// No route costs as little as [`Question::at_most`](super::Question::at_most) allows.
+    #[error("every route costs too much")]
+    TooDear,
 }
 
 /// Where an [`Answer`] came from.

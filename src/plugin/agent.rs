@@ -21,12 +21,14 @@ pub struct Agent {
     pub held: bool,
     /// Leaves the moving to you: read the [`Journey`] and set the `Transform` yourself.
     pub manual: bool,
+    /// Clear it to walk from cell to cell, with few turns. A change takes effect from the next line.
+    pub smooth: bool,
 }
 
 impl Agent {
     /// An agent that crosses this many tiles of grass a second.
     pub fn with_speed(speed: f32) -> Self {
-        Self { speed, radius: 0.3, held: false, manual: false }
+        Self { speed, radius: 0.3, held: false, manual: false, smooth: true }
     }
 }
 

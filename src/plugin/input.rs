@@ -89,6 +89,7 @@ pub(super) fn read_agents(
             (None, true) => map.planner.cancel(id),
             _ => {}
         }
+        map.planner.set_smoothing(id, agent.smooth);
         map.planner.record_searches(id, is_traced);
         (link.has_destination, link.is_traced, journey.held) = (destination.is_some(), is_traced, agent.held);
     }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::nav::{AgentId, Answer, Cell, Grid, Navigator, Planner, Request};
+use crate::nav::{AgentId, Answer, Cell, Grid, GridError, Navigator, Planner, Portal, Question, Request};
 
 /// The grid and cache that agents share. It exists from the first tick after a
 /// [`NavTilemap`](super::NavTilemap) does.
@@ -39,6 +39,30 @@ impl NavMap {
     /// Answers a request at once, outside the queue and its budget, through the agents' cache.
     pub fn answer(&mut self, request: &Request) -> Answer {
         self.planner.answer(request)
+    }
+
+    /// Like [`Self::answer`], for the nearest of several goals, a range or a cap on the cost.
+    pub fn ask(&mut self, question: &Question) -> Answer {
+        self.planner.ask(question)
+    }
+
+    /// Whether any route leads from `start` to `goal`.
+    pub fn can_reach(&mut self, start: Cell, goal: Cell) -> bool {
+        self.answer(&Request::new(start, goal)).result.is_ok()
+    }
+
+    /// See [`Navigator::cells_within`].
+    pub fn cells_within(&mut self, start: Cell, cost: f64) -> Vec<(Cell, f64)> {
+        self.planner.cells_within(start, cost)
+    }
+
+    /// Replaces the portals, until the map is rebuilt. The agents that this affects find new routes.
+    ///
+    /// # Errors
+    ///
+    /// If a portal is out of range. Nothing then changes.
+    pub fn set_portals(&mut self, portals: impl IntoIterator<Item = Portal>) -> Result<(), GridError> {
+        self.planner.set_portals(portals)
     }
 
     /// The planner behind the agents. Clone it to see what they would do after an edit.

@@ -103,7 +103,9 @@ pub(super) fn keep_apart(
 /// A stable sort by a digit from zero to `largest`.
 fn counting_sort(from: &[Body], to: &mut Vec<Body>, largest: u16, digit: impl Fn(&Body) -> u32) {
     let mut starts = vec![0_usize; usize::from(largest) + 2];
-    from.iter().for_each(|body| starts[digit(body) as usize + 1] += 1);
+    for body in from {
+        starts[digit(body) as usize + 1] += 1;
+    }
     (1..starts.len()).for_each(|digit| starts[digit] += starts[digit - 1]);
     to.resize(from.len(), Body::default());
     for body in from {

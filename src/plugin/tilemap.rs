@@ -12,7 +12,7 @@ use crate::nav::{Cell, Ground, Movement, Portal};
 pub struct NavTilemap {
     /// Which steps there are.
     pub movement: Movement,
-    /// The portals.
+    /// The portals that it starts with. See [`NavMap::set_portals`](super::NavMap::set_portals).
     pub portals: Vec<Portal>,
 }
 

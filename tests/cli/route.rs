@@ -39,3 +39,35 @@ fn the_verifier_catches_a_search_that_is_not_exact() {
     );
     assert_eq!((exact.status, hasty.status), (0, 1));
 }
+
+#[test]
+fn several_goals_and_a_range_take_the_cheapest_cell_that_will_do() {
+    let folder = Folder::with(&[("a.txt", "....#..\n....#..\n....#..\n.......\n")]);
+    for (goals, cost) in [("--to 6,0 --within 3", 3.0), ("--to 6,0 --to 0,3", 3.0), ("--to 4,0 --within 2", 2.0)] {
+        let ran = folder.run(&format!("route a.txt --from 0,0 {goals} --verify --json"));
+        assert_eq!(
+            (ran.status, ran.values("status"), ran.values("cost")),
+            (0, vec!["found".into()], vec![cost.into()])
+        );
+    }
+    for flags in ["--within -1", "--within nan", "--to 1,1 --partial", "--within 1 --algo dfs"] {
+        assert_eq!(folder.run(&format!("route a.txt --from 0,0 --to 6,0 {flags}")).status, 2, "{flags}");
+    }
+}
+
+#[test]
+fn each_kind_has_its_own_way_and_follows_edits() {
+    let level = r#"(version: 1, name: "K", map: ["..W..", "..=..", "..#.."],
+        kinds: { "wagon": (size: 2), "otter": (costs: { 'W': 0.5 }, avoids: "="), "mule": () })"#;
+    let folder = Folder::with(&[("a.ron", level), ("bad.ron", &level.replace("0.5", "500"))]);
+    let script = "route 0,0 3,0\nroute 0,0 4,0\nset 2,0 .\nroute 0,0 3,0\n";
+    let [wagon, otter] =
+        ["wagon", "otter"].map(|kind| folder.feed(&format!("route a.ron --kind {kind} --script - --json"), script));
+    assert_eq!(wagon.values("status"), ["unreachable", "blocked_goal", "found"]);
+    assert_eq!(otter.values("cost"), [2.5, 3.5, 3.0]);
+
+    assert!(folder.run("route a.ron --kind boat --from 0,0 --to 1,0").err.contains(r#""mule", "otter", "wagon""#));
+    assert!(folder.run("check bad.ron").err.contains("bad.ron:2:62"), "{}", folder.run("check bad.ron").err);
+    let rewritten = Folder::with(&[("a.ron", &folder.run("convert a.ron").out)]);
+    assert_eq!(rewritten.feed("route a.ron --kind otter --script - --json", script).out, otter.out);
+}

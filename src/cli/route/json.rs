@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Assurance;
 use crate::{
     cli::Failure,
-    nav::{Answer, Cell, Grid, Line, NoRoute, Request, Route, Source},
+    nav::{Answer, Cell, Grid, Line, NoRoute, Route, Source},
 };
 
 #[derive(Serialize)]
@@ -49,13 +49,13 @@ fn found(grid: &Grid, route: &Route) -> Found {
 
 pub(super) fn print(
     grid: &Grid,
-    request: &Request,
     answer: &Answer,
+    is_whole: bool,
     assurance: Assurance,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
     let status = match &answer.result {
-        Ok(route) if route.goal() == request.goal => Status::Found,
+        Ok(_) if is_whole => Status::Found,
         Ok(_) => Status::Partial,
         Err(reason) => Status::Refused(*reason),
     };

@@ -46,11 +46,8 @@ pub(super) fn run(session: &mut Session, path: &Path, out: &mut impl Write) -> R
         match parse(&line, &legend, session.navigator.grid())
             .map_err(|message| message.on_line(number).in_file(&name))?
         {
-            Some(Step::Route(start, goal)) => _ = session.route(start, goal, out)?,
-            Some(Step::Set(cell, symbol, ground)) => {
-                session.level.map.set(cell, symbol);
-                session.navigator.set(cell, ground);
-            }
+            Some(Step::Route(start, goal)) => _ = session.route(start, &[goal], out)?,
+            Some(Step::Set(cell, symbol, ground)) => session.set(cell, symbol, ground),
             None => {}
         }
         if is_live {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::{
     level::{Level, Look},
-    nav::{Answer, Cell, Grid, Line, Request, Trace},
+    nav::{Answer, Cell, Grid, Line, Trace},
 };
 
 fn colour(look: Look) -> &'static str {
@@ -19,7 +19,7 @@ fn colour(look: Look) -> &'static str {
     }
 }
 
-pub(super) fn draw(level: &Level, grid: &Grid, request: &Request, answer: &Answer, trace: &Trace) -> String {
+pub(super) fn draw(level: &Level, grid: &Grid, start: Cell, goals: &[Cell], answer: &Answer, trace: &Trace) -> String {
     let (width, height) = (grid.width(), grid.height());
     let zoom = (1000 / width.max(height)).clamp(1, 40);
     // Marks stay visible however small the cells are drawn.
@@ -51,7 +51,9 @@ pub(super) fn draw(level: &Level, grid: &Grid, request: &Request, answer: &Answe
             ));
         }
     }
-    for (class, Cell { x, y }, fill) in [("start", request.start, "#fff8e7"), ("goal", request.goal, "#f7cb4a")] {
+    for (class, Cell { x, y }, fill) in
+        [("start", start, "#fff8e7")].into_iter().chain(goals.iter().map(|&goal| ("goal", goal, "#f7cb4a")))
+    {
         let (radius, rim) = (mark * 1.8, mark / 2.0);
         lines.push(format!(r##"<circle class="{class}" cx="{x}" cy="{y}" r="{radius}" fill="{fill}" stroke="#2a1e2c" stroke-width="{rim}"/>"##));
     }

@@ -1,13 +1,13 @@
-//! Errors in the map, its terrain and its portals.
+//! Errors in the map, its terrain, its kinds and its portals.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Checker, MOST_PROBLEMS,
-    Step::{Column, Field, Index, Symbol},
+    Step::{Column, Field, Index, Name, Symbol},
     entry,
 };
-use crate::nav::{Cell, Ground, Portal};
+use crate::nav::{Cell, Ground, Kind, Portal};
 
 impl Checker<'_> {
     pub(super) fn ground(&mut self) {
@@ -26,6 +26,30 @@ impl Checker<'_> {
             self.on_map(&entry("portals", index, "from"), "a portal", portal.from);
             self.on_map(&entry("portals", index, "to"), "a portal", portal.to);
             self.in_range(&entry("portals", index, "cost"), portal.cost, Portal::COSTS);
+        }
+    }
+
+    pub(super) fn kinds(&mut self) {
+        let known = format!("this level knows {}", self.legend.listing());
+        for (rank, kind) in self.level.kinds.values().enumerate() {
+            let field = |name| [Field("kinds"), Name(rank), Field(name)];
+            self.in_range(&field("size"), kind.size, Kind::SIZES);
+            for (&symbol, &cost) in &kind.costs {
+                let path = [Field("kinds"), Name(rank), Field("costs"), Symbol(symbol)];
+                if symbol == '#' {
+                    self.note(&path, None, "'#' is a wall to every kind", "draw what it may cross with another symbol");
+                } else if self.legend.get(symbol).is_none() {
+                    self.note(&path, None, format!("unknown symbol {symbol:?}"), &known);
+                } else if kind.avoids.contains(symbol) {
+                    self.note(&path, None, format!("{symbol:?} has a cost, and is avoided too"), "keep one of the two");
+                }
+                self.in_range(&path, cost, Ground::COSTS);
+            }
+            // Spaces and commas are how people write a list.
+            let is_unknown = |symbol: &char| self.legend.get(*symbol).is_none() && !" ,".contains(*symbol);
+            if let Some(symbol) = kind.avoids.chars().find(is_unknown) {
+                self.note(&field("avoids"), None, format!("unknown symbol {symbol:?}"), &known);
+            }
         }
     }
 

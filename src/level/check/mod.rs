@@ -18,6 +18,8 @@ pub(crate) enum Step {
     Field(&'static str),
     Index(usize),
     Symbol(char),
+    /// An entry of a table, by the place of its name in sorted order.
+    Name(usize),
     /// A cell of a map row.
     Column(usize),
 }
@@ -54,6 +56,7 @@ impl Level {
     pub fn errors(&self) -> Vec<Problem> {
         let mut checker = Checker::new(self, Severity::Error);
         checker.ground();
+        checker.kinds();
         checker.cast();
         checker.problems
     }
@@ -92,7 +95,8 @@ impl<'a> Checker<'a> {
 
     fn in_range<T: PartialOrd + Display>(&mut self, path: &[Step], value: T, range: RangeInclusive<T>) {
         if !range.contains(&value) {
-            let name = if let Some(Field(name)) = path.last() { name } else { "value" };
+            let name = path.iter().rev().find_map(|step| if let Field(name) = step { Some(*name) } else { None });
+            let name = name.unwrap_or("value");
             let is_number = value.partial_cmp(range.start()).is_some();
             let text = if is_number {
                 format!("`{name}` is {value}, out of range")

@@ -43,22 +43,30 @@ impl<'a> Locator<'a> {
                 Step::Field(name) => name.to_owned(),
                 Step::Index(index) => index.to_string(),
                 Step::Symbol(symbol) => symbol.to_string(),
+                Step::Name(rank) => {
+                    let mut names: Vec<_> = self.children_of(value).iter().map(|child| &child.0).collect();
+                    names.sort_unstable();
+                    names.get(rank).map(ToString::to_string).unwrap_or_default()
+                }
                 Step::Column(_) => {
                     return narrow(value.split_once('"').map_or(value, |quoted| quoted.1), &path[depth..]);
                 }
             };
-            let children = self.children.entry(value).or_insert_with(|| {
-                let mut children = Vec::new();
-                // What comes before a syntax error is still of use.
-                let _ = ron_options().from_str_seed(value, Children(&mut children));
-                children
-            });
-            match children.iter().find(|child| child.0 == wanted) {
+            match self.children_of(value).iter().find(|child| child.0 == wanted) {
                 Some(child) => value = child.1,
                 None => break,
             }
         }
         value
+    }
+
+    fn children_of(&mut self, value: &'a str) -> &[(String, &'a str)] {
+        self.children.entry(value).or_insert_with(|| {
+            let mut children = Vec::new();
+            // What comes before a syntax error is still of use.
+            let _ = ron_options().from_str_seed(value, Children(&mut children));
+            children
+        })
     }
 }
 

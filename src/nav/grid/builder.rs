@@ -18,7 +18,7 @@ pub enum GridError {
     PortalCost(f64),
 }
 
-/// The parts of a [`Grid`] that do not change once it is built.
+/// The size, steps and first portals of a [`Grid`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct GridBuilder {
@@ -59,6 +59,7 @@ impl GridBuilder {
             layout,
             movement: self.movement,
             hops: portals::hops(&layout, &self.portals)?,
+            portals: self.portals,
             ground: vec![Ground::WALL; layout.len()],
             steps: vec![Directions::NONE; layout.len()],
             walls: vec![Directions::NONE; layout.len()],

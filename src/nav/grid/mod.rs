@@ -49,6 +49,7 @@ pub struct Grid {
     steps: Vec<Directions>,
     /// The walls around each cell.
     walls: Vec<Directions>,
+    portals: Vec<Portal>,
     /// Sorted by entry.
     hops: Vec<Hop>,
     /// How many cells have each cost, which keeps the cheapest known as cells change.

@@ -82,6 +82,29 @@ pub(super) fn hops(layout: &Layout, portals: &[Portal]) -> Result<Vec<Hop>, Grid
 }
 
 impl Grid {
+    /// Its portals, dormant or not.
+    pub fn portals(&self) -> &[Portal] {
+        &self.portals
+    }
+
+    /// Returns the hops that have gone, and those that have come.
+    pub(in crate::nav) fn replace_portals(&mut self, portals: Vec<Portal>) -> Result<[Vec<Hop>; 2], GridError> {
+        let old = std::mem::replace(&mut self.hops, hops(&self.layout, &portals)?);
+        self.portals = portals;
+        let only_in = |these: &[Hop], those: &[Hop]| {
+            these.iter().copied().filter(|hop| those.binary_search(hop).is_err()).collect()
+        };
+        let changes: [Vec<_>; 2] = [only_in(&old, &self.hops), only_in(&self.hops, &old)];
+        for hop in changes.iter().flatten() {
+            self.derive(self.layout.cell(hop.entry));
+        }
+        // With a portal fewer, the distances are still lower bounds.
+        if !changes[1].is_empty() {
+            self.landmarks.retire();
+        }
+        Ok(changes)
+    }
+
     pub(super) fn hops_listed_from(&self, entry: CellId) -> &[Hop] {
         let rest = &self.hops[self.hops.partition_point(|hop| hop.entry < entry)..];
         &rest[..rest.partition_point(|hop| hop.entry == entry)]

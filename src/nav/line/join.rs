@@ -39,3 +39,14 @@ pub(super) fn lead_in(grid: &Grid, origin: Vec2, route: &Route) -> (Vec<Waypoint
     let steps = points.windows(2).map(|pair| Waypoint::walked(pair[1], pieces(pair[0], pair[1]).map(price).sum()));
     (std::iter::once(Waypoint::walked(origin, 0.0)).chain(steps).collect(), rest)
 }
+
+/// Drops a lead-in's step back to the cell's centre, for a walker who is already on its way from there.
+pub(super) fn skip_turning_back(grid: &Grid, lead_in: &mut Vec<Waypoint>) {
+    if let [origin, centre, next] = lead_in[..]
+        && (centre.point - origin.point).normalize_or_zero().dot((next.point - centre.point).normalize_or_zero())
+            < -0.999
+        && let Some(cost) = grid.walk_cost(origin.point, next.point)
+    {
+        *lead_in = vec![origin, Waypoint { cost, ..next }];
+    }
+}

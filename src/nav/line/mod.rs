@@ -3,6 +3,7 @@
 mod join;
 mod round;
 mod sight;
+mod straighten;
 mod stretch;
 mod taut;
 
@@ -10,7 +11,7 @@ use glam::Vec2;
 
 pub use sight::CLEARANCE;
 pub(crate) use sight::pieces;
-pub(super) use stretch::{Mark, draw};
+pub(super) use stretch::{Mark, Style, draw};
 
 use super::{Grid, Route};
 
@@ -50,7 +51,7 @@ impl Line {
 
     /// Smooths a route for someone who stands at `origin`, anywhere in its first cell.
     pub(crate) fn from_point(grid: &Grid, origin: Vec2, route: &Route) -> Self {
-        Self { waypoints: draw(grid, origin, route, usize::MAX).into_iter().map(|mark| mark.waypoint).collect() }
+        Self { waypoints: draw(grid, origin, route, Style::default()).into_iter().map(|mark| mark.waypoint).collect() }
     }
 
     /// Every point, from the start to the goal.

@@ -21,6 +21,11 @@ impl Grid {
         self.straight_cost(from, to, WALKERS_SLACK)
     }
 
+    /// Whether a walker could go straight from one cell's centre to another's. See [`Self::walk_cost`].
+    pub fn is_line_clear(&self, from: Cell, to: Cell) -> bool {
+        self.walk_cost(from.centre(), to.centre()).is_some()
+    }
+
     /// Like [`Self::walk_cost`] with no slack, for a stretch of a new line.
     pub(super) fn drawn_cost(&self, from: Vec2, to: Vec2) -> Option<f64> {
         self.straight_cost(from, to, 0.0)

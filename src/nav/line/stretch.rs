@@ -12,14 +12,37 @@ pub(in crate::nav) struct Mark {
     pub runs_left: usize,
 }
 
-/// Smooths about `runs` runs of a route, for someone at `origin`, anywhere in its first cell.
+#[derive(Clone, Copy)]
+pub(in crate::nav) struct Style {
+    /// About how many runs of the route to cover.
+    pub runs: usize,
+    /// Otherwise the line goes from centre to centre.
+    pub is_smooth: bool,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { runs: usize::MAX, is_smooth: true }
+    }
+}
+
+/// The line along the first part of a route, for someone at `origin`, anywhere in its first cell.
 /// The first mark is at `origin`, and counts every run that is covered.
-pub(in crate::nav) fn draw(grid: &Grid, origin: Vec2, route: &Route, runs: usize) -> Vec<Mark> {
+pub(in crate::nav) fn draw(grid: &Grid, origin: Vec2, route: &Route, style: Style) -> Vec<Mark> {
     let (mut corners, rest) = join::lead_in(grid, origin, route);
+    if !style.is_smooth {
+        join::skip_turning_back(grid, &mut corners);
+    }
     let lead_in = corners.len();
-    corners.extend(rest.corners().take(runs));
+    corners.extend(rest.corners().take(style.runs));
     let all = corners.len() - lead_in + route.run_count() - rest.run_count();
     let runs_left = |corner: usize| if corner < lead_in { all } else { corners.len() - 1 - corner };
+    if !style.is_smooth {
+        return (0..)
+            .zip(&corners)
+            .map(|(corner, &waypoint)| Mark { waypoint, runs_left: runs_left(corner) })
+            .collect();
+    }
 
     let (mut marks, mut corner, mut left) = (Vec::with_capacity(4 * corners.len()), 0, all);
     for leg in corners.chunk_by(|_, next| !next.hop) {

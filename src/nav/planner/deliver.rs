@@ -14,7 +14,7 @@ use super::{
     trip::Way,
     walker::Walker,
 };
-use crate::nav::{Answer, NoRoute, Route, Source, cost::Cost};
+use crate::nav::{Answer, NoRoute, Route, Source, cost::Cost, line::Style};
 
 /// How far along an answer an agent that has walked on may join it, in steps.
 const JOINING_STEPS: usize = 64;
@@ -48,7 +48,7 @@ impl Planner {
             .then(|| self.history.floor(self.navigator.grid()))
             .flatten();
         let (navigator, history, fields) = (&self.navigator, &self.history, &self.shared.fields);
-        let (plans, walkers) = (&self.plans, &self.walkers);
+        let (plans, walkers, details) = (&self.plans, &self.walkers, &self.details);
         host.each(all.chunks_mut(share).zip(&mut self.lanes), |(all, lane)| {
             let (grid, mut detours) = (navigator.grid(), Detours::new(navigator, &mut lane.short_search));
             let mut traced = BTreeMap::new();
@@ -62,10 +62,18 @@ impl Planner {
                         field.distances.route_from(grid, job.request.start, known).ok_or(NoRoute::Unreachable);
                 }
                 let present = plans[index].path().filter(|_| walkers[index].is_under_way());
-                *verdict = judge(&mut detours, history, (job, &answer.result), (&walkers[index], present), runs);
+                *verdict = judge(
+                    &mut detours,
+                    history,
+                    (job, &answer.result),
+                    (&walkers[index], present),
+                    details[index].style(runs),
+                );
             }
         });
-        all.into_iter().for_each(|(done, _, verdict)| self.apply(done, verdict));
+        for (done, _, verdict) in all {
+            self.apply(done, verdict);
+        }
         (host.lap)(Phase::Smoothing);
     }
 
@@ -121,7 +129,7 @@ fn judge(
     history: &History,
     (job, result): (&Job, &Result<Route, NoRoute>),
     (walker, present): (&Walker, Option<&Path>),
-    runs: usize,
+    style: Style,
 ) -> Verdict {
     let (grid, here) = (detours.navigator.grid(), walker.cell());
     let is_floor = job.layer == Layer::Floor;
@@ -160,7 +168,7 @@ fn judge(
     match (route, old) {
         (Some(route), old) if old.as_ref().is_none_or(|old| route.fixed_cost() < old.0) => {
             let bound = bound_for(route.fixed_cost(), old.map(|(cost, bound)| bound.moved(cost, route.fixed_cost())));
-            Verdict::Follow(Path::draw(grid, walker.point, route, runs, bound))
+            Verdict::Follow(Path::draw(grid, walker.point, route, style, bound))
         }
         (route, Some((cost, bound))) if route.is_some() || is_floor => Verdict::Keep(bound_for(cost, Some(bound))),
         _ => Verdict::Stale,

@@ -1,7 +1,7 @@
 //! What edits do to agents: they break lines, widen bounds and move those who are walled in.
 
 use super::{AgentId, Planner, Reason, path::Damage, trip::Way};
-use crate::nav::{Cell, Edit, Ground};
+use crate::nav::{Cell, Edit, GridError, Ground, Portal};
 
 impl Planner {
     /// Changes one cell. The agents that this affects are dealt with before anyone next walks.
@@ -11,6 +11,21 @@ impl Planner {
             self.floor_fell |= self.history.note(cell, before, ground);
             self.edits.push(edit);
         }
+    }
+
+    /// Replaces the portals. An agent inside one that goes is left at its entrance.
+    ///
+    /// # Errors
+    ///
+    /// If a portal is out of range. Nothing then changes.
+    pub fn set_portals(&mut self, portals: impl IntoIterator<Item = Portal>) -> Result<(), GridError> {
+        let edits = self.navigator.edit_portals(portals.into_iter().collect())?;
+        if !edits.is_empty() {
+            self.history.start_afresh();
+            self.floor_fell = true;
+            self.edits.extend(edits);
+        }
+        Ok(())
     }
 
     pub(crate) fn invalidate(&mut self) {

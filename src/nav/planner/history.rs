@@ -38,6 +38,13 @@ impl History {
         floor != old_floor
     }
 
+    /// Notes a change that cannot be replayed or undone cell by cell, so that all work in progress starts again.
+    pub fn start_afresh(&mut self) {
+        self.version += 1;
+        self.log.clear();
+        self.floor = None;
+    }
+
     pub fn remembers(&self, version: u64) -> bool {
         self.version - version <= self.log.len() as u64
     }

@@ -16,7 +16,11 @@ impl Host<'_> {
     pub(super) fn each<T: Send>(self, jobs: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
         let work = &work;
         let tasks: Vec<_> = jobs.map(|job| Box::new(move || work(job)) as Task).collect();
-        if tasks.len() > 1 { (self.spread)(tasks) } else { tasks.into_iter().for_each(|task| task()) }
+        if tasks.len() > 1 {
+            (self.spread)(tasks);
+        } else if let Some(task) = tasks.into_iter().next() {
+            task();
+        }
     }
 }
 

@@ -45,7 +45,9 @@ pub(crate) use {
     walker::Walker,
 };
 
-use super::{Answer, Cell, Edit, Grid, Navigator, NoRoute, Request, Trace, Waypoint, field::DistanceField};
+use super::{
+    Answer, Cell, Edit, Grid, Navigator, NoRoute, Question, Request, Trace, Waypoint, field::DistanceField, line::Style,
+};
 use {
     history::History,
     index::{Blocks, Index},
@@ -73,8 +75,15 @@ struct Details {
     to_repair: Vec<Cell>,
     /// The waypoint that it was making for when it was stopped.
     interrupted: Option<Waypoint>,
+    keeps_to_cells: bool,
     is_tracked: bool,
     is_traced: bool,
+}
+
+impl Details {
+    fn style(&self, runs: usize) -> Style {
+        Style { runs, is_smooth: !self.keeps_to_cells }
+    }
 }
 
 /// The agents of one map. It takes edits and orders, and gives lines.
@@ -182,6 +191,16 @@ impl Planner {
         self.navigator.answer(request)
     }
 
+    /// Like [`Self::answer`], for [`Navigator::ask`].
+    pub fn ask(&mut self, question: &Question) -> Answer {
+        self.navigator.ask(question)
+    }
+
+    /// See [`Navigator::cells_within`].
+    pub fn cells_within(&mut self, start: Cell, cost: f64) -> Vec<(Cell, f64)> {
+        self.navigator.cells_within(start, cost)
+    }
+
     /// Computes a fixed route, such as a patrol, now, and again after any edit that outdates it.
     pub fn pin(&mut self, start: Cell, goal: Cell) {
         self.navigator.pin(start, goal);
@@ -216,6 +235,12 @@ impl Planner {
 
     fn len(&self) -> usize {
         self.walkers.len() - self.free.len()
+    }
+
+    /// Chooses whether an agent's lines are smoothed from now on, as they are at first. If not, it walks
+    /// from centre to centre, on a [straightened](super::Route::straightened) route.
+    pub fn set_smoothing(&mut self, agent: AgentId, is_smooth: bool) {
+        self.details[agent.index()].keeps_to_cells = !is_smooth;
     }
 
     /// An agent's route and progress.

@@ -67,7 +67,7 @@ impl Planner {
         self.details[agent.index()].is_tracked = true;
         // It may have been moved to where there is a way.
         if has_left && matches!(self.plans[agent.index()].way, Way::Failed(_)) {
-            self.ask(agent, Reason::Displaced, Priority::High);
+            self.enqueue(agent, Reason::Displaced, Priority::High);
         }
     }
 
@@ -88,7 +88,7 @@ impl Planner {
         }
         self.changed.insert(agent);
         if plan.order.is_some() {
-            self.ask(agent, Reason::Displaced, Priority::High);
+            self.enqueue(agent, Reason::Displaced, Priority::High);
         }
     }
 
@@ -114,7 +114,16 @@ impl Planner {
         }
         if let Some(path) = path.filter(|path| path.drawn < path.route.run_count()) {
             let (tail, bound) = (path.tail(), path.bound.clone());
-            self.follow(agent, Path::draw(self.grid(), tail.start().centre(), tail, self.runs_to_draw(), bound));
+            self.follow(
+                agent,
+                Path::draw(
+                    self.grid(),
+                    tail.start().centre(),
+                    tail,
+                    self.details[agent.index()].style(self.runs_to_draw()),
+                    bound,
+                ),
+            );
             self.reconsider(agent);
             return false;
         }

@@ -8,7 +8,7 @@ use super::{bound::Bound, walker::Walker};
 use crate::nav::{
     Cell, Edit, Grid, Route, Waypoint,
     cost::Cost,
-    line::{self, Mark},
+    line::{self, Mark, Style},
 };
 
 /// Less than this is rounding.
@@ -36,9 +36,10 @@ pub(super) enum Damage {
 }
 
 impl Path {
-    pub fn draw(grid: &Grid, origin: Vec2, route: Route, runs: usize, mut bound: Bound) -> Self {
+    pub fn draw(grid: &Grid, origin: Vec2, route: Route, style: Style, mut bound: Bound) -> Self {
+        let route = if style.is_smooth { route } else { route.straightened(grid) };
         bound.tighten(&route);
-        let line = line::draw(grid, origin, &route, runs);
+        let line = line::draw(grid, origin, &route, style);
         Self { drawn: line[0].runs_left, line: line.into(), route, bound }
     }
 

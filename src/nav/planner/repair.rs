@@ -8,7 +8,7 @@ use super::{
     trip::Way,
     walker::Walker,
 };
-use crate::nav::{Cell, Source};
+use crate::nav::{Cell, Source, line::Style};
 
 /// What a repair costs besides its searches, in nodes expanded.
 const REPAIR_WORK: u64 = 14;
@@ -17,8 +17,9 @@ pub(super) const LEAST_SHARE: usize = 16;
 
 struct Repair {
     agent: AgentId,
-    /// `None` if the budget ran out before it. Then the path, if one was found.
-    result: Option<Option<Path>>,
+    /// Unset if the budget ran out before it.
+    was_tried: bool,
+    result: Option<Path>,
     expanded: u64,
 }
 
@@ -34,7 +35,7 @@ impl Planner {
         repairs.sort_unstable();
         repairs.dedup();
         let mut repairs: Vec<_> =
-            repairs.into_iter().map(|agent| Repair { agent, result: None, expanded: 0 }).collect();
+            repairs.into_iter().map(|agent| Repair { agent, was_tried: false, result: None, expanded: 0 }).collect();
 
         let share = repairs.len().div_ceil(LANES).max(LEAST_SHARE);
         let (allowance, runs) = (
@@ -54,27 +55,38 @@ impl Planner {
                     Way::Broken(path, damage) => (Some(path), *damage),
                     _ => (None, Damage::Outdated),
                 };
-                repair.result = Some(path.and_then(|path| {
-                    repaired(&mut detours, path, &walkers[index], damage, &details[index].to_repair, runs)
-                }));
+                repair.was_tried = true;
+                repair.result = path.and_then(|path| {
+                    repaired(
+                        &mut detours,
+                        path,
+                        &walkers[index],
+                        damage,
+                        &details[index].to_repair,
+                        details[index].style(runs),
+                    )
+                });
                 repair.expanded = detours.expanded - before;
             }
         });
 
-        let work =
-            repairs.iter().map(|repair| repair.result.as_ref().map_or(0, |_| repair.expanded + REPAIR_WORK)).sum();
-        repairs.into_iter().for_each(|repair| self.finish_repair(repair));
+        let work = repairs.iter().filter(|repair| repair.was_tried).map(|repair| repair.expanded + REPAIR_WORK).sum();
+        for repair in repairs {
+            self.finish_repair(repair);
+        }
         if self.settings.detours_per_tick == 0 {
             for agent in std::mem::take(&mut self.repairs).into_iter().flatten() {
-                self.finish_repair(Repair { agent, result: Some(None), expanded: 0 });
+                self.finish_repair(Repair { agent, was_tried: true, result: None, expanded: 0 });
             }
         }
         work
     }
 
-    fn finish_repair(&mut self, Repair { agent, result, expanded }: Repair) {
+    fn finish_repair(&mut self, Repair { agent, was_tried, result, expanded }: Repair) {
         let was_broken = matches!(self.plans[agent.index()].way, Way::Broken(..));
-        let Some(result) = result else { return self.repairs[usize::from(!was_broken)].push_front(agent) };
+        if !was_tried {
+            return self.repairs[usize::from(!was_broken)].push_front(agent);
+        }
         self.details[agent.index()].to_repair.clear();
         let reason = self.plans[agent.index()].asking.map_or(Reason::Shortcut, |asking| asking.0);
         match result {
@@ -91,7 +103,7 @@ impl Planner {
             }
             None if was_broken => {
                 self.plans[agent.index()].way = Way::None;
-                self.ask(agent, reason, Priority::High);
+                self.enqueue(agent, reason, Priority::High);
                 self.queue.renew(agent, self.history.version);
             }
             None => {}
@@ -106,7 +118,7 @@ fn repaired(
     walker: &Walker,
     damage: Damage,
     cells: &[Cell],
-    runs: usize,
+    style: Style,
 ) -> Option<Path> {
     let (grid, mut old) = (detours.navigator.grid(), old.clone());
     old.trim(walker);
@@ -127,5 +139,5 @@ fn repaired(
     };
     // With no way from the old start to here, the old bounds say nothing about the new route.
     let cost = detours.cost_between(old.route.start(), walker.cell()).unwrap_or(old_cost) + route.fixed_cost();
-    is_worth(cost).then(|| Path::draw(grid, walker.point, route, runs, old.bound.moved(old_cost, cost)))
+    is_worth(cost).then(|| Path::draw(grid, walker.point, route, style, old.bound.moved(old_cost, cost)))
 }

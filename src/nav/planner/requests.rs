@@ -15,14 +15,16 @@ impl Planner {
 
     pub(crate) fn order_because(&mut self, agent: AgentId, destination: Destination, reason: Reason) {
         let old_goal = self.plans[agent.index()].order.replace(destination).map(|old| old.cell);
-        old_goal.into_iter().for_each(|goal| self.shared.leave(goal));
+        if let Some(goal) = old_goal {
+            self.shared.leave(goal);
+        }
         self.shared.join(destination.cell);
         // The same order again keeps a line in progress, to be compared with the answer.
         if old_goal != Some(destination.cell) || !self.walkers[agent.index()].is_under_way() {
             self.stop(agent);
             self.plans[agent.index()].way = Way::None;
         }
-        self.ask(agent, reason, destination.priority);
+        self.enqueue(agent, reason, destination.priority);
     }
 
     /// Stops an agent where it is, and ends its order.
@@ -35,7 +37,7 @@ impl Planner {
     }
 
     /// Queues an agent that needs an answer whatever its bound.
-    pub(super) fn ask(&mut self, agent: AgentId, reason: Reason, priority: Priority) {
+    pub(super) fn enqueue(&mut self, agent: AgentId, reason: Reason, priority: Priority) {
         let (now, version) = (self.stats.passes, self.history.version);
         self.queue.ask(agent, Ticket::new(Rank::Due(now + priority.delay()), version));
         self.plans[agent.index()].asking = Some((reason, now));

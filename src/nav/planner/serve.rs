@@ -219,7 +219,9 @@ impl Planner {
             tasks.push(Box::new(move |budget| {
                 let (distances, mut cells) =
                     (Arc::make_mut(&mut field.distances), budget.saturating_mul(CELLS_PER_WORK));
-                waiting.iter().for_each(|&start| distances.advance(grid, start, &mut cells));
+                for &start in waiting {
+                    distances.advance(grid, start, &mut cells);
+                }
                 *budget = cells / CELLS_PER_WORK;
             }));
         }

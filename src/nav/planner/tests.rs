@@ -21,12 +21,14 @@ struct Trial {
 
 impl Trial {
     fn new(seed: u64) -> Self {
-        let (sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { MIXED } else { "#==:~" }, seed as usize % 4);
+        let (sketch, mut rng) =
+            Sketch::random(seed, if seed.is_multiple_of(2) { MIXED } else { "#==:~" }, seed as usize % 4);
         let mut planner = Planner::new(sketch.grid());
         planner.settings.expansions_per_tick = *[60, 400, 24_000].choose(&mut rng).unwrap();
         planner.settings.detours_per_tick = *[0, 3, 512, 512].choose(&mut rng).unwrap();
-        let agents = (0..70).map(|_| planner.add(sketch.any_cell(&mut rng).centre())).collect();
-        if seed % 3 == 0 {
+        let agents: Vec<_> = (0..70).map(|_| planner.add(sketch.any_cell(&mut rng).centre())).collect();
+        agents.iter().step_by(3).for_each(|&agent| planner.set_smoothing(agent, false));
+        if seed.is_multiple_of(3) {
             // So many that only the stretch just ahead is drawn.
             (0..12_000).for_each(|_| _ = planner.add(Vec2::ZERO));
         }
@@ -57,6 +59,11 @@ impl Trial {
             1..3 => {
                 let index = self.rng.random_range(0..self.agents.len());
                 self.send(index);
+            }
+            3 if self.rng.random() => {
+                self.sketch.add_portals(&mut self.rng, 1);
+                self.sketch.portals.drain(..self.sketch.portals.len().min(self.rng.random_range(0..3)));
+                self.planner.set_portals(self.sketch.portals.clone()).unwrap();
             }
             _ if self.rocks.len() > 3 => {
                 let (cell, symbol) = self.rocks.remove(0);
@@ -90,10 +97,10 @@ impl Trial {
         assert_close(self.sketch.walk(route), route.cost());
         let (mut from, mut total) = (trip.point(), 0.0);
         for next in trip.ahead() {
-            // One who is between an arrow and a new wall cannot step back to make room.
-            let squeezing = |(cell, length): (Cell, f64)| {
-                Some(length * grid.ground(cell).cost()?).filter(|_| !grid.has_room_at(from))
-            };
+            // One who stands forward in a one-way cell cannot step back to keep clear of a wall.
+            let is_pinned = !grid.has_room_at(from) || grid.ground(Cell::containing(from)).arrow().is_some();
+            let squeezing =
+                |(cell, length): (Cell, f64)| Some(length * grid.ground(cell).cost().filter(|_| is_pinned)?);
             let walked = grid.walk_cost(from, next.point).or_else(|| pieces(from, next.point).map(squeezing).sum());
             let walked = if next.hop { next.cost } else { walked.expect("a legal line") };
             assert!((walked - next.cost).abs() < 0.02, "{walked} should be {}", next.cost);
@@ -116,9 +123,7 @@ impl Trial {
 #[test]
 fn every_line_is_legal_and_within_its_bound_and_a_still_map_brings_every_bound_to_zero() {
     let mut totals = [0; 3];
-    for seed in
-        std::env::var("M").map_or(0, |n| n.parse().unwrap())..std::env::var("N").map_or(60, |n| n.parse().unwrap())
-    {
+    for seed in 0..60 {
         println!("seed {seed}");
         let mut trial = Trial::new(seed);
         for tick in 0..80 {
@@ -132,7 +137,7 @@ fn every_line_is_legal_and_within_its_bound_and_a_still_map_brings_every_bound_t
             trial.judge(agent);
             match trip.state() {
                 AgentState::NoRoute(_) => {
-                    assert!(trial.sketch.cheapest(Cell::containing(trip.point()), trip.goal().unwrap()).is_err())
+                    assert!(trial.sketch.cheapest(Cell::containing(trip.point()), trip.goal().unwrap()).is_err());
                 }
                 _ => assert_eq!(trip.excess_bound(), Some(0.0)),
             }
@@ -153,7 +158,7 @@ fn a_clone_and_tasks_run_backwards_on_threads_give_the_same_run() {
             other.disturb();
             one.planner.plan();
             other.planner.plan_with(|tasks| {
-                std::thread::scope(|scope| tasks.into_iter().rev().for_each(|task| _ = scope.spawn(task)))
+                std::thread::scope(|scope| tasks.into_iter().rev().for_each(|task| _ = scope.spawn(task)));
             });
             for agent in one.agents.clone() {
                 let [a, b] = [&mut one, &mut other].map(|trial| {
@@ -183,7 +188,9 @@ fn agents_bound_for_one_goal_share_one_field_within_the_cap() {
     assert_eq!((stats.requests, stats.searches, stats.field_memory), (40, 1, 62 * 42 * 8));
 
     planner.settings.field_memory -= planner.settings.field_memory - stats.field_memory + 1;
-    agents.iter().for_each(|&agent| planner.order(agent, Destination::new(Cell::new(59, 0))));
+    for agent in agents {
+        planner.order(agent, Destination::new(Cell::new(59, 0)));
+    }
     planner.plan();
     assert_eq!((planner.stats().requests, planner.stats().field_memory), (80, 0));
 }
@@ -212,4 +219,26 @@ fn the_widest_gap_is_served_first() {
     planner.plan();
     let is_proved = |row: usize| planner.trip(agents[row]).excess_bound() == Some(0.0);
     assert_eq!([5, 29, 30, 31].map(is_proved), [false, false, true, false]);
+}
+
+#[test]
+fn without_smoothing_an_agent_keeps_to_the_grid_and_turns_once() {
+    let sketch = Sketch { movement: crate::nav::Movement::Four, ..Sketch::open(11, 11) };
+    for (is_smooth, length) in [(false, 20.0), (true, 200_f64.sqrt())] {
+        let mut planner = Planner::new(sketch.grid());
+        let agent = planner.add(Vec2::ZERO);
+        planner.set_smoothing(agent, is_smooth);
+        planner.order(agent, Destination::new(Cell::new(10, 10)));
+        planner.plan();
+        assert_close(planner.trip(agent).remaining_cost(), length);
+        let mut points = vec![Vec2::ZERO];
+        for _ in 0..200 {
+            planner.walk(agent, 0.125);
+            points.push(planner.trip(agent).point());
+        }
+        let mut headings: Vec<_> =
+            points.array_windows().filter_map(|[a, b]| (b - a).try_normalize()).map(Vec2::round).collect();
+        headings.dedup();
+        assert_eq!(headings.len(), if is_smooth { 1 } else { 2 });
+    }
 }

@@ -135,7 +135,7 @@ impl<O: OpenList> Search<O> {
 
     fn ends_at(&mut self, cell: Cell) -> bool {
         let goal = self.request.goal;
-        let Some(fallback) = &mut self.fallback else { return cell == goal };
+        let Some(fallback) = &mut self.fallback else { return self.frontier.open.is_goal(cell, goal) };
         if cell.distance_squared(goal) < fallback.best.distance_squared(goal) {
             fallback.best = cell;
         }
@@ -181,6 +181,11 @@ impl<O: OpenList> Search<O> {
                 observer.opened(next.cell, cell, next.cost, left);
             }
         }
+    }
+
+    /// For a cell that the last search closed.
+    pub(super) fn cost_to(&self, grid: &Grid, cell: Cell) -> Cost {
+        self.frontier.best_way_to(grid.layout().id(cell)).0
     }
 
     fn route_to(&self, grid: &Grid, end: Cell) -> Route {

@@ -15,6 +15,11 @@ pub(crate) trait OpenList {
 
     fn pop(&mut self) -> Option<CellId>;
 
+    /// Whether a search for `goal` may end at `cell`.
+    fn is_goal(&self, cell: Cell, goal: Cell) -> bool {
+        cell == goal
+    }
+
     /// Whether a cheaper way to an open node replaces the one that it has.
     fn relaxes(&self) -> bool {
         true

@@ -6,6 +6,10 @@ use crate::nav::{Algorithm, Cell, Grid, Movement, Route, cost, estimate::Estimat
 
 /// The cost of the cheapest route, from the ground alone and none of the grid's tables.
 pub(crate) fn cheapest(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {
+    grid.ground(goal).cost().and_then(|_| cheapest_to_any(grid, start, |cell| cell == goal))
+}
+
+pub(crate) fn cheapest_to_any(grid: &Grid, start: Cell, is_goal: impl Fn(Cell) -> bool) -> Option<f64> {
     const PRECISION: f64 = 1e9;
     let moves = |&from: &Cell| {
         let step = move |to: Cell| {
@@ -26,14 +30,18 @@ pub(crate) fn cheapest(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {
             .chain(hops)
             .map(|(to, cost)| (to, (cost * PRECISION).round() as u64))
     };
-    grid.ground(start).cost().and(grid.ground(goal).cost())?;
-    dijkstra(&start, moves, |&cell| cell == goal).map(|found| found.1 as f64 / PRECISION)
+    grid.ground(start).cost()?;
+    dijkstra(&start, moves, |&cell| is_goal(cell)).map(|found| found.1 as f64 / PRECISION)
 }
 
 /// How much dearer `route` is than the cheapest between its ends, beyond rounding.
 pub(crate) fn excess(grid: &Grid, route: &Route) -> Option<f64> {
     let best = cheapest(grid, route.start(), route.goal())?;
-    Some(route.cost() - best).filter(|excess| *excess > best * 1e-5 + 1e-9)
+    is_dearer(route.cost(), best).then(|| route.cost() - best)
+}
+
+pub(crate) fn is_dearer(cost: f64, best: f64) -> bool {
+    cost - best > best * 1e-5 + 1e-9
 }
 
 /// Its A* on any ground, with our steps and our distance heuristic. Returns the cost and the

@@ -2,6 +2,7 @@ mod budgets;
 mod cache;
 mod known;
 mod properties;
+mod questions;
 
 use super::{Algorithm, Cell, Request};
 

@@ -202,3 +202,24 @@ fn a_copied_position_is_a_teleport() {
     stage.tick();
     assert_eq!(stage.get::<Journey>(agent).route().unwrap().start(), Cell::new(0, 2));
 }
+
+#[test]
+fn an_agent_takes_a_new_portal_and_is_left_at_the_entrance_of_one_that_goes() {
+    let mut stage = Stage::drawn("S..................G");
+    let agent = stage.walker(1.0);
+    stage.tick();
+    let portal = crate::nav::Portal::new(Cell::new(1, 0), Cell::new(18, 0)).costing(2.0);
+    stage.world().resource_mut::<NavMap>().set_portals([portal]).unwrap();
+    stage.ticks(90);
+    assert_eq!(stage.state(agent), AgentState::InPortal);
+    stage.world().resource_mut::<NavMap>().set_portals([]).unwrap();
+    assert!(stage.until_arrived(agent).abs_diff(18 * 60) <= 1);
+}
+
+#[test]
+fn an_agent_that_is_not_smooth_keeps_to_the_cells() {
+    let mut stage = Stage::new(Sketch { movement: crate::nav::Movement::Four, ..Sketch::open(5, 5) });
+    let agent = stage.send((0, 0), (4, 4), 1.0);
+    stage.world().get_mut::<Agent>(agent).unwrap().smooth = false;
+    assert!(stage.until_arrived(agent).abs_diff(8 * 60) <= 1);
+}

@@ -1,9 +1,9 @@
 //! A better heuristic: every cell's distance to 16 far-flung landmarks. A trip costs at least the
 //! difference between its two ends' distances to any one of them (Goldberg and Harrelson, 2005).
 //!
-//! The distances are measured on the *floor*: the easiest ground that each cell has had, with no
+//! The distances are measured on the floor*: the easiest ground that each cell has had, with no
 //! arrows and with portals leading both ways. So they hold however many walls go up and come down
-//! again, and are retired only when a cell gets easier than it has ever been.
+//! again, and are retired only when a cell gets easier than it has ever been, or a portal is added.
 
 mod flood;
 mod precompute;
@@ -72,20 +72,25 @@ pub(super) struct Landmarks {
 }
 
 impl Landmarks {
+    pub fn retire(&mut self) {
+        (self.state, self.unaided_work) = (State::Retired, 0);
+    }
+
     pub fn note(&mut self, id: CellId, before: Ground, after: Ground) {
-        let Some(floor) = self.floor.get_mut(id as usize) else {
+        let Some(mut floor) = self.floor.get(id as usize).copied() else {
             if after.is_ever_easier_than(before) {
                 self.unaided_work = 0;
             }
             return;
         };
         let [before, after] = [before, after].map(|ground| ground.half_tile() as u32);
-        self.drift -= usize::from(before != *floor);
-        if after != 0 && (*floor == 0 || after < *floor) {
-            *floor = after;
-            (self.state, self.unaided_work) = (State::Retired, 0);
+        self.drift -= usize::from(before != floor);
+        if after != 0 && (floor == 0 || after < floor) {
+            floor = after;
+            self.floor[id as usize] = floor;
+            self.retire();
         }
-        self.drift += usize::from(after != *floor);
+        self.drift += usize::from(after != floor);
         // The bounds would still hold, but they describe another map.
         if self.drift > 256 + self.floor.len() / 16 {
             *self = Self::default();

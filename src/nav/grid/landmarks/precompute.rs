@@ -1,4 +1,4 @@
-//! Places the landmarks and charts their distances, a slice at a time. Each new one goes on the
+//! Places the landmarks and measures their distances, a slice at a time. Each new one goes on the
 //! cell that is furthest from all the others.
 
 use super::{COUNT, LandmarkDistances, flood::Flood};

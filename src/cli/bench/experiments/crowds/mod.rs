@@ -239,7 +239,7 @@ impl Crowd {
         Phase::ALL
             .iter()
             .zip(phases)
-            .for_each(|(phase, spent)| table.row(&format!("  {phase:?}, ms"), &[spent / ticks]));
+            .for_each(|(phase, spent)| table.row(format!("  {phase:?}, ms"), &[spent / ticks]));
         table
     }
 }

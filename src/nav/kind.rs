@@ -1,0 +1,87 @@
+//! Kinds of walker. Each has a grid of its own, so every search, cache and line serves it unchanged.
+
+use std::{collections::BTreeMap, ops::RangeInclusive};
+
+use super::{Cell, Ground};
+
+/// What a tile is made of, such as water or forest, by numbers or symbols of your choice.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Terrain(pub u32);
+
+impl From<char> for Terrain {
+    fn from(symbol: char) -> Self {
+        Self(symbol.into())
+    }
+}
+
+/// A size of walker, with its own costs. It stands on a *place*: the square of cells whose top left
+/// is the place's cell. On its grid, cells are places.
+///
+/// ```
+/// use escort::nav::{Cell, Grid, Ground, Kind, Navigator, Terrain};
+///
+/// let rows = ["..WWWW..", "..WWWW.."];
+/// let tile = |cell: Cell| {
+///     let symbol = char::from(*rows.get(cell.y as usize)?.as_bytes().get(cell.x as usize)?);
+///     Some((if symbol == '.' { Ground::GRASS } else { Ground::WALL }, Terrain::from(symbol)))
+/// };
+/// let hippo = Kind::sized(2).unwrap().with('W', Ground::GRASS);
+/// let grid = Grid::builder(8, 2).build(|place| hippo.place(place, tile))?;
+/// assert_eq!(Navigator::new(grid).route(Cell::new(0, 0), Cell::new(6, 0)).unwrap().cost(), 6.0);
+/// # Ok::<(), escort::nav::GridError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kind {
+    size: u32,
+    grounds: BTreeMap<Terrain, Ground>,
+}
+
+impl Default for Kind {
+    /// One tile wide, and at the map's own costs.
+    fn default() -> Self {
+        Self { size: 1, grounds: BTreeMap::new() }
+    }
+}
+
+impl Kind {
+    /// The sizes that a kind may have, in tiles a side.
+    pub const SIZES: RangeInclusive<u32> = 1..=8;
+
+    /// A kind of this size at the map's own costs, or `None` if that is outside [`Self::SIZES`].
+    pub fn sized(size: u32) -> Option<Self> {
+        Self::SIZES.contains(&size).then(|| Self { size, ..Self::default() })
+    }
+
+    /// The same kind, to which `terrain` is this ground: [`Ground::WALL`] keeps it off. A tile's arrow still holds.
+    #[must_use]
+    pub fn with(mut self, terrain: impl Into<Terrain>, ground: Ground) -> Self {
+        self.grounds.insert(terrain.into(), ground);
+        self
+    }
+
+    /// Its side, in tiles.
+    pub fn size(&self) -> u32 {
+        self.size
+    }
+
+    /// The ground of a place: the dearest of its tiles, with their arrow. It is a wall if one of them is
+    /// closed to this kind or missing, or if their arrows differ.
+    pub fn place(&self, place: Cell, tile_at: impl Fn(Cell) -> Option<(Ground, Terrain)>) -> Ground {
+        let own = |(ground, terrain): (Ground, Terrain)| {
+            let own = self.grounds.get(&terrain).copied().unwrap_or(ground);
+            ground.arrow().map_or(own, |arrow| own.one_way(arrow))
+        };
+        let covered = self.square(place, 1).map(|cell| tile_at(cell).map_or(Ground::WALL, own));
+        covered.reduce(Ground::hardest_with).unwrap_or(Ground::WALL)
+    }
+
+    /// The places that cover a cell, and so may change with it. Some may be off the map.
+    pub fn places_over(&self, cell: Cell) -> impl Iterator<Item = Cell> + use<> {
+        self.square(cell, -1)
+    }
+
+    fn square(&self, corner: Cell, sign: i32) -> impl Iterator<Item = Cell> + use<> {
+        let far = |near: i32| near.saturating_add(sign * (self.size as i32 - 1));
+        Cell::rectangle(corner, Cell::new(far(corner.x), far(corner.y)))
+    }
+}
