@@ -4,6 +4,7 @@
 //! |---|---|
 //! | none | [`nav`]: the grid, searches, cache and smoothing. [`level`]: reading map files. |
 //! | `plugin` | `plugin`: queued, self-repairing movement on a `bevy_ecs_tilemap` map. |
+//! | `debug_draw` | `plugin`, and gizmos for its grids and routes. |
 //! | `cli`, `game` (the default), `audio` | The `escort` binary. They add nothing to the library. |
 //! | `web`, `window` | The game in a browser, and what it shares with the desktop. Nor do they. |
 //!
@@ -20,6 +21,12 @@ pub mod level;
 
 #[cfg(feature = "plugin")]
 pub mod plugin;
+
+pub mod prelude;
+
+#[cfg(all(doctest, feature = "debug_draw"))]
+#[doc = include_str!("../docs/library.md")]
+mod library_page {}
 
 #[cfg(feature = "window")]
 mod rules;

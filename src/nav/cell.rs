@@ -8,6 +8,7 @@ use super::direction::Direction;
 /// A square of the map: `x` to the right, `y` down, `(0, 0)` at the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "(i32, i32)", into = "(i32, i32)")]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub struct Cell {
     /// The column.
     pub x: i32,

@@ -10,6 +10,7 @@ use super::{
 
 /// The way a one-way cell points. Nothing moves against it inside the cell; sideways is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub enum Arrow {
     /// Towards row 0.
     Up,
@@ -38,6 +39,7 @@ impl Arrow {
 
 /// What one cell is to a walker: a wall, or open at some cost and perhaps one-way.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub struct Ground(u32);
 
 /// The low bits hold the arrow and the rest the cost of half a tile, which is zero for a wall.

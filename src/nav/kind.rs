@@ -2,10 +2,14 @@
 
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
+#[cfg(feature = "plugin")]
+use bevy::prelude::*;
+
 use super::{Cell, Ground};
 
-/// What a tile is made of, such as water or forest, by numbers or symbols of your choice.
+/// What a tile is made of, such as water or forest, by numbers or symbols of your choice. In Bevy, put it on the tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "plugin", derive(Component, Reflect), component(immutable), reflect(Component, Default))]
 pub struct Terrain(pub u32);
 
 impl From<char> for Terrain {
@@ -15,7 +19,7 @@ impl From<char> for Terrain {
 }
 
 /// A size of walker, with its own costs. It stands on a *place*: the square of cells whose top left
-/// is the place's cell. On its grid, cells are places.
+/// is the place's cell. On its grid, cells are places. In Bevy, put it on the agent.
 ///
 /// ```
 /// use escort::nav::{Cell, Grid, Ground, Kind, Navigator, Terrain};
@@ -31,6 +35,7 @@ impl From<char> for Terrain {
 /// # Ok::<(), escort::nav::GridError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "plugin", derive(Component, Reflect), component(immutable), reflect(Component, Default))]
 pub struct Kind {
     size: u32,
     grounds: BTreeMap<Terrain, Ground>,
@@ -62,6 +67,15 @@ impl Kind {
     /// Its side, in tiles.
     pub fn size(&self) -> u32 {
         self.size
+    }
+
+    /// How far right, and how far down, a walker's middle is from its place.
+    pub fn to_middle(&self) -> f32 {
+        (self.size as f32 - 1.0) / 2.0
+    }
+
+    pub(crate) fn is_plain(&self) -> bool {
+        self.size == 1 && self.grounds.is_empty()
     }
 
     /// The ground of a place: the dearest of its tiles, with their arrow. It is a wall if one of them is

@@ -5,6 +5,7 @@ use super::{Cell, Route};
 /// How to search. All of these find the cheapest route on any ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub enum Algorithm {
     /// The fastest that this release has: at present, JPS guided by landmarks.
     #[default]

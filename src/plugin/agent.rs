@@ -9,7 +9,11 @@ use super::{journey::Journey, map::Link};
 use crate::nav::{Cell, NoRoute, Request, Trace};
 
 /// Something that finds its way. It starts at its [`Position`] or, with none, at its `Transform`.
-#[derive(Component, Clone, Copy, Debug)]
+///
+/// With a [`Kind`](crate::nav::Kind) it has that size and those costs. Its `Transform` is then its middle, and its
+/// cells and points are places.
+#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[reflect(Component)]
 #[require(Journey, Link, Transform)]
 #[non_exhaustive]
 pub struct Agent {
@@ -32,8 +36,22 @@ impl Agent {
     }
 }
 
+/// The [`NavTilemap`](super::NavTilemap) that an agent walks on. Without this it joins the oldest.
+/// Insert another to change maps: the agent keeps its [`Position`] and its order.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[component(immutable)]
+#[reflect(Component)]
+pub struct OnMap(#[entities] pub Entity);
+
+/// Put this on a [`manual`](Agent::manual) agent to be told how it should move, in the world's units a second.
+/// It is zero in a portal: move the agent to the first of [`Journey::ahead`] yourself.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Component, Default)]
+pub struct DesiredVelocity(pub Vec2);
+
 /// Where an agent is, in tiles. Insert a new one to teleport the agent.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[reflect(Component)]
 #[component(on_insert = arrive_afresh)]
 pub struct Position {
     pub(super) on_line: Vec2,
@@ -99,6 +117,15 @@ pub struct RouteFailed {
     pub entity: Entity,
     /// Why.
     pub reason: NoRoute,
+}
+
+/// Triggered when an agent gets a route, loses it, or has it redrawn: whenever [`Journey::ahead`] changes
+/// other than by walking.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RouteChanged {
+    /// The agent.
+    pub entity: Entity,
 }
 
 /// Put this on an agent to keep a record of the last search that was run for it.

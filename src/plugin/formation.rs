@@ -21,11 +21,12 @@ const CRUMB_SPACING: f32 = 0.25;
 
 /// Makes an agent keep a place beside another. A [`Destination`] of its own overrides this until
 /// it is removed.
-#[derive(Component, Clone, Copy, Debug)]
+#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[reflect(Component)]
 #[relationship(relationship_target = Followers)]
 #[non_exhaustive]
 pub struct Follows {
-    /// An agent that follows nobody.
+    /// An agent on the same map that follows nobody.
     #[relationship]
     pub leader: Entity,
     /// In tiles: `x` ahead of the leader and `y` to its right.
@@ -40,7 +41,8 @@ impl Follows {
 }
 
 /// The agents that follow this one, in the order that they fall into file.
-#[derive(Component, Debug)]
+#[derive(Component, Reflect, Debug)]
+#[reflect(Component)]
 #[relationship_target(relationship = Follows)]
 #[require(Trail)]
 pub struct Followers(Vec<Entity>);
@@ -88,30 +90,35 @@ pub(super) fn lay_trails(mut leaders: Query<(&Position, &Journey, &Followers, &m
 
 pub(super) fn keep_formation(
     mut map: ResMut<NavMap>,
-    leaders: Query<(&Agent, &Position, &Followers, &Trail)>,
+    leaders: Query<(&Link, &Agent, &Position, &Followers, &Trail)>,
     mut followers: Query<(Entity, &Link, &Agent, &Position, Option<&Follows>, &mut Journey), Without<Destination>>,
 ) {
     for (entity, link, agent, position, follows, mut journey) in &mut followers {
-        let Some(id) = map.id_of(entity, link) else { continue };
-        let Some((follows, leader)) = follows.and_then(|follows| Some((follows, leaders.get(follows.leader).ok()?)))
-        else {
+        let leader = follows.and_then(|follows| {
+            let leader = leaders.get(follows.leader).ok()?;
+            let [own, theirs] = [map.find(entity, link)?.0, map.find(follows.leader, leader.0)?.0];
+            // From the leader's place to that of a follower with the same middle.
+            (own.tilemap == theirs.tilemap).then(|| (follows, leader, theirs.kind.to_middle() - own.kind.to_middle()))
+        });
+        let Some((map, id)) = map.find_mut(entity, link) else { continue };
+        let Some((follows, (_, leader, at, file, trail), shift)) = leader else {
             if journey.slot.is_some() || journey.goal().is_some() {
                 map.planner.cancel(id);
                 journey.slot = None;
             }
             continue;
         };
-        let (leader, at, file, trail) = leader;
         let rank = file.0.iter().position(|&follower| follower == entity).unwrap_or_default();
-        let slot = Slot { grid: map.grid(), leader: at.on_line, trail, follower: position.on_line };
+        let slot = Slot { grid: map.grid(), leader: at.on_line + shift, trail, follower: position.on_line };
         let abreast = slot.abreast(follows.place, agent.speed / leader.speed);
-        let in_file = trail.behind(at.on_line, FIRST_GAP + GAP * rank as f32);
+        let in_file = trail.behind(at.on_line, FIRST_GAP + GAP * rank as f32) + shift;
+        let leaders_cell = Cell::containing(slot.leader);
 
         if let Some((point, cost)) = slot.first_in_reach(abreast.into_iter().chain([in_file])) {
             map.planner.steer(id, point, cost);
             journey.slot = Some(point);
-        } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, at.cell())) {
-            map.planner.order_because(id, Destination::new(at.cell()), Reason::CutOff);
+        } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, leaders_cell)) {
+            map.planner.order_because(id, Destination::new(leaders_cell), Reason::CutOff);
             journey.slot = None;
         }
     }

@@ -1,81 +1,171 @@
-//! Derives the walkability grid from the tiles, and keeps it in step as they change.
+//! Derives the grids from the tilemaps, and keeps them in step as those come, change and go.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
+        system::SystemParam,
+    },
+    prelude::*,
+};
 use bevy_ecs_tilemap::prelude::*;
 
 use super::{
-    map::NavMap,
-    tilemap::{self, NavTilemap, TileGround},
+    agent::Position,
+    frame::Placement,
+    map::{Link, Map, NavMap},
+    tilemap::{Layers, MapError, MapRefused, NavTilemap, TileGround, check_shape},
+    tiles::{Scene, Tiles},
 };
-use crate::nav::{Grid, Ground, Planner};
+use crate::nav::{Cell, Destination, Grid, GridError, Kind, Portal, Terrain};
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Backlog>()
-        .add_observer(note_new_tilemap)
+    app.init_resource::<Touched>()
         .add_observer(forget_tilemap)
         .add_observer(note_tile::<Insert>)
         .add_observer(note_tile::<Remove>);
 }
 
-/// What observers have seen since the last pass. `Changed<TileGround>` would visit every tile.
+/// The places, on any map, where observers have seen a tile change since the last pass.
 #[derive(Resource, Default)]
-pub(super) struct Backlog {
-    new_tilemap: Option<Entity>,
-    tiles: Vec<TilePos>,
-}
-
-fn note_new_tilemap(insert: On<Insert, NavTilemap>, mut backlog: ResMut<Backlog>) {
-    backlog.new_tilemap = Some(insert.entity);
-}
-
-fn forget_tilemap(remove: On<Remove, NavTilemap>, map: Option<Res<NavMap>>, mut commands: Commands) {
-    if map.is_some_and(|map| map.tilemap == remove.entity) {
-        commands.remove_resource::<NavMap>();
-    }
-}
+pub(super) struct Touched(Vec<TilePos>);
 
 fn note_tile<E: EntityEvent>(
-    event: On<E, (TileGround, TilePos)>,
-    tiles: Query<&TilePos>,
+    event: On<E, (TileGround, Terrain, TilePos)>,
+    tiles: Query<&TilePos, Allow<Disabled>>,
     map: Option<Res<NavMap>>,
-    mut backlog: ResMut<Backlog>,
+    mut touched: ResMut<Touched>,
 ) {
     if map.is_some() {
-        backlog.tiles.extend(tiles.get(event.event_target()).ok());
+        touched.0.extend(tiles.get(event.event_target()).ok());
     }
 }
 
-pub(super) fn sync_grid(
-    mut commands: Commands,
-    mut backlog: ResMut<Backlog>,
-    map: Option<ResMut<NavMap>>,
-    tilemaps: Query<(&NavTilemap, &TileStorage)>,
-    tiles: Query<Option<&TileGround>, With<TilePos>>,
-) {
-    let ground_at = |storage: &TileStorage, place: TilePos| {
-        let tile = storage.checked_get(&place).and_then(|tile| tiles.get(tile).ok());
-        tile.map_or(Ground::WALL, |ground| ground.map_or(Ground::GRASS, |ground| ground.0))
-    };
-    let changed = std::mem::take(&mut backlog.tiles);
+fn forget_tilemap(remove: On<Remove, NavTilemap>, mut commands: Commands) {
+    let tilemap = remove.entity;
+    commands.queue(move |world: &mut World| {
+        let Some(mut map) = world.get_resource_mut::<NavMap>() else { return };
+        map.remove(tilemap);
+        if map.maps.is_empty() {
+            world.remove_resource::<NavMap>();
+        }
+    });
+}
 
-    if let Some(tilemap) = backlog.new_tilemap
-        && let Ok((settings, storage)) = tilemaps.get(tilemap)
-    {
-        backlog.new_tilemap = None;
-        let builder =
-            Grid::builder(storage.size.x, storage.size.y).movement(settings.movement).portals(settings.portals.clone());
-        match builder.build(|cell| ground_at(storage, tilemap::tile_pos(cell, storage.size))) {
-            Ok(grid) => commands.insert_resource(NavMap { planner: Planner::new(grid), tilemap, entities: Vec::new() }),
-            Err(error) => {
-                error!("agents cannot walk on this tilemap: {error}");
-                commands.remove_resource::<NavMap>();
+#[derive(SystemParam)]
+pub(super) struct Tilemaps<'w, 's> {
+    marked: Query<'w, 's, (Entity, Ref<'static, NavTilemap>, &'static TileStorage, &'static Placement)>,
+    shapes: Query<'w, 's, &'static TilemapType>,
+    layers: Query<'w, 's, &'static Layers>,
+    scene: Scene<'w, 's>,
+    moved: Query<'w, 's, (Entity, Ref<'static, TilePos>), (Changed<TilePos>, Allow<Disabled>)>,
+    agents: Query<
+        'w,
+        's,
+        (Entity, &'static Link, &'static mut Position, Option<&'static mut Destination>),
+        Allow<Disabled>,
+    >,
+}
+
+pub(super) fn sync_grids(
+    mut commands: Commands,
+    (mut touched, existing): (ResMut<Touched>, Option<ResMut<NavMap>>),
+    mut tilemaps: Tilemaps,
+    mut refused: Local<EntityHashMap<MapError>>,
+) {
+    let (mut first, had_map) = (NavMap { maps: Vec::new(), grids: Vec::new() }, existing.is_some());
+    let map = existing.map_or(&mut first, ResMut::into_inner);
+    let touched = std::mem::take(&mut touched.0);
+    let moved = tilemaps.moved.iter().filter(|tile| !tile.1.is_added()).map(|tile| tile.0).collect();
+
+    while let Some(gone) = map.maps.iter().map(|map| map.tilemap).find(|&tilemap| !tilemaps.marked.contains(tilemap)) {
+        map.remove(gone);
+    }
+    refused.retain(|&tilemap, _| tilemaps.marked.contains(tilemap));
+    let mut marked: Vec<_> = tilemaps.marked.iter().map(|tilemap| (tilemap.3.serial, tilemap.0)).collect();
+    marked.sort_unstable();
+    for (_, entity) in marked {
+        match tilemaps.sync(map, entity, &touched, &moved) {
+            Ok(()) => _ = refused.remove(&entity),
+            Err(reason) => {
+                map.remove(entity);
+                if refused.insert(entity, reason.clone()).as_ref() != Some(&reason) {
+                    error!("agents cannot walk on the tilemap {entity}: {reason}");
+                    commands.trigger(MapRefused { entity, reason });
+                }
             }
         }
-    } else if let Some(mut map) = map
-        && let Ok((_, storage)) = tilemaps.get(map.tilemap)
-    {
-        for place in changed {
-            map.planner.set(tilemap::cell(place, storage.size), ground_at(storage, place));
-        }
     }
+    match (had_map, map.maps.is_empty()) {
+        (true, true) => commands.remove_resource::<NavMap>(),
+        (false, false) => commands.insert_resource(first),
+        _ => {}
+    }
+}
+
+impl Tilemaps<'_, '_> {
+    fn sync(
+        &mut self,
+        all: &mut NavMap,
+        tilemap: Entity,
+        touched: &[TilePos],
+        moved: &EntityHashSet,
+    ) -> Result<(), MapError> {
+        check_shape(self.shapes.get(tilemap).ok())?;
+        let Ok((_, settings, storage, placement)) = self.marked.get(tilemap) else { return Ok(()) };
+        let stacked = self.layers.get(tilemap).map_or(&[][..], |layers| layers.collection());
+        let (size, stack) = (storage.size, [tilemap].into_iter().chain(stacked.iter().copied()));
+        let old = all.maps.iter_mut().find(|map| map.tilemap == tilemap).filter(|_| !settings.is_changed());
+
+        let portals = match old {
+            Some(map) if map.tiles.size == size => {
+                let changed = map.tiles.refresh(&self.scene, stack, touched, moved);
+                for grid in all.grids.iter_mut().flatten().filter(|grid| grid.tilemap == tilemap) {
+                    for place in changed.iter().flat_map(|&cell| grid.kind.places_over(cell)) {
+                        grid.planner.set(place, map.tiles.place(&grid.kind, place));
+                    }
+                }
+                return Ok(());
+            }
+            // Cells count from the top and tiles from the bottom, so a new height moves every tile's cell.
+            Some(map) => {
+                let rows = size.y as i32 - map.tiles.size.y as i32;
+                for (entity, link, mut position, destination) in &mut self.agents {
+                    if all.find(entity, link).is_some_and(|(grid, _)| grid.tilemap == tilemap) {
+                        *position = Position::at_point(position.on_line + Vec2::Y * rows as f32);
+                        if let Some(mut order) = destination {
+                            order.cell.y = order.cell.y.saturating_add(rows);
+                        }
+                    }
+                }
+                all.get(tilemap, &Kind::default())
+                    .map(|grid| shifted(grid.grid().portals(), rows, size))
+                    .unwrap_or_default()
+            }
+            None => settings.portals.clone(),
+        };
+        all.remove(tilemap);
+        if size.x.max(size.y) > Grid::MAX_SIDE {
+            return Err(GridError::Size(size.x, size.y).into());
+        }
+        // A storage often starts with no size, and is given one later.
+        if size.count() > 0 {
+            let mut tiles = Tiles::new(size, settings.empty);
+            tiles.refresh(&self.scene, stack, &[], moved);
+            let plain =
+                all.add_grid(tilemap, Kind::default(), tiles.grid_for(&Kind::default(), settings.movement, &portals)?);
+            all.maps.push(Map { tilemap, serial: placement.serial, tiles, plain, dropped: default() });
+            all.maps.sort_by_key(|map| map.serial);
+        }
+        Ok(())
+    }
+}
+
+/// The portals that are still on the map, once it has gained this many rows at the top.
+fn shifted(portals: &[Portal], rows: i32, size: TilemapSize) -> Vec<Portal> {
+    let shift = |end: Cell| Some(Cell::new(end.x, end.y + rows)).filter(|end| end.y >= 0 && end.x < size.x as i32);
+    portals
+        .iter()
+        .filter_map(|portal| Some(Portal { from: shift(portal.from)?, to: shift(portal.to)?, ..*portal }))
+        .collect()
 }

@@ -1,96 +1,148 @@
-//! Tells the planner about agents that come, go, are moved or are given orders.
+//! Tells the planners about agents that come, go, are moved or are given orders.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::QueryData},
+    prelude::*,
+};
 
 use super::{
-    agent::{Agent, Position, SearchTrace},
-    frame::MapFrame,
+    agent::{Agent, OnMap, Position, SearchTrace},
+    frame::{MapFrame, Poses},
     journey::Journey,
     map::{Link, NavMap},
 };
-use crate::nav::Destination;
+use crate::nav::{Destination, Kind};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(number_agent).add_observer(remove_agent);
+    app.add_observer(number_agent)
+        .add_observer(remove_agent)
+        .add_observer(change_grid::<Insert>)
+        .add_observer(change_grid::<Remove>);
 }
 
-fn number_agent(added: On<Add, Agent>, mut issued: Local<u64>, mut links: Query<&mut Link>) {
+fn number_agent(added: On<Add, Agent>, mut issued: Local<u64>, mut links: Query<&mut Link, Allow<Disabled>>) {
     *issued += 1;
     if let Ok(mut link) = links.get_mut(added.entity) {
         *link = Link { serial: *issued, ..default() };
     }
 }
 
-fn remove_agent(removed: On<Remove, Agent>, mut map: If<ResMut<NavMap>>, links: Query<&Link, Allow<Disabled>>) {
-    if let Some(id) = links.get(removed.entity).ok().and_then(|link| map.id_of(removed.entity, link)) {
-        map.planner.remove(id);
-        map.entities[id.index()] = Entity::PLACEHOLDER;
+fn leave_grid(map: &mut NavMap, entity: Entity, links: &Query<&Link, Allow<Disabled>>) {
+    if let Some((grid, id)) = links.get(entity).ok().and_then(|link| map.find_mut(entity, link)) {
+        grid.planner.remove(id);
+        grid.entities[id.index()] = Entity::PLACEHOLDER;
     }
+}
+
+fn remove_agent(removed: On<Remove, Agent>, mut map: If<ResMut<NavMap>>, links: Query<&Link, Allow<Disabled>>) {
+    leave_grid(&mut map, removed.entity, &links);
+}
+
+/// The next pass puts it on the right one.
+fn change_grid<E: EntityEvent>(
+    event: On<E, (Kind, OnMap)>,
+    mut map: If<ResMut<NavMap>>,
+    links: Query<&Link, Allow<Disabled>>,
+) {
+    leave_grid(&mut map, event.event_target(), &links);
+}
+
+/// The place of an agent whose middle is where its `Transform` says.
+fn place_of(entity: Entity, kind: Option<&Kind>, on: Option<&OnMap>, frames: &MapFrame, poses: &Poses) -> Option<Vec2> {
+    Some(frames.chosen(on.map(|on| on.0))?.point_at(poses.point_of(entity)?) - kind.map_or(0.0, Kind::to_middle))
 }
 
 pub(super) fn place_newcomers(
     mut commands: Commands,
-    frame: MapFrame,
-    newcomers: Query<(Entity, &Transform), (With<Agent>, Without<Position>)>,
+    (frames, poses): (MapFrame, Poses),
+    newcomers: Query<(Entity, Option<&Kind>, Option<&OnMap>), (With<Agent>, Without<Position>)>,
 ) {
-    let Some(from_world) = frame.to_world().map(|to_world| to_world.inverse()) else { return };
-    for (entity, transform) in &newcomers {
-        commands.entity(entity).insert(Position::at_point(from_world.transform_point2(transform.translation.xy())));
+    for (entity, kind, on) in &newcomers {
+        if let Some(place) = place_of(entity, kind, on, &frames, &poses) {
+            commands.entity(entity).insert(Position::at_point(place));
+        }
     }
 }
 
-pub(super) fn read_agents(
-    mut map: ResMut<NavMap>,
-    frame: MapFrame,
-    mut agents: Query<(
-        Entity,
-        &mut Link,
-        Ref<Agent>,
-        &mut Position,
-        Option<Ref<Destination>>,
-        Has<SearchTrace>,
-        &Transform,
-        &mut Journey,
-    )>,
-) {
-    let from_world = frame.to_world().unwrap_or_default().inverse();
-    let mut changed: Vec<_> = agents
-        .iter_mut()
-        .filter(|(entity, link, agent, position, destination, is_traced, ..)| {
-            let has_news = agent.manual || agent.is_changed() || position.teleported || link.is_traced != *is_traced;
-            let has_order =
-                destination.as_ref().map_or(link.has_destination, |order| order.is_changed() || !link.has_destination);
-            has_news || has_order || map.id_of(*entity, link).is_none()
-        })
-        .collect();
-    changed.sort_unstable_by_key(|agent| agent.1.serial);
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(super) struct Member {
+    entity: Entity,
+    link: &'static mut Link,
+    agent: Ref<'static, Agent>,
+    position: &'static mut Position,
+    journey: &'static mut Journey,
+    destination: Option<Ref<'static, Destination>>,
+    kind: Option<&'static Kind>,
+    on: Option<&'static OnMap>,
+    is_traced: Has<SearchTrace>,
+}
 
-    for (entity, mut link, agent, mut position, destination, is_traced, transform, mut journey) in changed {
-        let id = map.id_of(entity, &link).unwrap_or_else(|| {
-            let id = map.planner.add(position.on_line);
-            let count = map.entities.len().max(id.index() + 1);
-            map.entities.resize(count, entity);
-            map.entities[id.index()] = entity;
-            (link.id, link.has_destination, position.teleported) = (Some(id), false, false);
-            id
-        });
-        if std::mem::take(&mut position.teleported) {
-            map.planner.place(id, position.on_line);
+impl MemberItem<'_, '_> {
+    fn has_new_order(&self) -> bool {
+        let had_one = self.link.has_destination;
+        self.destination.as_ref().map_or(had_one, |order| order.is_changed() || !had_one)
+    }
+
+    fn has_news(&self, map: Option<&NavMap>) -> bool {
+        self.agent.manual
+            || self.agent.is_changed()
+            || self.position.teleported
+            || self.link.is_traced != self.is_traced
+            || self.has_new_order()
+            || map.and_then(|map| map.find(self.entity, &self.link)).is_none()
+    }
+
+    /// Returns whether its map exists.
+    fn join(&mut self, map: &mut NavMap) -> bool {
+        if map.find(self.entity, &self.link).is_some() {
+            return true;
         }
-        if agent.manual {
-            position.on_line = from_world.transform_point2(transform.translation.xy());
-            map.planner.locate(id, position.on_line);
+        let tilemap = self.on.map_or(map.tilemap(), |on| on.0);
+        let Some(index) = map.build(tilemap, self.kind.unwrap_or(&Kind::default())) else { return false };
+        self.link.id = map.grids[index].as_mut().map(|grid| grid.add(self.entity, self.position.on_line));
+        (self.link.grid, self.link.has_destination, self.position.teleported) = (index, false, false);
+        *self.journey = Journey::default();
+        true
+    }
+}
+
+/// Disabled agents are read too, since their changes would be too old to notice by the time they are enabled.
+pub(super) fn read_agents(
+    mut map: Option<ResMut<NavMap>>,
+    (frames, poses): (MapFrame, Poses),
+    mut agents: Query<Member, Allow<Disabled>>,
+) {
+    let mut changed: Vec<_> = agents.iter_mut().filter(|member| member.has_news(map.as_deref())).collect();
+    changed.sort_unstable_by_key(|member| member.link.serial);
+
+    for mut member in changed {
+        let joined =
+            map.as_deref_mut().and_then(|map| member.join(map).then(|| map.find_mut(member.entity, &member.link))?);
+        let Some((grid, id)) = joined else {
+            *member.journey = Journey { has_no_map: true, ..default() };
+            continue;
+        };
+        if std::mem::take(&mut member.position.teleported) {
+            grid.planner.place(id, member.position.on_line);
         }
-        match (&destination, link.has_destination) {
-            (Some(order), had_one) if order.is_changed() || !had_one => {
-                map.planner.order(id, **order);
-                journey.slot = None;
+        if member.agent.manual
+            && let Some(place) = place_of(member.entity, member.kind, member.on, &frames, &poses)
+        {
+            member.position.on_line = place;
+            grid.planner.locate(id, place);
+        }
+        match (member.has_new_order(), &member.destination) {
+            (true, Some(order)) => {
+                grid.planner.order(id, **order);
+                member.journey.slot = None;
             }
-            (None, true) => map.planner.cancel(id),
-            _ => {}
+            (true, None) => grid.planner.cancel(id),
+            (false, _) => {}
         }
-        map.planner.set_smoothing(id, agent.smooth);
-        map.planner.record_searches(id, is_traced);
-        (link.has_destination, link.is_traced, journey.held) = (destination.is_some(), is_traced, agent.held);
+        grid.planner.set_smoothing(id, member.agent.smooth);
+        grid.planner.record_searches(id, member.is_traced);
+        (member.link.has_destination, member.link.is_traced) = (member.destination.is_some(), member.is_traced);
+        member.journey.held = member.agent.held;
     }
 }

@@ -7,11 +7,13 @@ use crate::nav::{AgentState, Cell, LastAnswer, Plan, Reason, Route, Trip, Walker
 /// An agent's route and progress. The plugin writes it; read it to draw the route or to steer.
 ///
 /// It is a copy of the planner's [`Trip`], so that it can be queried with an agent's other components.
-#[derive(Component, Clone, Default)]
+#[derive(Component, Reflect, Clone, Default)]
+#[reflect(opaque, Component, Default)]
 pub struct Journey {
     pub(super) walker: Walker,
     pub(super) plan: Plan,
     pub(super) held: bool,
+    pub(super) has_no_map: bool,
     /// The place in formation that it is making for.
     pub(crate) slot: Option<Vec2>,
 }
@@ -21,13 +23,14 @@ impl Journey {
         (self.walker, self.plan) = (*trip.walker, trip.plan.clone());
     }
 
-    fn trip(&self) -> Trip<'_> {
+    pub(super) fn trip(&self) -> Trip<'_> {
         Trip { walker: &self.walker, plan: &self.plan }
     }
 
     /// What the agent is doing or, if it is not moving, why not.
     pub fn state(&self) -> AgentState {
         match self.trip().state() {
+            _ if self.has_no_map => AgentState::NoMap,
             failed @ AgentState::NoRoute(_) => failed,
             _ if self.held => AgentState::Held,
             AgentState::Idle if self.slot.is_some() => AgentState::InFormation,

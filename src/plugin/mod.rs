@@ -1,18 +1,21 @@
-//! Navigation for any Bevy game with a square `bevy_ecs_tilemap` map.
+//! Navigation for any Bevy game with square or diamond isometric `bevy_ecs_tilemap` maps.
 //!
 //! Add [`NavPlugin`], put [`NavTilemap`] on the tilemap and [`TileGround`] on the tiles that are not
 //! plain grass, and give an [`Agent`] a [`Destination`]. To change the map, insert another
 //! `TileGround`: the agents that it affects find new routes by themselves.
 //!
-//! It is an adapter round a [`Planner`](crate::nav::Planner). Each tick, data goes one way:
+//! It is an adapter round a [`Planner`](crate::nav::Planner) for each map and kind. Each tick, data goes one way:
 //!
 //! ```text
 //! tiles, agents, destinations -> planner -> journeys -> movement -> transforms
 //! ```
 
 mod agent;
+#[cfg(feature = "debug_draw")]
+mod debug_draw;
 mod formation;
 mod frame;
+mod grid;
 mod grid_sync;
 mod input;
 mod journey;
@@ -21,9 +24,12 @@ mod parallel;
 mod plan;
 mod profile;
 mod separation;
+mod target;
 #[cfg(test)]
 mod tests;
 mod tilemap;
+mod tiles;
+mod transforms;
 mod walk;
 
 use bevy::{
@@ -31,20 +37,24 @@ use bevy::{
     prelude::*,
 };
 
-use crate::nav::Phase;
+use crate::nav::{Kind, Phase, Terrain};
 use profile::lap;
 
 pub use crate::nav::{AgentState, Destination, LastAnswer, NavSettings, NavStats, Priority, Reason};
-pub use agent::{Agent, Arrived, Position, RouteFailed};
+pub use agent::{Agent, Arrived, DesiredVelocity, OnMap, Position, RouteChanged, RouteFailed};
+#[cfg(feature = "debug_draw")]
+pub use debug_draw::{NavDebugPlugin, NavGizmos};
 pub use formation::{Followers, Follows};
-pub use frame::MapFrame;
+pub use frame::{Frame, MapFrame};
+pub use grid::NavGrid;
 pub use journey::Journey;
 pub use map::NavMap;
-pub use tilemap::{NavTilemap, TileGround};
+pub use target::Target;
+pub use tilemap::{LayerOf, Layers, MapError, MapRefused, NavTilemap, TileGround};
 
 pub(crate) use {agent::SearchTrace, map::Link, profile::Profile, tilemap::tile_pos};
 
-/// Keeps a [`NavMap`] in step with the tilemap, and routes and moves every [`Agent`].
+/// Keeps a [`NavMap`] in step with the tilemaps, and routes and moves every [`Agent`].
 pub struct NavPlugin {
     schedule: InternedScheduleLabel,
 }
@@ -92,15 +102,12 @@ impl Plugin for NavPlugin {
         planning.set_executor(SingleThreadedExecutor::new()).add_systems(
             (
                 lap(None),
-                grid_sync::sync_grid,
+                frame::place_maps,
+                grid_sync::sync_grids,
                 lap(Some(Phase::GridSync)),
-                (
-                    input::place_newcomers,
-                    input::read_agents,
-                    (plan::plan, plan::write_journeys).chain_ignore_deferred(),
-                )
-                    .chain()
-                    .run_if(has_map),
+                (input::place_newcomers, target::aim.run_if(any_with_component::<Target>)).chain().run_if(has_map),
+                input::read_agents,
+                (plan::plan, plan::write_journeys).chain_ignore_deferred().run_if(has_map),
                 lap(Some(Phase::Smoothing)),
             )
                 .chain(),
@@ -110,19 +117,32 @@ impl Plugin for NavPlugin {
             formation::keep_formation,
             (walk::walk, plan::write_journeys).chain_ignore_deferred(),
             formation::lay_trails,
+            transforms::write_velocities.run_if(any_with_component::<DesiredVelocity>),
             lap(Some(Phase::Movement)),
             separation::keep_apart,
             lap(Some(Phase::Separation)),
         );
         let interpolate = self.schedule == FixedUpdate.intern();
 
-        app.add_plugins((grid_sync::plugin, input::plugin))
+        app.add_plugins((frame::plugin, grid_sync::plugin, input::plugin))
             .init_resource::<NavSettings>()
             .init_resource::<NavStats>()
             .add_schedule(planning)
             .configure_sets(self.schedule, (NavSystems::Plan, NavSystems::Move.run_if(has_map)).chain())
             .configure_sets(PostUpdate, NavSystems::Draw.after(NavSystems::Move).before(TransformSystems::Propagate))
             .add_systems(self.schedule, (replan.in_set(NavSystems::Plan), movement.chain().in_set(NavSystems::Move)))
-            .add_systems(PostUpdate, frame::write_transforms(interpolate).in_set(NavSystems::Draw));
+            .add_systems(
+                PostUpdate,
+                (frame::place_maps, transforms::write_transforms(interpolate)).chain().in_set(NavSystems::Draw),
+            );
+        // Nothing on the site inspects them, and they would add to its download.
+        if !cfg!(feature = "web") {
+            register_types(app);
+        }
     }
+}
+
+fn register_types(app: &mut App) {
+    app.register_type::<(Agent, Position, Journey, Destination, Target, DesiredVelocity, Kind, OnMap, Follows, Followers)>()
+        .register_type::<(NavTilemap, LayerOf, Layers, TileGround, Terrain, NavSettings, NavStats)>();
 }

@@ -41,11 +41,14 @@ const ROW: u32 = 1 << 16;
 
 #[derive(Default)]
 pub(super) struct Buffers {
-    bodies: Vec<Body>,
+    /// For each map.
+    bodies: Vec<Vec<Body>>,
     spare: Vec<Body>,
-    /// In the order of `bodies`, and then by id.
+    /// In the order of one map's bodies, and then by id.
     pushes: Vec<Vec2>,
     by_id: Vec<Vec2>,
+    /// For each grid, its map and the id of its first agent.
+    grids: Vec<(usize, usize)>,
 }
 
 pub(super) fn keep_apart(
@@ -53,22 +56,59 @@ pub(super) fn keep_apart(
     mut agents: Query<(Entity, &Link, &Agent, &mut Position)>,
     mut buffers: Local<Buffers>,
 ) {
-    let (Buffers { bodies, spare, pushes, by_id }, grid) = (&mut *buffers, map.grid());
-    let furthest = U16Vec2::new(grid.width() as u16, grid.height() as u16) + 3;
-    let turns = map.entities.len().div_ceil(MOST_AT_ONCE).clamp(1, MOST_TURNS).next_power_of_two();
+    let (Buffers { bodies, spare, pushes, by_id, grids }, mut count) = (&mut *buffers, 0);
+    grids.clear();
+    for grid in &map.grids {
+        let rank = grid.as_ref().and_then(|grid| map.maps.iter().position(|map| map.tilemap == grid.tilemap));
+        grids.push((rank.unwrap_or_default(), count));
+        count += grid.as_ref().map_or(0, |grid| grid.entities.len());
+    }
+    let turns = count.div_ceil(MOST_AT_ONCE).clamp(1, MOST_TURNS).next_power_of_two();
     let turn = map.planner.stats().passes as usize;
     let is_due = |position: &Position| (((position.on_line.y / BAND) as usize) ^ turn) & (turns - 1) == 0;
-    bodies.clear();
+    let furthest = |width: u32, height: u32| U16Vec2::new(width as u16, height as u16) + 3;
+
+    bodies.resize_with(map.maps.len(), Vec::new);
     for (entity, link, agent, position) in agents.iter().filter(|agent| is_due(agent.3) && !agent.2.manual) {
-        let Some(id) = map.id_of(entity, link) else { continue };
-        let place = (position.point() + 2.5).as_u16vec2().clamp(U16Vec2::ONE, furthest).as_uvec2();
-        bodies.push(Body {
+        let Some((grid, id)) = map.find(entity, link) else { continue };
+        let (point, (rank, first)) = (position.point() + grid.kind.to_middle(), grids[link.grid]);
+        let furthest = furthest(grid.grid().width(), grid.grid().height());
+        let place = (point + 2.5).as_u16vec2().clamp(U16Vec2::ONE, furthest).as_uvec2();
+        bodies[rank].push(Body {
             key: place.y * ROW + place.x,
-            id: id.index() as u32,
-            point: position.point(),
+            id: (first + id.index()) as u32,
+            point,
             radius: agent.radius,
         });
     }
+    by_id.clear();
+    by_id.resize(count, Vec2::ZERO);
+    for (bodies, map) in bodies.iter_mut().zip(&map.maps) {
+        sort_by_place(bodies, spare, furthest(map.tiles.size.x, map.tiles.size.y));
+        pushes.clear();
+        pushes.resize(bodies.len(), Vec2::ZERO);
+        let (all, share) = (&bodies[..], WORTH_SHARING.max(bodies.len() / 8));
+        parallel::each((0..).step_by(share).zip(pushes.chunks_mut(share)), |(first, pushes)| {
+            jostle(all, first, pushes);
+        });
+        bodies.drain(..).zip(pushes.iter()).for_each(|(body, &push)| by_id[body.id as usize] = push);
+    }
+
+    let seconds = (time.delta_secs() * turns as f32).min(1.0 / PUSH_RATE);
+    for (entity, link, _, mut position) in &mut agents {
+        let (nudge, is_due) = (position.nudge, is_due(&position));
+        let could_reach_a_wall =
+            || position.point().distance_squared(position.previous) > (WALL_GAP / (turns - 1) as f32).powi(2);
+        if (is_due || could_reach_a_wall())
+            && let Some((grid, id)) = map.find(entity, link)
+        {
+            let change = (by_id[grids[link.grid].1 + id.index()] * PUSH_RATE - nudge * RETURN_RATE) * seconds;
+            position.nudge = safe_nudge(grid.grid(), position.on_line, if is_due { nudge + change } else { nudge });
+        }
+    }
+}
+
+fn sort_by_place(bodies: &mut Vec<Body>, spare: &mut Vec<Body>, furthest: U16Vec2) {
     // Usually they are in that order already.
     bodies.sort_by_key(|body| body.id);
     if bodies.len() < WORTH_SHARING {
@@ -76,27 +116,6 @@ pub(super) fn keep_apart(
     } else {
         counting_sort(bodies, spare, furthest.x, |body| body.key % ROW);
         counting_sort(spare, bodies, furthest.y, |body| body.key / ROW);
-    }
-
-    pushes.clear();
-    pushes.resize(bodies.len(), Vec2::ZERO);
-    let (bodies, share) = (&bodies[..], WORTH_SHARING.max(bodies.len() / 8));
-    parallel::each((0..).step_by(share).zip(pushes.chunks_mut(share)), |(first, pushes)| jostle(bodies, first, pushes));
-    by_id.clear();
-    by_id.resize(map.entities.len(), Vec2::ZERO);
-    bodies.iter().zip(pushes.iter()).for_each(|(body, &push)| by_id[body.id as usize] = push);
-
-    let seconds = (time.delta_secs() * turns as f32).min(1.0 / PUSH_RATE);
-    for (entity, link, _, mut position) in &mut agents {
-        let nudge = position.nudge;
-        if is_due(&position) {
-            let push = map.id_of(entity, link).map_or(Vec2::ZERO, |id| by_id[id.index()]);
-            position.nudge =
-                safe_nudge(grid, position.on_line, nudge + (push * PUSH_RATE - nudge * RETURN_RATE) * seconds);
-        } else if position.point().distance_squared(position.previous) > (WALL_GAP / (turns - 1) as f32).powi(2) {
-            // It could reach a wall before its turn.
-            position.nudge = safe_nudge(grid, position.on_line, nudge);
-        }
     }
 }
 

@@ -1,39 +1,104 @@
-//! What a game puts on its tilemap, and where a tile is in the grid.
+//! What a game puts on its tilemaps, and where a tile is in the grid.
 
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use crate::nav::{Cell, Ground, Movement, Portal};
+use super::frame::Placement;
+use crate::nav::{Cell, GridError, Ground, Movement, Portal};
 
-/// Marks the one tilemap that agents walk on. Insert it again to rebuild the grid.
-#[derive(Component, Clone, Debug, Default)]
+/// Marks a square or diamond isometric tilemap that agents walk on. Insert it again to rebuild the grid.
+#[derive(Component, Reflect, Clone, Debug)]
 #[component(immutable)]
+#[reflect(Component, Default)]
+#[require(Placement)]
 #[non_exhaustive]
 pub struct NavTilemap {
     /// Which steps there are.
     pub movement: Movement,
     /// The portals that it starts with. See [`NavMap::set_portals`](super::NavMap::set_portals).
     pub portals: Vec<Portal>,
+    /// What a place with no tile on any layer is. The default is a wall.
+    pub empty: Ground,
+}
+
+impl Default for NavTilemap {
+    fn default() -> Self {
+        Self::new(Movement::default(), [])
+    }
 }
 
 impl NavTilemap {
     /// A map with these steps and portals. The default has eight directions and none.
     pub fn new(movement: Movement, portals: impl IntoIterator<Item = Portal>) -> Self {
-        Self { movement, portals: portals.into_iter().collect() }
+        Self { movement, portals: portals.into_iter().collect(), empty: Ground::WALL }
+    }
+
+    /// The same map, on which a place with no tile is this ground.
+    #[must_use]
+    pub fn with_empty(self, empty: Ground) -> Self {
+        Self { empty, ..self }
     }
 }
 
-/// A tile's ground; insert another to change it. A tile with none is grass, and a place with no
-/// tile is a wall.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+/// Stacks a tilemap of the same size on a [`NavTilemap`], above the layers that it already has.
+///
+/// At each place, the topmost tile that has a [`TileGround`] or a [`Terrain`](crate::nav::Terrain) counts.
+#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[reflect(Component)]
+#[relationship(relationship_target = Layers)]
+pub struct LayerOf(pub Entity);
+
+/// The tilemaps that are stacked on this one, from the bottom up.
+#[derive(Component, Reflect, Debug)]
+#[reflect(Component)]
+#[relationship_target(relationship = LayerOf)]
+pub struct Layers(Vec<Entity>);
+
+/// A tile's ground; insert another to change it. On a tilemap, it is the ground of each tile that
+/// has none. Failing that, a tile is grass.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable)]
+#[reflect(Component)]
 pub struct TileGround(pub Ground);
+
+/// Triggered on a [`NavTilemap`] that agents cannot walk on. It is logged too.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct MapRefused {
+    /// The tilemap.
+    pub entity: Entity,
+    /// Why.
+    pub reason: MapError,
+}
+
+/// Why agents cannot walk on a tilemap.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum MapError {
+    /// Its `TilemapType` is hexagonal.
+    #[error("it is hexagonal, and only square and diamond isometric maps have a square grid")]
+    Hexagonal,
+    /// Its `TilemapType` is staggered isometric.
+    #[error("it is staggered, and only square and diamond isometric maps have a square grid")]
+    Staggered,
+    /// Its size or a portal is out of range.
+    #[error(transparent)]
+    Grid(#[from] GridError),
+}
+
+pub(super) fn check_shape(shape: Option<&TilemapType>) -> Result<TilemapType, MapError> {
+    match shape.copied().unwrap_or_default() {
+        TilemapType::Hexagon(_) => Err(MapError::Hexagonal),
+        TilemapType::Isometric(IsoCoordSystem::Staggered) => Err(MapError::Staggered),
+        square => Ok(square),
+    }
+}
 
 /// The grid's y runs down, and the tilemap's runs up. Nothing but these two functions flips it.
 pub(crate) fn tile_pos(cell: Cell, size: TilemapSize) -> TilePos {
-    TilePos::new(cell.x as u32, (size.y as i32 - 1 - cell.y) as u32)
+    TilePos::new(cell.x as u32, (size.y as i32 - 1).wrapping_sub(cell.y) as u32)
 }
 
 pub(super) fn cell(tile: TilePos, size: TilemapSize) -> Cell {
-    Cell::new(tile.x as i32, size.y as i32 - 1 - tile.y as i32)
+    Cell::new(tile.x as i32, (size.y as i32 - 1).wrapping_sub(tile.y as i32))
 }

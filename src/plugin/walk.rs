@@ -17,13 +17,15 @@ pub(super) fn walk(
     let (map, seconds, mut arrivals) = (&mut *map, time.delta_secs_f64(), Vec::new());
     for (entity, link, agent, mut position, mut journey) in &mut agents {
         position.previous = position.point();
-        let Some(id) = map.id_of(entity, link).filter(|_| !agent.held && !position.teleported) else { continue };
-        let stride = if agent.manual {
-            map.planner.track(id, position.on_line)
-        } else {
-            map.planner.walk(id, f64::from(agent.speed.max(0.0)) * seconds)
+        let Some((grid, id)) = map.find_mut(entity, link).filter(|_| !agent.held && !position.teleported) else {
+            continue;
         };
-        let trip = map.planner.trip(id);
+        let stride = if agent.manual {
+            grid.planner.track(id, position.on_line)
+        } else {
+            grid.planner.walk(id, f64::from(agent.speed.max(0.0)) * seconds)
+        };
+        let trip = grid.planner.trip(id);
         (journey.walker, position.on_line) = (*trip.walker, trip.point());
         if stride.hopped {
             (position.previous, position.nudge) = (position.on_line, Vec2::ZERO);

@@ -55,7 +55,7 @@ impl Previewer<'_, '_> {
         }
         let mut carts: Vec<_> = self.carts.iter().collect();
         carts.sort_by_key(|cart| cart.0.index);
-        let ids: Vec<_> = carts.iter().filter_map(|cart| self.map.id_of(cart.3, cart.4)).collect();
+        let ids: Vec<_> = carts.iter().filter_map(|cart| Some(self.map.find(cart.3, cart.4)?.1)).collect();
         let mut planner = self.map.planner().clone();
         planner.set(cell, ground);
         for _ in 0..MOST_PASSES {
@@ -66,7 +66,7 @@ impl Previewer<'_, '_> {
         }
         let prospect = |(cart, position, now, entity, link): (&Cart, &Position, &Journey, Entity, &Link)| {
             let mut journey = now.clone();
-            self.map.id_of(entity, link).into_iter().for_each(|id| journey.copy_from(planner.trip(id)));
+            self.map.find(entity, link).into_iter().for_each(|(_, id)| journey.copy_from(planner.trip(id)));
             let arrival_by = |journey| cart.time_to_go(&self.run, journey).map(|time| seconds(self.run.tick) + time);
             let (arrival, arrival_now) = (arrival_by(&journey), arrival_by(now));
             let differs =

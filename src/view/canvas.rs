@@ -143,11 +143,12 @@ struct Pooled;
 fn show_marks(
     mut commands: Commands,
     (canvas, art): (Res<Canvas>, Res<Art>),
-    mut world: ParamSet<(MapFrame, Query<(Entity, &mut Sprite, &mut Transform, &mut Visibility), With<Pooled>>)>,
+    frame: MapFrame,
+    mut pool: Query<(Entity, &mut Sprite, &mut Transform, &mut Visibility), With<Pooled>>,
 ) {
     /// Unused sprites kept for the next frame.
     const SPARE: usize = 256;
-    let to_world = world.p0().to_world().unwrap_or_default();
+    let to_world = frame.to_world().unwrap_or_default();
     let in_view = canvas.marks.iter().filter(|mark| canvas.visible.inflate(mark.size.max_element()).contains(mark.at));
     let mut wanted = in_view.map(|mark| {
         let sprite = Sprite {
@@ -162,7 +163,7 @@ fn show_marks(
         (sprite, place.with_rotation(Quat::from_rotation_z(mark.angle)))
     });
     let mut unused = 0;
-    for (entity, mut sprite, mut transform, mut visibility) in &mut world.p1() {
+    for (entity, mut sprite, mut transform, mut visibility) in &mut pool {
         if let Some(next) = wanted.next() {
             (*sprite, *transform) = next;
             visibility.set_if_neq(Visibility::Inherited);

@@ -134,10 +134,11 @@ fn fit(mut viewport: ResMut<Viewport>, run: If<Res<Run>>, window: Single<&Window
 
 fn place_camera(
     viewport: Res<Viewport>,
-    mut camera: ParamSet<(MapFrame, Single<(&mut Transform, &mut Projection), With<Camera>>)>,
+    frame: MapFrame,
+    camera: Single<(&mut Transform, &mut Projection), With<Camera>>,
 ) {
-    let Some(to_world) = camera.p0().to_world() else { return };
-    let (mut transform, mut projection) = camera.p1().into_inner();
+    let Some(to_world) = frame.to_world() else { return };
+    let (mut transform, mut projection) = camera.into_inner();
     transform.translation = to_world.transform_point2(viewport.to_map(viewport.window / 2.0)).extend(0.0);
     if let Projection::Orthographic(flat) = &mut *projection {
         flat.scale = TILE / viewport.tile;

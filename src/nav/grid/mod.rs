@@ -31,6 +31,7 @@ use regions::Regions;
 /// Which steps there are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub enum Movement {
     /// Straight steps, and diagonal ones where both cells beside the step are open.
     #[default]

@@ -12,6 +12,7 @@ use crate::nav::{
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub struct Portal {
     /// Where it is entered.
     pub from: Cell,

@@ -233,6 +233,11 @@ impl Planner {
         self.free.insert(agent);
     }
 
+    /// Whether it has any agent or pinned route.
+    pub(crate) fn is_in_use(&self) -> bool {
+        self.len() > 0 || !self.navigator.cache.routes.pinned.is_empty()
+    }
+
     fn len(&self) -> usize {
         self.walkers.len() - self.free.len()
     }

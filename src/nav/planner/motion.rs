@@ -110,6 +110,7 @@ impl Planner {
         if let Some(mark) = path.and_then(|path| path.line.get(walker.index as usize + 1)) {
             walker.index += 1;
             walker.head_for(Some(mark.waypoint));
+            self.aim_at_point(agent);
             return false;
         }
         if let Some(path) = path.filter(|path| path.drawn < path.route.run_count()) {
@@ -127,12 +128,35 @@ impl Planner {
             self.reconsider(agent);
             return false;
         }
-        walker.head_for(None);
         let has_arrived = path.is_some() && !plan.falls_short();
+        let reached = walker.next().map(|last| Waypoint { cost: 0.0, hop: false, ..last });
+        walker.head_for(reached);
+        if self.aim_at_point(agent) {
+            return false;
+        }
+        self.walkers[agent.index()].head_for(None);
         if has_arrived {
             self.withdraw(agent);
         }
         has_arrived
+    }
+
+    /// On the last leg, makes for the order's own point if the way there is clear. Returns whether that is new.
+    fn aim_at_point(&mut self, agent: AgentId) -> bool {
+        let (plan, walker, grid) =
+            (&self.plans[agent.index()], &mut self.walkers[agent.index()], self.navigator.grid());
+        let mut aim = || {
+            let point = plan.order?.resting_point(grid).filter(|_| !self.details[agent.index()].keeps_to_cells)?;
+            let is_last =
+                |path: &&Path| walker.index as usize + 1 == path.line.len() && path.drawn >= path.route.run_count();
+            plan.path().filter(is_last).filter(|_| !plan.falls_short())?;
+            let last = walker.next().filter(|last| !last.hop && last.point != point)?;
+            let cost = grid.walk_cost(walker.point, point)?;
+            walker.remaining += cost - last.cost;
+            walker.head_for(Some(Waypoint::walked(point, cost)));
+            Some(())
+        };
+        aim().is_some()
     }
 
     pub(super) fn runs_to_draw(&self) -> usize {
@@ -171,7 +195,8 @@ impl Planner {
         if let Some((Reason::Blocked, since)) = plan.asking.filter(|_| plan.path().is_none()) {
             self.restarts.push(Restart { passes_waited: self.stats.passes - since, has_gap: path.bound.gap > 0 });
         }
-        plan.way = Way::Sound(path);
+        (plan.way, plan.revision) = (Way::Sound(path), plan.revision.wrapping_add(1));
         self.changed.insert(agent);
+        self.aim_at_point(agent);
     }
 }

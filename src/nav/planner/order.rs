@@ -1,11 +1,18 @@
 //! What an agent is asked to do, and what it reports.
 
-use crate::nav::{Algorithm, Cell, NoRoute, Request, Source};
+#[cfg(feature = "plugin")]
+use bevy::prelude::*;
+
+use crate::nav::{Algorithm, CLEARANCE, Cell, Grid, NoRoute, Request, Source};
+
+/// The steps across a tile in which a destination's point is kept.
+const STEPS: f32 = 4096.0;
 
 /// How soon a request is served. One that has waited long enough goes before newer ones of any
 /// priority, so none starves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
+#[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub enum Priority {
     /// Before the others.
     High,
@@ -28,7 +35,7 @@ impl Priority {
 
 /// Where an agent should go. In Bevy, insert or change it to give an order, and remove it to cancel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "plugin", derive(bevy::prelude::Component))]
+#[cfg_attr(feature = "plugin", derive(Component, Reflect), reflect(Component))]
 #[non_exhaustive]
 pub struct Destination {
     /// The goal.
@@ -41,12 +48,32 @@ pub struct Destination {
     pub bypass_cache: bool,
     /// See [`Request::limit`].
     pub limit: Option<u64>,
+    /// From the centre of `cell`.
+    pub(crate) offset: [i16; 2],
 }
 
 impl Destination {
     /// An order to go all the way to `cell`.
     pub fn new(cell: Cell) -> Self {
-        Self { cell, priority: Priority::default(), partial: false, bypass_cache: false, limit: None }
+        Self { cell, priority: Priority::default(), partial: false, bypass_cache: false, limit: None, offset: [0; 2] }
+    }
+
+    /// An order to go to a point in tiles. Beside a wall the agent stops where it has room, and one
+    /// that keeps to cells stops at the centre.
+    pub fn at_point(point: glam::Vec2) -> Self {
+        let cell = Cell::containing(point);
+        let offset =
+            ((point - cell.centre()).clamp_length_max(1.0) * STEPS).round().to_array().map(|steps| steps as i16);
+        Self { offset, ..Self::new(cell) }
+    }
+
+    /// Where the agent should come to rest, unless that is the cell's centre.
+    pub(super) fn resting_point(self, grid: &Grid) -> Option<glam::Vec2> {
+        let offset = (self.offset != [0; 2]).then(|| glam::Vec2::from(self.offset.map(f32::from)) / STEPS)?;
+        let (centre, always_clear) = (self.cell.centre(), glam::Vec2::splat(0.49 - CLEARANCE));
+        Some(
+            centre + if grid.has_room_at(centre + offset) { offset } else { offset.clamp(-always_clear, always_clear) },
+        )
     }
 
     pub(super) fn request(self, start: Cell, algorithm: Algorithm) -> Request {
@@ -109,4 +136,6 @@ pub enum AgentState {
     AsNearAsPossible,
     /// It has no route, and asks again when the map gets easier.
     NoRoute(NoRoute),
+    /// In the plugin, its map does not exist or was refused.
+    NoMap,
 }

@@ -1,10 +1,13 @@
 //! What a planner may spend, and what it has spent.
 
+#[cfg(feature = "plugin")]
+use bevy::prelude::*;
+
 use crate::nav::Algorithm;
 
-/// How the queue is served. Budgets count work and not time, so every machine gives the same results.
+/// How a queue is served: in Bevy, that of each map and kind. Budgets count work and not time, so every machine gives the same results.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "plugin", derive(bevy::prelude::Resource))]
+#[cfg_attr(feature = "plugin", derive(Resource, Reflect), reflect(Resource, Default))]
 #[non_exhaustive]
 pub struct NavSettings {
     /// How to search. Only [`Algorithm::Auto`] lets agents share a distance field.
@@ -39,7 +42,7 @@ impl Default for NavSettings {
 
 /// What the queue has done since the map was built.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "plugin", derive(bevy::prelude::Resource))]
+#[cfg_attr(feature = "plugin", derive(Resource, Reflect), reflect(Resource, Default))]
 #[non_exhaustive]
 pub struct NavStats {
     /// Agents' requests answered.
@@ -66,4 +69,24 @@ pub struct NavStats {
     pub(crate) urgent: usize,
     /// Planning passes so far.
     pub(crate) passes: u64,
+}
+
+impl NavStats {
+    /// The totals for two planners.
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            requests: self.requests + other.requests,
+            cache_hits: self.cache_hits + other.cache_hits,
+            searches: self.searches + other.searches,
+            merged: self.merged + other.merged,
+            reroutes: self.reroutes + other.reroutes,
+            repairs: self.repairs + other.repairs,
+            expanded: self.expanded + other.expanded,
+            map_edits: self.map_edits + other.map_edits,
+            waiting: self.waiting + other.waiting,
+            field_memory: self.field_memory + other.field_memory,
+            urgent: self.urgent + other.urgent,
+            passes: self.passes.max(other.passes),
+        }
+    }
 }

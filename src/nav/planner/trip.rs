@@ -27,6 +27,8 @@ pub(crate) struct Plan {
     /// Why it wants an answer, and since which pass.
     pub(super) asking: Option<(Reason, u64)>,
     pub(super) last_answer: Option<LastAnswer>,
+    /// Counts the paths that it has been put on.
+    pub(super) revision: u32,
 }
 
 impl Plan {
@@ -117,6 +119,11 @@ impl<'a> Trip<'a> {
     /// How its latest request was answered.
     pub fn last_answer(self) -> Option<LastAnswer> {
         self.plan.last_answer
+    }
+
+    /// Tells one path of the agent's from the next.
+    pub(crate) fn revision(self) -> Option<u32> {
+        self.plan.path().map(|_| self.plan.revision)
     }
 
     /// Why it wants an answer, and since which planning pass.

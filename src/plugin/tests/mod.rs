@@ -1,8 +1,13 @@
 //! The real systems, ticked by hand with no window.
+#![expect(clippy::float_cmp, reason = "these costs and places are exact")]
 
 mod formation;
+mod kinds;
+mod maps;
 mod movement;
+mod orders;
 mod queue;
+mod recipes;
 mod soak;
 mod tiles;
 
@@ -21,6 +26,8 @@ use crate::nav::{
 struct Heard {
     arrivals: Vec<Entity>,
     failures: Vec<NoRoute>,
+    changes: usize,
+    refusals: Vec<String>,
 }
 
 struct Stage {
@@ -29,6 +36,24 @@ struct Stage {
     tilemap: Entity,
     /// The cells changed since the last tick.
     edited: Vec<Cell>,
+}
+
+/// A layer with no tile where the sketch has a space, and 16 units to a tile.
+fn spawn_layer(world: &mut World, sketch: &Sketch) -> Entity {
+    let size = TilemapSize::new(sketch.rows[0].len() as u32, sketch.rows.len() as u32);
+    let mut storage = TileStorage::empty(size);
+    for cell in Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)) {
+        let (place, symbol) = (tile_pos(cell, size), sketch.rows[cell.y as usize][cell.x as usize]);
+        if symbol != ' ' {
+            storage.set(&place, world.spawn((place, TileGround(ground(symbol)), Terrain::from(symbol))).id());
+        }
+    }
+    world.spawn((storage, TilemapGridSize::new(16.0, 16.0), TilemapTileSize::new(16.0, 16.0))).id()
+}
+
+fn spawn_map(world: &mut World, sketch: &Sketch) -> Entity {
+    let tilemap = spawn_layer(world, sketch);
+    world.entity_mut(tilemap).insert(NavTilemap::new(sketch.movement, sketch.portals.clone())).id()
 }
 
 impl Stage {
@@ -44,17 +69,11 @@ impl Stage {
             .init_resource::<Heard>();
         app.add_observer(|event: On<Arrived>, mut heard: ResMut<Heard>| heard.arrivals.push(event.entity));
         app.add_observer(|event: On<RouteFailed>, mut heard: ResMut<Heard>| heard.failures.push(event.reason));
-
-        let world = app.world_mut();
-        let size = TilemapSize::new(sketch.rows[0].len() as u32, sketch.rows.len() as u32);
-        let mut storage = TileStorage::empty(size);
-        for cell in Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)) {
-            let place = tile_pos(cell, size);
-            storage.set(&place, world.spawn((place, TileGround(sketch.ground(cell)))).id());
-        }
-        let marker = NavTilemap::new(sketch.movement, sketch.portals.clone());
-        let tilemap =
-            world.spawn((storage, marker, TilemapGridSize::new(16.0, 16.0), TilemapTileSize::new(16.0, 16.0))).id();
+        app.add_observer(|_: On<RouteChanged>, mut heard: ResMut<Heard>| heard.changes += 1);
+        app.add_observer(|event: On<MapRefused>, mut heard: ResMut<Heard>| {
+            heard.refusals.push(event.reason.to_string());
+        });
+        let tilemap = spawn_map(app.world_mut(), &sketch);
         Self { app, sketch, tilemap, edited: Vec::new() }
     }
 
@@ -85,7 +104,7 @@ impl Stage {
         self.sketch.set(cell, symbol);
         self.edited.push(cell);
         let tile = self.tile(cell);
-        self.world().entity_mut(tile).insert(TileGround(ground(symbol)));
+        self.world().entity_mut(tile).insert((TileGround(ground(symbol)), Terrain::from(symbol)));
     }
 
     fn get<T: Component>(&self, entity: Entity) -> &T {
@@ -98,6 +117,32 @@ impl Stage {
 
     fn state(&self, agent: Entity) -> AgentState {
         self.get::<Journey>(agent).state()
+    }
+
+    fn map(&mut self) -> Mut<'_, NavMap> {
+        self.world().resource_mut()
+    }
+
+    /// The oldest map's grid, with `#` for a wall and `~` for dear ground.
+    fn picture(&mut self) -> String {
+        let map = self.map();
+        let symbol =
+            |x, y| map.grid().ground(Cell::new(x, y)).cost().map_or('#', |cost| if cost > 1.0 { '~' } else { '.' });
+        let row = |y| (0..map.grid().width() as i32).map(|x| symbol(x, y)).collect::<String>();
+        (0..map.grid().height() as i32).map(row).collect::<Vec<_>>().join("/")
+    }
+
+    /// Ticks and draws, with no check against the sketch.
+    fn frames(&mut self, count: usize) {
+        for _ in 0..count {
+            self.world().resource_mut::<Time>().advance_by(Duration::from_secs(1) / 60);
+            self.world().run_schedule(FixedUpdate);
+            self.world().run_schedule(PostUpdate);
+        }
+    }
+
+    fn drawn_at(&self, agent: Entity) -> Vec2 {
+        self.get::<Transform>(agent).translation.xy()
     }
 
     fn heard(&self) -> &Heard {

@@ -209,10 +209,11 @@ fn an_agent_takes_a_new_portal_and_is_left_at_the_entrance_of_one_that_goes() {
     let agent = stage.walker(1.0);
     stage.tick();
     let portal = crate::nav::Portal::new(Cell::new(1, 0), Cell::new(18, 0)).costing(2.0);
-    stage.world().resource_mut::<NavMap>().set_portals([portal]).unwrap();
+    let tilemap = stage.tilemap;
+    stage.world().resource_mut::<NavMap>().set_portals(tilemap, [portal]).unwrap();
     stage.ticks(90);
     assert_eq!(stage.state(agent), AgentState::InPortal);
-    stage.world().resource_mut::<NavMap>().set_portals([]).unwrap();
+    stage.world().resource_mut::<NavMap>().set_portals(tilemap, []).unwrap();
     assert!(stage.until_arrived(agent).abs_diff(18 * 60) <= 1);
 }
 

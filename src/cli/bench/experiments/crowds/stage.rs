@@ -46,7 +46,7 @@ impl Stage {
 
     pub fn id(&self, agent: usize) -> Option<AgentId> {
         let (world, entity) = (self.app.world(), self.agents[agent]);
-        world.resource::<NavMap>().id_of(entity, world.get::<Link>(entity)?)
+        world.resource::<NavMap>().find(entity, world.get::<Link>(entity)?).map(|found| found.1)
     }
 
     pub fn order(&mut self, agent: usize, goal: Cell) {

@@ -1,0 +1,72 @@
+//! The recipes of `docs/library.md` that no other test follows.
+
+use std::any::TypeId;
+
+use bevy::reflect::{GetPath, ReflectRef};
+
+use super::*;
+use crate::nav::{Ground, Question};
+
+#[test]
+fn a_system_moves_an_agent_with_the_frame_beside_its_transform() {
+    let fly = |frame: MapFrame, mut agents: Query<(&Journey, &mut Transform)>| {
+        for (journey, mut transform) in &mut agents {
+            if let Some((next, to_world)) = journey.ahead().next().zip(frame.to_world()) {
+                transform.translation =
+                    transform.translation.move_towards(to_world.transform_point2(next.point).extend(0.0), 2.0);
+            }
+        }
+    };
+    let mut stage = Stage::drawn(".../.#.");
+    stage.app.add_systems(FixedUpdate, fly.after(NavSystems::Move));
+    let agent =
+        stage.world().spawn((Agent { manual: true, ..Agent::with_speed(1.0) }, Destination::new(Cell::new(2, 1)))).id();
+    stage.until_arrived(agent);
+    assert!(stage.drawn_at(agent).distance(Vec2::new(32.0, 0.0)) < 4.0);
+}
+
+#[test]
+fn a_paused_game_asks_previews_and_replans() {
+    let mut stage = Stage::drawn("S.G/...");
+    let agent = stage.walker(1.0);
+    replan(stage.world());
+    let (start, mut map) = (Cell::default(), stage.map());
+    assert_eq!(map.cells_within(start, 1.0).len(), 3);
+    assert_eq!(map.ask(&Question::new(start, [Cell::new(2, 0), Cell::new(0, 1)])).result.unwrap().cost(), 1.0);
+
+    let mut preview = map.planner().clone();
+    let twin = preview.add(start.centre());
+    preview.order(twin, Destination::new(Cell::new(2, 0)));
+    preview.set(Cell::new(1, 0), Ground::WALL);
+    while !preview.is_settled() {
+        preview.plan();
+    }
+    stage.set((1, 0), '#');
+    replan(stage.world());
+    assert_eq!(stage.get::<Journey>(agent).route().unwrap().cost(), preview.trip(twin).route().unwrap().cost());
+}
+
+#[test]
+fn the_plugin_runs_in_another_schedule() {
+    let mut app = App::new();
+    app.add_plugins(NavPlugin::in_schedule(Update)).init_resource::<Time>().init_resource::<Time<Fixed>>();
+    spawn_map(app.world_mut(), &Sketch::drawn("..."));
+    let agent = app.world_mut().spawn((Agent::with_speed(1.0), Destination::new(Cell::new(2, 0)))).id();
+    app.world_mut().resource_mut::<Time>().advance_by(Duration::from_secs(1));
+    app.update();
+    assert_eq!(app.world().get::<Transform>(agent).unwrap().translation.x, 16.0);
+}
+
+#[test]
+fn an_inspector_finds_components_and_settings() {
+    let mut stage = Stage::drawn("SG");
+    let agent = stage.walker(3.0);
+    let registry = stage.world().resource::<AppTypeRegistry>().clone();
+    let registry = registry.read();
+    let component = registry.get_type_data::<ReflectComponent>(TypeId::of::<Agent>()).unwrap();
+    assert_eq!(component.reflect(stage.world().entity(agent)).unwrap().path::<f32>("speed").ok(), Some(&3.0));
+    assert!(registry.contains(TypeId::of::<NavSettings>()));
+    assert!(
+        matches!(NavSettings::default().reflect_ref(), ReflectRef::Struct(fields) if fields.field("algorithm").is_some())
+    );
+}

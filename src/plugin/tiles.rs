@@ -1,0 +1,149 @@
+//! A map's stack of tilemaps, flattened to one ground and terrain for each cell.
+
+use std::collections::BTreeSet;
+
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
+use bevy_ecs_tilemap::prelude::*;
+
+use super::tilemap::{TileGround, cell, tile_pos};
+use crate::nav::{Cell, Grid, GridError, Ground, Kind, Movement, Portal, Terrain};
+
+type Meaning = (Option<&'static TileGround>, Option<&'static Terrain>);
+
+#[derive(SystemParam)]
+pub(super) struct Scene<'w, 's> {
+    layers: Query<'w, 's, (Ref<'static, TileStorage>, Meaning)>,
+    tiles: Query<'w, 's, (&'static TilePos, Meaning), Allow<Disabled>>,
+}
+
+pub(super) struct Tiles {
+    pub size: TilemapSize,
+    empty: Ground,
+    /// From the bottom up.
+    layers: Vec<Layer>,
+    /// In reading order.
+    flat: Vec<(Ground, Terrain)>,
+}
+
+/// A tile belongs to the layer whose storage holds it, and lies where its `TilePos` says.
+#[derive(Default)]
+struct Layer {
+    key: Option<LayerKey>,
+    /// Its storage as it was last seen.
+    slots: Vec<Option<Entity>>,
+    /// Where each tile lies that is not at its slot, with that slot.
+    strays: BTreeSet<(Cell, usize)>,
+}
+
+/// If any of this changes, the whole map is read again.
+#[derive(Clone, Copy, PartialEq)]
+struct LayerKey {
+    entity: Entity,
+    size: TilemapSize,
+    ground: Option<TileGround>,
+    terrain: Option<Terrain>,
+}
+
+impl Tiles {
+    pub fn new(size: TilemapSize, empty: Ground) -> Self {
+        Self { size, empty, layers: Vec::new(), flat: vec![(empty, Terrain::default()); size.count()] }
+    }
+
+    fn index(&self, cell: Cell) -> Option<usize> {
+        tile_pos(cell, self.size).within_map_bounds(&self.size).then(|| (cell.y * self.size.x as i32 + cell.x) as usize)
+    }
+
+    pub fn place(&self, kind: &Kind, place: Cell) -> Ground {
+        kind.place(place, |cell| Some(self.flat[self.index(cell)?]))
+    }
+
+    pub fn grid_for(&self, kind: &Kind, movement: Movement, portals: &[Portal]) -> Result<Grid, GridError> {
+        Grid::builder(self.size.x, self.size.y)
+            .movement(movement)
+            .portals(portals.iter().copied())
+            .build(|place| self.place(kind, place))
+    }
+
+    /// Reads the places that were `touched`, and whatever else has changed. Returns the cells that now differ.
+    pub fn refresh(
+        &mut self,
+        scene: &Scene,
+        stack: impl Iterator<Item = Entity> + Clone,
+        touched: &[TilePos],
+        moved: &EntityHashSet,
+    ) -> Vec<Cell> {
+        let size = self.size;
+        let stack = stack.filter_map(|entity| {
+            let (storage, (ground, terrain)) = scene.layers.get(entity).ok()?;
+            Some((LayerKey { entity, size: storage.size, ground: ground.copied(), terrain: terrain.copied() }, storage))
+        });
+        let is_restacked = !stack.clone().map(|layer| Some(layer.0)).eq(self.layers.iter().map(|layer| layer.key));
+        if is_restacked {
+            let layer = |key: LayerKey| Layer { key: Some(key), slots: vec![None; key.size.count()], ..default() };
+            self.layers = stack.clone().map(|(key, _)| layer(key)).collect();
+        }
+        let mut suspects: Vec<_> = touched.iter().map(|&place| cell(place, size)).collect();
+        for (layer, (_, storage)) in self.layers.iter_mut().zip(stack) {
+            if is_restacked || storage.is_changed() || !moved.is_empty() {
+                layer.follow(scene, &storage, moved, size, &mut suspects);
+            }
+        }
+        if is_restacked {
+            suspects = Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)).collect();
+        }
+        suspects.retain(|&cell| {
+            let Some(index) = self.index(cell) else { return false };
+            let now = self.read(scene, cell);
+            std::mem::replace(&mut self.flat[index], now) != now
+        });
+        suspects
+    }
+
+    fn read(&self, scene: &Scene, cell: Cell) -> (Ground, Terrain) {
+        let (place, mut plain) = (tile_pos(cell, self.size), self.empty);
+        for (layer, key) in self.layers.iter().rev().filter_map(|layer| Some((layer, layer.key?))) {
+            let strays = layer.strays.range((cell, 0)..=(cell, usize::MAX)).map(|stray| stray.1);
+            let slots = strays.chain(place.within_map_bounds(&key.size).then(|| place.to_index(&key.size)));
+            let mut tiles = slots.filter_map(|slot| scene.tiles.get(layer.slots[slot]?).ok());
+            let Some((_, (ground, terrain))) = tiles.find(|tile| *tile.0 == place) else { continue };
+            match (ground.copied().or(key.ground), terrain.copied().or(key.terrain)) {
+                (None, None) => plain = Ground::GRASS,
+                (ground, terrain) => return (ground.map_or(Ground::GRASS, |own| own.0), terrain.unwrap_or_default()),
+            }
+        }
+        (plain, Terrain::default())
+    }
+}
+
+impl Layer {
+    fn follow(
+        &mut self,
+        scene: &Scene,
+        storage: &TileStorage,
+        moved: &EntityHashSet,
+        map_size: TilemapSize,
+        suspects: &mut Vec<Cell>,
+    ) {
+        let strays = std::mem::take(&mut self.strays);
+        suspects.extend(strays.iter().map(|stray| stray.0));
+        let mut slots: Vec<_> = strays.iter().map(|stray| stray.1).collect();
+        for (slot, (seen, &tile)) in self.slots.iter_mut().zip(storage.iter()).enumerate() {
+            if std::mem::replace(seen, tile) != tile || tile.is_some_and(|tile| moved.contains(&tile)) {
+                slots.push(slot);
+            }
+        }
+        for slot in slots {
+            let home = TilePos::new(slot as u32 % storage.size.x, slot as u32 / storage.size.x);
+            suspects.push(cell(home, map_size));
+            if let Some((&place, _)) = self.slots[slot].and_then(|tile| scene.tiles.get(tile).ok())
+                && place != home
+            {
+                self.strays.insert((cell(place, map_size), slot));
+                suspects.push(cell(place, map_size));
+            }
+        }
+    }
+}
