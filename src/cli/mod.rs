@@ -16,6 +16,8 @@ mod sim;
 #[cfg(feature = "game")]
 mod sim_timings;
 #[cfg(feature = "game")]
+mod solve;
+#[cfg(feature = "game")]
 mod window;
 
 use std::{
@@ -59,6 +61,9 @@ enum Command {
     /// Play a level with no window
     #[cfg(feature = "game")]
     Sim(sim::Sim),
+    /// Look for a three-star plan with the fewest pieces
+    #[cfg(feature = "game")]
+    Solve(solve::Solve),
     /// Print a code that holds a level, to paste into the game or the site
     #[cfg(feature = "game")]
     Share(share::Share),
@@ -108,6 +113,8 @@ pub fn main() -> ExitCode {
         Some(Command::Lab(open)) => open.lab(),
         #[cfg(feature = "game")]
         Some(Command::Share(share)) => share.run(&mut out),
+        #[cfg(feature = "game")]
+        Some(Command::Solve(solve)) => solve.run(&mut out),
         Some(Command::Check(check)) => check.run(&mut out),
         Some(Command::Route(route)) => route.run(&mut out),
         Some(Command::Bench(bench)) => bench.run(&mut out),

@@ -39,6 +39,9 @@ pub(super) struct Sim {
     /// Also time the ticks, leaving out a crowd's warm-up
     #[arg(long)]
     timings: bool,
+    /// First list what happened, with the time and the place
+    #[arg(long, conflicts_with = "json")]
+    events: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -126,6 +129,9 @@ impl Sim {
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;
         } else {
+            for entry in simulation.run().history.iter().filter(|_| self.events) {
+                writeln!(out, "{entry} at {}", entry.cell)?;
+            }
             summary.print(out)?;
         }
         Ok(Verdict::yes_if(!matches!(simulation.run().outcome, Some(Outcome::Lost(_)))))
@@ -142,7 +148,7 @@ impl Summary {
             None => ("running", 0),
         };
         let NavStats { requests, cache_hits, reroutes, map_edits, .. } = stats;
-        let (ticks, delivered, robbed) = (run.tick, run.delivered, run.robberies.len());
+        let (ticks, delivered, robbed) = (run.tick, run.delivered, run.robberies().count());
         Self {
             outcome,
             ticks,

@@ -9,10 +9,11 @@ use super::{
     overlay::is_on,
     panel::Legend,
     pen::{Pen, ramp},
+    subject::Subject,
 };
 use crate::{
     nav::{Cell, Route},
-    plugin::{NavMap, NavStats},
+    plugin::NavStats,
     view::Stage,
 };
 
@@ -38,9 +39,10 @@ struct Seen {
     evicted: Vec<(f32, Route)>,
 }
 
-fn draw(mut pen: Pen, mut seen: Local<Seen>, (map, stats, time): (Res<NavMap>, Res<NavStats>, Res<Time<Real>>)) {
+fn draw(mut pen: Pen, mut seen: Local<Seen>, (mut subject, stats, time): (Subject, Res<NavStats>, Res<Time<Real>>)) {
+    let (has_changed, map) = (subject.has_changed(), subject.map());
     let (now, cached) = (time.elapsed_secs(), || map.navigator().cached_routes());
-    if seen.at.0 != stats.passes {
+    if has_changed || seen.at.0 != stats.passes {
         let identity = |route: &Route| (route.start(), route.goal(), route.cost().to_bits());
         let kept: BTreeSet<_> = cached().map(|entry| identity(entry.0)).collect();
         let before = std::mem::replace(&mut seen.routes, cached().map(|entry| entry.0.clone()).collect());

@@ -8,11 +8,11 @@ use super::{
     overlay::{Notes, is_on},
     panel::Legend,
     pen::{Pen, bytes, ramp},
+    subject::Subject,
 };
 use crate::{
     nav::{Algorithm, Cell, Grid, study::estimates},
-    plugin::{Journey, NavMap, NavSettings},
-    rules::{Board, Run},
+    plugin::{Journey, NavSettings},
     view::{Pointer, Stage, palette},
 };
 
@@ -46,13 +46,9 @@ fn cells(grid: &Grid) -> impl Iterator<Item = Cell> + use<> {
     Cell::rectangle(Cell::default(), Cell::new(grid.width() as i32 - 1, grid.height() as i32 - 1))
 }
 
-fn draw_ground(
-    mut pen: Pen,
-    mut notes: ResMut<Notes>,
-    (map, board, run, pointer): (Res<NavMap>, Res<Board>, Res<Run>, Res<Pointer>),
-) {
-    let grid = map.grid();
-    if board.is_changed() {
+fn draw_ground(mut pen: Pen, mut notes: ResMut<Notes>, (mut subject, pointer): (Subject, Res<Pointer>)) {
+    let (has_changed, grid) = (subject.has_changed(), subject.map().grid());
+    if has_changed {
         let (solid, cheaper, dearer) = (bytes(SOLID), ramp(PLAIN, CHEAP), ramp(PLAIN, DEAR));
         let colour =
             |cost: f64| if cost < 1.0 { cheaper(2.0 - 2.0 * cost as f32) } else { dearer(1.25 - 1.25 / cost as f32) };
@@ -69,7 +65,7 @@ fn draw_ground(
     {
         pen.arrow(cell.centre() - arrow, cell.centre() + arrow, palette::NAVY);
     }
-    for portal in &run.level.portals {
+    for portal in grid.portals() {
         pen.arrow(portal.from.centre(), portal.to.centre(), palette::VIOLET);
         if portal.two_way {
             pen.arrow(portal.to.centre(), portal.from.centre(), palette::VIOLET);
@@ -77,16 +73,15 @@ fn draw_ground(
     }
     let describe =
         |cell| grid.ground(cell).cost().map_or(format!("{cell} is solid"), |cost| format!("{cell} costs {cost:.2}"));
-    notes.insert(Overlay::Ground, pointer.cell().map_or("Point at a cell for its cost.".to_owned(), describe));
+    notes.insert(
+        Overlay::Ground,
+        pointer.cell().map_or("Point at a cell for its cost.".to_owned(), describe) + &subject.note(),
+    );
 }
 
-fn draw_regions(
-    mut pen: Pen,
-    mut notes: ResMut<Notes>,
-    (map, board, pointer): (Res<NavMap>, Res<Board>, Res<Pointer>),
-) {
-    let grid = map.grid();
-    if board.is_changed() {
+fn draw_regions(mut pen: Pen, mut notes: ResMut<Notes>, (mut subject, pointer): (Subject, Res<Pointer>)) {
+    let (has_changed, grid) = (subject.has_changed(), subject.map().grid());
+    if has_changed {
         let hues: Vec<_> =
             (0..64_u8).map(|index| bytes(Color::hsla(f32::from(index) * 137.5 % 360.0, 0.8, 0.6, 0.75))).collect();
         pen.mix_wash(
@@ -100,23 +95,23 @@ fn draw_regions(
         .and_then(|cell| grid.region(cell))
         .map(|region| format!("\nThis is region {region}."))
         .unwrap_or_default();
-    notes.insert(Overlay::Regions, format!("One colour for each area that walls enclose. With no portal between two, a request is refused unsearched.{under}"));
+    notes.insert(Overlay::Regions, format!("One colour for each area that walls enclose. With no portal between two, a request is refused unsearched.{under}{}", subject.note()));
 }
 
 fn draw_heuristic(
     (mut pen, mut notes): (Pen, ResMut<Notes>),
-    (map, board, settings, pointer): (Res<NavMap>, Res<Board>, Res<NavSettings>, Res<Pointer>),
+    (mut subject, settings, pointer): (Subject, Res<NavSettings>, Res<Pointer>),
     journey: Option<Single<&Journey, With<Selected>>>,
     mut shown: Local<Option<(Cell, Algorithm, bool)>>,
 ) {
-    let grid = map.grid();
+    let (has_changed, grid) = (subject.has_changed(), subject.map().grid());
     let Some(goal) = journey.and_then(|journey| journey.goal()).filter(|&goal| grid.contains(goal)) else {
         notes.insert(Overlay::Heuristic, "Click an agent that has a goal.".to_owned());
         return;
     };
     let (estimate, subject) =
         (estimates(grid, settings.algorithm, goal), (goal, settings.algorithm, grid.has_landmarks()));
-    if shown.replace(subject) != Some(subject) || board.is_changed() {
+    if shown.replace(subject) != Some(subject) || has_changed {
         let open: Vec<_> =
             cells(grid).filter(|&cell| grid.region(cell).is_some()).map(|cell| (cell, estimate(cell) as f32)).collect();
         // Landmarks put a sealed-off cell absurdly far away, which would flatten the scale.

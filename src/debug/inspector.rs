@@ -12,13 +12,17 @@ use super::{
 use crate::{
     nav::Source,
     plugin::{Agent, AgentState, Journey, Position, Reason},
-    rules::{Band, Bandit, Captain, Cart, Escort},
+    rules::{Band, Bandit, Captain, Cart, Escort, Run},
     view::{Gait, Pointer, Stage, Viewport, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    let needs_selection =
-        || is_on(Overlay::Inspector).or_else(is_on(Overlay::Search)).or_else(is_on(Overlay::Heuristic));
+    let has_kinds = |run: Option<Res<Run>>| run.is_some_and(|run| !run.level.kinds.is_empty());
+    let needs_selection = || {
+        let is_by_kind = is_on(Overlay::Ground).or_else(is_on(Overlay::Regions)).or_else(is_on(Overlay::Cache));
+        let is_by_agent = is_on(Overlay::Inspector).or_else(is_on(Overlay::Search)).or_else(is_on(Overlay::Heuristic));
+        is_by_agent.or_else(is_by_kind.and_then(has_kinds))
+    };
     app.add_systems(Update, select.after(Stage::Aim).before(Stage::Act).run_if(needs_selection())).add_systems(
         PostUpdate,
         (circle.run_if(needs_selection()), describe.run_if(is_on(Overlay::Inspector))).in_set(Stage::Paint),

@@ -12,6 +12,7 @@ mod profiler;
 mod queue;
 mod routes;
 mod search;
+mod subject;
 mod verifier;
 
 use bevy::prelude::*;

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{Overlay, inspector::Selected, overlay::is_on, panel::Legend, pen::Pen};
+use super::{Overlay, inspector::Selected, overlay::is_on, panel::Legend, pen::Pen, subject::Subject};
 use crate::{
-    nav::{CLEARANCE, Cell},
-    plugin::{Agent, Journey, NavMap},
+    nav::{CLEARANCE, Kind},
+    plugin::{Agent, Journey},
     view::{Gait, Stage, palette},
 };
 
@@ -32,34 +32,32 @@ pub(super) fn plugin(app: &mut App) {
 
 fn draw_routes(
     mut pen: Pen,
-    selected: Query<(&Gait, &Journey), With<Selected>>,
-    others: Query<(&Gait, &Journey), Without<Selected>>,
+    selected: Query<(&Gait, &Journey, Option<&Kind>), With<Selected>>,
+    others: Query<(&Gait, &Journey, Option<&Kind>), Without<Selected>>,
 ) {
     let visible = pen.canvas.visible;
     let in_view = selected.iter().chain(others.iter().filter(|agent| visible.contains(agent.0.at)));
-    for (gait, journey, route) in
-        in_view.filter_map(|(gait, journey)| Some((gait, journey, journey.route()?))).take(MOST_ROUTES)
+    for ((gait, journey, kind), route) in in_view.filter_map(|agent| Some((agent, agent.1.route()?))).take(MOST_ROUTES)
     {
-        let cells: Vec<_> = route.cells().map(Cell::centre).collect();
+        let to_middle = kind.map_or(0.0, Kind::to_middle);
+        let cells: Vec<_> = route.cells().map(|place| place.centre() + to_middle).collect();
         pen.lines(cells.array_windows().copied().filter(|[from, to]| from.distance(*to) < 1.5), palette::INK);
         let mut from = gait.at;
         for next in journey.ahead() {
-            pen.lines(
-                [[std::mem::replace(&mut from, next.point), next.point]],
-                if next.hop { palette::VIOLET } else { SMOOTH },
-            );
+            let point = next.point + to_middle;
+            pen.lines([[std::mem::replace(&mut from, point), point]], if next.hop { palette::VIOLET } else { SMOOTH });
             if pen.is_close_up() {
-                pen.ring(next.point, 0.1, 4, palette::WHITE);
+                pen.ring(point, 0.1, 4, palette::WHITE);
             }
         }
     }
 }
 
-fn draw_formation(mut pen: Pen, map: Res<NavMap>, agents: Query<(&Agent, &Gait, &Journey)>) {
+fn draw_formation(mut pen: Pen, subject: Subject, agents: Query<(&Agent, &Gait, &Journey)>) {
     if !pen.is_close_up() {
         return;
     }
-    let is_open = |cell| map.grid().ground(cell).is_open();
+    let is_open = |cell| subject.map().grid().ground(cell).is_open();
     for cell in pen.cells_in_close_up().filter(|&cell| is_open(cell)) {
         let (around, inset) = (cell.with_neighbours(), 0.5 - CLEARANCE);
         let towards = |side: usize| around[side % 8].centre() - cell.centre();

@@ -8,13 +8,14 @@ use super::{
     inspector::Selected,
     overlay::{Notes, is_on},
     pen::Pen,
+    subject::Subject,
 };
 use crate::{
     nav::{
         Request, Route, Trace,
         study::{Method, Searcher},
     },
-    plugin::{Agent, Journey, NavMap, NavSettings, Position, SearchTrace},
+    plugin::{Agent, Journey, NavSettings, Position, SearchTrace},
     rules::Traveller,
     view::{Pointer, Stage, palette},
 };
@@ -64,10 +65,10 @@ struct Shown {
 
 fn draw(
     (mut pen, mut notes, mut shown): (Pen, ResMut<Notes>, Local<Shown>),
-    (map, settings, pointer): (Res<NavMap>, Res<NavSettings>, Res<Pointer>),
+    (map, settings, pointer): (Subject, Res<NavSettings>, Res<Pointer>),
     agent: Option<Single<(Entity, &Position, &Journey, Ref<SearchTrace>), With<Selected>>>,
 ) {
-    let grid = map.grid();
+    let grid = map.map().grid();
     let subject = agent.as_deref().and_then(|(entity, position, journey, recorded)| {
         let real = recorded
             .request

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     nav::{Cell, Grid, Route, study::reference},
-    plugin::{Journey, NavMap, Position},
+    plugin::{Journey, Link, NavMap, Position},
     view::{Gait, Stage, palette},
 };
 
@@ -56,7 +56,7 @@ fn verify(
     mut notes: ResMut<Notes>,
     mut audit: Local<Audit>,
     map: Res<NavMap>,
-    agents: Query<(Entity, &Position, &Journey, &Gait)>,
+    agents: Query<(Entity, &Position, &Journey, &Gait, &Link)>,
 ) {
     if let Some(verdicts) = audit.task.as_mut().and_then(check_ready) {
         audit.task = None;
@@ -72,22 +72,29 @@ fn verify(
     };
     let count = walking().count();
     if audit.task.is_none() && count > 0 {
-        let grid = map.grid().clone();
-        let size = ((BATCH_CELLS / (grid.width() * grid.height())) as usize).clamp(1, count);
+        let size = ((BATCH_CELLS / (map.grid().width() * map.grid().height())) as usize).clamp(1, count);
         let turn = walking().chain(walking()).skip(audit.checked % count).take(size);
         let batch: Vec<_> = turn
-            .map(|((entity, position, journey, _), route)| {
-                (entity, route.clone(), position.cell(), journey.remaining_cost())
+            .filter_map(|((entity, position, journey, _, link), route)| {
+                Some((
+                    entity,
+                    map.find(entity, link)?.0.grid().clone(),
+                    route.clone(),
+                    position.cell(),
+                    journey.remaining_cost(),
+                ))
             })
             .collect();
         let check = async move {
-            batch.iter().map(|(entity, route, here, left)| (*entity, excess(&grid, route, *here, *left))).collect()
+            batch.iter().map(|(entity, grid, route, here, left)| (*entity, excess(grid, route, *here, *left))).collect()
         };
         audit.task = Some(AsyncComputeTaskPool::get().spawn(check));
     }
 
     audit.verdicts.retain(|&entity, verdict| {
-        let Some((.., gait)) = agents.get(entity).ok().filter(|agent| agent.2.route().is_some()) else { return false };
+        let Some((.., gait, _)) = agents.get(entity).ok().filter(|agent| agent.2.route().is_some()) else {
+            return false;
+        };
         match *verdict {
             None => pen.ring(gait.at, 0.8, 4, palette::WHITE),
             Some(excess) => {

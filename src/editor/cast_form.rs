@@ -4,10 +4,11 @@ use bevy_egui::egui::{self, Ui};
 
 use super::{
     forms::{number, optional},
+    kinds_form,
     things::{self, Handle, Kind},
 };
 use crate::{
-    level::{Convoy, Cycle, Event, Gate, Level, Occurrence, Patrol, limits},
+    level::{Convoy, Cycle, Event, Gate, Level, Occurrence, Patrol, Trigger, limits},
     nav::{Cell, Portal},
 };
 
@@ -15,14 +16,15 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>
     if let Some(handle @ Handle { kind, index, .. }) = *selected {
         ui.heading(format!("{kind:?}"));
         let names: Vec<_> = level.gates.iter().map(|gate| gate.name.clone()).filter(|name| !name.is_empty()).collect();
+        let (kinds, convoys): (Vec<_>, _) = (level.kinds.keys().cloned().collect(), level.convoys.len());
         let is_there = match kind {
             Kind::King => level.king.map(drop),
             Kind::Captain => level.captain.map(drop),
-            Kind::Convoy => level.convoys.get_mut(index).map(|thing| convoy(ui, thing)),
-            Kind::Patrol => level.patrols.get_mut(index).map(|thing| patrol(ui, thing)),
+            Kind::Convoy => level.convoys.get_mut(index).map(|thing| convoy(ui, thing, &kinds)),
+            Kind::Patrol => level.patrols.get_mut(index).map(|thing| patrol(ui, thing, &kinds)),
             Kind::Gate => level.gates.get_mut(index).map(|thing| gate(ui, thing)),
             Kind::Portal => level.portals.get_mut(index).map(|thing| portal(ui, thing)),
-            Kind::Event => level.events.get_mut(index).map(|thing| event(ui, thing, &names)),
+            Kind::Event => level.events.get_mut(index).map(|thing| event(ui, thing, &names, convoys)),
         };
         if is_there.is_none() || ui.button("Remove (Delete)").clicked() {
             things::remove(level, handle);
@@ -48,14 +50,20 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>
     });
 }
 
-fn convoy(ui: &mut Ui, convoy: &mut Convoy) {
+fn convoy(ui: &mut Ui, convoy: &mut Convoy, kinds: &[String]) {
+    kinds_form::choice(ui, &mut convoy.kind, kinds);
+    let beside = Cell::new(convoy.depot.x + 1, convoy.depot.y);
+    optional(ui, "A destination of its own", &mut convoy.to, beside, |ui, _| _ = ui.weak("Drag it with Select."));
+    optional(ui, "A deadline", &mut convoy.by, 30.0, |ui, by| number(ui, "seconds", by, limits::DURATIONS));
     number(ui, "seconds until it leaves", &mut convoy.leaves, limits::TIMES);
     number(ui, "crates", &mut convoy.crates, limits::CRATES);
     number(ui, "escorts", &mut convoy.escorts, limits::ESCORTS);
     number(ui, "speed", &mut convoy.speed, limits::SPEEDS);
 }
 
-fn patrol(ui: &mut Ui, patrol: &mut Patrol) {
+fn patrol(ui: &mut Ui, patrol: &mut Patrol, kinds: &[String]) {
+    kinds_form::choice(ui, &mut patrol.kind, kinds);
+    number(ui, "seconds until it sets out", &mut patrol.leaves, limits::TIMES);
     number(ui, "bandits", &mut patrol.bandits, limits::BANDITS);
     number(ui, "tiles of sight", &mut patrol.sight, limits::DISTANCES);
     number(ui, "speed", &mut patrol.speed, limits::SPEEDS);
@@ -78,9 +86,17 @@ fn portal(ui: &mut Ui, portal: &mut Portal) {
     ui.checkbox(&mut portal.two_way, "Two-way");
 }
 
-fn event(ui: &mut Ui, event: &mut Event, gates: &[String]) {
-    number(ui, "seconds from the start", &mut event.at, limits::TIMES);
+fn event(ui: &mut Ui, event: &mut Event, gates: &[String], convoys: usize) {
     let [from, to] = event.what.area().unwrap_or([Cell::default(); 2]);
+    let plate = event.plate().unwrap_or(Cell::new((from.x - 2).max(0), from.y));
+    number(ui, "seconds after", &mut event.at, limits::TIMES);
+    ui.radio_value(&mut event.when, None, "The start");
+    ui.radio_value(&mut event.when, Some(Trigger::Plate { at: plate }), "A step on a plate")
+        .on_hover_text("Drag the plate with Select");
+    for convoy in 0..convoys {
+        ui.radio_value(&mut event.when, Some(Trigger::Delivery { convoy }), format!("Convoy {} arrives", convoy + 1));
+    }
+    ui.separator();
     ui.radio_value(&mut event.what, Occurrence::Landslide { from, to }, "Landslide");
     ui.radio_value(&mut event.what, Occurrence::Flood { from, to }, "Flood");
     ui.radio_value(&mut event.what, Occurrence::Clear { from, to }, "Clear rock and water");

@@ -9,6 +9,7 @@ use super::{Draft, autosave::Autosave, file::Home};
 use crate::{
     level::Source,
     platform::TRANSFERS,
+    rules::Stamped,
     view::{Action, Menu, Mode, Notice, Offer, Screen, Session, Viewport, share},
 };
 
@@ -116,7 +117,7 @@ impl FileBar<'_, '_> {
             }
             ui.separator();
             if chosen(ui, "Play-test (E)", Modifiers::NONE, Key::E) && self.is_playable(draft) {
-                self.test(draft);
+                self.test(draft, None);
             }
             if ui.button("Leave").clicked() {
                 self.depart(draft, Departure::Title);
@@ -246,12 +247,13 @@ impl FileBar<'_, '_> {
         errors.is_empty()
     }
 
-    fn test(&mut self, draft: &Draft) {
+    /// With no plan given, the last test's is taken up.
+    pub fn test(&mut self, draft: &Draft, plan: Option<Vec<Stamped>>) {
         // A saved draft is played from its file, so that changes made by hand reload.
         let home = draft.home.as_ref().filter(|home| !draft.has_unsaved_changes() && home.path.exists());
         let (source, level) = (home.map(|home| Source::new(&home.path)), Arc::new(draft.level.clone()));
         self.commands.queue(|world: &mut World| {
-            let plan = world.resource::<Session>().shelved.clone();
+            let plan = plan.unwrap_or_else(|| world.resource::<Session>().shelved.clone());
             Session::open(world, source, Mode::Testing, level, plan);
         });
     }

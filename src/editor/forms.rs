@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{self, Ui, emath::Numeric};
 
-use super::paint;
+use super::{kinds_form, paint};
 use crate::{
     level::{Goal, Level, Look, MAX_PLAYED_SIDE, Stock, Terrain, limits},
     nav::{Ground, Movement},
@@ -32,6 +32,7 @@ pub(super) fn level(ui: &mut Ui, level: &mut Level) {
     ui.heading("Level");
     ui.add(egui::TextEdit::singleline(&mut level.name).hint_text("Name"));
     ui.add(egui::TextEdit::multiline(&mut level.hint).hint_text("A line of teaching").desired_rows(2));
+    ui.add(egui::TextEdit::multiline(&mut level.idea).hint_text("The idea, for a player who asks").desired_rows(1));
     size(ui, level);
     ui.horizontal(|ui| {
         ui.radio_value(&mut level.movement, Movement::Eight, "8 directions");
@@ -43,12 +44,21 @@ pub(super) fn level(ui: &mut Ui, level: &mut Level) {
         number(ui, "seconds", &mut goal.seconds, limits::DURATIONS);
         number(ui, "pieces for par", &mut goal.par, 0..=999);
     });
-    optional(ui, "A limited stock", &mut level.stock, Stock { barricades: 3, roads: 3, signs: 0 }, |ui, stock| {
-        number(ui, "barricades", &mut stock.barricades, 0..=999);
-        number(ui, "roads", &mut stock.roads, 0..=999);
-        number(ui, "signs", &mut stock.signs, 0..=999);
-    });
+    optional(
+        ui,
+        "A limited stock",
+        &mut level.stock,
+        Stock { barricades: 3, roads: 3, ..Stock::default() },
+        |ui, stock| {
+            number(ui, "barricades", &mut stock.barricades, 0..=999);
+            number(ui, "roads", &mut stock.roads, 0..=999);
+            number(ui, "signs", &mut stock.signs, 0..=999);
+            number(ui, "portal stones", &mut stock.stones, 0..=999);
+            optional(ui, "Limited holds", &mut stock.holds, 0, |ui, holds| number(ui, "holds", holds, 0..=999));
+        },
+    );
     ui.collapsing("Ground of your own", |ui| terrain(ui, level));
+    ui.collapsing("Kinds of walker", |ui| kinds_form::show(ui, level));
 }
 
 /// The size changes on a click, so that typing 100 does not crop the map to 1 on the way.
@@ -83,11 +93,12 @@ fn terrain(ui: &mut Ui, level: &mut Level) {
                     }
                 });
         });
+        ui.checkbox(&mut terrain.stony, "Too stony to build on");
     }
     let legend = level.legend();
     if let Some(unused) = ('a'..='z').find(|&symbol| legend.get(symbol).is_none())
         && ui.button("Add a ground").clicked()
     {
-        level.terrain.insert(unused, Terrain { cost: 1.5, look: Some(Look::Wheat) });
+        level.terrain.insert(unused, Terrain { cost: 1.5, look: Some(Look::Wheat), stony: false });
     }
 }

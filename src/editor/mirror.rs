@@ -86,7 +86,7 @@ fn showable(mut level: Level) -> Level {
     level.portals.retain(|portal| on_map(portal.from) && on_map(portal.to));
     level.patrols.retain(|patrol| patrol.stops.iter().all(|&stop| on_map(stop)));
     level.gates.retain(|gate| on_map(gate.at));
-    level.convoys.retain(|convoy| on_map(convoy.depot));
+    level.convoys.retain(|convoy| on_map(convoy.depot) && convoy.to.is_none_or(on_map));
     level.captain = level.captain.filter(|&post| on_map(post));
     level
 }

@@ -6,9 +6,11 @@ mod draft;
 mod file;
 mod file_bar;
 mod forms;
+mod kinds_form;
 mod mirror;
 mod paint;
 mod panel;
+mod solve;
 #[cfg(test)]
 mod tests;
 mod things;

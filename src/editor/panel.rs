@@ -8,6 +8,7 @@ use super::{
     file_bar::FileBar,
     forms,
     mirror::Mirror,
+    solve::Solving,
     things::Kind,
     tools::{Tool, Toolbox},
 };
@@ -17,12 +18,13 @@ use crate::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(EguiPrimaryContextPass, show.run_if(in_state(Screen::Editor).and_then(resource_exists::<Draft>)));
+    app.init_resource::<Solving>()
+        .add_systems(EguiPrimaryContextPass, show.run_if(in_state(Screen::Editor).and_then(resource_exists::<Draft>)));
 }
 
 fn show(
     mut contexts: EguiContexts,
-    mut file_bar: FileBar,
+    (mut file_bar, mut solving): (FileBar, ResMut<Solving>),
     (mut draft, mut toolbox, mut viewport): (ResMut<Draft>, ResMut<Toolbox>, ResMut<Viewport>),
     (mirror, pointer, art, images): (Res<Mirror>, Res<Pointer>, Res<Art>, Res<Assets<Image>>),
 ) -> Result {
@@ -39,6 +41,9 @@ fn show(
         egui::ScrollArea::vertical().show(ui, |ui| {
             cast_form::show(ui, &mut draft.level, &mut toolbox.selected);
             forms::level(ui, &mut draft.level);
+            if let Some(plan) = solving.show(ui, &mut draft.level) {
+                file_bar.test(&draft, Some(plan));
+            }
         });
     });
     egui::Panel::bottom("problems").exact_size(76.0).resizable(false).show(&mut ui, |ui| {

@@ -1,7 +1,7 @@
 //! Everything that stands on the map, seen as handles that can be picked, moved and removed.
 
 use crate::{
-    level::{Convoy, Event, Gate, Level, Occurrence, Patrol, limits},
+    level::{Convoy, Event, Gate, Level, Occurrence, Patrol, Trigger, limits},
     nav::{Cell, Portal},
 };
 
@@ -31,17 +31,25 @@ pub(super) struct Handle {
 
 pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut Cell)> {
     fn corners(event: &mut Event) -> Vec<&mut Cell> {
-        match &mut event.what {
+        let mut cells = match &mut event.what {
             Occurrence::Landslide { from, to } | Occurrence::Flood { from, to } | Occurrence::Clear { from, to } => {
                 vec![from, to]
             }
             Occurrence::OpenGate(_) | Occurrence::ShutGate(_) => Vec::new(),
+        };
+        if let Some(Trigger::Plate { at }) = &mut event.when {
+            cells.push(at);
         }
+        cells
     }
     let lists: [Vec<Vec<&mut Cell>>; 7] = [
         level.king.iter_mut().map(|cell| vec![cell]).collect(),
         level.captain.iter_mut().map(|cell| vec![cell]).collect(),
-        level.convoys.iter_mut().map(|convoy| vec![&mut convoy.depot]).collect(),
+        level
+            .convoys
+            .iter_mut()
+            .map(|convoy| [&mut convoy.depot].into_iter().chain(&mut convoy.to).collect())
+            .collect(),
         level.patrols.iter_mut().map(|patrol| patrol.stops.iter_mut().collect()).collect(),
         level.gates.iter_mut().map(|gate| vec![&mut gate.at]).collect(),
         level.portals.iter_mut().map(|portal| vec![&mut portal.from, &mut portal.to]).collect(),
@@ -80,9 +88,13 @@ pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Ha
             (index, 0)
         }
         Kind::Portal => (push(&mut level.portals, Portal::new(cell, cell))?, 1),
-        Kind::Event => {
-            (push(&mut level.events, Event { at: 10.0, what: Occurrence::Landslide { from: cell, to: cell } })?, 1)
-        }
+        Kind::Event => (
+            push(
+                &mut level.events,
+                Event { when: None, at: 10.0, what: Occurrence::Landslide { from: cell, to: cell } },
+            )?,
+            1,
+        ),
     };
     Some(Handle { kind, index, part })
 }
@@ -97,7 +109,15 @@ pub(super) fn remove(level: &mut Level, Handle { kind, index, part }: Handle) {
     match kind {
         Kind::King => level.king = None,
         Kind::Captain => level.captain = None,
-        Kind::Convoy => take(&mut level.convoys, index),
+        Kind::Convoy => {
+            take(&mut level.convoys, index);
+            level.events.retain_mut(|event| match &mut event.when {
+                Some(Trigger::Delivery { convoy }) if *convoy >= index => {
+                    std::mem::replace(convoy, convoy.saturating_sub(1)) != index
+                }
+                _ => true,
+            });
+        }
         Kind::Patrol => match level.patrols.get_mut(index) {
             Some(patrol) if patrol.stops.len() > 1 => take(&mut patrol.stops, part),
             _ => take(&mut level.patrols, index),

@@ -52,7 +52,7 @@ impl Tool {
             Self::Select => "Click a thing to change it, and drag to move it. Delete removes it.",
             Self::Place(Kind::Patrol) => "Click the camp, then each stop. Esc ends the patrol.",
             Self::Place(Kind::Portal) => "Drag from the way in to the way out.",
-            Self::Place(Kind::Event) => "Drag over the area, then choose what befalls it.",
+            Self::Place(Kind::Event) => "Drag over the area, then choose what happens to it.",
             Self::Place(_) => "Click where it should stand.",
         }
     }

@@ -1,4 +1,4 @@
-//! The game's part of a level: who is on the map, what they must do, and what befalls them.
+//! The game's part of a level: who is on the map, what they must do, and what happens to them.
 //!
 //! Times are in seconds, distances in tiles, and speeds in tiles of grass a second. Saved files
 //! leave defaults out, so a default is part of the format and never changes.
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{bounded::at_most, limits::MOST_STOPS};
 use crate::nav::Cell;
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
@@ -31,12 +31,25 @@ pub(crate) struct Stock {
     pub roads: u32,
     #[serde(skip_serializing_if = "is_default")]
     pub signs: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    pub stones: u32,
+    /// How many times a convoy may be held. Without it there is no limit.
+    #[serde(skip_serializing_if = "is_default")]
+    pub holds: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Convoy {
     pub depot: Cell,
+    /// Where it is bound, if not for the King.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub to: Option<Cell>,
+    /// Its crates are forfeit if it has not arrived by then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: Option<String>,
     #[serde(default)]
     pub leaves: f64,
     #[serde(default = "number::<3, _>")]
@@ -53,7 +66,7 @@ fn number<const N: u8, T: From<u8>>() -> T {
 
 impl Convoy {
     pub fn at(depot: Cell) -> Self {
-        Self { depot, leaves: 0.0, crates: 3, escorts: 2, speed: 1.0 }
+        Self { depot, to: None, by: None, kind: None, leaves: 0.0, crates: 3, escorts: 2, speed: 1.0 }
     }
 }
 
@@ -72,11 +85,16 @@ pub(crate) struct Patrol {
     /// How long they linger at each stop.
     #[serde(default = "number::<1, _>")]
     pub rest: f64,
+    /// Until then they sleep in camp.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub leaves: f64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: Option<String>,
 }
 
 impl Patrol {
     pub fn at(camp: Cell) -> Self {
-        Self { stops: vec![camp], bandits: 3, sight: 4.0, speed: 1.0, rest: 1.0 }
+        Self { stops: vec![camp], bandits: 3, sight: 4.0, speed: 1.0, rest: 1.0, leaves: 0.0, kind: None }
     }
 }
 
@@ -116,8 +134,28 @@ pub(crate) struct Cycle {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Event {
+    /// Without one it goes by the clock alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub when: Option<Trigger>,
+    /// From the start, or from each time that it is triggered.
+    #[serde(default)]
     pub at: f64,
     pub what: Occurrence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Trigger {
+    /// A cart, a band or the captain steps on a cell that none of them was on.
+    Plate { at: Cell },
+    /// Convoys count from 0.
+    Delivery { convoy: usize },
+}
+
+impl Event {
+    pub fn plate(&self) -> Option<Cell> {
+        if let Some(Trigger::Plate { at }) = self.when { Some(at) } else { None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -199,6 +237,9 @@ pub(crate) struct Tuning {
     pub lie_low: f64,
     /// How long a band takes to break a piece that shuts it in.
     pub breaking: f64,
+    /// How far apart the player's two stones may stand.
+    #[serde(skip_serializing_if = "is_usual_reach")]
+    pub stone_reach: f64,
 }
 
 impl Default for Tuning {
@@ -213,6 +254,13 @@ impl Default for Tuning {
             patience: 2.0,
             lie_low: 5.0,
             breaking: 4.0,
+            stone_reach: 8.0,
         }
     }
+}
+
+/// Written out, it would change the digest of levels that are older than the field.
+#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_usual_reach(reach: &f64) -> bool {
+    reach.to_bits() == Tuning::default().stone_reach.to_bits()
 }

@@ -23,6 +23,9 @@ pub(crate) struct Level {
     /// The line of teaching shown while planning.
     #[serde(default)]
     pub hint: String,
+    /// The first step of the help that a player can ask for.
+    #[serde(default)]
+    pub idea: String,
     #[serde(default)]
     pub movement: Movement,
     pub map: Map,
@@ -63,6 +66,7 @@ impl Level {
             version: VERSION,
             name: name.into(),
             hint: String::new(),
+            idea: String::new(),
             movement: Movement::default(),
             map,
             terrain: BTreeMap::new(),
@@ -95,7 +99,7 @@ impl Level {
         self.grid_of(|cell| legend.ground(self.map.get(cell)))
     }
 
-    pub(super) fn grid_of(&self, ground_at: impl FnMut(Cell) -> Ground) -> Grid {
+    pub fn grid_of(&self, ground_at: impl FnMut(Cell) -> Ground) -> Grid {
         Grid::builder(self.map.width(), self.map.height())
             .movement(self.movement)
             .portals(self.portals.iter().copied())
@@ -105,6 +109,21 @@ impl Level {
 
     pub fn legend(&self) -> Legend {
         Legend::new(&self.terrain)
+    }
+
+    pub fn destination(&self, convoy: &Convoy) -> Option<Cell> {
+        convoy.to.or(self.king)
+    }
+
+    /// The time by which a convoy must arrive to count, if there is one.
+    pub fn deadline(&self, convoy: &Convoy) -> Option<f64> {
+        convoy.by.into_iter().chain(self.goal.map(|goal| goal.seconds)).reduce(f64::min)
+    }
+
+    /// The cells that an event changes, as two opposite corners.
+    pub fn area_of(&self, event: &Event) -> Option<[Cell; 2]> {
+        let gate = || self.gates.iter().find(|gate| Some(gate.name.as_str()) == event.what.gate());
+        event.what.area().or_else(|| Some([gate()?.at; 2]))
     }
 
     pub fn crates(&self) -> u32 {

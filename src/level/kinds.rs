@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Level, bounded::distinct_keys};
+use super::{Convoy, Legend, Level, bounded::distinct_keys};
 use crate::nav::{Cell, Grid, Ground, Kind, Terrain};
 
 /// An entry of the level's `kinds` table.
@@ -16,11 +16,22 @@ pub(crate) struct KindEntry {
     pub costs: BTreeMap<char, f64>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub avoids: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look: Option<Vehicle>,
+}
+
+/// How a convoy is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Vehicle {
+    Cart,
+    Wagon,
+    Mule,
+    Barge,
 }
 
 impl Default for KindEntry {
     fn default() -> Self {
-        Self { size: 1, costs: BTreeMap::new(), avoids: String::new() }
+        Self { size: 1, costs: BTreeMap::new(), avoids: String::new(), look: None }
     }
 }
 
@@ -59,6 +70,23 @@ impl Tiles {
 }
 
 impl Level {
+    /// The kind of this name. With none, or one that the checks report, it is the plain kind.
+    pub fn kind(&self, name: Option<&String>) -> Kind {
+        name.and_then(|name| self.kinds.get(name)).map(KindEntry::kind).unwrap_or_default()
+    }
+
+    pub fn vehicle(&self, convoy: &Convoy) -> Vehicle {
+        let entry = convoy.kind.as_ref().and_then(|name| self.kinds.get(name));
+        entry.map_or(Vehicle::Cart, |kind| {
+            kind.look.unwrap_or(if kind.size > 1 { Vehicle::Wagon } else { Vehicle::Cart })
+        })
+    }
+
+    /// A kind's place as the map is drawn, with every gate open.
+    pub fn drawn_place(&self, legend: &Legend, kind: &Kind, place: Cell) -> Ground {
+        kind.place(place, |cell| self.map.get(cell).map(|symbol| (legend.ground(Some(symbol)), symbol.into())))
+    }
+
     /// Like [`Self::grid`], with a cell for each of a kind's places.
     pub fn grid_for(&self, kind: &Kind) -> Grid {
         let tiles = Tiles::of(self);

@@ -29,10 +29,10 @@ pub use read::read_grid;
 pub use report::Report;
 
 pub(crate) use {
-    cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Tuning},
+    cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Trigger, Tuning},
     check::Problem,
     format::Level,
-    kinds::{KindEntry, Tiles},
+    kinds::{KindEntry, Tiles, Vehicle},
     link::Link,
     map::Map,
     read::{Document, Form, moving_ai_block},

@@ -46,6 +46,12 @@ impl Source {
         Ok((Document { name: self.path.display().to_string(), text: text.to_string() }, Form::of(&self.path)?))
     }
 
+    /// The text of its solution: for a file, the one of the same name in `solutions/` beside it.
+    pub fn solution(&self) -> Option<Document> {
+        let beside = |path: &Path| Document::read(&path.with_file_name("solutions").join(path.file_name()?)).ok();
+        self.built_in().and_then(builtin::solution).or_else(|| beside(self.file()?))
+    }
+
     pub fn read(&self) -> Result<Level, Report> {
         self.read_excusing(|_| false)
     }

@@ -132,7 +132,7 @@ fn saving_and_loading_keeps_any_level() {
         let base = if seed % 2 == 0 { everything.clone() } else { Recipe::new(Kind::Countryside, 9, 7, seed).level() };
         let mut level = Level { name: words(), hint: words(), ..base };
         let symbol = dice.pick(&letters).filter(|&symbol| symbol != '#' && !symbol.is_control()).unwrap_or('x');
-        level.terrain.insert(symbol, Terrain { cost: 0.1 + dice.fraction() * 99.0, look: None });
+        level.terrain.insert(symbol, Terrain { cost: 0.1 + dice.fraction() * 99.0, look: None, stony: false });
         level.map.set(dice.cell(&level.map), symbol);
         assert_eq!(read(Form::Ron, level.to_ron()).unwrap(), level);
     }

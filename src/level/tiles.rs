@@ -65,6 +65,9 @@ pub(crate) struct Terrain {
     pub cost: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub look: Option<Look>,
+    /// Whether the player is kept from building on it.
+    #[serde(default, skip_serializing_if = "super::cast::is_default")]
+    pub stony: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

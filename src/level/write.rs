@@ -67,6 +67,7 @@ impl Level {
         Tidy::new(self.version)
             .field("name", &self.name)
             .optional("hint", Some(&self.hint).filter(|hint| !hint.is_empty()))
+            .optional("idea", Some(&self.idea).filter(|idea| !idea.is_empty()))
             .optional("movement", Some(self.movement).filter(|&movement| movement != Movement::default()))
             .list("map", self.map.rows.iter().map(String::from_iter))
             .table("terrain", &self.terrain)

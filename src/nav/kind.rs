@@ -64,6 +64,11 @@ impl Kind {
         self
     }
 
+    /// The same costs, one tile wide.
+    pub(crate) fn shrunk(&self) -> Self {
+        Self { size: 1, ..self.clone() }
+    }
+
     /// Its side, in tiles.
     pub fn size(&self) -> u32 {
         self.size
@@ -92,6 +97,11 @@ impl Kind {
     /// The places that cover a cell, and so may change with it. Some may be off the map.
     pub fn places_over(&self, cell: Cell) -> impl Iterator<Item = Cell> + use<> {
         self.square(cell, -1)
+    }
+
+    /// The cells that it covers from a place.
+    pub(crate) fn cells_under(&self, place: Cell) -> impl Iterator<Item = Cell> + use<> {
+        self.square(place, 1)
     }
 
     fn square(&self, corner: Cell, sign: i32) -> impl Iterator<Item = Cell> + use<> {

@@ -5,7 +5,7 @@ use std::io;
 use bevy::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use super::{Incoming, Speaker, Transfers};
+use super::{Audio, Incoming, Transfers};
 use crate::level::{Document, Source};
 
 mod host {
@@ -37,6 +37,8 @@ mod host {
         pub fn download(name: &str, text: &str);
         pub fn pick();
         pub fn play(wav: &[u8], volume: f32);
+        #[wasm_bindgen(js_name = playMusic)]
+        pub fn play_music(wav: &[u8], volume: f32);
         pub fn started();
         pub fn stopped(cause: &str);
     }
@@ -46,7 +48,15 @@ pub(crate) use host::{announce, has_touch_screen};
 
 pub(crate) const CAN_QUIT: bool = false;
 pub(crate) const TRANSFERS: Option<Transfers> = Some(Transfers { pick: host::pick, download: host::download });
-pub(crate) const SPEAKER: Option<Speaker> = Some(|_, wav, volume| host::play(wav, volume));
+/// How long a background task may run at a stretch. Here it runs between two frames.
+pub(crate) const TASK_SLICE: std::time::Duration = std::time::Duration::from_millis(8);
+
+pub(crate) fn play(audio: Audio) {
+    match audio {
+        Audio::Effect(wav, volume) => host::play(wav, volume),
+        Audio::Music(wav, volume) => host::play_music(wav, volume),
+    }
+}
 
 pub(super) fn plugin(app: &mut App) {
     std::panic::set_hook(Box::new(|panic| host::stopped(&panic.to_string())));

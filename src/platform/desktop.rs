@@ -4,29 +4,25 @@ use std::{
     fs, io,
     path::PathBuf,
     sync::{Mutex, PoisonError},
+    time::Duration,
 };
 
 use arboard::Clipboard;
 use bevy::prelude::*;
 
-use super::{Incoming, Speaker, Transfers};
+use super::{Incoming, Transfers};
 use crate::level::{Source, write};
 
 pub(crate) const CAN_QUIT: bool = true;
 pub(crate) const TRANSFERS: Option<Transfers> = None;
 
-#[cfg(not(feature = "audio"))]
-pub(crate) const SPEAKER: Option<Speaker> = None;
-#[cfg(feature = "audio")]
-pub(crate) const SPEAKER: Option<Speaker> = Some(|commands, wav, volume| {
-    commands.queue(move |world: &mut World| {
-        let source = world.add_asset(AudioSource { bytes: wav.into() });
-        world.spawn((
-            AudioPlayer::new(source),
-            PlaybackSettings::DESPAWN.with_volume(bevy::audio::Volume::Linear(volume)),
-        ));
-    });
-});
+/// How long a background task may run at a stretch. Here it has a thread of its own.
+pub(crate) const TASK_SLICE: Duration = Duration::MAX;
+
+#[cfg(feature = "game")]
+pub(crate) use super::speaker::play;
+#[cfg(not(feature = "game"))]
+pub(crate) use std::mem::drop as play;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, (receive_drop, receive_paste));

@@ -5,11 +5,13 @@
 #[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
 mod backend;
 mod slot;
+#[cfg(all(feature = "game", not(target_family = "wasm")))]
+mod speaker;
 
 use bevy::prelude::*;
 
 pub(crate) use {
-    backend::{CAN_QUIT, SPEAKER, Store, TRANSFERS, announce, copy, has_touch_screen, site, window},
+    backend::{CAN_QUIT, Store, TASK_SLICE, TRANSFERS, announce, copy, has_touch_screen, play, site, window},
     bevy::platform::time::Instant,
     slot::Slot,
 };
@@ -41,5 +43,10 @@ pub(crate) struct Transfers {
     pub download: fn(name: &str, text: &str),
 }
 
-/// Plays a WAV file at a volume from 0 to 1.
-pub(crate) type Speaker = fn(&mut Commands, wav: &'static [u8], volume: f32);
+/// A WAV file, and a volume from 0 to 1.
+#[derive(Clone, Copy)]
+pub(crate) enum Audio {
+    Effect(&'static [u8], f32),
+    /// It loops. Sent again, it changes only the volume.
+    Music(&'static [u8], f32),
+}

@@ -48,7 +48,7 @@ impl Follows {
 pub struct Followers(Vec<Entity>);
 
 /// Where a leader has just been, newest first.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub(super) struct Trail {
     crumbs: VecDeque<Vec2>,
     heading: Vec2,

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use crate::nav::{AgentId, Answer, Cell, Grid, Kind, Navigator, Planner, Question, Request};
 
 /// One map as one [`Kind`] of walker sees it, with the cache and the planner that its agents share.
+#[derive(Clone)]
 pub struct NavGrid {
     pub(super) planner: Planner,
     pub(super) tilemap: Entity,

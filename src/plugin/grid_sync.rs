@@ -2,6 +2,7 @@
 
 use bevy::{
     ecs::{
+        change_detection::Tick,
         entity::{EntityHashMap, EntityHashSet},
         entity_disabling::Disabled,
         system::SystemParam,
@@ -27,7 +28,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// The places, on any map, where observers have seen a tile change since the last pass.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(super) struct Touched(Vec<TilePos>);
 
 fn note_tile<E: EntityEvent>(
@@ -58,7 +59,7 @@ pub(super) struct Tilemaps<'w, 's> {
     shapes: Query<'w, 's, &'static TilemapType>,
     layers: Query<'w, 's, &'static Layers>,
     scene: Scene<'w, 's>,
-    moved: Query<'w, 's, (Entity, Ref<'static, TilePos>), (Changed<TilePos>, Allow<Disabled>)>,
+    places: Query<'w, 's, (Entity, Ref<'static, TilePos>), Or<(With<Disabled>, Without<Disabled>)>>,
     agents: Query<
         'w,
         's,
@@ -76,7 +77,7 @@ pub(super) fn sync_grids(
     let (mut first, had_map) = (NavMap { maps: Vec::new(), grids: Vec::new() }, existing.is_some());
     let map = existing.map_or(&mut first, ResMut::into_inner);
     let touched = std::mem::take(&mut touched.0);
-    let moved = tilemaps.moved.iter().filter(|tile| !tile.1.is_added()).map(|tile| tile.0).collect();
+    let moved = tilemaps.moved();
 
     while let Some(gone) = map.maps.iter().map(|map| map.tilemap).find(|&tilemap| !tilemaps.marked.contains(tilemap)) {
         map.remove(gone);
@@ -104,6 +105,21 @@ pub(super) fn sync_grids(
 }
 
 impl Tilemaps<'_, '_> {
+    /// The tiles whose `TilePos` has changed. It looks at every tile on every tick, so it reads whole columns.
+    fn moved(&self) -> EntityHashSet {
+        let mut moved = EntityHashSet::new();
+        for (tiles, places) in self.places.contiguous_iter().into_iter().flatten() {
+            let is_new = |tick: &Tick| tick.is_newer_than(places.last_run_tick(), places.this_run_tick());
+            let (changed, added) = (places.changed_ticks_slice(), places.added_ticks_slice());
+            // Most tiles never move, and this loop has no branch.
+            if changed.iter().zip(added).fold(0, |bits, (changed, added)| bits | (changed.get() ^ added.get())) != 0 {
+                let ticks = changed.iter().zip(added).map(|(changed, added)| is_new(changed) && !is_new(added));
+                moved.extend(tiles.iter().zip(ticks).filter(|tile| tile.1).map(|tile| *tile.0));
+            }
+        }
+        moved
+    }
+
     fn sync(
         &mut self,
         all: &mut NavMap,

@@ -80,8 +80,11 @@ pub(super) struct Member {
 
 impl MemberItem<'_, '_> {
     fn has_new_order(&self) -> bool {
-        let had_one = self.link.has_destination;
-        self.destination.as_ref().map_or(had_one, |order| order.is_changed() || !had_one)
+        match (&self.destination, self.link.order) {
+            // A restored order has changed, and is not new.
+            (Some(order), Some(told)) => order.is_changed() && order.last_changed() != told,
+            (order, told) => order.is_some() != told.is_some(),
+        }
     }
 
     fn has_news(&self, map: Option<&NavMap>) -> bool {
@@ -101,7 +104,7 @@ impl MemberItem<'_, '_> {
         let tilemap = self.on.map_or(map.tilemap(), |on| on.0);
         let Some(index) = map.build(tilemap, self.kind.unwrap_or(&Kind::default())) else { return false };
         self.link.id = map.grids[index].as_mut().map(|grid| grid.add(self.entity, self.position.on_line));
-        (self.link.grid, self.link.has_destination, self.position.teleported) = (index, false, false);
+        (self.link.grid, self.link.order, self.position.teleported) = (index, None, false);
         *self.journey = Journey::default();
         true
     }
@@ -142,7 +145,8 @@ pub(super) fn read_agents(
         }
         grid.planner.set_smoothing(id, member.agent.smooth);
         grid.planner.record_searches(id, member.is_traced);
-        (member.link.has_destination, member.link.is_traced) = (member.destination.is_some(), member.is_traced);
+        (member.link.order, member.link.is_traced) =
+            (member.destination.as_ref().map(Ref::last_changed), member.is_traced);
         member.journey.held = member.agent.held;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use bevy::prelude::*;
+use bevy::{ecs::change_detection::Tick, prelude::*};
 
 use super::{grid::NavGrid, tiles::Tiles};
 use crate::nav::{AgentId, Answer, Cell, Grid, GridError, Kind, NavStats, Navigator, Planner, Portal, Request};
@@ -186,6 +186,7 @@ pub(crate) struct Link {
     /// The order in which agents were spawned. It decides their ids, since entities and query order
     /// depend on whatever else is in the world.
     pub(super) serial: u64,
-    pub(super) has_destination: bool,
+    /// When the destination that it was last told of had been set.
+    pub(super) order: Option<Tick>,
     pub(super) is_traced: bool,
 }

@@ -24,6 +24,7 @@ mod parallel;
 mod plan;
 mod profile;
 mod separation;
+mod snapshot;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -38,7 +39,7 @@ use bevy::{
 };
 
 use crate::nav::{Kind, Phase, Terrain};
-use profile::lap;
+use profile::{Laps, lap};
 
 pub use crate::nav::{AgentState, Destination, LastAnswer, NavSettings, NavStats, Priority, Reason};
 pub use agent::{Agent, Arrived, DesiredVelocity, OnMap, Position, RouteChanged, RouteFailed};
@@ -52,7 +53,7 @@ pub use map::NavMap;
 pub use target::Target;
 pub use tilemap::{LayerOf, Layers, MapError, MapRefused, NavTilemap, TileGround};
 
-pub(crate) use {agent::SearchTrace, map::Link, profile::Profile, tilemap::tile_pos};
+pub(crate) use {agent::SearchTrace, map::Link, profile::Profile, snapshot::Snapshot, tilemap::tile_pos};
 
 /// Keeps a [`NavMap`] in step with the tilemaps, and routes and moves every [`Agent`].
 pub struct NavPlugin {
@@ -85,6 +86,10 @@ pub enum NavSystems {
     Draw,
 }
 
+/// Marks a world that nobody looks at. Its agents are not nudged apart, which changes nothing else.
+#[derive(Resource)]
+pub(crate) struct Unseen;
+
 /// A schedule of its own, so that [`replan`] can run it between ticks.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Planning;
@@ -98,6 +103,7 @@ impl Plugin for NavPlugin {
     fn build(&self, app: &mut App) {
         let has_map = resource_exists::<NavMap>;
         let mut planning = Schedule::new(Planning);
+        planning.configure_sets(Laps.run_if(resource_exists::<Profile>));
         // The stages are a chain; the parallel work is inside them.
         planning.set_executor(SingleThreadedExecutor::new()).add_systems(
             (
@@ -119,7 +125,7 @@ impl Plugin for NavPlugin {
             formation::lay_trails,
             transforms::write_velocities.run_if(any_with_component::<DesiredVelocity>),
             lap(Some(Phase::Movement)),
-            separation::keep_apart,
+            separation::keep_apart.run_if(not(resource_exists::<Unseen>)),
             lap(Some(Phase::Separation)),
         );
         let interpolate = self.schedule == FixedUpdate.intern();
@@ -128,6 +134,7 @@ impl Plugin for NavPlugin {
             .init_resource::<NavSettings>()
             .init_resource::<NavStats>()
             .add_schedule(planning)
+            .configure_sets(self.schedule, Laps.run_if(resource_exists::<Profile>))
             .configure_sets(self.schedule, (NavSystems::Plan, NavSystems::Move.run_if(has_map)).chain())
             .configure_sets(PostUpdate, NavSystems::Draw.after(NavSystems::Move).before(TransformSystems::Propagate))
             .add_systems(self.schedule, (replan.in_set(NavSystems::Plan), movement.chain().in_set(NavSystems::Move)))

@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use bevy::{platform::time::Instant, prelude::*};
+use bevy::{
+    ecs::{schedule::ScheduleConfigs, system::ScheduleSystem},
+    platform::time::Instant,
+    prelude::*,
+};
 
 use crate::nav::{Phase, Restart};
 
@@ -29,6 +33,10 @@ impl Profile {
     }
 }
 
-pub(super) fn lap(phase: Option<Phase>) -> impl Fn(If<ResMut<Profile>>) {
-    move |mut profile| profile.lap(phase)
+/// The systems that read the clock, so that one condition skips them all.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Laps;
+
+pub(super) fn lap(phase: Option<Phase>) -> ScheduleConfigs<ScheduleSystem> {
+    (move |mut profile: ResMut<Profile>| profile.lap(phase)).in_set(Laps)
 }

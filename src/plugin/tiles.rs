@@ -25,7 +25,7 @@ pub(super) struct Tiles {
     /// From the bottom up.
     layers: Vec<Layer>,
     /// In reading order.
-    flat: Vec<(Ground, Terrain)>,
+    pub flat: Vec<(Ground, Terrain)>,
 }
 
 /// A tile belongs to the layer whose storage holds it, and lies where its `TilePos` says.

@@ -30,7 +30,7 @@ pub(super) fn walk(
         if stride.hopped {
             (position.previous, position.nudge) = (position.on_line, Vec2::ZERO);
         }
-        if stride.arrived && link.has_destination {
+        if stride.arrived && link.order.is_some() {
             arrivals.push((link.serial, Arrived { entity, cell: position.cell() }));
         }
     }

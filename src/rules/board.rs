@@ -1,5 +1,5 @@
 //! What lies on each tile: the level's ground, the player's pieces, shut gates, water and rock.
-//! Changing any of it rewrites the tile's `TileGround`, and navigation follows from there.
+//! Changing any of it rewrites the tile's `TileGround` and `Terrain`, and navigation follows from there.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -7,76 +7,41 @@ use std::{
 };
 
 use bevy::prelude::*;
-use bevy_ecs_tilemap::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::{Piece, PieceKind, tilemap};
 use crate::{
     level::{Legend, Level, Look, Tile},
-    nav::{Arrow, Cell, Ground, pieces},
-    plugin::{NavTilemap, TileGround, tile_pos},
+    nav::{Cell, Ground, Portal, Terrain, pieces},
+    plugin::NavMap,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Piece {
-    Barricade,
-    Road,
-    Sign(Arrow),
-}
-
-/// A piece as the stock counts it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PieceKind {
-    Barricade,
-    Road,
-    Sign,
-}
-
-impl PieceKind {
-    pub const ALL: [Self; 3] = [Self::Barricade, Self::Road, Self::Sign];
-
-    /// How many the level gives the player, or `None` if there is no limit.
-    pub fn given_in(self, level: &Level) -> Option<u32> {
-        level.stock.map(|stock| match self {
-            Self::Barricade => stock.barricades,
-            Self::Road => stock.roads,
-            Self::Sign => stock.signs,
-        })
-    }
-}
-
-impl Piece {
-    pub fn kind(self) -> PieceKind {
-        match self {
-            Self::Barricade => PieceKind::Barricade,
-            Self::Road => PieceKind::Road,
-            Self::Sign(_) => PieceKind::Sign,
-        }
-    }
-}
 
 /// Triggered when a tile has changed.
 #[derive(Event)]
 pub(crate) struct Retiled(pub Cell);
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(crate) struct Board {
     pub tilemap: Entity,
-    level: Arc<Level>,
-    legend: Legend,
+    pub(super) level: Arc<Level>,
+    legend: Arc<Legend>,
     pieces: BTreeMap<Cell, Piece>,
+    /// Stones pair off in the order that they are placed, and one that is left over waits for the next.
+    pairs: Vec<Vec<Cell>>,
     /// Pieces that were smashed, drowned or buried, and so never return to the stock.
     wrecked: Vec<PieceKind>,
-    covers: BTreeMap<Cell, Look>,
+    /// The symbol that lies over a cell.
+    covers: BTreeMap<Cell, char>,
     shut_gates: BTreeSet<Cell>,
 }
 
 impl Board {
-    fn new(tilemap: Entity, level: &Arc<Level>) -> Self {
+    pub(super) fn new(tilemap: Entity, level: &Arc<Level>) -> Self {
         Self {
             tilemap,
             level: Arc::clone(level),
-            legend: level.legend(),
+            legend: Arc::new(level.legend()),
             pieces: BTreeMap::new(),
+            pairs: Vec::new(),
             wrecked: Vec::new(),
             covers: BTreeMap::new(),
             shut_gates: level.gates.iter().filter(|gate| !gate.open).map(|gate| gate.at).collect(),
@@ -88,6 +53,10 @@ impl Board {
         self.legend.tile(self.level.map.get(cell))
     }
 
+    pub fn is_stony(&self, cell: Cell) -> bool {
+        self.level.map.get(cell).and_then(|symbol| self.level.terrain.get(&symbol)).is_some_and(|terrain| terrain.stony)
+    }
+
     pub fn tile(&self, cell: Cell) -> Tile {
         self.tile_with(cell, self.piece(cell))
     }
@@ -96,7 +65,8 @@ impl Board {
     pub fn tile_with(&self, cell: Cell, piece: Option<Piece>) -> Tile {
         let natural = self.natural(cell);
         match (self.covers.get(&cell), piece) {
-            (Some(&look), _) => Tile::solid(look),
+            (Some('W'), _) => Tile::solid(Look::Water),
+            (Some(_), _) => Tile::solid(Look::Boulders),
             (_, Some(Piece::Barricade)) => Tile::solid(natural.look),
             (_, Some(Piece::Road)) => self.legend.road(),
             (_, Some(Piece::Sign(arrow))) => Tile { ground: natural.ground.one_way(arrow), look: Look::OneWay },
@@ -105,12 +75,42 @@ impl Board {
         }
     }
 
+    /// What walkers would find there with this piece. A barricade or a shut gate stops every kind.
+    pub(super) fn footing_with(&self, cell: Cell, piece: Option<Piece>) -> (Ground, Terrain) {
+        let symbol = self.covers.get(&cell).copied().or_else(|| match piece {
+            Some(Piece::Barricade) => None,
+            Some(Piece::Road) => Some('='),
+            _ => self.level.map.get(cell).filter(|_| !self.shut_gates.contains(&cell)),
+        });
+        (self.tile_with(cell, piece).ground, symbol.unwrap_or('#').into())
+    }
+
+    pub(super) fn footing(&self, cell: Cell) -> (Ground, Terrain) {
+        self.footing_with(cell, self.piece(cell))
+    }
+
+    /// The cells that may differ from the level's map.
+    pub(super) fn overlaid(&self) -> impl Iterator<Item = Cell> {
+        self.pieces.keys().chain(self.covers.keys()).chain(&self.shut_gates).copied()
+    }
+
     pub fn piece(&self, cell: Cell) -> Option<Piece> {
         self.pieces.get(&cell).copied()
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = (Cell, Piece)> {
         self.pieces.iter().map(|(&cell, &piece)| (cell, piece))
+    }
+
+    /// The stone that the next one will pair with.
+    pub fn lone_stone(&self) -> Option<Cell> {
+        self.pairs.iter().find(|pair| pair.len() == 1).map(|pair| pair[0])
+    }
+
+    /// The level's portals, and then those between the player's stones.
+    pub fn portals(&self) -> impl Iterator<Item = Portal> {
+        let stones = self.pairs.iter().filter_map(|pair| Some(Portal::new(*pair.first()?, *pair.get(1)?).two_way()));
+        self.level.portals.iter().copied().chain(stones)
     }
 
     /// How many the player has left, or `None` if there is no limit.
@@ -127,11 +127,26 @@ impl Board {
     }
 
     pub(super) fn set_piece(&mut self, commands: &mut Commands, cell: Cell, piece: Option<Piece>) {
-        match piece {
+        let old = match piece {
             Some(piece) => self.pieces.insert(cell, piece),
             None => self.pieces.remove(&cell),
         };
         self.publish(commands, cell);
+        if [old, piece].contains(&Some(Piece::Stone)) {
+            self.pair_stones(cell, piece.is_some());
+            let (tilemap, portals) = (self.tilemap, self.portals().collect::<Vec<_>>());
+            commands.queue(move |world: &mut World| world.resource_mut::<NavMap>().set_portals(tilemap, portals));
+        }
+    }
+
+    fn pair_stones(&mut self, cell: Cell, is_placed: bool) {
+        self.pairs.iter_mut().for_each(|pair| pair.retain(|&stone| stone != cell));
+        self.pairs.retain(|pair| !pair.is_empty());
+        match self.pairs.iter_mut().find(|pair| pair.len() == 1) {
+            _ if !is_placed => {}
+            Some(pair) => pair.push(cell),
+            None => self.pairs.push(vec![cell]),
+        }
     }
 
     pub(super) fn wreck_piece(&mut self, commands: &mut Commands, cell: Cell) {
@@ -139,8 +154,9 @@ impl Board {
         self.set_piece(commands, cell, None);
     }
 
-    pub(super) fn cover(&mut self, commands: &mut Commands, cell: Cell, look: Look) {
-        self.covers.insert(cell, look);
+    /// Lays water (`W`) or boulders (`R`) over a cell.
+    pub(super) fn cover(&mut self, commands: &mut Commands, cell: Cell, symbol: char) {
+        self.covers.insert(cell, symbol);
         self.wreck_piece(commands, cell);
     }
 
@@ -159,63 +175,9 @@ impl Board {
         self.publish(commands, cell);
     }
 
-    fn publish(&self, commands: &mut Commands, cell: Cell) {
-        let (tilemap, ground) = (self.tilemap, self.tile(cell).ground);
-        commands.queue(move |world: &mut World| write_tile(world, tilemap, cell, ground));
+    pub(super) fn publish(&self, commands: &mut Commands, cell: Cell) {
+        let (tilemap, footing) = (self.tilemap, self.footing(cell));
+        commands.queue(move |world: &mut World| tilemap::write_tile(world, tilemap, cell, footing));
         commands.trigger(Retiled(cell));
     }
-}
-
-fn write_tile(world: &mut World, tilemap: Entity, cell: Cell, ground: Ground) {
-    let tile = world.get::<TileStorage>(tilemap).and_then(|storage| storage.checked_get(&tile_pos(cell, storage.size)));
-    if let Some(tile) = tile
-        && world.get(tile) != Some(&TileGround(ground))
-    {
-        world.entity_mut(tile).insert(TileGround(ground));
-    }
-}
-
-/// Makes the tilemap match the level. One of the right size is reused, which keeps restarts quick.
-pub(super) fn lay(world: &mut World, level: &Arc<Level>) {
-    let size = TilemapSize::new(level.map.width(), level.map.height());
-    let old = world.get_resource::<Board>().map(|board| board.tilemap);
-    if old.is_some_and(|old| world.get::<TilemapSize>(old) == Some(&size)) {
-        repaint(world, level);
-    } else {
-        if let Some(old) = old {
-            let tiles = world.get_mut::<TileStorage>(old).map(|mut storage| storage.drain().collect::<Vec<_>>());
-            for entity in [old].into_iter().chain(tiles.unwrap_or_default()) {
-                world.despawn(entity);
-            }
-            world.flush();
-        }
-        let board = Board::new(world.spawn(size).id(), level);
-        let tiles = level.map.cells().map(|cell| {
-            let bundle =
-                TileBundle { position: tile_pos(cell, size), tilemap_id: TilemapId(board.tilemap), ..default() };
-            (bundle, TileGround(board.tile(cell).ground))
-        });
-        let mut storage = TileStorage::empty(size);
-        for (tile, cell) in world.spawn_batch(tiles).zip(level.map.cells()) {
-            storage.set(&tile_pos(cell, size), tile);
-        }
-        world.entity_mut(board.tilemap).insert(storage);
-        world.insert_resource(board);
-    }
-    let tilemap = world.resource::<Board>().tilemap;
-    world.entity_mut(tilemap).insert(NavTilemap::new(level.movement, level.portals.iter().copied()));
-}
-
-/// Swaps in a bare board for a level of the same size, and rewrites only the tiles that differ.
-pub(crate) fn repaint(world: &mut World, level: &Arc<Level>) {
-    let old = world.resource::<Board>();
-    let new = Board::new(old.tilemap, level);
-    let has_same_terrain = old.level.terrain == level.terrain;
-    let redrawn = level.map.cells().filter(|&cell| !has_same_terrain || old.level.map.get(cell) != level.map.get(cell));
-    let overlaid = old.pieces.keys().chain(old.covers.keys()).chain(&old.shut_gates).chain(&new.shut_gates).copied();
-    for cell in redrawn.chain(overlaid).collect::<Vec<_>>() {
-        new.publish(&mut world.commands(), cell);
-    }
-    world.insert_resource(new);
-    world.flush();
 }

@@ -3,14 +3,14 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Captain, Cart, CrowdState, Gateway, Happening, Incident, Piece, Run, convoys, gates};
+use super::{Board, Captain, Cart, CrowdState, Gateway, Happening, Incident, Piece, Run, convoys, gates, middle};
 use crate::{
     level::limits,
-    nav::{Algorithm, CLEARANCE, Cell},
+    nav::{Algorithm, CLEARANCE, Cell, Kind},
     plugin::{Destination, NavSettings, Position, Priority, replan},
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum Command {
     Place {
@@ -41,8 +41,46 @@ pub(crate) enum Command {
     },
 }
 
+impl Command {
+    /// Where on the map it acts, if it names a cell.
+    pub fn cell(self) -> Option<Cell> {
+        match self {
+            Self::Place { at, .. } | Self::Remove { at } | Self::WorkGate { at } | Self::Captain { to: at } => Some(at),
+            _ => None,
+        }
+    }
+
+    /// Whether the two, given on one tick, are as good as neither.
+    pub fn undoes(self, earlier: Self) -> bool {
+        match (earlier, self) {
+            (Self::Place { at, .. }, Self::Remove { at: again })
+            | (Self::WorkGate { at }, Self::WorkGate { at: again }) => at == again,
+            (Self::Hold { convoy }, Self::Go { convoy: again })
+            | (Self::Go { convoy }, Self::Hold { convoy: again }) => convoy == again,
+            _ => false,
+        }
+    }
+}
+
+/// Players count convoys from 1.
+impl std::fmt::Display for Command {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match *self {
+            Self::Place { at, piece: Piece::Sign(arrow) } => write!(f, "Sign ({arrow:?}) at {at}"),
+            Self::Place { at, piece } => write!(f, "{piece:?} at {at}"),
+            Self::Remove { at } => write!(f, "Take back the piece at {at}"),
+            Self::WorkGate { at } => write!(f, "Work the gate at {at}"),
+            Self::Hold { convoy } => write!(f, "Hold convoy {}", convoy.saturating_add(1)),
+            Self::Go { convoy } => write!(f, "Let convoy {} go", convoy.saturating_add(1)),
+            Self::Captain { to } => write!(f, "Send the captain to {to}"),
+            Self::Search { with } => write!(f, "Search by {}", with.name()),
+            Self::Crowd { agents } => write!(f, "Make the crowd {agents}"),
+        }
+    }
+}
+
 /// A command, and the number of ticks that had passed when it was given.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Stamped(pub u32, pub Command);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -55,6 +93,12 @@ pub(crate) enum Refusal {
     Solid(&'static str),
     #[error("{0} is there")]
     Taken(&'static str),
+    #[error("The ground is too stony to build on")]
+    Stony,
+    #[error("That is too far from the other stone")]
+    OutOfReach,
+    #[error("You can hold no more convoys here")]
+    NoHolds,
     #[error("Someone is standing there")]
     Occupied,
     #[error("None left: take one back first")]
@@ -84,7 +128,7 @@ pub(crate) enum Refusal {
 pub(crate) struct Referee<'w, 's> {
     run: Res<'w, Run>,
     board: Res<'w, Board>,
-    units: Query<'w, 's, &'static Position>,
+    units: Units<'w, 's>,
     gates: Query<'w, 's, &'static Gateway>,
     carts: Query<'w, 's, &'static Cart>,
 }
@@ -105,6 +149,7 @@ impl Referee<'_, '_> {
                 require(gate.is_players(), Refusal::NotYours)?;
                 require(self.run.tick >= gate.ready_at, Refusal::Cooling)
             }
+            Command::Hold { .. } if self.run.holds_left() == Some(0) => Err(Refusal::NoHolds),
             Command::Hold { convoy } | Command::Go { convoy } => {
                 require(self.carts.iter().any(|cart| cart.index == convoy), Refusal::NoConvoy)
             }
@@ -128,14 +173,21 @@ impl Referee<'_, '_> {
             (level.gates.iter().any(|gate| gate.at == at), "A gate"),
             (level.portals.iter().any(|portal| portal.from == at || portal.to == at), "A portal"),
             (level.convoys.iter().any(|convoy| convoy.depot == at), "A depot"),
+            (level.convoys.iter().any(|convoy| convoy.to == Some(at)), "A convoy's destination"),
+            (level.events.iter().any(|event| event.plate() == Some(at)), "A plate"),
             (level.patrols.iter().any(|patrol| patrol.stops[0] == at), "The bandits' camp"),
         ] {
             require(!taken, Refusal::Taken(what))?;
         }
         require(tile.ground.is_open(), Refusal::Solid(tile.look.name()))?;
+        require(!self.board.is_stony(at), Refusal::Stony)?;
         require(self.board.in_stock(piece.kind()) != Some(0), Refusal::OutOfStock)?;
         if piece == Piece::Barricade {
             return require(is_clear(at, &self.units), Refusal::Occupied);
+        }
+        if piece == Piece::Stone {
+            let gap = self.board.lone_stone().map_or(0.0, |other| other.centre().distance(at.centre()));
+            return require(f64::from(gap) <= level.tuning.stone_reach, Refusal::OutOfReach);
         }
         require(tile.ground.arrow().is_none(), Refusal::OneWay)?;
         require(
@@ -145,17 +197,36 @@ impl Referee<'_, '_> {
     }
 }
 
+pub(super) type Units<'w, 's> = Query<'w, 's, (&'static Position, Option<&'static Kind>)>;
+
 /// Whether a wall could go up in `cell` without touching anyone.
-pub(super) fn is_clear(cell: Cell, units: &Query<&Position>) -> bool {
-    units.iter().all(|unit| cell.gap_to(unit.on_line()) >= CLEARANCE)
+pub(super) fn is_clear(cell: Cell, units: &Units) -> bool {
+    units.iter().all(|(position, kind)| {
+        let (middle, reach) = (middle(position, kind), kind.map_or(0.0, Kind::to_middle));
+        cell.gap_to(cell.centre().clamp(middle - reach, middle + reach)) >= CLEARANCE
+    })
 }
 
-/// Carries out a command between two ticks. Routes are planned again at once, so that a paused
-/// game shows them; a replay does the same, and so stays in step.
+/// Carries out a command between two ticks and adds it to the plan, before what is still to come.
 pub(crate) fn apply(world: &mut World, command: Command) -> Result<(), Refusal> {
-    const NEEDS_RUN: &str = "commands are only given to a run";
+    play_script(world);
+    obey(world, command)?;
+    let mut run = world.resource_mut::<Run>();
+    let (place, stamped) = (run.played() - 1, Stamped(run.tick, command));
+    run.plan.insert(place, stamped);
+    Ok(())
+}
+
+const NEEDS_RUN: &str = "commands are only given to a run";
+
+pub(super) fn judge(world: &mut World, command: Command) -> Result<(), Refusal> {
     let judge = |In(command): In<Command>, referee: Referee| referee.judge(command);
-    world.run_system_cached_with::<_, Result<(), Refusal>, _, _>(judge, command).expect(NEEDS_RUN)?;
+    world.run_system_cached_with::<_, Result<(), Refusal>, _, _>(judge, command).expect(NEEDS_RUN)
+}
+
+/// Routes are planned again at once, so that a paused game shows them; a replay does the same, and so stays in step.
+fn obey(world: &mut World, command: Command) -> Result<(), Refusal> {
+    judge(world, command)?;
     world.run_system_cached_with(carry_out, command).expect(NEEDS_RUN);
     world.run_system_cached(gates::swing).expect(NEEDS_RUN);
     world.run_system_cached(convoys::release).expect(NEEDS_RUN);
@@ -212,10 +283,11 @@ fn carry_out(
     }
 }
 
-pub(super) fn play_script(world: &mut World) {
-    let tick = world.resource::<Run>().tick;
-    while let Some(due) = world.resource_mut::<Run>().script.pop_front_if(|next| next.0 <= tick) {
-        if let Err(refusal) = apply(world, due.1) {
+/// Gives the commands of the plan that are due.
+pub(crate) fn play_script(world: &mut World) {
+    let next_due = |run: &Run| run.plan.get(run.played()).copied().filter(|next| next.0 <= run.tick);
+    while let Some(due) = next_due(world.resource()) {
+        if let Err(refusal) = obey(world, due.1) {
             world.resource_mut::<Run>().refused.push((due, refusal));
         }
     }

@@ -4,15 +4,14 @@ use bevy::prelude::*;
 
 use super::{Band, Happening, Incident, Mood, Run, Transient, guards, run::ticks};
 use crate::{
-    level::{Convoy, Level},
-    nav::Grid,
-    plugin::{Agent, AgentState, Destination, Followers, Journey, NavMap, Position},
+    level::{Convoy, Level, Trigger},
+    plugin::{Agent, AgentState, Destination, Followers, Journey, Position},
 };
 
 /// In a sandbox, the wait before a convoy that has delivered sets out again.
 const TURNAROUND: f64 = 2.0;
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 #[require(Transient)]
 pub(crate) struct Cart {
     /// Its place in the level's list.
@@ -28,46 +27,76 @@ pub(crate) struct Cart {
 }
 
 pub(super) fn spawn(world: &mut World, level: &Level) {
-    world.resource_scope(|world, map: Mut<NavMap>| {
-        for (index, convoy) in level.convoys.iter().enumerate() {
-            spawn_convoy(&mut world.commands(), map.grid(), level, index, ticks(convoy.leaves));
-        }
-    });
-    world.flush();
-}
-
-fn spawn_convoy(commands: &mut Commands, grid: &Grid, level: &Level, index: usize, leaves_at: u32) {
-    let (plan, Some(king)) = (level.convoys[index], level.king) else { return };
-    let cart = Cart { index, plan, crates: plan.crates, leaves_at, held: false, being_robbed: false, has_left: false };
-    let agent = Agent { held: true, radius: 0.5, ..Agent::with_speed(plan.speed as f32) };
-    let cart = commands.spawn((cart, agent, Position::at(plan.depot), Destination::new(king))).id();
-    guards::spawn_escorts(commands, grid, cart, &plan, &level.tuning);
-}
-
-pub(super) fn release(run: Res<Run>, mut carts: Query<(Entity, &mut Cart, &mut Agent)>, bands: Query<&Band>) {
-    for (entity, mut cart, mut agent) in &mut carts {
-        cart.being_robbed = bands.iter().any(|band| matches!(band.mood, Mood::Robbing { cart, .. } if cart == entity));
-        agent.held = cart.held || cart.being_robbed || run.tick < cart.leaves_at;
-        cart.has_left |= !agent.held && !run.is_planning();
+    for (index, convoy) in level.convoys.iter().enumerate() {
+        spawn_convoy(world, level, index, ticks(convoy.leaves));
     }
 }
 
+fn spawn_convoy(world: &mut World, level: &Level, index: usize, leaves_at: u32) {
+    let plan = &level.convoys[index];
+    let (kind, Some(goal)) = (level.kind(plan.kind.as_ref()), level.destination(plan)) else { return };
+    let cart = Cart {
+        index,
+        plan: plan.clone(),
+        crates: plan.crates,
+        leaves_at,
+        held: false,
+        being_robbed: false,
+        has_left: false,
+    };
+    let agent = Agent { held: true, radius: 0.5 + kind.to_middle(), ..Agent::with_speed(plan.speed as f32) };
+    let cart = world.spawn((cart, agent, kind.clone(), Position::at(plan.depot), Destination::new(goal))).id();
+    guards::spawn_escorts(world, cart, plan, &kind.shrunk(), &level.tuning);
+}
+
+pub(super) fn release(
+    mut commands: Commands,
+    run: Res<Run>,
+    mut carts: Query<(Entity, &mut Cart, &mut Agent)>,
+    bands: Query<&Band>,
+) {
+    let mut leaving = Vec::new();
+    for (entity, mut cart, mut agent) in &mut carts {
+        cart.being_robbed = bands.iter().any(|band| matches!(band.mood, Mood::Robbing { cart, .. } if cart == entity));
+        let is_held = cart.held || cart.being_robbed || run.tick < cart.leaves_at;
+        agent.reborrow().map_unchanged(|agent| &mut agent.held).set_if_neq(is_held);
+        if !cart.has_left && !is_held && !run.is_planning() {
+            cart.has_left = true;
+            leaving.push((cart.index, cart.plan.depot));
+        }
+    }
+    leaving.sort_unstable();
+    for (convoy, depot) in leaving {
+        commands.trigger(Happening(Incident::Departed { convoy }, depot));
+    }
+}
+
+/// Takes in the carts that have arrived, and gives up on those that are overdue.
 pub(super) fn deliver(
     mut commands: Commands,
     mut run: ResMut<Run>,
-    map: Res<NavMap>,
     carts: Query<(Entity, &Cart, &Position, &Journey, Option<&Followers>)>,
 ) {
-    let mut arrived: Vec<_> = carts.iter().filter(|cart| cart.3.state() == AgentState::Arrived).collect();
-    arrived.sort_by_key(|cart| cart.1.index);
-    for (entity, cart, position, _, escorts) in arrived {
-        run.delivered = run.delivered.saturating_add(cart.crates);
-        commands.trigger(Happening(Incident::Delivered(cart.crates), position.cell()));
+    let is_overdue = |cart: &Cart| run.level.goal.and(cart.plan.by).is_some_and(|by| run.tick + 1 >= ticks(by));
+    let mut done: Vec<_> =
+        carts.iter().filter(|cart| cart.3.state() == AgentState::Arrived || is_overdue(cart.1)).collect();
+    done.sort_by_key(|cart| cart.1.index);
+    for (entity, cart, position, journey, escorts) in done {
+        let convoy = cart.index;
+        let incident = if journey.state() == AgentState::Arrived {
+            run.delivered = run.delivered.saturating_add(cart.crates);
+            run.trigger(Trigger::Delivery { convoy });
+            Incident::Delivered { convoy, crates: cart.crates }
+        } else {
+            Incident::Overdue { convoy, by: cart.time_to_go(&run, journey) }
+        };
+        commands.trigger(Happening(incident, position.cell()));
         for unit in escorts.into_iter().flat_map(Followers::iter).chain([entity]) {
             commands.entity(unit).despawn();
         }
         if run.level.goal.is_none() {
-            spawn_convoy(&mut commands, map.grid(), &run.level, cart.index, run.after(TURNAROUND));
+            let (level, leaves_at) = (std::sync::Arc::clone(&run.level), run.after(TURNAROUND));
+            commands.queue(move |world: &mut World| spawn_convoy(world, &level, convoy, leaves_at));
         }
     }
 }

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::{Board, Run, Transient};
 use crate::{
-    level::{Crowd, Level, Look, dice::Dice},
+    level::{Crowd, Level, dice::Dice},
     nav::{Cell, Grid},
     plugin::{Agent, AgentState, Destination, Journey, NavMap, NavStats, Position},
 };
@@ -144,7 +144,7 @@ pub(super) fn drop_rocks(
             .filter(|cell| !is_portal(cell) && !shared_goals.contains(cell) && board.tile(*cell).ground.is_open())
     };
     if let Some(cell) = (0..16).find_map(|_| way_ahead()) {
-        board.cover(&mut commands, cell, Look::Boulders);
+        board.cover(&mut commands, cell, 'R');
         rocks.push_back(cell);
     }
 }

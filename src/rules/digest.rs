@@ -11,9 +11,9 @@ fn fingerprint(bytes: impl IntoIterator<Item = u8>) -> String {
     format!("{:016x}", bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, mix))
 }
 
-/// Covers everything that affects play, and so neither the name, the hint nor the file's layout.
+/// Covers everything that affects play, and so neither the name, the hints nor the file's layout.
 pub(super) fn level_digest(level: &Level) -> String {
-    let nameless = Level { name: String::new(), hint: String::new(), ..level.clone() };
+    let nameless = Level { name: String::new(), hint: String::new(), idea: String::new(), ..level.clone() };
     fingerprint(nameless.to_ron().bytes().filter(|byte| !byte.is_ascii_whitespace()))
 }
 
@@ -29,7 +29,7 @@ pub(crate) fn state_hash(world: &mut World) -> String {
     units.sort_unstable();
 
     let (run, board) = (world.resource::<Run>(), world.resource::<Board>());
-    let robberies = run.robberies.iter().flat_map(|&(tick, cell)| [tick, cell.x as u32, cell.y as u32]);
+    let robberies = run.robberies().flat_map(|entry| [entry.tick, entry.cell.x as u32, entry.cell.y as u32]);
     let ground = run.level.map.cells().map(|cell| board.tile(cell).ground).flat_map(|ground| {
         [(ground.cost().unwrap_or(0.0) as f32).to_bits(), ground.arrow().map_or(4, |arrow| arrow as u32)]
     });

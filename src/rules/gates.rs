@@ -3,13 +3,14 @@
 
 use bevy::prelude::*;
 
-use super::{Board, Happening, Incident, Run, Transient, command::is_clear, run::ticks};
-use crate::{
-    level::{Gate, Level},
-    plugin::Position,
+use super::{
+    Board, Happening, Incident, Run, Transient,
+    command::{Units, is_clear},
+    run::ticks,
 };
+use crate::level::{Gate, Level};
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 #[require(Transient)]
 pub(crate) struct Gateway {
     pub plan: Gate,
@@ -44,17 +45,12 @@ pub(super) fn cycle(run: Res<Run>, mut gates: Query<&mut Gateway>) {
     }
 }
 
-pub(super) fn swing(
-    mut commands: Commands,
-    mut board: ResMut<Board>,
-    mut gates: Query<&mut Gateway>,
-    units: Query<&Position>,
-) {
+pub(super) fn swing(mut commands: Commands, mut board: ResMut<Board>, mut gates: Query<&mut Gateway>, units: Units) {
     let mut due: Vec<_> = gates.iter_mut().filter(|gate| gate.open != gate.should_be_open).collect();
     due.sort_by_key(|gate| gate.plan.at);
     for mut gate in due.into_iter().filter(|gate| gate.should_be_open || is_clear(gate.plan.at, &units)) {
         gate.open = gate.should_be_open;
         board.set_gate(&mut commands, gate.plan.at, gate.open);
-        commands.trigger(Happening(Incident::GateSwung, gate.plan.at));
+        commands.trigger(Happening(Incident::GateSwung { open: gate.open }, gate.plan.at));
     }
 }

@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use super::{Band, Transient};
 use crate::{
     level::{Convoy, Level, Tuning},
-    nav::{Cell, Grid},
-    plugin::{Agent, Destination, Follows, Journey, Position, Priority},
+    nav::{Cell, Kind},
+    plugin::{Agent, Destination, Follows, Journey, NavMap, Position, Priority},
 };
 
 /// Escorts stay with their cart until a band has no more than this far left to come.
@@ -27,18 +27,22 @@ pub(super) fn place_in_ranks(index: u32, first: Vec2) -> Vec2 {
 }
 
 /// Where a follower waits for the start: beside its leader if there is room, and not on top of it.
-pub(super) fn place_beside(grid: &Grid, leader: Cell, index: u32) -> Position {
+pub(super) fn place_beside(world: &mut World, kind: &Kind, leader: Cell, index: u32) -> Position {
+    let mut map = world.resource_mut::<NavMap>();
+    let tilemap = map.tilemap();
+    let Some(grid) = map.get_mut(tilemap, kind).map(|grid| grid.grid()) else { return Position::at(leader) };
     let around = leader.with_neighbours();
     let is_joined = |cell: &Cell| grid.walk_cost(cell.centre(), leader.centre()).is_some();
     let mut free = [4, 5, 6, 3, 2, 1, 7, 0].map(|way| around[way]).into_iter().filter(is_joined);
     Position::at(free.nth(index as usize).unwrap_or(leader))
 }
 
-pub(super) fn spawn_escorts(commands: &mut Commands, grid: &Grid, cart: Entity, convoy: &Convoy, tuning: &Tuning) {
+pub(super) fn spawn_escorts(world: &mut World, cart: Entity, convoy: &Convoy, kind: &Kind, tuning: &Tuning) {
     let agent = Agent::with_speed((convoy.speed * tuning.escort_pace) as f32);
     for index in 0..convoy.escorts {
         let follows = Follows::new(cart, place_in_ranks(index, Vec2::new(-0.1, 0.95)));
-        commands.spawn((Escort, agent, place_beside(grid, convoy.depot, index), follows));
+        let position = place_beside(world, kind, convoy.depot, index);
+        world.spawn((Escort, agent, kind.clone(), position, follows));
     }
 }
 
@@ -53,7 +57,8 @@ pub(super) fn head_off(
     escorts: Query<(Entity, &Follows, Option<&Destination>), With<Escort>>,
     bands: Query<(&Band, &Position, &Journey)>,
 ) {
-    for (escort, follows, order) in &escorts {
+    let is_calm = bands.iter().all(|band| band.0.mood.quarry().is_none());
+    for (escort, follows, order) in escorts.iter().filter(|escort| !is_calm || escort.2.is_some()) {
         let threats = bands.iter().filter(|(band, _, journey)| {
             band.mood.quarry() == Some(follows.leader)
                 && journey.route().is_some()

@@ -44,6 +44,14 @@ impl Replay {
         }
     }
 
+    /// The run so far, with the commands that are still to come.
+    pub fn of_plan(world: &mut World) -> Self {
+        let mut replay = Self::record(world);
+        let run = world.resource::<Run>();
+        replay.commands.extend(&run.plan[run.played()..]);
+        replay
+    }
+
     pub fn parse(document: &Document) -> Result<Self, Report> {
         let mut replay =
             document.versioned_ron(VERSION, |replay: &Self| replay.version).map_err(|m| m.in_file(&document.name))?;

@@ -1,19 +1,21 @@
 //! One attempt at a level.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Outcome, Refusal, Stamped, bandits, board, command, convoys, crowd, gates, guards};
+use super::{
+    Command, Entry, Outcome, Refusal, Stamped, bandits, command, convoys, crowd, events, gates, guards, tilemap,
+};
 use crate::{
     level::Level,
-    nav::{Algorithm, Cell},
-    plugin::{NavSettings, replan},
+    nav::{Algorithm, Cell, Kind},
+    plugin::{NavSettings, Position, replan},
 };
 
 pub(crate) const TICKS_PER_SECOND: u32 = 60;
 
-pub(super) fn ticks(seconds: f64) -> u32 {
+pub(crate) fn ticks(seconds: f64) -> u32 {
     (seconds * f64::from(TICKS_PER_SECOND)).round() as u32
 }
 
@@ -21,22 +23,25 @@ pub(crate) fn seconds(ticks: u32) -> f64 {
     f64::from(ticks) / f64::from(TICKS_PER_SECOND)
 }
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(crate) struct Run {
     pub level: Arc<Level>,
     /// The ticks completed. At zero the player is still planning.
     pub tick: u32,
     pub outcome: Option<Outcome>,
     pub delivered: u32,
-    /// When and where each crate was taken.
-    pub robberies: Vec<(u32, Cell)>,
+    pub history: Vec<Entry>,
     /// Pieces placed, less those taken back while planning.
     pub pieces_used: u32,
     /// Every command that took effect.
     pub log: Vec<Stamped>,
-    /// Scripted commands still to come.
-    pub(super) script: VecDeque<Stamped>,
-    /// Scripted commands that were refused.
+    /// Every command in order, with those still to come and those that were refused.
+    pub plan: Vec<Stamped>,
+    /// The events that are on their way: the tick of each, and its index.
+    pub due: Vec<(u32, usize)>,
+    /// The plates that someone is on.
+    pub pressed: Vec<Cell>,
+    /// The commands of the plan that were refused.
     pub refused: Vec<(Stamped, Refusal)>,
 }
 
@@ -45,9 +50,32 @@ impl Run {
         self.tick == 0
     }
 
-    /// What the player did before starting the clock.
-    pub fn plan(&self) -> Vec<Stamped> {
-        self.log.iter().take_while(|stamped| stamped.0 == 0).copied().collect()
+    /// How many commands of the plan have had their turn.
+    pub(super) fn played(&self) -> usize {
+        self.log.len() + self.refused.len()
+    }
+
+    /// The place in the plan of a command of this tick that this one would merely undo.
+    pub fn undone_by(&self, command: Command) -> Option<usize> {
+        let stands =
+            |stamped: &Stamped| stamped.0 == self.tick && command.undoes(stamped.1) && self.log.contains(stamped);
+        self.plan.iter().rposition(stands)
+    }
+
+    /// The plan as it would be if this command were given now.
+    pub fn plan_with(&self, command: Command) -> Vec<Stamped> {
+        let mut plan = self.plan.clone();
+        match self.undone_by(command) {
+            Some(index) => _ = plan.remove(index),
+            None => plan.insert(plan.partition_point(|stamped| stamped.0 <= self.tick), Stamped(self.tick, command)),
+        }
+        plan
+    }
+
+    /// How many more times a convoy may be held, or `None` if there is no limit.
+    pub fn holds_left(&self) -> Option<u32> {
+        let used = self.log.iter().filter(|stamped| matches!(stamped.1, Command::Hold { .. })).count();
+        Some(self.level.stock?.holds?.saturating_sub(used as u32))
     }
 
     /// The tick that is this many seconds away.
@@ -69,32 +97,23 @@ pub(crate) struct Transient;
 #[derive(Event)]
 pub(crate) struct Started;
 
-/// Something worth showing. The rules do not depend on anyone listening.
-#[derive(Event, Clone, Copy)]
-pub(crate) struct Happening(pub Incident, pub Cell);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Incident {
-    Placed,
-    Removed,
-    Smashed,
-    GateSwung,
-    RocksFell,
-    Flooded,
-    Delivered(u32),
-    Robbed,
-    /// Someone came out of a portal.
-    Hopped,
+/// Where a walker's middle is, in tiles.
+pub(crate) fn middle(position: &Position, kind: Option<&Kind>) -> Vec2 {
+    position.on_line() + kind.map_or(0.0, Kind::to_middle)
 }
 
-/// Replaces the present run, if any, with a new one that plays `script` as it goes.
-pub(crate) fn start(world: &mut World, level: Arc<Level>, script: Vec<Stamped>) {
+pub(super) fn clear(world: &mut World) {
     for entity in world.query_filtered::<Entity, With<Transient>>().iter(world).collect::<Vec<_>>() {
         // It may have gone with its parent.
         let _ = world.try_despawn(entity);
     }
+}
+
+/// Replaces the present run, if any, with a new one that has no plan yet.
+pub(crate) fn start(world: &mut World, level: Arc<Level>) {
+    clear(world);
     world.resource_mut::<NavSettings>().algorithm = Algorithm::default();
-    board::lay(world, &level);
+    tilemap::lay(world, &level);
     replan(world);
 
     gates::spawn(world, &level);
@@ -103,18 +122,34 @@ pub(crate) fn start(world: &mut World, level: Arc<Level>, script: Vec<Stamped>) 
     bandits::spawn(world, &level);
     crowd::spawn(world, &level);
     world.insert_resource(Run {
+        due: events::by_the_clock(&level),
+        pressed: Vec::new(),
         level,
         tick: 0,
         outcome: None,
         delivered: 0,
-        robberies: Vec::new(),
+        history: Vec::new(),
         pieces_used: 0,
         log: Vec::new(),
-        script: script.into(),
+        plan: Vec::new(),
         refused: Vec::new(),
     });
     replan(world);
-    command::play_script(world);
     world.trigger(Started);
     world.flush();
+}
+
+/// Gives a run that has just been started its plan, and carries out what that has for tick 0.
+pub(crate) fn follow(world: &mut World, plan: Vec<Stamped>) {
+    world.resource_mut::<Run>().plan = plan;
+    command::play_script(world);
+}
+
+/// Plays one tick now, whatever the clock says.
+pub(crate) fn step(world: &mut World) {
+    let mut time = Time::<()>::default();
+    time.advance_by(world.resource::<Time<Fixed>>().timestep());
+    let clock = std::mem::replace(&mut *world.resource_mut::<Time>(), time);
+    world.run_schedule(FixedUpdate);
+    *world.resource_mut::<Time>() = clock;
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Cart, Run, run::ticks};
+use super::{Cart, Incident, Run, run::ticks};
 use crate::plugin::{AgentState, Journey};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +18,12 @@ pub(crate) struct Stars {
     pub within_par: bool,
 }
 
+impl Outcome {
+    pub fn stars(self) -> u8 {
+        if let Self::Won(stars) = self { stars.count() } else { 0 }
+    }
+}
+
 impl Stars {
     pub fn count(self) -> u8 {
         1 + u8::from(self.nothing_lost) + u8::from(self.within_par)
@@ -28,7 +34,9 @@ impl Stars {
 pub(crate) enum Loss {
     /// Too few crates are left to meet the quota.
     Robbed,
-    /// Time ran out with this convoy, which the quota needed, unable to reach the King.
+    /// This convoy missed its deadline, and the rest cannot meet the quota.
+    Overdue { convoy: usize },
+    /// Time ran out with this convoy, which the quota needed, unable to get there.
     CutOff { convoy: usize },
     /// Time ran out with this convoy still held.
     Held { convoy: usize },
@@ -42,7 +50,12 @@ pub(super) fn close_tick(mut run: ResMut<Run>, carts: Query<(&Cart, &Journey)>) 
     let on_the_road: u32 = carts.iter().map(|cart| cart.0.crates).sum();
     let is_over = on_the_road == 0 || run.tick >= ticks(goal.seconds);
     run.outcome = if run.delivered + on_the_road < goal.crates {
-        Some(Outcome::Lost(Loss::Robbed))
+        let last_loss = run.history.iter().rfind(|entry| entry.incident.is_a_loss()).map(|entry| entry.incident);
+        Some(Outcome::Lost(if let Some(Incident::Overdue { convoy, .. }) = last_loss {
+            Loss::Overdue { convoy }
+        } else {
+            Loss::Robbed
+        }))
     } else if !is_over {
         None
     } else if run.delivered >= goal.crates {
@@ -72,7 +85,7 @@ fn why_short(run: &Run, quota: u32, carts: &Query<(&Cart, &Journey)>) -> Option<
 }
 
 impl Cart {
-    /// The seconds until it reaches the King by this journey, if nothing stops it.
+    /// The seconds until it arrives by this journey, if nothing stops it.
     pub fn time_to_go(&self, run: &Run, journey: &Journey) -> Option<f64> {
         let has_way = !matches!(journey.state(), AgentState::NoRoute(_));
         has_way.then(|| run.until(self.leaves_at) + journey.remaining_cost() / self.plan.speed)

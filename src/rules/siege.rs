@@ -6,7 +6,11 @@ use crate::nav::{Cell, Grid, Ground, Navigator};
 /// Goes for the first piece on the way to `goal` that breaks the fewest. `None` if breaking
 /// pieces would not get it there.
 pub(super) fn way_through(board: &Board, grid: &Grid, here: Cell, goal: Cell) -> Option<Mood> {
-    let obstacles: Vec<_> = board.pieces().filter(|&(_, piece)| piece != Piece::Road).map(|(cell, _)| cell).collect();
+    let obstacles: Vec<_> = board
+        .pieces()
+        .filter(|&(_, piece)| matches!(piece, Piece::Barricade | Piece::Sign(_)))
+        .map(|(cell, _)| cell)
+        .collect();
     if obstacles.is_empty() {
         return None;
     }

@@ -6,6 +6,8 @@ use bevy::{
     prelude::*,
 };
 
+use crate::level::Vehicle;
+
 /// The side of a tile, in the art's pixels and in the world's units.
 pub(super) const TILE: f32 = 16.0;
 const SPRITE_COLUMNS: usize = 16;
@@ -73,13 +75,27 @@ impl Picture {
     pub const PAUSED: Self = Self::at(9, 12);
     pub const WARNING: Self = Self::at(9, 13);
     pub const FLAG: Self = Self::at(9, 14);
+    pub const SIGNPOST: Self = Self::at(9, 15);
+    pub const PAVILION: Self = Self::at(10, 0);
+    pub const STONY: Self = Self::at(10, 3);
+    pub const PAVING: Self = Self::at(10, 6);
 
     const fn at(row: usize, column: usize) -> Self {
         Self(row * SPRITE_COLUMNS + column)
     }
 
-    pub fn cart(crates: u32) -> Self {
-        Self::at(4 + crates.min(3) as usize, 0)
+    pub fn convoy(vehicle: Vehicle, crates: u32) -> Self {
+        let unladen = match vehicle {
+            Vehicle::Cart => 4,
+            Vehicle::Wagon => 11,
+            Vehicle::Mule => 15,
+            Vehicle::Barge => 19,
+        };
+        Self::at(unladen + crates.min(3) as usize, 0)
+    }
+
+    pub fn plate(is_pressed: bool) -> Self {
+        Self::at(10, 1 + usize::from(is_pressed))
     }
 
     pub fn gate(in_north_south_wall: bool, open: bool) -> Self {

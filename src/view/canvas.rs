@@ -25,7 +25,8 @@ pub(super) fn plugin(app: &mut App) {
 /// What covers what, from the bottom up.
 #[derive(Clone, Copy)]
 pub(crate) enum Depth {
-    Tint = 1,
+    Ground = 1,
+    Tint,
     Flat,
     TrailRim,
     Trail,

@@ -92,7 +92,7 @@ fn play_offer(offer: On<Offer>, mut commands: Commands, screen: Res<State<Screen
 fn share_run(action: On<Action>, mut commands: Commands) {
     if let Action::Share { with_plan } = *action {
         commands.queue(move |world: &mut World| {
-            let plan = with_plan.then(|| Replay::record(world));
+            let plan = with_plan.then(|| Replay::of_plan(world));
             let notice = share(&world.resource::<Run>().level, plan.as_ref());
             world.trigger(notice);
         });

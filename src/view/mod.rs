@@ -4,6 +4,7 @@ mod art;
 mod canvas;
 mod exchange;
 mod gesture;
+mod music;
 pub(crate) mod palette;
 pub(crate) mod panels;
 mod play;

@@ -22,30 +22,33 @@ pub(super) fn plugin(app: &mut App) {
 struct Saved {
     version: u32,
     volume: u8,
+    music: Option<u8>,
 }
 
 #[derive(Resource)]
 pub(super) struct Settings {
-    /// In percent.
+    /// Of the effects and of the music, in percent.
     pub volume: u8,
+    pub music: u8,
     slot: Slot,
 }
 
 impl Settings {
     fn new(store: std::io::Result<Store>) -> Self {
-        Self { volume: VOLUMES[0], slot: Slot::new(store, "settings.ron", "your settings") }
+        Self { volume: VOLUMES[0], music: VOLUMES[1], slot: Slot::new(store, "settings.ron", "your settings") }
     }
 
     fn load(&mut self) -> Result<(), String> {
         if let Some(saved) = self.slot.load(VERSION, |saved: &Saved| saved.version)? {
-            self.volume = saved.volume.min(100);
+            (self.volume, self.music) = (saved.volume.min(100), saved.music.unwrap_or(self.music).min(100));
         }
         Ok(())
     }
 
-    fn turn_down(&mut self) -> Result<(), String> {
-        self.volume = VOLUMES.into_iter().find(|&volume| volume < self.volume).unwrap_or(VOLUMES[0]);
-        self.slot.save(&Tidy::new(VERSION).field("volume", &self.volume).finish())
+    fn turn_down(&mut self, is_music: bool) -> Result<(), String> {
+        let dial = if is_music { &mut self.music } else { &mut self.volume };
+        *dial = VOLUMES.into_iter().find(|volume| volume < dial).unwrap_or(VOLUMES[0]);
+        self.slot.save(&Tidy::new(VERSION).field("volume", &self.volume).field("music", &self.music).finish())
     }
 }
 
@@ -56,8 +59,8 @@ fn load(mut commands: Commands, mut settings: ResMut<Settings>) {
 }
 
 fn change(action: On<Action>, mut commands: Commands, mut settings: ResMut<Settings>) {
-    if *action == Action::Volume
-        && let Err(trouble) = settings.turn_down()
+    if let Action::Volume { is_music } = *action
+        && let Err(trouble) = settings.turn_down(is_music)
     {
         commands.trigger(Notice::bad(trouble));
     }
@@ -74,10 +77,11 @@ mod tests {
         let volumes = [(); 5].map(|()| {
             let mut settings = Settings::new(Ok(Store(folder.path().to_owned())));
             settings.load().unwrap();
-            let found = settings.volume;
-            settings.turn_down().unwrap();
+            let found = (settings.volume, settings.music);
+            settings.turn_down(false).unwrap();
+            settings.turn_down(found.0 == 0).unwrap();
             found
         });
-        assert_eq!(volumes, [50, 20, 0, 100, 50]);
+        assert_eq!(volumes, [(50, 50), (0, 50), (100, 20), (20, 20), (100, 20)]);
     }
 }

@@ -1,10 +1,12 @@
-//! Sound effects, where the platform has a speaker.
+//! Sound effects, and the volume of the music.
+
+use std::sync::LazyLock;
 
 use bevy::prelude::*;
 
-use super::{Action, Menu, Screen, play::Refused, settings::Settings};
+use super::{Action, Menu, Screen, Session, music, play::Refused, settings::Settings};
 use crate::{
-    platform,
+    platform::{self, Audio},
     rules::{Happening, Incident, Outcome, Run},
 };
 
@@ -14,7 +16,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(|_: On<Refused>, mut due: ResMut<Due>| due.0 = Some(sound!("refuse")))
         .add_observer(hear_happening)
         .add_systems(OnEnter(Menu::Results), hear_outcome)
-        .add_systems(Last, play);
+        .add_systems(Last, (play, play_music.run_if(resource_changed::<Settings>)));
 }
 
 macro_rules! sound {
@@ -28,14 +30,16 @@ use sound;
 #[derive(Resource, Default)]
 struct Due(Option<&'static [u8]>);
 
-fn hear_happening(happening: On<Happening>, screen: Res<State<Screen>>, mut due: ResMut<Due>) {
-    if *screen == Screen::Play {
+fn hear_happening(happening: On<Happening>, screen: Res<State<Screen>>, session: Res<Session>, mut due: ResMut<Due>) {
+    if *screen == Screen::Play && !session.is_seeking() {
         due.0 = Some(match happening.0 {
             Incident::Placed | Incident::Removed => sound!("place"),
-            Incident::GateSwung => sound!("gate"),
-            Incident::Smashed | Incident::RocksFell | Incident::Flooded => sound!("rumble"),
-            Incident::Delivered(_) => sound!("deliver"),
-            Incident::Robbed => sound!("rob"),
+            Incident::PlatePressed | Incident::Departed { .. } | Incident::BandWoke => sound!("click"),
+            Incident::Overdue { .. } => sound!("refuse"),
+            Incident::GateSwung { .. } => sound!("gate"),
+            Incident::Smashed | Incident::RocksFell | Incident::Flooded | Incident::Cleared => sound!("rumble"),
+            Incident::Delivered { .. } => sound!("deliver"),
+            Incident::Robbed { .. } => sound!("rob"),
             Incident::Hopped => sound!("portal"),
         });
     }
@@ -45,8 +49,13 @@ fn hear_outcome(run: Res<Run>, mut due: ResMut<Due>) {
     due.0 = Some(if matches!(run.outcome, Some(Outcome::Won(_))) { sound!("win") } else { sound!("lose") });
 }
 
-fn play(mut commands: Commands, mut due: ResMut<Due>, settings: Res<Settings>) {
-    if let Some((wav, speaker)) = due.0.take().zip(platform::SPEAKER).filter(|_| settings.volume > 0) {
-        speaker(&mut commands, wav, f32::from(settings.volume) / 100.0);
+fn play(mut due: ResMut<Due>, settings: Res<Settings>) {
+    if let Some(wav) = due.0.take().filter(|_| settings.volume > 0) {
+        platform::play(Audio::Effect(wav, f32::from(settings.volume) / 100.0));
     }
+}
+
+fn play_music(settings: Res<Settings>) {
+    static TUNE: LazyLock<Vec<u8>> = LazyLock::new(music::wav);
+    platform::play(Audio::Music(&TUNE, f32::from(settings.music) / 100.0));
 }

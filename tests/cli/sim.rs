@@ -79,3 +79,23 @@ fn a_version_1_link_opens() {
     let ran = Folder::with(&[]).run(concat!("sim --json ", include_str!("../v1/link.txt")));
     assert_eq!((ran.values("outcome"), ran.number("stars")), (vec!["won".into()], 3.0));
 }
+
+#[test]
+fn solve_writes_a_plan_that_wins_and_tells_none_found_from_none_at_all() {
+    let level = |map: &str| {
+        format!(
+            "(version: 1, name: \"\", map: [{map:?}], king: (4, 0), convoys: [(depot: (0, 0))], stock: (roads: 2), goal: (crates: 3, seconds: 5, par: 1))"
+        )
+    };
+    let folder =
+        Folder::with(&[("easy.ron", &level("..~..")), ("hard.ron", &level(".~~~.")), ("shut.ron", &level("..#.."))]);
+    for (name, status, verdict) in [("easy", 0, "solved"), ("hard", 1, "none_found"), ("shut", 1, "no_plan_exists")] {
+        let ran = folder.run(&format!("solve {name}.ron --seconds 2 --json -o plan.ron"));
+        assert_eq!((ran.status, ran.values("status")), (status, vec![verdict.into()]));
+        assert_eq!(folder.run(&format!("sim {name}.ron --replay plan.ron")).status, status);
+    }
+    assert_eq!(
+        ["solve sandbox", "solve easy.ron -o easy.ron", "solve ford --seconds nan"].map(|line| folder.run(line).status),
+        [2; 3]
+    );
+}

@@ -111,10 +111,29 @@ export function download(name, text) {
 
 /** @type {AudioContext | undefined} */
 let audio;
+/** @type {{ wav?: ArrayBuffer, gain?: GainNode, volume: number }} */
+const music = { volume: 0 };
 
 // A browser allows sound only in answer to input.
 for (const type of ["pointerdown", "pointerup", "keydown"]) {
-  canvas.addEventListener(type, () => void (audio ??= new AudioContext()).resume().catch(console.warn));
+  canvas.addEventListener(type, () => {
+    (audio ??= new AudioContext()).resume().catch(console.warn);
+    keepMusic();
+  });
+}
+
+/**
+ * @param {AudioContext} context
+ * @param {ArrayBuffer} wav
+ * @param {GainNode} gain
+ * @param {boolean} loop
+ */
+function start(context, wav, gain, loop) {
+  context.decodeAudioData(wav).then((buffer) => {
+    const source = new AudioBufferSourceNode(context, { buffer, loop });
+    source.connect(gain).connect(context.destination);
+    source.start();
+  }, console.warn);
 }
 
 /**
@@ -122,10 +141,22 @@ for (const type of ["pointerdown", "pointerup", "keydown"]) {
  * @param {number} volume
  */
 export function play(wav, volume) {
-  const context = audio;
-  context?.decodeAudioData(wav.slice().buffer).then((buffer) => {
-    const source = new AudioBufferSourceNode(context, { buffer });
-    source.connect(new GainNode(context, { gain: volume })).connect(context.destination);
-    source.start();
-  }, console.warn);
+  if (audio) start(audio, wav.slice().buffer, new GainNode(audio, { gain: volume }), false);
+}
+
+/**
+ * Loops the music from the first input on, or changes its volume.
+ * @param {Uint8Array} wav As for `play`.
+ * @param {number} volume
+ */
+export function playMusic(wav, volume) {
+  music.wav ??= wav.slice().buffer;
+  music.volume = volume;
+  keepMusic();
+}
+
+function keepMusic() {
+  if (!audio || !music.wav) return;
+  if (!music.gain) start(audio, music.wav, (music.gain = new GainNode(audio)), true);
+  music.gain.gain.value = music.volume;
 }

@@ -11,7 +11,7 @@ import { PHONE, SITE, address, escort, visit } from "./browser.js";
 
 const SOLUTIONS = join(import.meta.dirname, "../../levels/solutions");
 const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
-const SHARE_WITH_PLAN = [725, 388];
+const SHARE_WITH_PLAN = [725, 367];
 const HOSTILE_NAME = "<img src=x onerror=alert(1)>";
 
 function tinyLevel(name) {

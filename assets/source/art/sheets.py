@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from . import carts, ground, icons, people, props, town, wilds
+from . import carts, ground, icons, marks, people, props, town, vehicles, wilds
 from .blob import COLUMNS
 from .picture import Picture, render
 
@@ -34,4 +34,5 @@ def tiles() -> Image.Image:
 
 
 def sprites() -> Image.Image:
-    return sheet([*people.rows(), *carts.rows(), props.row(), icons.row()], 32)
+    things = [props.row(), icons.row(), marks.row()]
+    return sheet([*people.rows(), *carts.rows(), *things, *vehicles.rows()], 32)

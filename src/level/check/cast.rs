@@ -6,7 +6,10 @@ use super::{
     entry,
 };
 use crate::{
-    level::limits::{AGENTS, BANDITS, CRATES, DISTANCES, DURATIONS, ESCORTS, SPEEDS, TIMES},
+    level::{
+        Trigger,
+        limits::{AGENTS, BANDITS, CRATES, DISTANCES, DURATIONS, ESCORTS, SPEEDS, TIMES},
+    },
     nav::Cell,
 };
 
@@ -15,11 +18,11 @@ impl Checker<'_> {
         let level = self.level;
         match level.king {
             Some(king) => self.on_open_ground(&[Field("king")], "the King", king),
-            None if level.convoys.is_empty() => {}
+            None if level.convoys.iter().all(|convoy| convoy.to.is_some()) => {}
             None => self.note(&[Field("convoys")], None, "there are convoys but no King", "add `king: (x, y)`"),
         }
         if let Some(captain) = level.captain {
-            self.unit(&[Field("captain")], "the captain", captain);
+            self.unit(&[Field("captain")], "the captain", captain, None);
         }
         self.goal();
         self.convoys();
@@ -30,8 +33,30 @@ impl Checker<'_> {
         self.tuning();
     }
 
-    fn unit(&mut self, path: &[Step], what: &str, cell: Cell) {
-        self.on_open_ground(path, what, cell);
+    fn kind(&mut self, path: &[Step], name: Option<&String>) {
+        if let Some(name) = name.filter(|name| !self.level.kinds.contains_key(*name)) {
+            let names: Vec<_> = self.level.kinds.keys().collect();
+            let hint = if names.is_empty() {
+                "define it under `kinds`".to_owned()
+            } else {
+                format!("the kinds are {names:?}")
+            };
+            self.note(path, None, format!("no kind is named {name:?}"), hint);
+        }
+    }
+
+    fn has_room(&mut self, path: &[Step], what: &str, cell: Cell, kind: Option<&String>) {
+        let Some((name, entry)) = kind.and_then(|name| self.level.kinds.get_key_value(name)) else {
+            return self.on_open_ground(path, what, cell);
+        };
+        if self.on_map(path, what, cell) && !self.level.drawn_place(&self.legend, &entry.kind(), cell).is_open() {
+            let hint = format!("it needs {0} x {0} cells that it can cross, with this one at the top left", entry.size);
+            self.note(path, Some(cell), format!("{what} at {cell} is no place for a {name:?}"), hint);
+        }
+    }
+
+    fn unit(&mut self, path: &[Step], what: &str, cell: Cell, kind: Option<&String>) {
+        self.has_room(path, what, cell, kind);
         if self.level.gates.iter().any(|gate| gate.at == cell) {
             self.note(path, Some(cell), format!("{what} at {cell} is in a gateway"), "move it or the gate");
         }
@@ -51,8 +76,17 @@ impl Checker<'_> {
 
     fn convoys(&mut self) {
         for (index, convoy) in self.level.convoys.iter().enumerate() {
-            let field = |name| entry("convoys", index, name);
-            self.unit(&field("depot"), "a convoy's depot", convoy.depot);
+            let (field, kind) = (|name| entry("convoys", index, name), convoy.kind.as_ref());
+            self.unit(&field("depot"), "a convoy's depot", convoy.depot, kind);
+            self.kind(&field("kind"), kind);
+            match (convoy.to, self.level.king) {
+                (Some(to), _) => self.has_room(&field("to"), "a convoy's destination", to, kind),
+                (None, Some(king)) if kind.is_some() => self.has_room(&field("kind"), "the King", king, kind),
+                (None, _) => {}
+            }
+            if let Some(by) = convoy.by {
+                self.in_range(&field("by"), by, DURATIONS);
+            }
             self.in_range(&field("leaves"), convoy.leaves, TIMES);
             self.in_range(&field("crates"), convoy.crates, CRATES);
             self.in_range(&field("escorts"), convoy.escorts, ESCORTS);
@@ -67,8 +101,15 @@ impl Checker<'_> {
                 self.note(&field("stops"), None, "a patrol has no stops", "list at least one: the first is its camp");
             }
             for (stop, &cell) in patrol.stops.iter().enumerate() {
-                self.unit(&[Field("patrols"), Index(index), Field("stops"), Index(stop)], "a patrol's stop", cell);
+                self.unit(
+                    &[Field("patrols"), Index(index), Field("stops"), Index(stop)],
+                    "a patrol's stop",
+                    cell,
+                    patrol.kind.as_ref(),
+                );
             }
+            self.kind(&field("kind"), patrol.kind.as_ref());
+            self.in_range(&field("leaves"), patrol.leaves, TIMES);
             self.in_range(&field("bandits"), patrol.bandits, BANDITS);
             self.in_range(&field("sight"), patrol.sight, DISTANCES);
             self.in_range(&field("speed"), patrol.speed, SPEEDS);
@@ -99,6 +140,19 @@ impl Checker<'_> {
             self.level.gates.iter().map(|gate| gate.name.as_str()).filter(|name| !name.is_empty()).collect();
         for (index, event) in self.level.events.iter().enumerate() {
             self.in_range(&entry("events", index, "at"), event.at, TIMES);
+            let (when, count) = (entry("events", index, "when"), self.level.convoys.len());
+            match event.when {
+                Some(Trigger::Plate { at }) => _ = self.on_map(&when, "a plate", at),
+                Some(Trigger::Delivery { convoy }) if convoy >= count => {
+                    self.note(
+                        &when,
+                        None,
+                        format!("there is no convoy {convoy}"),
+                        format!("there are {count}, counted from 0"),
+                    );
+                }
+                _ => {}
+            }
             for (name, corner) in ["from", "to"].into_iter().zip(event.what.area().into_iter().flatten()) {
                 self.on_map(&[Field("events"), Index(index), Field("what"), Field(name)], "an event's corner", corner);
             }
@@ -132,6 +186,7 @@ impl Checker<'_> {
             ("patience", tuning.patience, TIMES),
             ("lie_low", tuning.lie_low, TIMES),
             ("breaking", tuning.breaking, TIMES),
+            ("stone_reach", tuning.stone_reach, DISTANCES),
         ] {
             self.in_range(&[Field("tuning"), Field(name)], value, range);
         }

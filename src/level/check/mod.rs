@@ -39,7 +39,10 @@ impl Problem {
     pub fn is_of_a_draft(&self) -> bool {
         match self.path[..] {
             [Field("map"), ..] => false,
-            [Field("convoys")] | [Field("goal"), Field("crates")] | [Field("events"), _, Field("what")] => true,
+            [Field("convoys")]
+            | [Field("goal"), Field("crates")]
+            | [Field("events"), _, Field("what" | "when")]
+            | [.., Field("kind")] => true,
             _ => self.cell.is_some(),
         }
     }

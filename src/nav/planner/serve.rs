@@ -41,6 +41,10 @@ impl Planner {
     pub(crate) fn serve(&mut self, repair_work: u64, host: Host) {
         let whole = self.settings.expansions_per_tick;
         self.shared.prune(&self.history, self.room_for_fields());
+        if self.queue.len() == 0 && !self.pins_outdated && self.lanes.iter().all(|lane| lane.paused.is_none()) {
+            self.is_behind = false;
+            return;
+        }
         let [urgent, spare] = [whole, whole.div_ceil(SPARE_PARTS)]
             .map(|budget| budget.saturating_sub(repair_work).max(whole.div_ceil(LEAST_PARTS)));
         let mut spent = self.resume([urgent, spare], host);

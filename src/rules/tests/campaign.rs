@@ -1,12 +1,11 @@
 use super::*;
 use crate::level::{Source, builtin};
 
-fn with_solution(name: &str) -> (Level, Replay) {
-    let path = format!("{}/levels/solutions/{name}.ron", env!("CARGO_MANIFEST_DIR"));
-    (Source::new(name).read().unwrap(), Replay::parse(&Document::read(path.as_ref()).unwrap()).unwrap())
+pub(super) fn with_solution(name: &str) -> (Level, Replay) {
+    (Source::new(name).read().unwrap(), Replay::parse(&builtin::solution(name).unwrap()).unwrap())
 }
 
-fn stars(simulation: &Simulation) -> u8 {
+pub(super) fn stars(simulation: &Simulation) -> u8 {
     if let Some(Outcome::Won(stars)) = simulation.run().outcome { stars.count() } else { 0 }
 }
 
@@ -27,6 +26,20 @@ fn each_solution_earns_three_stars_just_as_it_was_recorded() {
 }
 
 #[test]
+fn no_solution_has_a_command_to_spare_and_at_least_ten_have_three() {
+    let mut long = 0;
+    for name in builtin::CHAPTERS[1..].iter().flat_map(builtin::Chapter::names) {
+        let (level, Replay { commands, .. }) = with_solution(name);
+        for spared in 0..commands.len() {
+            let rest = [&commands[..spared], &commands[spared + 1..]].concat();
+            assert_eq!(stars(&played(level.clone(), rest)), 0, "{name} without command {spared}");
+        }
+        long += usize::from(commands.len() >= 3);
+    }
+    assert!(long >= 10 && builtin::campaign().count() >= 20);
+}
+
+#[test]
 fn each_solution_still_wins_with_every_live_action_half_a_second_late() {
     for name in builtin::campaign() {
         let (level, replay) = with_solution(name);
@@ -39,7 +52,7 @@ fn each_solution_still_wins_with_every_live_action_half_a_second_late() {
 }
 
 #[test]
-fn commands_given_by_hand_and_previews_between_them_replay_to_the_same_hash() {
+fn commands_given_by_hand_replay_to_the_same_hash() {
     let (level, _) = with_solution("pass");
     let (mut live, dice) = (Simulation::new(level.clone(), Vec::new()), &mut crate::level::dice::Dice::new(3));
     while live.run().outcome.is_none() {
@@ -50,7 +63,6 @@ fn commands_given_by_hand_and_previews_between_them_replay_to_the_same_hash() {
             Command::Captain { to: at },
         ];
         let command = dice.pick(&choices).unwrap();
-        live.world().run_system_once(move |previewer: Previewer| previewer.after(command).is_some()).unwrap();
         let _ = apply(live.world(), command);
         (0..dice.below(3) * 50).for_each(|_| live.tick());
     }
@@ -64,7 +76,8 @@ fn a_retry_in_a_used_world_plays_like_a_fresh_one() {
     let mut used = played(with_solution("pass").0, Vec::new());
     for name in ["flood", "harvest", "harvest"] {
         let (level, replay) = with_solution(name);
-        start(used.world(), level.into(), replay.commands.clone());
+        start(used.world(), level.into());
+        follow(used.world(), replay.commands.clone());
         used.play_until(u32::MAX);
         assert_eq!(replay.discrepancies(used.world()), Vec::<String>::new());
     }

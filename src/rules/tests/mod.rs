@@ -1,12 +1,12 @@
 //! Whole runs, played with no window.
 
 mod campaign;
+mod forecast;
 mod play;
+mod puzzles;
+mod solver;
 
-use bevy::ecs::{
-    schedule::{LogLevel, ScheduleBuildSettings},
-    system::RunSystemOnce,
-};
+use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings};
 
 use super::*;
 use crate::level::{Document, Form, Level};

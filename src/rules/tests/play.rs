@@ -1,7 +1,7 @@
 use super::*;
 use crate::nav::{Arrow, Cell};
 
-const LANE: &str = "####################/..................../#########.##########/#########.##########";
+pub(super) const LANE: &str = "####################/..................../#########.##########/#########.##########";
 const DELIVERY: &str = "king: (19, 1), goal: (crates: 2, seconds: 60),";
 
 fn ambush(escorts: u32, more: &str) -> Level {
@@ -13,7 +13,7 @@ fn ambush(escorts: u32, more: &str) -> Level {
     )
 }
 
-fn place(x: i32, y: i32, piece: Piece) -> Command {
+pub(super) fn place(x: i32, y: i32, piece: Piece) -> Command {
     Command::Place { at: Cell::new(x, y), piece }
 }
 
@@ -76,32 +76,6 @@ fn a_loss_names_its_cause() {
     assert!(matches!(loss(15, &[]), Some(Outcome::Lost(Loss::Late { by })) if (by - 4.0).abs() < 0.05));
     assert_eq!(loss(25, &[Command::Hold { convoy: 0 }]), Some(Outcome::Lost(Loss::Held { convoy: 0 })));
     assert_eq!(loss(25, &[place(5, 1, Piece::Barricade)]), Some(Outcome::Lost(Loss::CutOff { convoy: 0 })));
-}
-
-#[test]
-fn a_preview_tells_the_arrival_to_the_tick() {
-    let marsh = "......~~....../..==..~~..::../......~~....../..............";
-    let (dice, mut changed) = (&mut crate::level::dice::Dice::new(4), 0);
-    for _ in 0..60 {
-        let level =
-            level(marsh, "king: (13, 1), goal: (crates: 3, seconds: 99), convoys: [(depot: (0, 1), leaves: 1)]");
-        let piece = dice.pick(&[Piece::Barricade, Piece::Road, Piece::Sign(Arrow::Left)]).unwrap();
-        let command = Command::Place { at: dice.cell(&level.map), piece };
-        let mut simulation = Simulation::new(level, Vec::new());
-        simulation.play_until(dice.below(3) * 100);
-        let forecast =
-            simulation.world().run_system_once(move |previewer: Previewer| previewer.after(command)).unwrap();
-        if apply(simulation.world(), command).is_ok() {
-            let prospect = forecast.unwrap().convoys.remove(0);
-            simulation.play_until(u32::MAX);
-            assert!(
-                (seconds(simulation.run().tick) - prospect.arrival.unwrap()).abs() <= seconds(1) + 1e-3,
-                "{command:?}"
-            );
-            changed += usize::from(prospect.differs);
-        }
-    }
-    assert!(changed > 5);
 }
 
 #[test]

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Mode, Session, Tool, begin, tools::give};
+use super::{Mode, Session, Tool, rewind, tools::give};
 use crate::{
     level::{Source, limits},
     nav::Algorithm,
     platform,
     plugin::NavSettings,
-    rules::{Command, CrowdState, PieceKind, Run, Stamped},
+    rules::{Command, CrowdState, PieceKind, Run},
     view::{Menu, Notice, Pointer, Screen, Stage},
 };
 
@@ -41,7 +41,16 @@ pub(crate) enum Action {
     SendCaptain,
     NextAlgorithm,
     ListOverlays,
-    Volume,
+    Volume {
+        is_music: bool,
+    },
+    Hint,
+    /// Removes the command that is selected on the timeline.
+    Delete,
+    /// Goes this many ticks on, or back.
+    Step(i32),
+    /// Shows this chapter's levels.
+    Chapter(usize),
     PickFile,
     Share {
         with_plan: bool,
@@ -52,7 +61,7 @@ pub(crate) enum Action {
     },
 }
 
-const KEYS: [(KeyCode, Action); 14] = [
+const KEYS: [(KeyCode, Action); 20] = [
     (KeyCode::Space, Action::GoOrPause),
     (KeyCode::KeyP, Action::GoOrPause),
     (KeyCode::KeyF, Action::Speed),
@@ -61,6 +70,12 @@ const KEYS: [(KeyCode, Action); 14] = [
     (KeyCode::Digit1, Action::Take(PieceKind::Barricade)),
     (KeyCode::Digit2, Action::Take(PieceKind::Road)),
     (KeyCode::Digit3, Action::Take(PieceKind::Sign)),
+    (KeyCode::Digit4, Action::Take(PieceKind::Stone)),
+    (KeyCode::KeyH, Action::Hint),
+    (KeyCode::Delete, Action::Delete),
+    (KeyCode::Backspace, Action::Delete),
+    (KeyCode::Comma, Action::Step(-30)),
+    (KeyCode::Period, Action::Step(30)),
     (KeyCode::KeyJ, Action::NextAlgorithm),
     (KeyCode::Tab, Action::ListOverlays),
     (KeyCode::KeyE, Action::Go(Screen::Editor, Menu::None)),
@@ -91,7 +106,7 @@ impl bevy::prelude::Command for Action {
             Self::Show(menu) => world.resource_mut::<NextState<Menu>>().set(menu),
             Self::Go(screen, menu) => {
                 if screen == Screen::Editor && *world.resource::<State<Screen>>() == Screen::Play {
-                    shelve_plan(world);
+                    world.resource_mut::<Session>().shelved = world.resource::<Run>().plan.clone();
                 }
                 screen.show(world, menu);
             }
@@ -102,12 +117,13 @@ impl bevy::prelude::Command for Action {
                 let speed = time.relative_speed();
                 time.set_relative_speed(if speed < 4.0 { speed * 2.0 } else { 1.0 });
             }
-            Self::Retry => restart(world, world.resource::<Run>().plan()),
+            Self::Retry => rewind::retry(world),
             Self::Clear => {
-                shelve_plan(world);
-                restart(world, Vec::new());
+                rewind::revise(world, Vec::new());
+                rewind::retry(world);
             }
-            Self::Undo => undo(world),
+            Self::Undo => rewind::undo(world),
+            Self::Step(ticks) => rewind::seek(world, world.resource::<Run>().tick.saturating_add_signed(ticks)),
             Self::Watch => {
                 let run = world.resource::<Run>();
                 let (level, log) = (Arc::clone(&run.level), run.log.clone());
@@ -117,7 +133,14 @@ impl bevy::prelude::Command for Action {
             Self::Take(kind) => world.resource_mut::<Tool>().take(kind),
             Self::PickFile => platform::TRANSFERS.iter().for_each(|transfers| (transfers.pick)()),
             // Each has an observer beside what it changes.
-            Self::Confirm | Self::SendCaptain | Self::ListOverlays | Self::Volume | Self::Share { .. } => {}
+            Self::Confirm
+            | Self::SendCaptain
+            | Self::ListOverlays
+            | Self::Volume { .. }
+            | Self::Share { .. }
+            | Self::Hint
+            | Self::Delete
+            | Self::Chapter(_) => {}
             Self::NextAlgorithm => {
                 let present = world.resource::<NavSettings>().algorithm;
                 let with = Algorithm::ALL.into_iter().skip_while(|&other| other != present).nth(1).unwrap_or_default();
@@ -143,31 +166,5 @@ fn open(world: &mut World, source: Source) {
     match source.read_playable() {
         Ok(level) => Session::open_afresh(world, source, Mode::Playing, Arc::new(level), Vec::new()),
         Err(report) => world.trigger(Notice::of(&report)),
-    }
-}
-
-fn restart(world: &mut World, plan: Vec<Stamped>) {
-    begin(world, Arc::clone(&world.resource::<Run>().level), plan);
-    let mut session = world.resource_mut::<Session>();
-    if session.mode == Mode::Watching {
-        session.mode = if session.source.is_some() { Mode::Playing } else { Mode::Testing };
-    }
-    world.resource_mut::<NextState<Menu>>().set(Menu::None);
-}
-
-fn shelve_plan(world: &mut World) {
-    world.resource_mut::<Session>().shelved = world.resource::<Run>().plan();
-}
-
-fn undo(world: &mut World) {
-    let run = world.resource::<Run>();
-    let mut plan = run.plan();
-    if !run.is_planning() {
-        world.trigger(Notice::plain("Undo is for planning. Retry goes back to your plan."));
-    } else if plan.pop().is_some() {
-        restart(world, plan);
-    } else {
-        let cleared = std::mem::take(&mut world.resource_mut::<Session>().shelved);
-        restart(world, cleared);
     }
 }

@@ -64,7 +64,7 @@ fn reload(world: &mut World) {
     let Some(level) = world.resource_mut::<Watcher>().look(&source) else { return };
     let run = world.resource::<Run>();
     if level != *run.level {
-        begin(world, Arc::new(level), run.plan());
+        begin(world, Arc::new(level), run.plan.clone());
         world.resource_mut::<NextState<Menu>>().set(Menu::None);
         world.trigger(Notice::plain("Reloaded"));
     }

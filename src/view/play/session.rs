@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
-use super::Progress;
+use super::{Forecasts, Hints, Progress};
 use crate::{
     level::{Level, Source, write},
     platform::Store,
@@ -35,7 +35,7 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
-    /// A plan made before the start can be taken up. One with later commands can only be watched.
+    /// A plan made before the start is laid out to be tried. One with later commands begins to play.
     pub fn for_shared(plan: &[Stamped]) -> Self {
         if plan.iter().all(|stamped| stamped.0 == 0) { Self::Playing } else { Self::Watching }
     }
@@ -48,13 +48,17 @@ pub(crate) struct Session {
     pub mode: Mode,
     /// Where the player asked for runs to be recorded.
     pub record_to: Option<PathBuf>,
-    /// The plan that was last cleared, or left for the editor, to come back to.
+    /// The plan that was left for the editor, to come back to.
     pub shelved: Vec<Stamped>,
     /// Where this run has been recorded.
     pub(in crate::view) recorded: Option<String>,
     pub(in crate::view) running: bool,
+    /// For undoing, oldest first.
+    pub(super) earlier_plans: Vec<Vec<Stamped>>,
+    /// The tick that the run is being taken to.
+    pub(super) seeking: Option<u32>,
     /// When the run was seen to be over.
-    ended_at: Option<f32>,
+    pub(super) ended_at: Option<f32>,
 }
 
 impl Session {
@@ -64,6 +68,8 @@ impl Session {
         let mut session = world.resource_mut::<Self>();
         (session.source, session.mode, session.running) = (source, mode, mode == Mode::Watching);
         session.shelved.clear();
+        session.earlier_plans.clear();
+        Hints::reset(world);
         Screen::Play.show(world, Menu::None);
     }
 
@@ -80,6 +86,11 @@ impl Session {
         world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
     }
 
+    /// Whether ticks are being gone over to reach a moment, and not watched.
+    pub(in crate::view) fn is_seeking(&self) -> bool {
+        self.seeking.is_some()
+    }
+
     pub(in crate::view) fn built_in(&self) -> Option<&'static str> {
         self.source.as_ref()?.built_in().filter(|_| self.mode != Mode::Testing)
     }
@@ -87,9 +98,11 @@ impl Session {
 
 /// Starts a run with the clock stopped, and leaves the screen and the camera as they are.
 pub(crate) fn begin(world: &mut World, level: Arc<Level>, script: Vec<Stamped>) {
-    rules::start(world, level, script);
+    rules::start(world, level);
+    Forecasts::reset(world);
+    rules::follow(world, script);
     let mut session = world.resource_mut::<Session>();
-    (session.running, session.ended_at, session.recorded) = (false, None, None);
+    (session.running, session.ended_at, session.recorded, session.seeking) = (false, None, None, None);
     let mut time = world.resource_mut::<Time<Virtual>>();
     time.pause();
     // This frame's time may have been counted already.
@@ -118,7 +131,7 @@ fn keep_time(
 ) {
     let runs = match screen.get() {
         Screen::Title => session.running,
-        Screen::Play => session.running && *menu == Menu::None,
+        Screen::Play => session.running && !session.is_seeking() && *menu == Menu::None,
         Screen::Editor | Screen::Lab => false,
     };
     if runs { time.unpause() } else { time.pause() }

@@ -2,20 +2,17 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Mode, Session};
+use super::{Forecasts, Mode, Session, rewind};
 use crate::{
     nav::{Arrow, Cell},
     rules::{
-        self, Board, Cart, Command, Forecast, Gateway, Piece, PieceKind, Previewer, Prospect, Referee, Refusal, Run,
-        Started,
+        self, Board, Cart, Command, Gateway, Happening, Incident, Piece, PieceKind, Referee, Refusal, Run, Started,
     },
     view::{Action, Canvas, Depth, Gait, Menu, Notice, Picture, Pointer, Screen, Stage, canvas::PIXEL, palette},
 };
 
 /// How near to a cart a click must be to hold it, in tiles.
 const CART_REACH: f32 = 0.7;
-/// While the clock runs, a preview is worked out again after this many ticks.
-const PREVIEW_LIFE: u32 = 10;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Tool>()
@@ -23,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(take_up_first_tool)
         .add_observer(act_on_mark)
         .add_systems(Update, click.in_set(Stage::Act).run_if(in_state(Screen::Play)))
-        .add_systems(Update, preview.after(Stage::Act).run_if(resource_exists::<Run>))
+        .add_systems(Update, hover.after(Stage::Act).run_if(resource_exists::<Run>))
         .add_systems(PostUpdate, draw_hover.in_set(Stage::Paint).run_if(in_state(Menu::None)));
 }
 
@@ -53,6 +50,7 @@ impl Tool {
             PieceKind::Barricade => Piece::Barricade,
             PieceKind::Road => Piece::Road,
             PieceKind::Sign => Piece::Sign(self.arrow),
+            PieceKind::Stone => Piece::Stone,
         })
     }
 }
@@ -63,31 +61,24 @@ fn take_up_first_tool(_: On<Started>, mut tool: ResMut<Tool>, run: Res<Run>) {
 }
 
 /// What a click would do now.
-#[derive(Resource, Default)]
+#[derive(Resource, Default, PartialEq)]
 pub(in crate::view) struct Hover {
     command: Option<Command>,
     refusal: Option<Refusal>,
-    pub forecast: Option<Forecast>,
-    tick: u32,
 }
 
 impl Hover {
+    pub(super) fn accepted(&self) -> Option<Command> {
+        self.command.filter(|_| self.refusal.is_none())
+    }
+
     /// What a click would do to a piece, if it would be allowed.
     pub fn verb(&self) -> Option<&'static str> {
-        match self.command.filter(|_| self.refusal.is_none())? {
+        match self.accepted()? {
             Command::Place { .. } => Some("Place"),
             Command::Remove { .. } => Some("Take back"),
             _ => None,
         }
-    }
-
-    /// The convoy's way if a click would change it.
-    pub fn prospect_of(&self, cart: &Cart) -> Option<&Prospect> {
-        self.prospects().find(|prospect| prospect.convoy == cart.index && prospect.differs)
-    }
-
-    fn prospects(&self) -> impl Iterator<Item = &Prospect> {
-        self.forecast.iter().flat_map(|forecast| &forecast.convoys)
     }
 }
 
@@ -96,7 +87,7 @@ impl Hover {
 pub(in crate::view) struct Refused;
 
 #[derive(SystemParam)]
-struct Hand<'w, 's> {
+pub(super) struct Hand<'w, 's> {
     pointer: Res<'w, Pointer>,
     tool: Res<'w, Tool>,
     board: Res<'w, Board>,
@@ -124,13 +115,26 @@ impl Hand<'_, '_> {
 pub(super) fn give(world: &mut World, command: Command) -> bool {
     let result = match world.resource::<Session>().mode {
         Mode::Watching => Err("This is a replay. Retry lets you play from its plan.".to_owned()),
-        Mode::Playing | Mode::Testing => rules::apply(world, command).map_err(|refusal| refusal.to_string()),
+        Mode::Playing | Mode::Testing => add_to_plan(world, command).map_err(|refusal| refusal.to_string()),
     };
     if let Err(why) = &result {
         world.trigger(Notice::bad(why).briefly());
         world.trigger(Refused);
     }
     result.is_ok()
+}
+
+fn add_to_plan(world: &mut World, command: Command) -> Result<(), Refusal> {
+    let run = world.resource::<Run>();
+    let before = run.plan.clone();
+    if run.undone_by(command).is_some() && (run.is_planning() || world.resource::<Forecasts>().can_rewind()) {
+        rewind::revise(world, run.plan_with(command));
+        command.cell().inspect(|&cell| world.trigger(Happening(Incident::Removed, cell)));
+    } else {
+        rules::apply(world, command)?;
+        world.resource_mut::<Session>().earlier_plans.push(before);
+    }
+    Ok(())
 }
 
 /// Gives a command that the pointer chose. That uses up a finger's mark, or one more tap would undo it unseen.
@@ -187,10 +191,10 @@ fn click(
     }
 }
 
-fn preview(
+pub(super) fn hover(
     mut hover: ResMut<Hover>,
     hand: Hand,
-    (referee, previewer): (Referee, Previewer),
+    referee: Referee,
     (run, session, screen): (Res<Run>, Res<Session>, Res<State<Screen>>),
     mut just_clicked: Local<Option<Cell>>,
 ) {
@@ -199,15 +203,11 @@ fn preview(
     *just_clicked = hand.pointer.cell().filter(|&cell| is_clicking || Some(cell) == *just_clicked);
     let may_act = *screen == Screen::Play && session.mode != Mode::Watching && run.outcome.is_none();
     let command = hand.intent().filter(|_| may_act && just_clicked.is_none());
-    let is_stale = hand.board.is_changed() || run.tick.abs_diff(hover.tick) >= PREVIEW_LIFE;
-    if command != hover.command || (command.is_some() && is_stale) {
-        let refusal = command.and_then(|command| referee.judge(command).err());
-        let forecast = command.filter(|_| refusal.is_none()).and_then(|command| previewer.after(command));
-        *hover = Hover { command, refusal, forecast, tick: run.tick };
-    }
+    let judged = command.filter(|&command| run.undone_by(command).is_none());
+    hover.set_if_neq(Hover { command, refusal: judged.and_then(|command| referee.judge(command).err()) });
 }
 
-fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointer>, board: Res<Board>) {
+fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointer>, board: Res<Board>, run: Res<Run>) {
     let Some((command, cell)) = hover.command.zip(pointer.cell()) else { return };
     let above = cell.centre() - Vec2::Y * 0.8;
     canvas.brackets(Depth::Air, [cell, cell], if hover.refusal.is_some() { palette::CORAL } else { palette::WHITE });
@@ -229,15 +229,18 @@ fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointe
         _ => Some("Let it go"),
     };
     let again = hover.verb().filter(|_| pointer.by_touch).map(|_| "Tap again to confirm".to_owned());
-    let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(biggest_change(&hover)).chain(again).collect();
+    let holds =
+        run.holds_left().filter(|_| matches!(command, Command::Hold { .. })).map(|left| format!("Holds left: {left}"));
+    let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(holds).chain(again).collect();
     if !lines.is_empty() {
         canvas.label(above, lines.join("\n"), palette::WHITE);
     }
 }
 
 fn draw_ghost(canvas: &mut Canvas, cell: Cell, piece: Piece) {
-    if piece == Piece::Barricade {
-        canvas.picture(Depth::Air, cell.centre(), Picture::BARRICADE).tinted(Color::WHITE.with_alpha(0.75));
+    if matches!(piece, Piece::Barricade | Piece::Stone) {
+        let picture = if piece == Piece::Stone { Picture::PORTAL } else { Picture::BARRICADE };
+        canvas.picture(Depth::Air, cell.centre(), picture).tinted(Color::WHITE.with_alpha(0.75));
     } else {
         canvas.block(Depth::Flat, cell.centre(), Vec2::ONE, palette::CREAM.with_alpha(0.7));
     }
@@ -248,16 +251,4 @@ fn draw_ghost(canvas: &mut Canvas, cell: Cell, piece: Piece) {
             canvas.block(Depth::Air, at, ahead.abs() * 3.0 + aside.abs(), palette::NAVY);
         }
     }
-}
-
-/// One line for the convoy that is hurt most or, if none is, helped most. Each cart tells its own.
-fn biggest_change(hover: &Hover) -> Option<String> {
-    let change = |prospect: &Prospect| prospect.arrival.unwrap_or(f64::MAX) - prospect.arrival_now.unwrap_or(f64::MAX);
-    let changes = hover.prospects().filter(|prospect| prospect.differs).map(change);
-    Some(match changes.max_by(|a, b| (*a > 0.0).cmp(&(*b > 0.0)).then(a.abs().total_cmp(&b.abs())))? {
-        1e9.. => "Cuts a convoy off".to_owned(),
-        ..-1e9 => "Opens a way".to_owned(),
-        gain @ ..0.0 => format!("{:.1} s sooner", -gain),
-        loss => format!("{loss:.1} s later"),
-    })
 }

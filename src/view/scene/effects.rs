@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     rules::{Happening, Incident, Started},
-    view::{Canvas, Depth, Picture, Screen, Stage, palette},
+    view::{Canvas, Depth, Picture, Screen, Session, Stage, palette},
 };
 
 const MOST_PARTICLES: usize = 600;
@@ -35,20 +35,32 @@ struct Particle {
     gravity: f32,
 }
 
-fn launch(happening: On<Happening>, mut effects: ResMut<Effects>, time: Res<Time<Real>>) {
+fn launch(happening: On<Happening>, mut effects: ResMut<Effects>, time: Res<Time<Real>>, session: Res<Session>) {
+    if session.is_seeking() {
+        return;
+    }
     let (now, at) = (time.elapsed_secs(), happening.1.centre());
     // The picture, how many, how fast they spread, how fast they rise, and gravity.
     let (picture, count, spread, rise, gravity) = match happening.0 {
-        Incident::Placed | Incident::Removed | Incident::GateSwung => (Picture::DUST, 5, 1.0, 0.2, 0.0),
+        Incident::Placed
+        | Incident::Removed
+        | Incident::GateSwung { .. }
+        | Incident::Cleared
+        | Incident::Departed { .. }
+        | Incident::BandWoke => (Picture::DUST, 5, 1.0, 0.2, 0.0),
         Incident::Smashed => (Picture::DUST, 10, 1.8, 1.5, 5.0),
         Incident::RocksFell => (Picture::ROCK, 4, 1.2, 3.0, 12.0),
         Incident::Flooded => (Picture::DROP, 3, 0.8, 2.5, 9.0),
-        Incident::Hopped => (Picture::SPARKLE, 6, 1.3, 0.6, 0.0),
-        Incident::Robbed => {
+        Incident::Hopped | Incident::PlatePressed => (Picture::SPARKLE, 6, 1.3, 0.6, 0.0),
+        Incident::Overdue { .. } => {
+            effects.captions.push((now, at, "Too late".to_owned(), palette::CORAL));
+            (Picture::DUST, 10, 1.8, 1.5, 5.0)
+        }
+        Incident::Robbed { .. } => {
             effects.captions.push((now, at, "-1 crate".to_owned(), palette::CORAL));
             (Picture::COIN, 5, 1.5, 3.0, 12.0)
         }
-        Incident::Delivered(crates) => {
+        Incident::Delivered { crates, .. } => {
             effects.captions.push((now, at - Vec2::Y, format!("+{crates}"), palette::GOLD));
             effects.cheer_until = now + CAPTION_LIFE;
             (Picture::COIN, 14, 2.0, 5.0, 14.0)

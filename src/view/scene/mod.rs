@@ -2,6 +2,7 @@
 
 mod danger;
 mod effects;
+mod events;
 mod ground;
 mod props;
 mod trails;
@@ -15,7 +16,15 @@ pub(crate) use {ground::sheet_rect, units::Gait};
 use super::Screen;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((ground::plugin, props::plugin, units::plugin, trails::plugin, danger::plugin, effects::plugin));
+    app.add_plugins((
+        ground::plugin,
+        props::plugin,
+        units::plugin,
+        trails::plugin,
+        danger::plugin,
+        events::plugin,
+        effects::plugin,
+    ));
 }
 
 /// Behind the title there are no labels or warnings.

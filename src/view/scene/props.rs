@@ -2,19 +2,33 @@
 
 use bevy::prelude::*;
 
-use super::{effects::Effects, flicker, is_annotated};
+use super::{danger::shade, effects::Effects, flicker, is_annotated};
 use crate::{
+    level::{Event, Look},
     nav::Cell,
     rules::{Band, Board, Gateway, Mood, Piece, Run},
     view::{Canvas, Depth, Picture, Stage, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    let systems = (draw_places, draw_portals, draw_gates, draw_pieces, explain_gates.run_if(is_annotated));
+    let systems = (
+        draw_stony_ground,
+        draw_places,
+        draw_portals,
+        draw_gates,
+        draw_pieces,
+        (explain_gates, explain_places).run_if(is_annotated),
+    );
     app.add_systems(PostUpdate, systems.chain().in_set(Stage::Paint));
 }
 
-fn draw_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Real>>, effects: Res<Effects>) {
+fn draw_places(
+    mut canvas: ResMut<Canvas>,
+    run: Res<Run>,
+    board: Res<Board>,
+    time: Res<Time<Real>>,
+    effects: Res<Effects>,
+) {
     if let Some(king) = run.level.king {
         let cheers = time.elapsed_secs() < effects.cheer_until;
         let (picture, rate) = if cheers { (Picture::CHEERING_KING, 6.0) } else { (Picture::KING, 1.2) };
@@ -23,13 +37,56 @@ fn draw_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Real>>,
     }
     let depots = run.level.convoys.iter().map(|convoy| (convoy.depot, Picture::DEPOT));
     let camps = run.level.patrols.iter().map(|patrol| (patrol.stops[0], Picture::CAMP));
-    for (cell, picture) in depots.chain(camps) {
+    let is_on_land = |place: &(Cell, Picture)| board.natural(place.0).look != Look::Water;
+    for (cell, picture) in depots.chain(camps).filter(is_on_land) {
         canvas.picture(Depth::Standing, cell.centre() - Vec2::new(0.8, 0.55), picture);
+    }
+    for to in run.level.convoys.iter().filter_map(|convoy| convoy.to) {
+        canvas.picture(Depth::Standing, to.centre() - Vec2::Y * 0.9, Picture::PAVILION);
+    }
+    for plate in run.level.events.iter().filter_map(Event::plate) {
+        canvas.picture(Depth::Flat, plate.centre(), Picture::plate(run.pressed.contains(&plate)));
+    }
+}
+
+fn explain_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Virtual>>) {
+    for (number, convoy) in (1..).zip(&run.level.convoys).filter(|_| time.is_paused()) {
+        if let Some(to) = convoy.to {
+            canvas.label(to.centre() + Vec2::Y * 1.3, format!("For {number}"), palette::GOLD);
+        }
+    }
+}
+
+fn draw_stony_ground(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>) {
+    /// From further out than this many cells, the stones are too small to see.
+    const MOST_CELLS: f32 = 12_000.0;
+    let shown = canvas.visible;
+    if shown.size().element_product() < MOST_CELLS && run.level.terrain.values().any(|terrain| terrain.stony) {
+        let cells = Cell::rectangle(Cell::containing(shown.min), Cell::containing(shown.max));
+        for cell in cells.filter(|&cell| board.is_stony(cell) && board.tile(cell).ground.is_open()) {
+            canvas.picture(
+                Depth::Ground,
+                cell.centre(),
+                Picture::STONY.frame((cell.x * 5 + cell.y * cell.y) as usize % 3),
+            );
+        }
     }
 }
 
 fn draw_portals(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>, time: Res<Time<Real>>) {
-    for portal in &run.level.portals {
+    if let Some(stone) = board.lone_stone() {
+        canvas.picture(Depth::Flat, stone.centre(), Picture::PORTAL).tinted(Color::WHITE.with_alpha(0.6));
+        let reach = run.level.tuning.stone_reach as f32;
+        let around =
+            Cell::rectangle(Cell::containing(stone.centre() - reach), Cell::containing(stone.centre() + reach));
+        let takes_one = |&cell: &Cell| {
+            cell.centre().distance(stone.centre()) <= reach
+                && board.tile(cell).ground.is_open()
+                && !board.is_stony(cell)
+        };
+        shade(&mut canvas, &around.filter(takes_one).collect(), palette::VIOLET.with_alpha(0.2), palette::VIOLET);
+    }
+    for portal in board.portals() {
         let is_awake = [portal.from, portal.to].iter().all(|&end| board.tile(end).ground.is_open());
         for (end, is_way_in) in [(portal.from, true), (portal.to, portal.two_way)] {
             let picture = Picture::PORTAL.frame(if is_awake { flicker(&time, 8.0, 4) } else { 0 });
@@ -60,7 +117,7 @@ fn explain_gates(mut canvas: ResMut<Canvas>, run: Res<Run>, gates: Query<&Gatewa
         } else if gate.plan.cycle.is_some() {
             canvas.label(above, format!("{} in {wait}", if gate.open { "shuts" } else { "opens" }), palette::CREAM);
         } else if gate.plan.locked {
-            canvas.picture(Depth::Air, above, Picture::PADLOCK);
+            canvas.picture(Depth::Air, at.centre() + 0.35, Picture::PADLOCK);
         } else if wait > 0.0 {
             canvas.label(above, format!("ready in {wait}"), palette::MUTED);
         } else {

@@ -6,14 +6,14 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{danger::Patrols, is_annotated};
 use crate::{
-    nav::Waypoint,
+    nav::{Kind, Waypoint},
     plugin::{Journey, Position},
-    rules::{Captain, Cart, Run},
-    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Hover},
+    rules::{Board, Captain, Cart, Forecast, Run, Walker, middle},
+    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Forecasts},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    let annotations = (draw_patrols, draw_captain, draw_portal_links).run_if(is_annotated);
+    let annotations = (draw_patrols, draw_captain, draw_links).run_if(is_annotated);
     app.add_systems(PostUpdate, (draw_convoys, annotations).in_set(Stage::Paint));
 }
 
@@ -31,6 +31,8 @@ const OUTGOING: Dots = Dots { colour: palette::MUTED, side: 1.0, ..CONVOY };
 const PREVIEW: Dots = Dots { colour: palette::WHITE, side: 3.0, ..CONVOY };
 const CAPTAIN: Dots = Dots { colour: palette::SKY, ..CONVOY };
 const PATROL: Dots = Dots { colour: Color::srgb(1.0, 0.3, 0.25), side: 2.0, angle: FRAC_PI_4 };
+/// From a plate to what it sets off.
+const WIRE: Dots = Dots { colour: palette::SKY, side: 1.0, angle: 0.0 };
 const HOP: Dots = Dots { colour: palette::VIOLET, side: 1.5, angle: 0.0 };
 
 #[derive(SystemParam)]
@@ -65,13 +67,33 @@ impl Pen<'_> {
     }
 }
 
-fn draw_convoys(mut pen: Pen, hover: Res<Hover>, carts: Query<(&Cart, &Position, &Journey)>) {
-    for (cart, position, journey) in &carts {
-        let prospect = hover.prospect_of(cart);
-        pen.trail(position.on_line(), journey.ahead(), if prospect.is_some() { OUTGOING } else { CONVOY });
-        if let Some(prospect) = prospect {
-            pen.trail(prospect.from, prospect.journey.ahead(), PREVIEW);
-        }
+/// The way that a convoy will really go, turns that are forced on it included.
+fn foreseen(forecast: &Forecast, cart: &Cart, from: Vec2, tick: u32) -> Vec<Waypoint> {
+    let (track, mut last) = (forecast.track(Walker::Convoy(cart.index), tick), from);
+    // No ground lets it go this far between two points of a track.
+    let leap = cart.plan.speed as f32 + 0.3;
+    let waypoint = |&(_, point): &(u32, Vec2)| Waypoint {
+        hop: std::mem::replace(&mut last, point).distance(point) > leap,
+        ..Waypoint::walked(point, 0.0)
+    };
+    track.iter().map(waypoint).collect()
+}
+
+fn draw_convoys(
+    mut pen: Pen,
+    (forecasts, run): (Res<Forecasts>, Res<Run>),
+    carts: Query<(&Cart, &Position, &Kind, &Journey)>,
+) {
+    for (cart, position, kind, journey) in &carts {
+        let from = middle(position, Some(kind));
+        let intended =
+            || journey.ahead().map(|next| Waypoint { point: next.point + kind.to_middle(), ..next }).collect();
+        let way = forecasts.of_plan().map_or_else(intended, |forecast| foreseen(forecast, cart, from, run.tick));
+        let previewed = forecasts.preview().map(|forecast| foreseen(forecast, cart, from, run.tick));
+        let previewed =
+            previewed.filter(|other| !other.iter().map(|next| next.point).eq(way.iter().map(|next| next.point)));
+        pen.trail(from, way.into_iter(), if previewed.is_some() { OUTGOING } else { CONVOY });
+        pen.trail(from, previewed.into_iter().flatten(), PREVIEW);
     }
 }
 
@@ -89,8 +111,12 @@ fn draw_captain(mut pen: Pen, captain: Single<(&Position, &Journey), With<Captai
     }
 }
 
-fn draw_portal_links(mut pen: Pen, run: Res<Run>, time: Res<Time<Virtual>>) {
-    for portal in run.level.portals.iter().filter(|_| time.is_paused()).take(100) {
+fn draw_links(mut pen: Pen, run: Res<Run>, board: Res<Board>, time: Res<Time<Virtual>>) {
+    let wires = run.level.events.iter().filter_map(|event| event.plate().zip(run.level.area_of(event)));
+    for (plate, [from, to]) in wires.filter(|_| time.is_paused()).take(100) {
+        pen.trail(plate.centre(), [Waypoint::walked(from.centre().midpoint(to.centre()), 0.0)].into_iter(), WIRE);
+    }
+    for portal in board.portals().filter(|_| time.is_paused()).take(100) {
         pen.trail(portal.from.centre(), [Waypoint::walked(portal.to.centre(), 0.0)].into_iter(), HOP);
     }
 }

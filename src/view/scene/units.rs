@@ -4,10 +4,10 @@ use bevy::prelude::*;
 
 use super::is_annotated;
 use crate::{
-    nav::Cell,
+    nav::{Cell, Kind},
     plugin::{Agent, AgentState, Journey, MapFrame, NavSystems},
     rules::{Band, Bandit, Captain, Cart, Happening, Incident, Mood, Run, Traveller, seconds},
-    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Hover},
+    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Forecasts, ui::outlook},
 };
 
 /// The tiles walked in one frame of a walk cycle.
@@ -33,16 +33,20 @@ pub(crate) struct Gait {
 fn follow(
     mut commands: Commands,
     (frame, time): (MapFrame, Res<Time<Virtual>>),
-    mut agents: Query<(&Transform, &Journey, &mut Gait, Has<Traveller>)>,
+    mut agents: Query<(&Transform, &Journey, &mut Gait, Option<&Kind>, Has<Traveller>)>,
 ) {
     let Some(from_world) = frame.to_world().map(|to_world| to_world.inverse()) else { return };
-    for (transform, journey, mut gait, is_in_crowd) in &mut agents {
+    for (transform, journey, mut gait, kind, is_in_crowd) in &mut agents {
         let at = from_world.transform_point2(transform.translation.xy());
         let (step, state) = (at.distance(gait.at), journey.state());
         if gait.was_in_portal && state != AgentState::InPortal && !is_in_crowd {
             commands.trigger(Happening(Incident::Hopped, Cell::containing(at)));
         }
-        if let Some(heading) = journey.ahead().map(|next| next.point - at).find(|way| way.length() > 0.02) {
+        if let Some(heading) = journey
+            .ahead()
+            .map(|next| next.point + kind.map_or(0.0, Kind::to_middle) - at)
+            .find(|way| way.length() > 0.02)
+        {
             // Turning takes a moment, or a diagonal would flicker between two pictures.
             let turn =
                 if gait.facing == Vec2::ZERO || time.is_paused() { 1.0 } else { (time.delta_secs() * 10.0).min(1.0) };
@@ -57,7 +61,7 @@ fn follow(
 
 fn draw_units(
     mut canvas: ResMut<Canvas>,
-    viewport: Res<Viewport>,
+    (viewport, run): (Res<Viewport>, Res<Run>),
     units: Query<(&Gait, Option<&Cart>, Option<&Band>, Has<Bandit>, Has<Captain>)>,
 ) {
     let visible = canvas.visible;
@@ -68,7 +72,7 @@ fn draw_units(
             continue;
         }
         let picture = match cart {
-            Some(cart) => Picture::cart(cart.crates),
+            Some(cart) => Picture::convoy(run.level.vehicle(&cart.plan), cart.crates),
             None if band.is_some_and(|band| band.has_loot) => Picture::LOOTER,
             None if is_bandit => Picture::BANDIT,
             None if is_captain => Picture::CAPTAIN,
@@ -90,37 +94,36 @@ fn overhead(gait: &Gait) -> Vec2 {
 
 fn explain_carts(
     mut canvas: ResMut<Canvas>,
-    (run, time, hover): (Res<Run>, Res<Time<Virtual>>, Res<Hover>),
+    (run, time, forecasts): (Res<Run>, Res<Time<Virtual>>, Res<Forecasts>),
     carts: Query<(&Cart, &Gait, &Journey)>,
 ) {
     let mut carts: Vec<_> = carts.iter().collect();
     carts.sort_by_key(|cart| cart.0.index);
     for (cart, gait, journey) in carts {
-        let present = cart.time_to_go(&run, journey).map(|time| seconds(run.tick) + time);
-        let previewed = hover.prospect_of(cart).map(|prospect| prospect.arrival);
-        let arrival = previewed.unwrap_or(present);
-        let is_late = arrival.is_none_or(|arrival| run.level.goal.is_some_and(|goal| arrival > goal.seconds));
-        let was = present
-            .filter(|_| previewed.is_some())
-            .map(|present| format!("{:.0} → ", present.ceil()))
-            .unwrap_or_default();
-        let outlook = arrival.map_or("No way to the King".to_owned(), |arrival| {
-            format!("Arrives at {was}{:.0} s{}", arrival.ceil(), if is_late { ": late" } else { "" })
-        });
+        let deadline = run.level.deadline(&cart.plan).unwrap_or(f64::INFINITY);
+        // With no forecast, all that is known is the route on the map as it stands.
+        let unhindered = || match cart.time_to_go(&run, journey).map(|time| seconds(run.tick) + time) {
+            Some(arrival) => (format!("{arrival:.0} s if unhindered"), arrival <= deadline),
+            None => ("No way there yet".to_owned(), false),
+        };
+        let present = forecasts.of_plan().map_or_else(unhindered, |forecast| outlook(forecast, cart.index, run.tick));
+        let previewed =
+            forecasts.preview().map(|forecast| outlook(forecast, cart.index, run.tick)).filter(|new| *new != present);
+        let (words, is_well) = previewed.map_or(present, |(words, is_well)| (format!("→ {words}"), is_well));
+
         let wait = run.until(cart.leaves_at).ceil();
+        let times = [(wait > 0.0).then(|| format!("leaves in {wait}")), cart.plan.by.map(|by| format!("due at {by}"))];
+        let times = times.into_iter().flatten().collect::<Vec<_>>().join(", ");
         let notes = [
+            (!times.is_empty() && (time.is_paused() || wait > 0.0)).then_some(times),
             cart.being_robbed.then(|| "Being robbed!".to_owned()),
             cart.held.then(|| "Held".to_owned()),
-            (wait > 0.0).then(|| format!("Leaves in {wait}")),
-            (is_late || time.is_paused() || previewed.is_some()).then_some(outlook),
+            (time.is_paused() || !is_well).then_some(words),
         ];
         let notes: Vec<_> = notes.into_iter().flatten().collect();
         if !notes.is_empty() {
-            canvas.label(
-                overhead(gait),
-                notes.join("\n"),
-                if is_late || cart.being_robbed { palette::CORAL } else { palette::CREAM },
-            );
+            let colour = if is_well && !cart.being_robbed { palette::CREAM } else { palette::CORAL };
+            canvas.label(overhead(gait), format!("{}: {}", cart.index + 1, notes.join("\n")), colour);
         }
         if cart.held {
             canvas.picture(Depth::Air, gait.at + Vec2::new(0.7, -0.4), Picture::PAUSED);
@@ -132,6 +135,7 @@ fn explain_bands(mut canvas: ResMut<Canvas>, run: Res<Run>, bands: Query<(&Band,
     for (band, gait, journey) in &bands {
         let mut bubble = |picture| _ = canvas.picture(Depth::Air, overhead(gait), picture);
         let words = match band.mood {
+            Mood::Asleep { until } => format!("Sets out in {}", run.until(until).ceil()),
             Mood::Hiding { until } => format!("Lying low {}", run.until(until).ceil()),
             Mood::Breaking { until, .. } => format!("Breaking through {}", run.until(until).ceil()),
             Mood::Storming { .. } => "Shut in!".to_owned(),

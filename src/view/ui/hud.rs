@@ -5,6 +5,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use super::{
     crowd_gauge::CrowdGauge,
     focus::Lit,
+    timeline::{self, Timeline},
     widgets::{Does, button_height, button_node, column, icon, row, text},
 };
 use crate::{
@@ -14,15 +15,15 @@ use crate::{
     view::{
         Action, Menu, Mode, Picture, Pointer, Screen, Session, Stage, Viewport,
         art::Art,
-        palette::{CORAL, CREAM, GOLD, MUTED, SHADE},
-        play::{Hover, Tool},
+        palette::{CORAL, CREAM, GOLD, INK, MUTED, SHADE},
+        play::{Hints, Hover, Tool},
         scene::sheet_rect,
     },
 };
 
 /// The bars' heights, less that of their buttons.
 const TOP: f32 = 4.0;
-const BOTTOM: f32 = 40.0;
+const BOTTOM: f32 = timeline::HEIGHT + 4.0;
 
 pub(super) fn plugin(app: &mut App) {
     let refresh = (write_readouts, refresh_buttons, hide_keys).after(Stage::Act);
@@ -38,6 +39,7 @@ enum Readout {
     Pieces,
     Hint,
     Stock(PieceKind),
+    Help,
     Confirm,
     Go,
     Speed,
@@ -105,9 +107,10 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         commands.spawn(icon(&art, Picture::BARRICADE, 20.0, 1.5)).id(),
         commands.spawn(tile_icon(&art, Tile { ground: Ground::GRASS, look: Look::Road })).id(),
         commands.spawn((SignIcon, tile_icon(&art, Tile::solid(Look::OneWay)))).id(),
+        commands.spawn(icon(&art, Picture::PORTAL, 20.0, 1.3)).id(),
     ];
-    let tools: Vec<_> = (0..3)
-        .map(|index| tool(["1", "2", "3"][index], PieceKind::ALL[index], pictures[index], &mut commands))
+    let tools: Vec<_> = (0..4)
+        .map(|index| tool(["1", "2", "3", "4"][index], PieceKind::ALL[index], pictures[index], &mut commands))
         .collect();
     let rest = (
         Node { justify_content: JustifyContent::End, flex_grow: 1.0, ..row(6) },
@@ -116,6 +119,8 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
             keyed("", Action::SendCaptain, word("Captain here")),
             keyed("[", Action::Crowd { larger: false }, word("Fewer")),
             keyed("]", Action::Crowd { larger: true }, word("More")),
+            keyed("Del", Action::Delete, word("Delete")),
+            keyed("H", Action::Hint, readout(Readout::Help)),
             keyed("Z", Action::Undo, word("Undo")),
             keyed("R", Action::Retry, word("Retry")),
             keyed("F", Action::Speed, readout(Readout::Speed)),
@@ -123,20 +128,26 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         ],
     );
     let buttons = commands
-        .spawn(Node { width: percent(100), margin: UiRect::vertical(px(2)), flex_shrink: 0.0, ..row(6) })
+        .spawn(Node { width: percent(100), flex_shrink: 0.0, ..row(6) })
         .add_children(&tools)
         .with_child(rest)
         .id();
-    // A hint too long for one line grows upwards, over the map.
-    let hint = (
-        Readout::Hint,
-        text("", CREAM),
-        TextLayout::justify(Justify::Center),
-        Node { margin: UiRect::vertical(px(3)), ..default() },
+    // The line of help floats over the edge of the map.
+    let words = (Readout::Hint, text("", CREAM), TextLayout::justify(Justify::Center));
+    let plate = (
+        HintPlate,
+        Node { padding: UiRect::horizontal(px(8)), ..default() },
+        BackgroundColor(INK.with_alpha(0.9)),
+        children![words],
     );
+    let float =
+        Node { position_type: PositionType::Absolute, bottom: percent(100), left: px(0), right: px(0), ..column(0) };
     let node = Node { bottom: px(0), justify_content: JustifyContent::End, ..column(2) };
-    commands.spawn(bar(node)).with_child(hint).add_child(buttons);
+    commands.spawn(bar(node)).with_child((float, children![plate])).with_child(timeline::strip()).add_child(buttons);
 }
+
+#[derive(Component)]
+struct HintPlate;
 
 #[derive(Component)]
 struct SignIcon;
@@ -156,6 +167,8 @@ struct Facts<'w> {
     hover: Res<'w, Hover>,
     crowd: Option<Res<'w, CrowdState>>,
     gauge: Res<'w, CrowdGauge>,
+    hints: Res<'w, Hints>,
+    timeline: Res<'w, Timeline>,
 }
 
 impl Facts<'_> {
@@ -184,6 +197,7 @@ impl Facts<'_> {
                 let count = left.map(|left| format!(" ×{left}")).unwrap_or_default();
                 (format!("{kind:?}{count}"), if left == Some(0) { MUTED } else { CREAM })
             }
+            (Readout::Help, _) => (self.hints.offer().unwrap_or_default().to_owned(), CREAM),
             (Readout::Confirm, _) => (self.hover.verb().unwrap_or_default().to_owned(), GOLD),
             (Readout::Go, _) if self.session.running => ("Pause".to_owned(), CREAM),
             (Readout::Go, _) => ((if run.is_planning() { "Start" } else { "Go on" }).to_owned(), GOLD),
@@ -193,7 +207,10 @@ impl Facts<'_> {
 
     fn hint(&self) -> &str {
         match self.session.mode {
+            _ if self.timeline.caption().is_some() => self.timeline.caption().unwrap_or_default(),
             Mode::Watching => "You are watching a replay.",
+            _ if self.session.running => "",
+            _ if self.hints.shows_idea() => &self.run.level.idea,
             _ if self.run.is_planning() && !self.run.level.hint.is_empty() => &self.run.level.hint,
             _ if self.pointer.by_touch => {
                 "Tap a cart to hold it, or a tile to see what a piece would do. Drag and pinch to look."
@@ -220,7 +237,9 @@ fn refresh_buttons(
     tool: Res<Tool>,
     mut buttons: Query<(&Does, &mut Lit, &mut Node)>,
     mut sign: Single<&mut ImageNode, With<SignIcon>>,
+    plate: Single<&mut Visibility, With<HintPlate>>,
 ) {
+    plate.into_inner().set_if_neq(if facts.hint().is_empty() { Visibility::Hidden } else { Visibility::Inherited });
     let has_mark = facts.pointer.by_touch && facts.pointer.point.is_some();
     for (does, mut lit, node) in &mut buttons {
         let (is_shown, is_lit) = match does.0 {
@@ -228,7 +247,9 @@ fn refresh_buttons(
             Action::Confirm => (has_mark && facts.hover.verb().is_some(), true),
             Action::SendCaptain => (has_mark && facts.run.level.captain.is_some(), false),
             Action::Crowd { .. } => (facts.crowd.is_some(), false),
-            Action::Undo => (facts.run.is_planning(), false),
+            Action::Undo => (!facts.session.running, false),
+            Action::Hint => (!facts.session.running && !has_mark && facts.hints.offer().is_some(), false),
+            Action::Delete => (!has_mark && facts.timeline.selected_in(&facts.run.plan).is_some(), false),
             Action::Retry => (!facts.run.is_planning(), false),
             Action::GoOrPause => (true, !facts.session.running),
             _ => (true, false),

@@ -4,25 +4,65 @@ use bevy::prelude::*;
 
 use super::{
     focus::{FirstChoice, way_back},
-    widgets::{Does, button, button_node, column, grid, heading, panel, row, star, text, veil},
+    widgets::{Does, button, button_node, column, grid, panel, row, star, text, veil},
 };
 use crate::{
-    level::{Source, builtin},
-    view::{Action, Menu, Screen, art::Art, palette::CREAM, play::Progress, scene::thumbnail},
+    level::{
+        Source,
+        builtin::{self, CHAPTERS},
+    },
+    view::{
+        Action, Menu, Screen,
+        art::Art,
+        palette::{CREAM, GOLD, MUTED},
+        play::Progress,
+        scene::thumbnail,
+    },
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(OnEnter(Menu::Levels), spawn);
+    app.add_systems(OnEnter(Menu::Levels), |mut commands: Commands| commands.run_system_cached_with(spawn, None))
+        .add_observer(turn_to_chapter);
 }
 
+#[derive(Component)]
+struct Page;
+
+fn turn_to_chapter(action: On<Action>, mut commands: Commands, page: Single<Entity, With<Page>>) {
+    if let Action::Chapter(chapter) = *action {
+        commands.entity(*page).despawn();
+        commands.run_system_cached_with(spawn, Some(chapter));
+    }
+}
+
+/// With no chapter chosen, it shows the one that the player has got to.
 fn spawn(
+    In(chosen): In<Option<usize>>,
     mut commands: Commands,
     (art, progress, screen): (Res<Art>, Res<Progress>, Res<State<Screen>>),
     mut images: ResMut<Assets<Image>>,
 ) {
-    let grid = commands.spawn(grid(4, Vec2::splat(8.0))).id();
-    let unbeaten = builtin::campaign().find(|name| progress.stars(name) == 0);
-    for (number, name) in (1..).zip(builtin::campaign()) {
+    let unbeaten = progress.next_level();
+    let reached = CHAPTERS.iter().position(|chapter| chapter.names().any(|name| Some(name) == unbeaten));
+    let shown = chosen.or(reached).unwrap_or_default();
+    let tabs = commands.spawn(row(8)).id();
+    for (index, chapter) in CHAPTERS.iter().enumerate() {
+        let stars: u32 = chapter.names().map(|name| u32::from(progress.stars(name))).sum();
+        let words = format!("{}  {stars}/{}", chapter.title, 3 * chapter.names().count());
+        let face = text(words, if index == shown { GOLD } else { MUTED });
+        let mut tab = commands.spawn((ChildOf(tabs), Does(Action::Chapter(index)), button_node(), children![face]));
+        tab.insert_if(FirstChoice, || chosen == Some(index));
+    }
+    let grid = commands
+        .spawn(Node {
+            width: px(880),
+            justify_content: JustifyContent::Center,
+            ..grid(CHAPTERS[shown].names().count().div_ceil(2), Vec2::splat(8.0))
+        })
+        .id();
+    for (number, name) in
+        (1..).zip(builtin::campaign()).filter(|level| CHAPTERS[shown].names().any(|name| name == level.1))
+    {
         let Some((level, sheet)) = Source::new(name).read().ok().zip(images.get(&art.tiles)) else { continue };
         let picture = thumbnail(&level, sheet);
         let earned = |count| star(&art, progress.stars(name) >= count, 1.0);
@@ -39,7 +79,7 @@ fn spawn(
                 (row(2), children![earned(1), earned(2), earned(3)]),
             ],
         ));
-        card.insert_if(FirstChoice, || unbeaten == Some(name));
+        card.insert_if(FirstChoice, || chosen.is_none() && unbeaten == Some(name));
     }
     let back = way_back(Menu::Levels, **screen).unwrap_or(Action::Show(Menu::None));
     let others = children![
@@ -47,6 +87,6 @@ fn spawn(
         button("Crowd", Action::Open("crowd")),
         button("Back", back)
     ];
-    let panel = commands.spawn(panel()).with_child(heading("Levels")).add_child(grid).with_child((row(8), others)).id();
-    commands.spawn(veil(Menu::Levels, 0.7)).add_child(panel);
+    let panel = commands.spawn(panel()).add_child(tabs).add_child(grid).with_child((row(8), others)).id();
+    commands.spawn((Page, veil(Menu::Levels, 0.7))).add_child(panel);
 }

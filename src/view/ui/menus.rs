@@ -10,7 +10,7 @@ use crate::{
     level::builtin,
     platform,
     view::{
-        Action, Menu, Pointer, Screen,
+        Action, Menu, Pointer, Screen, Session,
         art::Art,
         palette::{CREAM, GOLD},
         play::Progress,
@@ -30,7 +30,6 @@ fn choices(all: Vec<(&'static str, Action)>) -> impl Bundle {
     let is_served = |action| match action {
         Action::Quit => platform::CAN_QUIT,
         Action::PickFile => platform::TRANSFERS.is_some(),
-        Action::Volume => platform::SPEAKER.is_some(),
         _ => true,
     };
     let buttons =
@@ -39,8 +38,10 @@ fn choices(all: Vec<(&'static str, Action)>) -> impl Bundle {
 }
 
 fn show_volume(settings: Res<Settings>, buttons: Query<(&Does, &Children)>, mut texts: Query<&mut Text>) {
-    for (_, children) in buttons.iter().filter(|button| button.0.0 == Action::Volume) {
-        let words = if settings.volume == 0 { "Sound off".to_owned() } else { format!("Sound {}%", settings.volume) };
+    for (does, children) in &buttons {
+        let Action::Volume { is_music } = does.0 else { continue };
+        let (name, volume) = if is_music { ("Music", settings.music) } else { ("Sound", settings.volume) };
+        let words = if volume == 0 { format!("{name} off") } else { format!("{name} {volume}%") };
         if let Ok(mut text) = texts.get_mut(children[0]) {
             text.set_if_neq(Text(words));
         }
@@ -48,10 +49,9 @@ fn show_volume(settings: Res<Settings>, buttons: Query<(&Does, &Children)>, mut 
 }
 
 fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>) {
-    let unbeaten = builtin::campaign().enumerate().find(|(_, name)| progress.stars(name) == 0);
-    let play = match unbeaten {
-        Some((0, name)) => ("Play", Action::Open(name)),
-        Some((_, name)) => ("Continue", Action::Open(name)),
+    let play = match progress.next_level() {
+        Some(name) if builtin::campaign().all(|name| progress.stars(name) == 0) => ("Play", Action::Open(name)),
+        Some(name) => ("Continue", Action::Open(name)),
         None => ("Play", Action::Show(Menu::Levels)),
     };
     let logo = (ImageNode::new(art.logo.clone()), Node { width: px(486), height: px(168), ..default() });
@@ -63,14 +63,15 @@ fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>) {
         ("Search lab", Action::Go(Screen::Lab, Menu::None)),
         ("Open a file", Action::PickFile),
         ("Controls", Action::Show(Menu::Controls)),
-        ("Sound", Action::Volume),
+        ("Sound", Action::Volume { is_music: false }),
+        ("Music", Action::Volume { is_music: true }),
         ("Quit", Action::Quit),
     ]);
     commands.spawn((veil(Menu::Main, 0.35), children![logo, (panel(), children![motto, choices])]));
 }
 
-fn spawn_pause(mut commands: Commands) {
-    let choices = choices(vec![
+fn spawn_pause(mut commands: Commands, session: Res<Session>) {
+    let mut all = vec![
         ("Resume", Action::Show(Menu::None)),
         ("Levels", Action::Show(Menu::Levels)),
         ("Retry", Action::Retry),
@@ -79,9 +80,12 @@ fn spawn_pause(mut commands: Commands) {
         ("Share with my plan", Action::Share { with_plan: true }),
         ("Edit this level", Action::Go(Screen::Editor, Menu::None)),
         ("Controls", Action::Show(Menu::Controls)),
+        ("Sound", Action::Volume { is_music: false }),
+        ("Music", Action::Volume { is_music: true }),
         ("Title", Action::Go(Screen::Title, Menu::Main)),
-        ("Sound", Action::Volume),
-    ]);
+    ];
+    all.extend(session.built_in().and_then(builtin::after).map(|next| ("Skip this level", Action::Open(next))));
+    let choices = choices(all);
     commands.spawn((veil(Menu::Pause, 0.7), children![(panel(), children![heading("Paused"), choices])]));
 }
 
@@ -89,11 +93,12 @@ const BY_MOUSE: &[(&str, &str)] = &[
     ("Click or drag", "Place the piece in hand"),
     ("Click", "Take a piece back, work a gate, hold a cart or let it go"),
     ("Right-click", "Send the captain"),
-    ("1, 2, 3", "Barricade, road, one-way sign; 3 again turns the sign"),
+    ("1, 2, 3, 4", "Barricade, road, one-way sign, stone; 3 again turns the sign"),
+    ("Timeline", "Drag to any moment; comma and full stop step"),
+    ("Its lower row", "Drag a command to move it; right-click deletes it"),
     ("Space", "Start and pause; you can act while paused"),
-    ("F", "Fast-forward"),
-    ("Z", "Undo, while planning"),
-    ("R, C", "Retry with your plan, or clear it"),
+    ("F, Z, H", "Fast-forward, undo, a hint"),
+    ("R, C", "Back to the start with your plan, or with none"),
     ("WASD, arrows", "Pan; so does dragging with the middle button"),
     ("Wheel, +, -", "Zoom; Home fits the map to the window"),
     ("Tab", "List the debug overlays; F1 to F11 switch them"),
@@ -109,6 +114,7 @@ const BY_TOUCH: &[(&str, &str)] = &[
     ("Tap a cart or a gate", "Hold it or let it go; open or shut it"),
     ("Captain here", "Send the captain to the tile that you tapped"),
     ("Sign, again", "Turn the sign"),
+    ("Drag on the timeline", "Go to any moment, or move a command"),
     ("Drag, pinch", "Pan and zoom"),
 ];
 

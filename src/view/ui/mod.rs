@@ -7,16 +7,17 @@ mod levels;
 mod menus;
 mod notice;
 mod results;
+mod timeline;
 mod widgets;
 
 use bevy::prelude::*;
 
 pub(crate) use notice::Notice;
-pub(super) use widgets::text;
+pub(super) use {timeline::outlook, widgets::text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((focus::plugin, hud::plugin, levels::plugin, menus::plugin, notice::plugin, results::plugin))
-        .add_plugins(crowd_gauge::plugin)
+        .add_plugins((crowd_gauge::plugin, timeline::plugin))
         .add_systems(PreUpdate, scale_to_window)
         .add_systems(Update, widgets::size_buttons);
 }

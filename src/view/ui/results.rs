@@ -22,8 +22,8 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn mark_robberies(mut canvas: ResMut<Canvas>, run: Res<Run>) {
-    for (_, cell) in run.robberies.iter().filter(|_| run.outcome.is_some()) {
-        canvas.picture(Depth::Air, cell.centre(), Picture::WARNING);
+    for robbery in run.robberies().filter(|_| run.outcome.is_some()) {
+        canvas.picture(Depth::Air, robbery.cell.centre(), Picture::WARNING);
     }
 }
 
@@ -49,19 +49,20 @@ fn reckoning(run: &Run, stars: Stars) -> [(bool, String); 3] {
 
 /// What went wrong, and what might put it right.
 fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
-    let robbed = run
-        .robberies
-        .first()
-        .map(|first| format!("Bandits took {}, the first at {:.0} s.", crates(run.robberies.len()), seconds(first.0)));
+    let taken = crates(run.robberies().count());
+    let robbed =
+        run.robberies().next().map(|first| format!("Bandits took {taken}, the first at {:.0} s.", seconds(first.tick)));
     let (cause, advice) = match loss {
         Loss::Robbed => (
             "Too few are left for the King.".to_owned(),
             "Keep the carts out of the bandits' sight, or outnumber them.",
         ),
-        Loss::CutOff { .. } => (
-            "Time ran out with a convoy cut off from the King.".to_owned(),
-            "Keep a way open, or get through before it shuts.",
-        ),
+        Loss::Overdue { convoy } => {
+            (format!("Convoy {} missed its deadline.", convoy + 1), "The timeline shows how a plan will end.")
+        }
+        Loss::CutOff { .. } => {
+            ("Time ran out with a convoy cut off.".to_owned(), "Keep a way open, or get through before it shuts.")
+        }
         Loss::Held { .. } => {
             ("Time ran out with a convoy still held.".to_owned(), "Click or tap a held cart to let it go.")
         }
@@ -75,7 +76,7 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
 
 fn spawn(mut commands: Commands, (run, session, art): (Res<Run>, Res<Session>, Res<Art>)) {
     let Some(outcome) = run.outcome else { return };
-    let next = session.built_in().and_then(|name| builtin::campaign().skip_while(|&other| other != name).nth(1));
+    let next = session.built_in().and_then(builtin::after);
     let is_finale = session.built_in().is_some() && session.built_in() == builtin::campaign().last();
     let veil = commands.spawn(veil(Menu::Results, 0.5)).id();
     commands.spawn((ChildOf(veil), panel())).with_children(|panel| {
@@ -102,7 +103,10 @@ fn spawn(mut commands: Commands, (run, session, art): (Res<Run>, Res<Session>, R
                 choices.spawn((button("Next level", Action::Open(next)), FirstChoice));
             }
             choices.spawn(button("Retry", Action::Retry));
-            choices.spawn(button("Watch replay", Action::Watch));
+            choices.spawn(match (outcome, next) {
+                (Outcome::Lost(_), Some(next)) => button("Skip this level", Action::Open(next)),
+                _ => button("Watch replay", Action::Watch),
+            });
             choices.spawn(button("Share", Action::Share { with_plan: true }));
             choices.spawn(match session.mode {
                 Mode::Testing => button("Back to the editor", Action::Go(Screen::Editor, Menu::None)),

@@ -1,0 +1,122 @@
+use std::{
+    io::Write,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::{
+    Failure, Verdict,
+    level_arg::{LevelArg, unwritable},
+    sim::may_record,
+};
+use crate::{
+    level::write,
+    rules::{Outcome, Replay, Simulation, Solver, seconds},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Solve {
+    #[command(flatten)]
+    level: LevelArg,
+    /// The most pieces that the plan may use [default: the level's par]
+    #[arg(long, value_name = "N")]
+    pieces: Option<u32>,
+    /// Give up after this long
+    #[arg(long, value_name = "S", default_value = "60", value_parser = duration)]
+    seconds: Duration,
+    /// Save the best plan as a replay
+    #[arg(short, long, value_name = "REPLAY")]
+    output: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("give a number of seconds, such as 60")
+}
+
+#[derive(Serialize)]
+struct Summary {
+    /// `solved`, `none_found` or `no_plan_exists`.
+    status: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    stars: u8,
+    pieces: u32,
+    commands: usize,
+    runs: u32,
+    seconds: f64,
+    /// When the best plan was found.
+    found_after: f64,
+}
+
+impl Solve {
+    pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
+        let level = self.level.source_and_plan()?.0.read_playable()?;
+        may_record(self.output.as_deref())?;
+        // A run is too short to be worth sharing between threads.
+        ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(0).build());
+        let (began, par) = (Instant::now(), level.goal.map_or(0, |goal| goal.par));
+        let mut solver =
+            Solver::new(&level, self.pieces.unwrap_or(par)).map_err(|why| Failure::Other(why.to_owned()))?;
+        let found_after = self.search(&mut solver, began);
+
+        let (best, mut simulation) = (&solver.best, Simulation::new(level, solver.best.plan.clone()));
+        simulation.play_until(u32::MAX);
+        if let Some(path) = &self.output {
+            write::replace(path, &Replay::record(simulation.world()).to_ron())
+                .map_err(|error| unwritable(path, &error))?;
+        }
+        let stars = simulation.run().outcome.map_or(0, Outcome::stars);
+        let (status, verdict) = match &solver.proof {
+            _ if stars == 3 => ("solved", "solved".to_owned()),
+            Some(proof) => ("no_plan_exists", format!("no plan exists: {proof}")),
+            None if best.loses_nothing() => ("none_found", format!("none found within the par of {par}")),
+            None => ("none_found", "none found".to_owned()),
+        };
+        let (pieces, commands, runs, spent) =
+            (best.pieces, best.plan.len(), solver.runs, began.elapsed().as_secs_f64());
+        if self.json {
+            let summary = Summary {
+                status,
+                reason: solver.proof.clone(),
+                stars,
+                pieces,
+                commands,
+                runs,
+                seconds: spent,
+                found_after,
+            };
+            writeln!(out, "{}", serde_json::to_string(&summary)?)?;
+        } else {
+            writeln!(out, "{verdict}\nbest of {runs} runs in {spent:.1} s: {stars} of 3 stars, pieces: {pieces}")?;
+            best.plan.iter().try_for_each(|stamped| writeln!(out, "{:6.1} s  {}", seconds(stamped.0), stamped.1))?;
+        }
+        Ok(Verdict::yes_if(stars == 3))
+    }
+
+    /// Returns the seconds after which the best plan was found.
+    fn search(&self, solver: &mut Solver, began: Instant) -> f64 {
+        let style = ProgressStyle::with_template("{bar:30} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
+        let (progress, mut found_after) = (ProgressBar::new(self.seconds.as_millis() as u64).with_style(style), 0.0);
+        while !solver.is_done() && began.elapsed() < self.seconds {
+            let before = solver.best.plan.clone();
+            solver.step();
+            if solver.best.plan != before {
+                found_after = began.elapsed().as_secs_f64();
+            }
+            progress.set_position(began.elapsed().as_millis() as u64);
+            progress.set_message(solver.progress());
+        }
+        progress.finish_and_clear();
+        found_after
+    }
+}

@@ -1,0 +1,102 @@
+//! The solver, as a button.
+
+use std::time::Duration;
+
+use bevy::{
+    prelude::*,
+    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+};
+use bevy_egui::egui::{self, Ui};
+
+use crate::{
+    level::Level,
+    platform::{self, Instant},
+    rules::{Solution, Solver, Stamped, seconds},
+};
+
+const LONGEST: Duration = Duration::from_mins(1);
+/// The most pieces that are tried, whatever the stock.
+const MOST_PIECES: u32 = 8;
+/// How often the bar moves.
+const SLICE: Duration = Duration::from_millis(100);
+
+#[derive(Resource, Default)]
+pub(super) struct Solving {
+    /// The draft as it was when the button was pressed.
+    level: Option<Level>,
+    task: Option<(Task<Solver>, Instant)>,
+    words: String,
+    best: Option<Solution>,
+}
+
+fn work(mut solver: Solver) -> Task<Solver> {
+    AsyncComputeTaskPool::get().spawn(async move {
+        let began = Instant::now();
+        while !solver.is_done() && began.elapsed() < SLICE.min(platform::TASK_SLICE) {
+            solver.step();
+        }
+        solver
+    })
+}
+
+impl Solving {
+    /// Returns a plan if the maker has asked to try it.
+    pub fn show(&mut self, ui: &mut Ui, level: &mut Level) -> Option<Vec<Stamped>> {
+        if self.level.as_ref().is_some_and(|solved| solved != level) {
+            *self = default();
+        }
+        self.poll();
+        ui.heading("Solver");
+        if let Some((_, began)) = &self.task {
+            ui.add(egui::ProgressBar::new(began.elapsed().div_duration_f32(LONGEST)));
+            if ui.button("Stop").clicked() {
+                self.task = None;
+            }
+        } else if ui
+            .button("Solve")
+            .on_hover_text("Look for a plan that loses nothing, with the fewest pieces")
+            .clicked()
+        {
+            self.start(level);
+        }
+        ui.label(&self.words);
+        let best = self.best.as_ref()?;
+        for Stamped(tick, command) in &best.plan {
+            ui.weak(format!("{:.1} s: {command}", seconds(*tick)));
+        }
+        if let Some(goal) = level.goal.as_mut().filter(|goal| goal.par != best.pieces)
+            && ui.button(format!("Set par to {}", best.pieces)).clicked()
+        {
+            goal.par = best.pieces;
+            self.level = Some(level.clone());
+        }
+        ui.button("Play-test this plan").clicked().then(|| best.plan.clone())
+    }
+
+    fn start(&mut self, level: &Level) {
+        *self = Self { level: Some(level.clone()), ..default() };
+        match level.errors().is_empty().then(|| Solver::new(level, MOST_PIECES)) {
+            Some(Ok(solver)) => self.task = Some((work(solver), Instant::now())),
+            Some(Err(why)) => self.words = format!("Cannot solve: {why}."),
+            None => "Fix the errors first.".clone_into(&mut self.words),
+        }
+    }
+
+    fn poll(&mut self) {
+        let Some((task, began)) = &mut self.task else { return };
+        let Some(solver) = check_ready(task) else { return };
+        self.best = Some(solver.best.clone()).filter(Solution::loses_nothing);
+        self.words = solver.progress();
+        if !solver.is_done() && began.elapsed() < LONGEST {
+            *task = work(solver);
+            return;
+        }
+        self.task = None;
+        match (&solver.proof, &self.best) {
+            (_, Some(best)) if best.plan.is_empty() => "It is won by doing nothing.".clone_into(&mut self.words),
+            (_, Some(_)) => {}
+            (Some(proof), None) => self.words = format!("No plan exists: {proof}."),
+            (None, None) => self.words = format!("None found in {}.", self.words),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The changes to a plan that are worth trying, given how it played out.
+
+use super::{Penalty, pieces_in, placer::Placer, routes::Pieces};
+use crate::{
+    level::Event,
+    rules::{Command, Forecast, Incident, Piece, Simulation, Stamped, TICKS_PER_SECOND as SECOND, run::ticks},
+};
+
+/// No more moments than this are tried for one command.
+const MOST_MOMENTS: u32 = 16;
+
+/// Commands to add to a plan.
+type Move = Vec<Stamped>;
+
+/// New plans, each with how much less promising it is than the best of its sort.
+pub(super) fn suggest(
+    forecast: &Forecast,
+    simulation: &mut Simulation,
+    most_pieces: u32,
+) -> Vec<(Penalty, Vec<Stamped>)> {
+    let trouble =
+        forecast.history.iter().find(|entry| entry.incident.is_a_loss()).map_or(forecast.end, |entry| entry.tick);
+    let gap = (trouble / MOST_MOMENTS).max(2 * SECOND);
+    let moments: Vec<_> = (0..trouble).step_by(gap as usize).collect();
+    let placings = Placer::new(forecast, simulation, trouble, most_pieces - pieces_in(&forecast.plan)).placings();
+
+    let at = |tick: u32, pieces: &Pieces| {
+        pieces.iter().map(|&(at, piece)| Stamped(tick, Command::Place { at, piece })).collect()
+    };
+    let mut sorts: Vec<(Penalty, Vec<Move>)> = vec![(0, gates(forecast, &moments)), (0, captain(forecast, &moments))];
+    if simulation.run().level.stock.and_then(|stock| stock.holds).is_none_or(|holds| holds_in(&forecast.plan) < holds) {
+        sorts.push((100, holds(forecast)));
+    }
+    for sort in &placings {
+        sorts.push((0, sort.iter().map(|pieces| at(0, pieces)).collect()));
+        let later = sort.iter().take(6).flat_map(|pieces| moments.iter().skip(1).map(move |&tick| at(tick, pieces)));
+        sorts.push((400, later.collect()));
+    }
+    let removals = forecast.plan.iter().filter_map(|stamped| match stamped.1 {
+        Command::Place { at, piece } if piece != Piece::Road => Some((stamped.0, at)),
+        _ => None,
+    });
+    let removals = removals.flat_map(|(placed, at)| {
+        moments.iter().filter(move |&&tick| tick > placed).map(move |&tick| vec![Stamped(tick, Command::Remove { at })])
+    });
+    sorts.push((200, removals.collect()));
+
+    let added = |commands: Move| in_order([forecast.plan.clone(), commands].concat());
+    let sorts = sorts.into_iter().map(|(penalty, moves)| (penalty, moves.into_iter().map(added).collect()));
+    let ranked = |(penalty, plans): (Penalty, Vec<_>)| {
+        (1_u32..).zip(plans).map(move |(rank, plan)| (penalty + 140 * rank.ilog2(), plan))
+    };
+    sorts.chain([(200, retimed(&forecast.plan))]).flat_map(ranked).collect()
+}
+
+fn in_order(mut plan: Vec<Stamped>) -> Vec<Stamped> {
+    plan.sort_by_key(|stamped| {
+        (stamped.0, stamped.1.cell().filter(|_| !matches!(stamped.1, Command::Place { piece: Piece::Stone, .. })))
+    });
+    plan
+}
+
+fn holds_in(plan: &[Stamped]) -> u32 {
+    plan.iter().filter(|stamped| matches!(stamped.1, Command::Hold { .. })).count() as u32
+}
+
+/// The plan without each command, and without each pair of which one undoes the other.
+pub(super) fn shortened(plan: &[Stamped]) -> impl Iterator<Item = Vec<Stamped>> + use<> {
+    let pairs = (0..plan.len()).flat_map(|first| (first..plan.len()).map(move |second| [first, second]));
+    let without =
+        |gone: [usize; 2]| (0..plan.len()).filter(|index| !gone.contains(index)).map(|index| plan[index]).collect();
+    pairs
+        .filter(|&[first, second]| first == second || plan[second].1.undoes(plan[first].1))
+        .map(without)
+        .collect::<Vec<_>>()
+        .into_iter()
+}
+
+fn retimed(plan: &[Stamped]) -> Vec<Vec<Stamped>> {
+    let shifts = [1, -1, 3, -3, 6, -6].map(|seconds| seconds * SECOND as i32);
+    let shifted = |index: usize, shift: i32| {
+        let mut plan = plan.to_vec();
+        plan[index].0 = plan[index].0.checked_add_signed(shift)?;
+        Some(in_order(plan))
+    };
+    shifts.into_iter().flat_map(|shift| (0..plan.len()).filter_map(move |index| shifted(index, shift))).collect()
+}
+
+/// At the start, then just before and just after anyone passes, and then at any moment.
+fn gates(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
+    let mut moves = Vec::new();
+    for at in forecast.level.gates.iter().filter(|gate| !gate.locked && gate.cycle.is_none()).map(|gate| gate.at) {
+        let is_near = |point: &(u32, bevy::math::Vec2)| at.gap_to(point.1) < 1.0;
+        let steps = forecast.tracks.values().flat_map(|track| track.array_windows());
+        let passings = steps.filter(|[from, to]| is_near(from) != is_near(to)).map(|[from, _]| (1, from.0));
+        let times = [(0, 0)].into_iter().chain(passings).chain(moments.iter().skip(1).map(|&tick| (2, tick)));
+        moves.extend(times.map(|(rank, tick)| (rank, tick, at)));
+    }
+    moves.sort_unstable();
+    moves.into_iter().map(|(_, tick, at)| vec![Stamped(tick, Command::WorkGate { at })]).collect()
+}
+
+/// To the first robberies, and to plates.
+fn captain(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
+    let level = &forecast.level;
+    let robberies = forecast.history.iter().filter(|entry| matches!(entry.incident, Incident::Robbed { .. })).take(2);
+    let to_robberies =
+        robberies.flat_map(|entry| [5, 8, 12, 3600].map(|lead| (entry.tick.saturating_sub(lead * SECOND), entry.cell)));
+    let to_plates =
+        moments.iter().flat_map(|&tick| level.events.iter().filter_map(Event::plate).map(move |plate| (tick, plate)));
+    let orders = to_robberies.chain(to_plates).filter(|_| level.captain.is_some());
+    orders.map(|(tick, to)| vec![Stamped(tick, Command::Captain { to })]).collect()
+}
+
+/// In the depot, or on the way shortly before a robbery. Convoys that came to grief go first.
+fn holds(forecast: &Forecast) -> Vec<Move> {
+    let loss = |convoy| forecast.trip(convoy, 0).find(|entry| entry.incident.is_a_loss()).map(|entry| entry.tick);
+    let mut convoys: Vec<_> = (0..forecast.level.convoys.len()).collect();
+    convoys.sort_by_key(|&convoy| loss(convoy).unwrap_or(u32::MAX));
+    let mut moves = Vec::new();
+    for convoy in convoys {
+        let leaves = ticks(forecast.level.convoys[convoy].leaves);
+        let on_the_way = [5, 8]
+            .into_iter()
+            .filter_map(|lead| loss(convoy)?.checked_sub(lead * SECOND))
+            .filter(|&tick| tick > leaves);
+        for from in [leaves].into_iter().chain(on_the_way) {
+            let hold = |wait: u32| {
+                vec![Stamped(from, Command::Hold { convoy }), Stamped(from + wait * SECOND, Command::Go { convoy })]
+            };
+            moves.extend([3, 6, 10, 1, 14, 8, 4, 2, 19].map(hold));
+        }
+    }
+    moves
+}

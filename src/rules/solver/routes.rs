@@ -1,0 +1,90 @@
+//! What some pieces would do to everyone's routes. It is far cheaper than a run, and tells the solver
+//! which plans are alike.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use crate::{
+    level::Level,
+    nav::{Cell, Kind, Navigator, Portal, Route},
+    plugin::NavMap,
+    rules::{Board, Piece},
+};
+
+/// Pieces to place together.
+pub(super) type Pieces = Vec<(Cell, Piece)>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Trip {
+    kind: usize,
+    pub start: Cell,
+    pub goal: Cell,
+    pub is_convoy: bool,
+}
+
+/// The map at one moment of a run.
+pub(super) struct Routes {
+    board: Board,
+    kinds: Vec<(Kind, Navigator)>,
+    pub trips: Vec<Trip>,
+}
+
+/// Roughly each trip's cost and middle cell.
+pub(super) type Outline = Vec<Option<(u32, Cell)>>;
+
+impl Routes {
+    pub fn of(world: &mut World, level: &Arc<Level>) -> Self {
+        let mut routes = Self { board: world.resource::<Board>().clone(), kinds: Vec::new(), trips: Vec::new() };
+        let convoys = level
+            .convoys
+            .iter()
+            .filter_map(|convoy| Some((&convoy.kind, (convoy.depot, level.destination(convoy)?), true)));
+        let patrols = level.patrols.iter().flat_map(|patrol| patrol.legs().map(|leg| (&patrol.kind, leg, false)));
+        let mut map = world.resource_mut::<NavMap>();
+        for (name, (start, goal), is_convoy) in convoys.chain(patrols) {
+            let (kind, tilemap) = (level.kind(name.as_ref()), map.tilemap());
+            let index = routes.kinds.iter().position(|known| known.0 == kind).unwrap_or(routes.kinds.len());
+            if index == routes.kinds.len() {
+                routes.kinds.extend(map.get_mut(tilemap, &kind).map(|grid| (kind, grid.navigator().clone())));
+            }
+            routes.trips.push(Trip { kind: index, start, goal, is_convoy });
+        }
+        routes
+    }
+
+    pub fn navigator(&mut self, trip: Trip) -> &mut Navigator {
+        &mut self.kinds[trip.kind].1
+    }
+
+    pub fn kind(&self, trip: Trip) -> &Kind {
+        &self.kinds[trip.kind].0
+    }
+
+    /// The outline with these pieces, and the convoys' total cost.
+    pub fn with(&self, pieces: &Pieces) -> (Outline, f64) {
+        let board = &self.board;
+        let tile = |cell: Cell| {
+            let piece = pieces.iter().find(|placed| placed.0 == cell).map(|placed| placed.1).or(board.piece(cell));
+            board.level.map.get(cell).map(|_| board.footing_with(cell, piece))
+        };
+        let mut navigators: Vec<_> = self.kinds.iter().map(|kind| kind.1.clone()).collect();
+        for ((kind, _), navigator) in self.kinds.iter().zip(&mut navigators) {
+            if let [(from, Piece::Stone), (to, _)] = pieces[..] {
+                let _ = navigator.set_portals(board.portals().chain([Portal::new(from, to).two_way()]));
+            }
+            navigator.set_all(
+                pieces.iter().flat_map(|piece| kind.places_over(piece.0)).map(|place| (place, kind.place(place, tile))),
+            );
+        }
+        let routes: Vec<_> =
+            self.trips.iter().map(|trip| navigators[trip.kind].route(trip.start, trip.goal).ok()).collect();
+        let outline = |route: &Route| {
+            let middle = route.cells().nth(route.cells().count() / 2).unwrap_or_default();
+            (route.cost().round() as u32, Cell::new(middle.x / 4, middle.y / 4))
+        };
+        let convoys = routes.iter().zip(&self.trips).filter(|(_, trip)| trip.is_convoy);
+        let cost = convoys.map(|(route, _)| route.as_ref().map_or(1e3, Route::cost)).sum();
+        (routes.iter().map(|route| route.as_ref().map(outline)).collect(), cost)
+    }
+}

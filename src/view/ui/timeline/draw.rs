@@ -1,0 +1,166 @@
+//! The timeline's nodes, which are made again whenever what they show changes.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::{CHIP, Drag, HEIGHT, Scale, Timeline, words};
+use crate::{
+    rules::{Command, Forecast, Incident, Outcome, Piece, Run, Stamped, TICKS_PER_SECOND},
+    view::{
+        Art, Canvas, Picture,
+        palette::{BORDER, CORAL, CREAM, GOLD, INK, MUTED, NAVY, PANEL, RED, WHITE},
+        play::Forecasts,
+        ui::widgets::{icon, row, star, text},
+    },
+};
+
+/// Past this many, marks are a smear.
+const MOST_CHIPS: usize = 300;
+
+#[derive(Component)]
+pub(super) struct Track;
+
+#[derive(Component)]
+pub(super) struct Score;
+
+#[derive(Component)]
+pub(super) struct Playhead;
+
+pub(in crate::view::ui) fn strip() -> impl Bundle {
+    let track = (Track, Node { flex_grow: 1.0, height: percent(100), ..default() }, BackgroundColor(INK));
+    let score = (Score, Node { width: px(215), flex_shrink: 0.0, ..row(0) });
+    (Node { width: percent(100), height: px(HEIGHT), flex_shrink: 0.0, ..row(8) }, children![track, score])
+}
+
+fn block(left: f32, top: f32, width: f32, height: f32, colour: Color) -> impl Bundle {
+    let (left, top, width, height) = (px(left.round()), px(top), px(width), px(height));
+    let node = Node {
+        position_type: PositionType::Absolute,
+        left,
+        top,
+        width,
+        height,
+        justify_content: JustifyContent::Center,
+        ..row(0)
+    };
+    (node, BackgroundColor(colour))
+}
+
+fn picture_of_mark(incident: Incident) -> Picture {
+    match incident {
+        Incident::Departed { .. } => Picture::FLAG,
+        Incident::Delivered { .. } => Picture::CRATE,
+        Incident::Robbed { .. } => Picture::ALARM,
+        Incident::Overdue { .. } => Picture::HOURGLASS,
+        Incident::GateSwung { open } => Picture::gate(false, open),
+        Incident::PlatePressed => Picture::plate(true),
+        Incident::RocksFell => Picture::WARNING,
+        Incident::Flooded => Picture::DROP,
+        Incident::BandWoke => Picture::BANDIT,
+        Incident::Smashed => Picture::SPLINTERS,
+        Incident::Cleared | Incident::Placed | Incident::Removed | Incident::Hopped => Picture::DUST,
+    }
+}
+
+fn picture_of_command(command: Command) -> Picture {
+    match command {
+        Command::Place { piece: Piece::Barricade, .. } => Picture::BARRICADE,
+        Command::Place { piece: Piece::Road, .. } => Picture::PAVING,
+        Command::Place { piece: Piece::Sign(_), .. } => Picture::SIGNPOST,
+        Command::Place { piece: Piece::Stone, .. } => Picture::PORTAL,
+        Command::Remove { .. } => Picture::DUST,
+        Command::WorkGate { .. } => Picture::gate(false, false),
+        Command::Hold { .. } => Picture::PAUSED,
+        Command::Go { .. } => Picture::FLAG,
+        Command::Captain { .. } => Picture::CAPTAIN,
+        Command::Search { .. } | Command::Crowd { .. } => Picture::PUZZLED,
+    }
+}
+
+/// All that the nodes are made from, but for the forecast.
+#[derive(PartialEq)]
+pub(super) struct Shown(Entity, Scale, Vec<Stamped>, Option<Stamped>, Option<Drag>);
+
+pub(super) fn refresh(
+    mut commands: Commands,
+    (mut timeline, forecasts, run, art): (ResMut<Timeline>, Res<Forecasts>, Res<Run>, Res<Art>),
+    (track, score): (Single<(Entity, &ComputedNode), With<Track>>, Single<Entity, With<Score>>),
+    playhead: Query<&mut Node, With<Playhead>>,
+    mut shown: Local<Option<Shown>>,
+) {
+    let ((track, node), forecast) = (*track, forecasts.preview().or(forecasts.of_plan().map(Arc::as_ref)));
+    let scale = Scale {
+        width: node.size.x * node.inverse_scale_factor,
+        ticks: forecast.map_or(1, |forecast| forecast.horizon),
+    };
+    timeline.scale = scale;
+    for node in playhead {
+        node.map_unchanged(|node| &mut node.left).set_if_neq(px((scale.x(run.tick) - 1.0).round()));
+    }
+    let wanted = Some(Shown(track, scale, run.plan.clone(), timeline.selected, timeline.drag));
+    if *shown == wanted && !forecasts.is_changed() {
+        return;
+    }
+    *shown = wanted;
+    let [track, score] = [track, *score].map(|parent| commands.entity(parent).despawn_children().id());
+    let Some(forecast) = forecast else {
+        let why = if forecasts.can_rewind() { "" } else { " A crowd or a very large map has no forecast." };
+        commands.spawn((ChildOf(track), text(why, MUTED)));
+        return;
+    };
+    commands.entity(track).with_children(|track| {
+        draw_ruler(track, scale, forecast);
+        draw_chips(track, &timeline, forecast, &run.plan, &art);
+        track.spawn((Playhead, block(scale.x(run.tick) - 1.0, -2.0, 2.0, HEIGHT + 4.0, WHITE)));
+    });
+    commands.entity(score).with_children(|score| {
+        let stars = forecast.outcome.map(Outcome::stars);
+        for count in (1..=3).filter(|_| stars.is_some()) {
+            score.spawn(star(&art, stars >= Some(count), 1.0));
+        }
+        let words = format!(" {}", words::of_outcome(forecast));
+        score.spawn((text(words, if stars == Some(0) { CORAL } else { CREAM }), TextLayout::no_wrap()));
+    });
+}
+
+fn draw_ruler(track: &mut ChildSpawnerCommands, scale: Scale, forecast: &Forecast) {
+    track.spawn(block(0.0, 0.0, scale.x(forecast.end) + CHIP / 2.0, HEIGHT, PANEL));
+    track.spawn(block(0.0, 0.0, scale.x(forecast.end) + CHIP / 2.0, CHIP, MUTED));
+    let step = [5, 10, 30, 60, 300]
+        .into_iter()
+        .map(|seconds| seconds * TICKS_PER_SECOND)
+        .find(|step| scale.ticks / step <= 12);
+    let step = step.unwrap_or(scale.ticks / 6);
+    for tick in (step..scale.ticks - step.min(scale.ticks) / 3).step_by(step as usize) {
+        track.spawn(block(scale.x(tick), CHIP, 1.0, CHIP, BORDER));
+        let number = text((tick / TICKS_PER_SECOND).to_string(), MUTED.with_alpha(0.6));
+        track.spawn((block(scale.x(tick), CHIP, 30.0, CHIP, Color::NONE), children![number]));
+    }
+}
+
+fn draw_chips(track: &mut ChildSpawnerCommands, timeline: &Timeline, forecast: &Forecast, plan: &[Stamped], art: &Art) {
+    let mut chip = |x: f32, top: f32, colour: Color, picture| {
+        track.spawn((block(x - CHIP / 2.0, top, CHIP, CHIP, colour), children![icon(art, picture, CHIP, 1.0)]));
+    };
+    for (entry, x) in forecast.history.iter().zip(timeline.scale.of_marks(forecast)).take(MOST_CHIPS) {
+        chip(x, 0.0, if entry.incident.is_a_loss() { RED } else { Color::NONE }, picture_of_mark(entry.incident));
+    }
+    let selected = timeline.selected_in(plan);
+    for ((index, stamped), x) in plan.iter().enumerate().zip(timeline.scale.of_commands(plan)).take(MOST_CHIPS) {
+        let is_refused = forecast.refused.iter().any(|refused| refused.0 == *stamped);
+        let (x, colour) = match timeline.drag {
+            _ if selected != Some(index) => (x, if is_refused { RED } else { NAVY }),
+            Some(Drag::Command { tick, .. }) if tick != stamped.0 => (timeline.scale.x(tick), GOLD),
+            _ => (x, GOLD),
+        };
+        chip(x, CHIP, colour, picture_of_command(stamped.1));
+    }
+}
+
+/// Shows on the map where the thing under the pointer happens.
+pub(super) fn point_out(mut canvas: ResMut<Canvas>, timeline: Res<Timeline>) {
+    if let Some((_, Some(cell))) = timeline.pointed {
+        canvas.bold_brackets(cell, WHITE);
+    }
+}
