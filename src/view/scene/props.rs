@@ -57,13 +57,24 @@ fn explain_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Virt
     }
 }
 
-fn draw_stony_ground(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>) {
+fn draw_stony_ground(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>, time: Res<Time<Virtual>>) {
     /// From further out than this many cells, the stones are too small to see.
     const MOST_CELLS: f32 = 12_000.0;
     let shown = canvas.visible;
     if shown.size().element_product() < MOST_CELLS && run.level.terrain.values().any(|terrain| terrain.stony) {
         let cells = Cell::rectangle(Cell::containing(shown.min), Cell::containing(shown.max));
-        for cell in cells.filter(|&cell| board.is_stony(cell) && board.tile(cell).ground.is_open()) {
+        let (stony, clear): (Vec<_>, Vec<_>) =
+            cells.filter(|&cell| board.tile(cell).ground.is_open()).partition(|&cell| board.is_stony(cell));
+        // Where it is the rule, the exceptions are what the player is looking for.
+        if time.is_paused() && clear.len() < stony.len() / 2 {
+            shade(
+                &mut canvas,
+                &clear.into_iter().collect(),
+                Color::WHITE.with_alpha(0.15),
+                Color::WHITE.with_alpha(0.7),
+            );
+        }
+        for cell in stony {
             canvas.picture(
                 Depth::Ground,
                 cell.centre(),

@@ -32,7 +32,7 @@ const PREVIEW: Dots = Dots { colour: palette::WHITE, side: 3.0, ..CONVOY };
 const CAPTAIN: Dots = Dots { colour: palette::SKY, ..CONVOY };
 const PATROL: Dots = Dots { colour: Color::srgb(1.0, 0.3, 0.25), side: 2.0, angle: FRAC_PI_4 };
 /// From a plate to what it sets off.
-const WIRE: Dots = Dots { colour: palette::SKY, side: 1.0, angle: 0.0 };
+const WIRE: Dots = Dots { colour: palette::SKY, side: 2.0, angle: 0.0 };
 const HOP: Dots = Dots { colour: palette::VIOLET, side: 1.5, angle: 0.0 };
 
 #[derive(SystemParam)]

@@ -107,8 +107,10 @@ fn explain_carts(
             None => ("No way there yet".to_owned(), false),
         };
         let present = forecasts.of_plan().map_or_else(unhindered, |forecast| outlook(forecast, cart.index, run.tick));
-        let previewed =
-            forecasts.preview().map(|forecast| outlook(forecast, cart.index, run.tick)).filter(|new| *new != present);
+        let previewed = forecasts
+            .preview()
+            .map(|forecast| outlook(forecast, cart.index, run.tick))
+            .filter(|new| *new != present && !new.0.is_empty());
         let (words, is_well) = previewed.map_or(present, |(words, is_well)| (format!("→ {words}"), is_well));
 
         let wait = run.until(cart.leaves_at).ceil();
@@ -118,7 +120,7 @@ fn explain_carts(
             (!times.is_empty() && (time.is_paused() || wait > 0.0)).then_some(times),
             cart.being_robbed.then(|| "Being robbed!".to_owned()),
             cart.held.then(|| "Held".to_owned()),
-            (time.is_paused() || !is_well).then_some(words),
+            ((time.is_paused() || !is_well) && !words.is_empty()).then_some(words),
         ];
         let notes: Vec<_> = notes.into_iter().flatten().collect();
         if !notes.is_empty() {

@@ -20,7 +20,7 @@ pub(super) fn of_outcome(forecast: &Forecast) -> String {
     }
 }
 
-/// How a convoy's trip goes on from this tick, and whether all is well with it.
+/// How a convoy's trip goes on from this tick, and whether all is well with it. There are no words if the run ends first.
 pub(in crate::view) fn outlook(forecast: &Forecast, convoy: usize, from: u32) -> (String, bool) {
     let robbery = forecast.trip(convoy, from).find(|entry| matches!(entry.incident, Incident::Robbed { .. }));
     let left = forecast.unfinished.iter().find(|cart| cart.0 == convoy).map(|cart| cart.1);
@@ -32,6 +32,6 @@ pub(in crate::view) fn outlook(forecast: &Forecast, convoy: usize, from: u32) ->
         }
         (_, Some(Entry { incident: Incident::Overdue { by, .. }, .. }), _) => (late(*by), false),
         (.., Some(_)) if forecast.end >= forecast.horizon => (late(left.flatten()), false),
-        _ => (format!("Still out at {:.0} s", seconds(forecast.end)), true),
+        _ => (String::new(), true),
     }
 }
