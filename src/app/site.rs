@@ -11,7 +11,7 @@ use crate::{
 /// Starts the game in the page's canvas, and returns while it runs.
 #[wasm_bindgen]
 pub fn run() -> Result<(), JsError> {
-    super::assemble(Screen::Title).map_err(JsError::new)?.run();
+    super::assemble(Screen::Title).map_err(|cause| JsError::new(&cause))?.run();
     Ok(())
 }
 

@@ -7,9 +7,13 @@ use std::{
 
 use clap::{Args, ValueEnum};
 
-use super::{Failure, Verdict};
+use super::{Failure, Verdict, failure::say};
 use crate::{
-    level::{Document, Form, Level, Link, Message, Report, Source, write},
+    level::{
+        Document, Form, Level, Link, Message, Report, Source,
+        import::{Options, Rule},
+        write,
+    },
     nav::Movement,
 };
 
@@ -31,30 +35,47 @@ impl From<Directions> for Movement {
 }
 
 #[derive(Args)]
-pub(super) struct LevelArg {
-    /// A .ron, .map, .txt or .json file, the name of a built-in level, or a shared link
-    level: PathBuf,
+pub(super) struct ReadingArgs {
     /// Move in this many directions, whatever the level says
     #[arg(long, ignore_case = true)]
     movement: Option<Directions>,
+    /// What a Tiled, LDtk or CSV map's tiles mean. RULE is all, empty, shape, tile:N, layer:NAME or property:NAME; later ones win
+    #[arg(long, value_name = "RULE=SYMBOL")]
+    ground: Vec<Rule>,
+    /// Which level of an LDtk project [default: the first]
+    #[arg(long, value_name = "NAME")]
+    ldtk_level: Option<String>,
+}
+
+impl ReadingArgs {
+    /// The level that an argument names or holds, and the plan that came with it.
+    pub fn resolve(&self, argument: &Path) -> Result<(Source, Option<Document>), Report> {
+        let (source, plan) = match argument.to_str().filter(|text| Form::of(argument).is_err() && Link::is_in(text)) {
+            Some(link) => Link::decode(link)?.unpack(),
+            None => (Source::new(argument), None),
+        };
+        let mut source = source.moving(self.movement.map(Movement::from));
+        source.import = Options { rules: self.ground.clone(), level: self.ldtk_level.clone() };
+        source.notes().into_iter().for_each(|note| say(format_args!("note: {}: {note}", argument.display())));
+        Ok((source, plan))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct LevelArg {
+    /// A .ron, .map, .txt, .json, .tmx, .tmj, .ldtk or .csv file, the name of a built-in level, or a shared link
+    pub level: PathBuf,
+    #[command(flatten)]
+    reading: ReadingArgs,
 }
 
 impl LevelArg {
     pub fn source_and_plan(&self) -> Result<(Source, Option<Document>), Report> {
-        let (source, plan) = resolve(&self.level)?;
-        Ok((source.moving(self.movement.map(Movement::from)), plan))
+        self.reading.resolve(&self.level)
     }
 
     pub fn read(&self) -> Result<Level, Report> {
         self.source_and_plan()?.0.read()
-    }
-}
-
-/// The level that an argument names or holds, and the plan that came with it.
-pub(super) fn resolve(argument: &Path) -> Result<(Source, Option<Document>), Report> {
-    match argument.to_str().filter(|text| Form::of(argument).is_err() && Link::is_in(text)) {
-        Some(link) => Ok(Link::decode(link)?.unpack()),
-        None => Ok((Source::new(argument), None)),
     }
 }
 
@@ -76,7 +97,7 @@ impl OutputArg {
                 return Err(message.hint("end the name in .ron").in_file(path.display().to_string()).into());
             }
             Some(path) if self.force => {
-                write::replace(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?;
+                write::replace(path, level.to_ron()).map_err(|error| unwritable(path, &error))?;
             }
             Some(path) => write::create(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?,
             None => out.write_all(level.to_ron().as_bytes())?,

@@ -49,7 +49,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Open a level at once
+    /// Open a level, or a campaign of your own, at once
     #[cfg(feature = "game")]
     Play(window::Play),
     /// Open the level editor, on a file that need not exist yet
@@ -80,7 +80,7 @@ enum Command {
 }
 
 /// How a command that ran to its end came out.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {
     Done = 0,
     No = 1,

@@ -121,7 +121,7 @@ impl Sim {
             say("warning: the run ended during the warm-up, so nothing was timed: pass more --ticks");
         }
         if let Some(path) = &self.record {
-            write::replace(path, &Replay::record(simulation.world()).to_ron())
+            write::replace(path, Replay::record(simulation.world()).to_ron())
                 .map_err(|error| unwritable(path, &error))?;
         }
 

@@ -72,7 +72,7 @@ impl Solve {
         let (best, mut simulation) = (&solver.best, Simulation::new(level, solver.best.plan.clone()));
         simulation.play_until(u32::MAX);
         if let Some(path) = &self.output {
-            write::replace(path, &Replay::record(simulation.world()).to_ron())
+            write::replace(path, Replay::record(simulation.world()).to_ron())
                 .map_err(|error| unwritable(path, &error))?;
         }
         let stars = simulation.run().outcome.map_or(0, Outcome::stars);

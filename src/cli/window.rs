@@ -6,15 +6,15 @@ use bevy::prelude::*;
 
 use super::{
     Failure, Verdict,
-    level_arg::{Directions, LevelArg, resolve},
+    level_arg::{LevelArg, ReadingArgs},
     sim::{CrowdArg, may_record, read_replay},
 };
 use crate::{
     app,
     debug::{self, Overlay, Overlays},
     editor,
-    level::{Report, Source},
-    view::{Mode, Screen, Session},
+    level::{Campaign, Report, Source},
+    view::{Mode, Screen, Session, open_campaign},
 };
 
 #[derive(clap::Args)]
@@ -36,15 +36,18 @@ pub(super) struct Play {
 
 #[derive(clap::Args)]
 pub(super) struct Open {
-    /// A .ron, .map, .txt or .json file, the name of a built-in level, or a shared link
+    /// A level file of any form, the name of a built-in level, or a shared link
     level: Option<PathBuf>,
-    /// Move in this many directions, whatever the level says
-    #[arg(long, ignore_case = true, requires = "level")]
-    movement: Option<Directions>,
+    #[command(flatten)]
+    reading: ReadingArgs,
 }
 
 impl Play {
     pub fn run(&self) -> Result<Verdict, Failure> {
+        if Source::new(&self.level.level).built_in().is_none() && Campaign::is_at(&self.level.level) {
+            let campaign = Campaign::open(&self.level.level)?;
+            return show(Screen::Title, |world| open_campaign(world, campaign));
+        }
         let (source, plan) = self.level.source_and_plan()?;
         let level = Arc::new(source.read_playable()?);
         let replay = read_replay(self.replay.as_deref(), plan)?.map(|replay| replay.commands).unwrap_or_default();
@@ -61,13 +64,12 @@ impl Play {
 
 impl Open {
     fn source(&self) -> Result<Option<Source>, Report> {
-        let resolved = self.level.as_deref().map(resolve).transpose()?;
-        Ok(resolved.map(|(source, _)| source.moving(self.movement.map(Into::into))))
+        self.level.as_deref().map(|level| Ok(self.reading.resolve(level)?.0)).transpose()
     }
 
     pub fn edit(&self) -> Result<Verdict, Failure> {
-        let draft = editor::Draft::open(self.source()?.as_ref())?;
-        show(Screen::Editor, |world| world.insert_resource(draft))
+        let opening = editor::Opening::of(self.source()?.as_ref())?;
+        show(Screen::Editor, |world| opening.begin(world))
     }
 
     pub fn lab(&self) -> Result<Verdict, Failure> {

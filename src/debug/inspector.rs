@@ -13,7 +13,7 @@ use crate::{
     nav::Source,
     plugin::{Agent, AgentState, Journey, Position, Reason},
     rules::{Band, Bandit, Captain, Cart, Escort, Run},
-    view::{Gait, Pointer, Stage, Viewport, palette},
+    view::{Gait, Pointer, Shortcuts, Stage, Viewport, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -36,7 +36,7 @@ pub(super) struct Selected;
 fn select(
     mut commands: Commands,
     (mut pointer, viewport): (ResMut<Pointer>, Res<Viewport>),
-    keys: Res<ButtonInput<KeyCode>>,
+    keys: Res<Shortcuts>,
     agents: Query<(Entity, &Gait, &Journey, Option<&Cart>)>,
     present: Option<Single<Entity, With<Selected>>>,
 ) {
@@ -45,7 +45,7 @@ fn select(
         let in_reach = agents.iter().filter(|agent| agent.1.at.distance(point) < 0.7_f32.max(8.0 / viewport.tile()));
         in_reach.min_by_key(|agent| agent.1.at.distance(point).to_bits()).map(|agent| agent.0)
     });
-    let next = (present.is_none() || keys.just_pressed(KeyCode::KeyN)).then(|| {
+    let next = (present.is_none() || keys.has(KeyCode::KeyN)).then(|| {
         let busy = agents.iter().filter(|agent| agent.2.goal().is_some());
         let mut order: Vec<_> = busy.map(|agent| (agent.3.map_or(usize::MAX, |cart| cart.index), agent.0)).collect();
         order.sort_unstable();

@@ -1,13 +1,17 @@
-//! Keeps a draft that has no file, so that it outlasts a reload or a crash.
+//! Keeps unsaved work as it changes, so that it outlasts a reload, a kill or a crash.
 
 use std::{io, path::PathBuf};
 
 use bevy::prelude::*;
 use serde::Deserialize;
 
-use super::{Draft, file_bar::Asking};
+use super::{
+    Draft,
+    file::Home,
+    questions::{Asking, Departure, Question},
+};
 use crate::{
-    level::{Document, Level, Source, write::Tidy},
+    level::{Document, Source, write::Tidy},
     platform::{Slot, Store},
     view::{Notice, Pointer, Screen, Stage},
 };
@@ -16,8 +20,9 @@ const VERSION: u32 = 1;
 
 pub(super) fn plugin(app: &mut App) {
     let editing = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
+    let is_free = |asking: Res<Asking>| asking.is_idle();
     app.insert_resource(Autosave::new(Store::open()))
-        .add_systems(Update, (recover, keep).chain().after(Stage::Act).run_if(editing));
+        .add_systems(Update, (recover, keep).chain().after(Stage::Act).run_if(editing).run_if(is_free));
 }
 
 #[derive(Deserialize)]
@@ -25,6 +30,8 @@ pub(super) fn plugin(app: &mut App) {
 struct Saved {
     version: u32,
     name: PathBuf,
+    #[serde(default)]
+    home: Option<Home>,
     /// A level file's text, with a version of its own.
     level: String,
 }
@@ -32,8 +39,8 @@ struct Saved {
 #[derive(Resource)]
 pub(super) struct Autosave {
     slot: Slot,
-    /// The open draft as it was last offered to the store, and whether the store took it.
-    last: Option<(Level, bool)>,
+    /// The revision that was last offered to the store, and whether the store took it.
+    last: Option<(u64, bool)>,
     /// Whether the store has been asked for a draft from before.
     has_looked: bool,
 }
@@ -44,7 +51,7 @@ impl Autosave {
     }
 
     pub fn holds(&self, draft: &Draft) -> bool {
-        self.last.as_ref().is_some_and(|(level, is_stored)| *is_stored && *level == draft.level)
+        self.last == Some((draft.revision(), true))
     }
 
     /// A draft that is stored and is not the open one.
@@ -54,24 +61,31 @@ impl Autosave {
         }
         let Some(saved) = self.slot.load(VERSION, |saved: &Saved| saved.version)? else { return Ok(None) };
         let document = Document { name: "draft.ron".to_owned(), text: saved.level };
-        let level = Source::holding(document).read_draft().map_err(|_| self.slot.set_aside())?;
-        self.last = Some((level.clone(), true));
-        Ok(Some(Draft::recovered(level, saved.name)))
+        let mut draft = Draft::open(Some(&Source::holding(document))).map_err(|_| self.slot.set_aside())?.unsaved();
+        (draft.home, draft.suggested) = (saved.home, saved.name);
+        self.last = Some((draft.revision(), true));
+        Ok(Some(draft))
     }
 
     /// Stores the draft if it has changed. Of a run of failures, only the first is told.
     pub fn keep(&mut self, draft: &Draft) -> Result<(), String> {
-        if draft.home.is_some() {
+        if !draft.has_unsaved_changes() {
             self.discard();
+        }
+        if !draft.has_unsaved_changes() || self.last.is_some_and(|last| last.0 == draft.revision()) {
             return Ok(());
         }
-        if self.last.as_ref().map_or(!draft.has_unsaved_changes(), |last| last.0 == draft.level) {
-            return Ok(());
-        }
-        let text =
-            Tidy::new(VERSION).field("name", &draft.suggested.to_string_lossy()).field("level", &draft.level.to_ron());
+        // The editor may next be started in another folder.
+        let home = draft.home.clone().and_then(|mut home| {
+            home.path = std::path::absolute(&home.path).ok().filter(|path| path.to_str().is_some())?;
+            Some(home)
+        });
+        let text = Tidy::new(VERSION)
+            .field("name", &draft.suggested.to_string_lossy())
+            .optional("home", home)
+            .field("level", &draft.text());
         let saved = self.slot.save(&text.finish());
-        let was_told = matches!(self.last.replace((draft.level.clone(), saved.is_ok())), Some((_, false)));
+        let was_told = matches!(self.last.replace((draft.revision(), saved.is_ok())), Some((_, false)));
         if was_told { Ok(()) } else { saved }
     }
 
@@ -95,14 +109,19 @@ fn recover(
     mut draft: ResMut<Draft>,
     mut asking: ResMut<Asking>,
 ) {
-    match if draft.home.is_none() { autosave.recover() } else { Ok(None) } {
+    match autosave.recover() {
         Ok(None) => {}
         Ok(Some(recovered)) => {
+            let file = |draft: &Draft| std::path::absolute(&draft.home.as_ref()?.path).ok();
             let wanted = std::mem::replace(&mut *draft, recovered);
-            if !wanted.is_blank() {
-                asking.whether_to_open(wanted);
+            if file(&wanted).is_some() && file(&wanted) == file(&draft) {
+                // Undo then goes back to the file as it is.
+                let recovered = std::mem::replace(&mut *draft, wanted);
+                draft.take_in(recovered);
+            } else if !wanted.is_blank() {
+                asking.0 = Some(Question::Discard(Departure::Open(Box::new(wanted))));
             }
-            commands.trigger(Notice::plain("Your draft is as you left it"));
+            commands.trigger(Notice::plain("Your unsaved work is as you left it"));
         }
         Err(trouble) => commands.trigger(Notice::bad(trouble)),
     }

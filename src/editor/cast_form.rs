@@ -8,7 +8,7 @@ use super::{
     things::{self, Handle, Kind},
 };
 use crate::{
-    level::{Convoy, Cycle, Event, Gate, Level, Occurrence, Patrol, Trigger, limits},
+    level::{Convoy, Cycle, Event, Gate, Level, MAX_PLAYED_SIDE, Occurrence, Patrol, Trigger, limits},
     nav::{Cell, Portal},
 };
 
@@ -26,6 +26,13 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>
             Kind::Portal => level.portals.get_mut(index).map(|thing| portal(ui, thing)),
             Kind::Event => level.events.get_mut(index).map(|thing| event(ui, thing, &names, convoys)),
         };
+        let own = things::handles(level).filter(|(other, _)| (other.kind, other.index) == (kind, index));
+        for (_, cell) in own {
+            ui.horizontal(|ui| {
+                [("x", &mut cell.x), ("y", &mut cell.y)]
+                    .map(|(name, at)| number(ui, name, at, 0..=MAX_PLAYED_SIDE as i32 - 1))
+            });
+        }
         if is_there.is_none() || ui.button("Remove (Delete)").clicked() {
             things::remove(level, handle);
             *selected = None;

@@ -1,100 +1,208 @@
-//! The level being edited, and its history.
+//! The document being edited. Its text is the truth, and a step of its history is one splice of that.
 
-use std::{collections::VecDeque, path::PathBuf};
+use std::{
+    hash::{DefaultHasher, Hasher},
+    path::PathBuf,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
+};
 
 use bevy::prelude::*;
 
 use super::file::Home;
 use crate::{
-    level::{Convoy, Document, Level, Map, Report, Source},
+    level::{Convoy, Document, Form, Level, Map, Report, Source, patched},
     nav::Cell,
 };
 
-/// Undo keeps as many steps as fit in this many cells, and never fewer than 32.
-const HISTORY_CELLS: usize = 32 << 20;
+/// Undo keeps the steps that fit in this many bytes.
+const HISTORY_BYTES: usize = 64 << 20;
 
 #[derive(Resource)]
 pub(crate) struct Draft {
-    pub(super) level: Level,
-    /// The level after the last finished change. A stroke or a drag is one change.
-    settled: Level,
-    past: VecDeque<Level>,
-    future: Vec<Level>,
-    /// As it was last saved or opened.
-    saved: Level,
+    text: String,
+    /// What the text says or, while `is_ahead`, will say once a stroke or a field is finished.
+    level: Level,
+    is_ahead: bool,
+    /// No two states of any drafts have the same, so what is derived from one need only remember this.
+    revision: u64,
+    past: Vec<Splice>,
+    future: Vec<Splice>,
+    /// The digests of the text now, and as it was last saved or opened.
+    digest: u64,
+    saved: Option<u64>,
     pub(super) home: Option<Home>,
     /// What to offer as a name when saving under a new one.
     pub(super) suggested: PathBuf,
 }
 
+struct Splice {
+    at: usize,
+    /// How many bytes it takes out.
+    length: usize,
+    text: String,
+}
+
+impl Splice {
+    fn between(old: &str, new: &str) -> Self {
+        let same = |(a, b): &(u8, u8)| a == b;
+        let at = old.floor_char_boundary(old.bytes().zip(new.bytes()).take_while(same).count());
+        let tail = old[at..].bytes().rev().zip(new[at..].bytes().rev()).take_while(same).count();
+        let length = old.ceil_char_boundary(old.len() - tail) - at;
+        Self { at, length, text: new[at..new.len() - (old.len() - at - length)].to_owned() }
+    }
+
+    /// Returns the splice that undoes it.
+    fn apply(self, text: &mut String) -> Self {
+        let undo = Self { at: self.at, length: self.text.len(), text: text[self.at..][..self.length].to_owned() };
+        text.replace_range(self.at..self.at + self.length, &self.text);
+        undo
+    }
+}
+
+pub(super) fn digest(text: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(text.as_bytes());
+    hasher.finish()
+}
+
+fn next_revision() -> u64 {
+    static ISSUED: AtomicU64 = AtomicU64::new(1);
+    ISSUED.fetch_add(1, Relaxed)
+}
+
 impl Draft {
     /// Starts from a level of any form. A `.ron` file that is not there yet starts a new level.
     pub fn open(source: Option<&Source>) -> Result<Self, Report> {
-        let Some(source) = source else { return Ok(Self::of(meadow(), None, "my-level.ron".into())) };
-        let ron_file = source
-            .file()
-            .filter(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")));
-        let Some(path) = ron_file else {
-            return Ok(Self::of(source.read_draft()?, None, source.path.with_extension("ron")));
-        };
-        let text = path.exists().then(|| Document::read(path)).transpose()?.map(|document| document.text);
-        let level = if text.is_some() { source.read_draft()? } else { meadow() };
-        Ok(Self::of(level, Some(Home::new(path.to_owned(), text)), path.to_owned()))
+        let Some(source) = source else { return Ok(Self::of(meadow(), "my-level.ron".into())) };
+        let file = source.file().filter(|path| Form::of(path).is_ok_and(|form| form == Form::Ron));
+        if let Some(path) = file.filter(|path| !path.exists()) {
+            return Ok(Self { home: Some(Home::new(path.to_owned(), None)), ..Self::of(meadow(), path.to_owned()) });
+        }
+        let (level, (document, form)) = (source.read_draft()?, source.document()?);
+        if form != Form::Ron {
+            return Ok(Self::of(level, source.path.with_extension("ron")));
+        }
+        let home = file.map(|path| Home::new(path.to_owned(), Some(digest(&document.text))));
+        let suggested = file.map_or_else(|| source.path.with_extension("ron"), PathBuf::from);
+        Ok(Self { home, ..Self::written(patched(&document.text, &level), level, suggested) })
     }
 
-    pub(super) fn of(level: Level, home: Option<Home>, suggested: PathBuf) -> Self {
+    pub(super) fn of(level: Level, suggested: PathBuf) -> Self {
+        Self::written(level.to_ron(), level, suggested)
+    }
+
+    pub(super) fn written(text: String, level: Level, suggested: PathBuf) -> Self {
+        let (digest, past, future) = (digest(&text), Vec::new(), Vec::new());
         Self {
-            settled: level.clone(),
-            saved: level.clone(),
+            text,
             level,
-            past: VecDeque::new(),
-            future: Vec::new(),
-            home,
+            is_ahead: false,
+            revision: next_revision(),
+            past,
+            future,
+            digest,
+            saved: Some(digest),
+            home: None,
             suggested,
         }
     }
 
-    /// One that was never saved.
-    pub(super) fn recovered(level: Level, suggested: PathBuf) -> Self {
-        Self { saved: Level::new("", Map::filled(0, 0, '.')), ..Self::of(level, None, suggested) }
+    /// The same, as work that is in no file yet.
+    pub(super) fn unsaved(self) -> Self {
+        Self { saved: None, ..self }
+    }
+
+    pub(super) fn level(&self) -> &Level {
+        &self.level
+    }
+
+    pub(super) fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// With any change that is still being made.
+    pub(super) fn text(&self) -> String {
+        if self.is_ahead { patched(&self.text, &self.level) } else { self.text.clone() }
     }
 
     pub(super) fn is_blank(&self) -> bool {
-        self.level == meadow()
+        self.home.is_none() && self.level == meadow()
     }
 
-    /// Makes the changes since the last call one step of the history.
-    pub(super) fn settle(&mut self) {
-        if self.level != self.settled {
-            self.past.push_back(std::mem::replace(&mut self.settled, self.level.clone()));
-            self.future.clear();
-            let cells = (self.level.map.width() * self.level.map.height()) as usize;
-            self.past.drain(..self.past.len().saturating_sub((HISTORY_CELLS / cells).clamp(32, 1000)));
+    /// The level, to change. What is done to it until [`Self::settle`] is one step.
+    pub(super) fn edit(&mut self) -> &mut Level {
+        (self.is_ahead, self.revision) = (true, next_revision());
+        &mut self.level
+    }
+
+    /// A copy of all but the map.
+    pub(super) fn fields(&mut self) -> Level {
+        let map = std::mem::take(&mut self.level.map);
+        let fields = self.level.clone();
+        self.level.map = map;
+        fields
+    }
+
+    /// Takes such a copy back, if it has been changed.
+    pub(super) fn set_fields(&mut self, fields: Level) {
+        if fields != self.fields() {
+            let level = self.edit();
+            *level = Level { map: std::mem::take(&mut level.map), ..fields };
         }
+    }
+
+    pub(super) fn settle(&mut self) {
+        if self.is_ahead {
+            let text = self.text();
+            self.is_ahead = false;
+            self.commit(&text);
+        }
+    }
+
+    fn commit(&mut self, text: &str) {
+        if text != self.text {
+            self.past.push(Splice::between(&self.text, text).apply(&mut self.text));
+            self.future.clear();
+            self.digest = digest(text);
+            while self.past.iter().map(|step| step.text.len()).sum::<usize>() > HISTORY_BYTES {
+                self.past.remove(0);
+            }
+        }
+    }
+
+    /// Becomes another draft's text, as a step that can be undone.
+    pub(super) fn take_in(&mut self, other: Self) {
+        self.settle();
+        self.commit(&other.text);
+        (self.level, self.revision, self.saved, self.home) = (other.level, other.revision, other.saved, other.home);
     }
 
     pub(super) fn undo(&mut self) {
         self.settle();
-        if let Some(earlier) = self.past.pop_back() {
-            self.settled = earlier.clone();
-            self.future.push(std::mem::replace(&mut self.level, earlier));
-        }
+        self.future.extend(self.past.pop().map(|step| step.apply(&mut self.text)));
+        self.derive();
     }
 
     pub(super) fn redo(&mut self) {
         self.settle();
-        if let Some(later) = self.future.pop() {
-            self.settled = later.clone();
-            self.past.push_back(std::mem::replace(&mut self.level, later));
+        self.past.extend(self.future.pop().map(|step| step.apply(&mut self.text)));
+        self.derive();
+    }
+
+    fn derive(&mut self) {
+        (self.digest, self.revision) = (digest(&self.text), next_revision());
+        if let Ok(level) = (Document { name: String::new(), text: self.text.clone() }).parse(Form::Ron) {
+            self.level = level;
         }
     }
 
     pub(super) fn has_unsaved_changes(&self) -> bool {
-        self.level != self.saved
+        self.is_ahead || self.saved != Some(self.digest)
     }
 
     pub(super) fn mark_saved(&mut self) {
-        self.saved = self.level.clone();
+        self.settle();
+        (self.saved, self.revision) = (Some(self.digest), next_revision());
     }
 }
 

@@ -1,47 +1,29 @@
-//! The bar along the top: saving, opening, sharing, testing and leaving, and the questions that they ask.
+//! The bar along the top: saving, opening, sharing, testing and leaving.
 
-use std::{path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use bevy::{ecs::system::SystemParam, prelude::*, window::WindowCloseRequested};
 use bevy_egui::egui::{self, Key, Modifiers};
 
-use super::{Draft, autosave::Autosave, file::Home};
+use super::{
+    Draft,
+    autosave::Autosave,
+    clipboard::clip_in,
+    file::Home,
+    file_dialog::FileDialog,
+    import::Import,
+    questions::{Asking, Departure, Question},
+    tools::Toolbox,
+};
 use crate::{
     level::Source,
     platform::TRANSFERS,
     rules::Stamped,
-    view::{Action, Menu, Mode, Notice, Offer, Screen, Session, Viewport, share},
+    view::{Action, Menu, Mode, Notice, Offer, Pointer, Screen, Session, Viewport, share},
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Asking>().add_observer(take_offer).add_systems(Update, close_window);
-}
-
-#[derive(Resource, Default)]
-pub(super) struct Asking(Option<Question>);
-
-impl Asking {
-    pub fn is_idle(&self) -> bool {
-        self.0.is_none()
-    }
-
-    pub fn whether_to_open(&mut self, other: Draft) {
-        self.0 = Some(Question::Discard(Departure::Open(Box::new(other))));
-    }
-}
-
-enum Question {
-    SaveAs(String),
-    Open(String),
-    Overwrite(Home),
-    Discard(Departure),
-}
-
-/// Something that puts an end to the draft.
-enum Departure {
-    Open(Box<Draft>),
-    Title,
-    Quit,
 }
 
 /// Closing the window quits, unless that would lose a draft, which may be out on a test.
@@ -62,17 +44,27 @@ fn close_window(
     }
 }
 
-fn take_offer(offer: On<Offer>, mut file_bar: FileBar, draft: Option<ResMut<Draft>>, screen: Res<State<Screen>>) {
-    if let Some(mut draft) = draft.filter(|_| *screen == Screen::Editor) {
-        file_bar.open(&mut draft, Some(&offer.source));
+fn take_offer(
+    offer: On<Offer>,
+    mut file_bar: FileBar,
+    (draft, mut toolbox): (Option<ResMut<Draft>>, ResMut<Toolbox>),
+    (screen, pointer): (Res<State<Screen>>, Res<Pointer>),
+) {
+    match (draft.filter(|_| *screen == Screen::Editor), clip_in(&offer.source)) {
+        (Some(mut draft), Some(clip)) => toolbox.paste(&mut draft, clip, pointer.cell()),
+        (Some(mut draft), None) => file_bar.open(&mut draft, Some(&offer.source)),
+        (None, _) if *screen != Screen::Lab && file_bar.import(&offer.source) => {
+            file_bar.commands.trigger(Action::Go(Screen::Editor, Menu::None));
+        }
+        (None, _) => {}
     }
 }
 
 #[derive(SystemParam)]
 pub(super) struct FileBar<'w, 's> {
     commands: Commands<'w, 's>,
-    asking: ResMut<'w, Asking>,
-    autosave: ResMut<'w, Autosave>,
+    pub asking: ResMut<'w, Asking>,
+    pub autosave: ResMut<'w, Autosave>,
 }
 
 impl FileBar<'_, '_> {
@@ -94,7 +86,7 @@ impl FileBar<'_, '_> {
             if chosen(ui, "Open", Modifiers::COMMAND, Key::O) {
                 match TRANSFERS {
                     Some(transfers) => (transfers.pick)(),
-                    None => self.asking.0 = Some(Question::Open(String::new())),
+                    None => self.asking.0 = Some(Question::Open(FileDialog::at(&draft.suggested, false))),
                 }
             }
             if chosen(ui, if TRANSFERS.is_some() { "Download" } else { "Save" }, Modifiers::COMMAND, Key::S) {
@@ -106,7 +98,7 @@ impl FileBar<'_, '_> {
             if ui.button("Share").on_hover_text("Copy a link that holds this level").clicked()
                 && self.is_playable(draft)
             {
-                self.commands.trigger(share(&draft.level, None));
+                self.commands.trigger(share(draft.level(), None));
             }
             ui.separator();
             if chosen(ui, "Undo", Modifiers::COMMAND, Key::Z) {
@@ -135,84 +127,50 @@ impl FileBar<'_, '_> {
         }
     }
 
-    fn ask(&mut self, ui: &mut egui::Ui, draft: &mut Draft, mut question: Question) {
-        let (words, yes) = match &question {
-            Question::SaveAs(_) => ("Save the level as:".to_owned(), "Save"),
-            Question::Open(_) => ("Open a file, or a built-in level by its name:".to_owned(), "Open"),
-            Question::Overwrite(home) => (
-                format!("{} has changed on disk, or is another level.", home.path.display()),
-                "Replace it, and keep a copy",
-            ),
-            Question::Discard(_) => (format!("{:.60} has unsaved changes.", draft.level.name), "Discard them"),
-        };
-        ui.label(words);
-        let mut entered = false;
-        if let Question::SaveAs(path) | Question::Open(path) = &mut question {
-            entered = ui.input(|input| input.key_pressed(Key::Enter));
-            ui.add(egui::TextEdit::singleline(path).desired_width(420.0)).request_focus();
-        }
-        let buttons = |ui: &mut egui::Ui| {
-            let save_first = matches!(question, Question::Discard(_)) && ui.button("Save first").clicked();
-            let is_leaving = matches!(question, Question::Discard(Departure::Title | Departure::Quit));
-            let shelved = is_leaving && self.autosave.holds(draft) && ui.button("Keep for later").clicked();
-            (save_first, shelved, ui.button(yes).clicked() || entered, ui.button("Cancel").clicked())
-        };
-        let (save_first, shelved, agreed, cancelled) = ui.horizontal(buttons).inner;
-        match question {
-            Question::Discard(departure) if save_first => {
-                self.save_or_ask_where(draft, draft.home.clone());
-                if !draft.has_unsaved_changes() {
-                    self.go(draft, departure);
-                }
-            }
-            Question::Discard(departure) if shelved => {
-                self.autosave.shelve();
-                self.go(draft, departure);
-            }
-            Question::SaveAs(path) if agreed => {
-                let path = PathBuf::from(path.trim());
-                let is_ron = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron"));
-                let path = if is_ron { path } else { path.with_added_extension("ron") };
-                self.save_if_safe(
-                    draft,
-                    draft.home.clone().filter(|home| home.path == path).unwrap_or(Home::new(path, None)),
-                );
-            }
-            Question::Open(path) if agreed => self.open(draft, Some(&Source::new(path.trim()))),
-            Question::Overwrite(home) if agreed => self.save(draft, home),
-            Question::Discard(departure) if agreed => self.go(draft, departure),
-            _ => self.asking.0 = (!cancelled).then_some(question),
-        }
-    }
-
-    fn save_or_ask_where(&mut self, draft: &mut Draft, home: Option<Home>) {
+    pub fn save_or_ask_where(&mut self, draft: &mut Draft, home: Option<Home>) {
         match (home, TRANSFERS) {
             (Some(home), _) => self.save_if_safe(draft, home),
             (None, Some(transfers)) => {
-                (transfers.download)(&draft.suggested.to_string_lossy(), &draft.level.to_ron());
+                (transfers.download)(&draft.suggested.to_string_lossy(), &draft.text());
                 draft.mark_saved();
             }
-            (None, None) => self.asking.0 = Some(Question::SaveAs(draft.suggested.display().to_string())),
+            (None, None) => self.asking.0 = Some(Question::SaveAs(FileDialog::at(&draft.suggested, true))),
         }
     }
 
-    fn save_if_safe(&mut self, draft: &mut Draft, home: Home) {
+    pub fn save_if_safe(&mut self, draft: &mut Draft, home: Home) {
         if home.has_changed() { self.asking.0 = Some(Question::Overwrite(home)) } else { self.save(draft, home) }
     }
 
-    fn save(&mut self, draft: &mut Draft, home: Home) {
-        let failed = |error| Notice::bad(format!("{} could not be saved: {error}", home.path.display()));
-        self.commands.trigger(draft.save(home.clone()).map_or_else(failed, Notice::plain));
+    pub fn save(&mut self, draft: &mut Draft, home: Home) {
+        let place = home.path.display().to_string();
+        self.commands.trigger(match draft.save(home.path) {
+            Ok(()) => Notice::plain(format!("Saved {place}")),
+            Err(error) => Notice::bad(format!("{place} could not be saved: {error}")),
+        });
     }
 
-    fn open(&mut self, draft: &mut Draft, source: Option<&Source>) {
+    /// Returns whether the source is a map of layers, and so has been dealt with.
+    fn import(&mut self, source: &Source) -> bool {
+        match Import::of(source) {
+            Some(Ok(import)) => self.asking.0 = Some(Question::Import(Box::new(import))),
+            Some(Err(report)) => self.commands.trigger(Notice::of(&report)),
+            None => return false,
+        }
+        true
+    }
+
+    pub fn open(&mut self, draft: &mut Draft, source: Option<&Source>) {
+        if source.is_some_and(|source| self.import(source)) {
+            return;
+        }
         match Draft::open(source) {
             Ok(opened) => self.depart(draft, Departure::Open(Box::new(opened))),
             Err(report) => self.commands.trigger(Notice::of(&report)),
         }
     }
 
-    fn depart(&mut self, draft: &mut Draft, departure: Departure) {
+    pub fn depart(&mut self, draft: &mut Draft, departure: Departure) {
         if draft.has_unsaved_changes() {
             self.asking.0 = Some(Question::Discard(departure));
         } else {
@@ -220,7 +178,7 @@ impl FileBar<'_, '_> {
         }
     }
 
-    fn go(&mut self, draft: &mut Draft, departure: Departure) {
+    pub fn go(&mut self, draft: &mut Draft, departure: Departure) {
         self.autosave.discard();
         match departure {
             Departure::Open(opened) => {
@@ -240,7 +198,7 @@ impl FileBar<'_, '_> {
 
     /// Says why not, if it is not.
     fn is_playable(&mut self, draft: &Draft) -> bool {
-        let errors = draft.level.errors();
+        let errors = draft.level().errors();
         if let Some(problem) = errors.first() {
             self.commands.trigger(Notice::bad(format!("It cannot be played yet: {}", problem.message.text)));
         }
@@ -251,7 +209,7 @@ impl FileBar<'_, '_> {
     pub fn test(&mut self, draft: &Draft, plan: Option<Vec<Stamped>>) {
         // A saved draft is played from its file, so that changes made by hand reload.
         let home = draft.home.as_ref().filter(|home| !draft.has_unsaved_changes() && home.path.exists());
-        let (source, level) = (home.map(|home| Source::new(&home.path)), Arc::new(draft.level.clone()));
+        let (source, level) = (home.map(|home| Source::new(&home.path)), Arc::new(draft.level().clone()));
         self.commands.queue(|world: &mut World| {
             let plan = plan.unwrap_or_else(|| world.resource::<Session>().shelved.clone());
             Session::open(world, source, Mode::Testing, level, plan);
@@ -259,6 +217,6 @@ impl FileBar<'_, '_> {
     }
 }
 
-fn is_press(event: &egui::Event, wanted: Modifiers, wanted_key: Key) -> bool {
+pub(super) fn is_press(event: &egui::Event, wanted: Modifiers, wanted_key: Key) -> bool {
     matches!(event, egui::Event::Key { key, pressed: true, modifiers, .. } if *key == wanted_key && modifiers.matches_exact(wanted))
 }

@@ -4,10 +4,14 @@ use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{self, Ui, emath::Numeric};
 
-use super::{kinds_form, paint};
+use super::{
+    Draft,
+    area::{Area, reframe},
+    kinds_form,
+};
 use crate::{
-    level::{Goal, Level, Look, MAX_PLAYED_SIDE, Stock, Terrain, limits},
-    nav::{Ground, Movement},
+    level::{Crowd, Goal, Level, Look, MAX_PLAYED_SIDE, Stock, Terrain, Tuning, limits},
+    nav::{Cell, Ground, Movement},
 };
 
 pub(super) fn number<T: Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) {
@@ -33,7 +37,6 @@ pub(super) fn level(ui: &mut Ui, level: &mut Level) {
     ui.add(egui::TextEdit::singleline(&mut level.name).hint_text("Name"));
     ui.add(egui::TextEdit::multiline(&mut level.hint).hint_text("A line of teaching").desired_rows(2));
     ui.add(egui::TextEdit::multiline(&mut level.idea).hint_text("The idea, for a player who asks").desired_rows(1));
-    size(ui, level);
     ui.horizontal(|ui| {
         ui.radio_value(&mut level.movement, Movement::Eight, "8 directions");
         ui.radio_value(&mut level.movement, Movement::Four, "4");
@@ -59,22 +62,52 @@ pub(super) fn level(ui: &mut Ui, level: &mut Level) {
     );
     ui.collapsing("Ground of your own", |ui| terrain(ui, level));
     ui.collapsing("Kinds of walker", |ui| kinds_form::show(ui, level));
+    ui.collapsing("Tuning", |ui| tuning(ui, &mut level.tuning));
+    optional(ui, "A crowd", &mut level.crowd, Crowd::default(), |ui, crowd| {
+        number(ui, "agents", &mut crowd.agents, limits::AGENTS);
+        number(ui, "shared goals", &mut crowd.shared_goals, 0..=1000);
+        number(ui, "speed", &mut crowd.speed, limits::SPEEDS);
+        number(ui, "seed", &mut crowd.seed, 0..=u64::MAX);
+        ui.checkbox(&mut crowd.rocks, "Falling rocks");
+    });
 }
 
-/// The size changes on a click, so that typing 100 does not crop the map to 1 on the way.
-fn size(ui: &mut Ui, level: &mut Level) {
-    let present = [level.map.width(), level.map.height()];
-    let id = ui.id().with(present);
-    let mut wanted = ui.data(|data| data.get_temp(id)).unwrap_or(present);
-    ui.horizontal(|ui| {
-        number(ui, "×", &mut wanted[0], 1..=MAX_PLAYED_SIDE);
-        number(ui, "", &mut wanted[1], 1..=MAX_PLAYED_SIDE);
-        if ui.add_enabled(wanted != present, egui::Button::new("Resize")).clicked() {
-            paint::resize(&mut level.map, wanted[0], wanted[1]);
-            wanted = present;
+fn tuning(ui: &mut Ui, tuning: &mut Tuning) {
+    number(ui, "escorts' pace", &mut tuning.escort_pace, limits::SPEEDS);
+    number(ui, "pace of a chase", &mut tuning.chase_pace, limits::SPEEDS);
+    number(ui, "captain's speed", &mut tuning.captain_speed, limits::SPEEDS);
+    number(ui, "captain's strength", &mut tuning.captain_strength, 0..=99);
+    number(ui, "guards' reach", &mut tuning.guard_reach, limits::DISTANCES);
+    number(ui, "stones' reach", &mut tuning.stone_reach, limits::DISTANCES);
+    number(ui, "seconds to rob", &mut tuning.robbery, limits::TIMES);
+    number(ui, "seconds of patience", &mut tuning.patience, limits::TIMES);
+    number(ui, "seconds lying low", &mut tuning.lie_low, limits::TIMES);
+    number(ui, "seconds to break", &mut tuning.breaking, limits::TIMES);
+}
+
+/// The size changes on a click, so that nothing is cropped while a number is being typed.
+pub(super) fn size(ui: &mut Ui, draft: &mut Draft) {
+    let (width, height, most) =
+        (draft.level().map.width() as i32, draft.level().map.height() as i32, MAX_PLAYED_SIDE as i32);
+    egui::CollapsingHeader::new(format!("Size: {width} × {height}")).id_salt("size").show(ui, |ui| {
+        let mut added: [i32; 4] = ui.data(|data| data.get_temp(ui.id())).unwrap_or_default();
+        ui.weak("Add this many, or crop below zero:");
+        for (side, count) in ["on the left", "at the top", "on the right", "at the bottom"].into_iter().zip(&mut added)
+        {
+            number(ui, side, count, -most..=most);
         }
+        let [left, top, right, bottom] = added;
+        let sides = [width + left + right, height + top + bottom];
+        let button = egui::Button::new(format!("Resize to {} × {}", sides[0], sides[1]));
+        if ui.add_enabled(added != [0; 4] && sides.iter().all(|side| (1..=most).contains(side)), button).clicked() {
+            reframe(
+                draft.edit(),
+                Area::between(Cell::new(-left, -top), Cell::new(width - 1 + right, height - 1 + bottom)),
+            );
+            added = [0; 4];
+        }
+        ui.data_mut(|data| data.insert_temp(ui.id(), added));
     });
-    ui.data_mut(|data| data.insert_temp(id, wanted));
 }
 
 fn terrain(ui: &mut Ui, level: &mut Level) {
@@ -96,9 +129,17 @@ fn terrain(ui: &mut Ui, level: &mut Level) {
         ui.checkbox(&mut terrain.stony, "Too stony to build on");
     }
     let legend = level.legend();
-    if let Some(unused) = ('a'..='z').find(|&symbol| legend.get(symbol).is_none())
-        && ui.button("Add a ground").clicked()
-    {
-        level.terrain.insert(unused, Terrain { cost: 1.5, look: Some(Look::Wheat), stony: false });
-    }
+    let unused =
+        ('a'..='z').filter(|&symbol| legend.get(symbol).is_none()).map(|symbol| (symbol, 1.5, Some(Look::Wheat)));
+    let built_in = legend.iter().filter(|tile| tile.0 != '#' && !level.terrain.contains_key(&tile.0));
+    let built_in =
+        built_in.map(|(symbol, tile)| (symbol, (tile.ground.cost().unwrap_or(1.0) * 1e3).round() / 1e3, None));
+    let choices: Vec<_> = unused.take(3).chain(built_in).collect();
+    ui.menu_button("Add or reprice a symbol", |ui| {
+        for (symbol, cost, look) in choices {
+            if ui.button(format!("{symbol}  {}", legend.get(symbol).map_or("new", |tile| tile.look.name()))).clicked() {
+                level.terrain.insert(symbol, Terrain { cost, look, stony: false });
+            }
+        }
+    });
 }

@@ -4,7 +4,11 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Draft, autosave::Autosave, draft::meadow};
+use super::{
+    Draft,
+    autosave::Autosave,
+    draft::{digest, meadow},
+};
 use crate::{
     level::{Level, Problem, Severity},
     plugin::replan,
@@ -26,8 +30,8 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(super) struct Mirror {
-    /// The draft as it was last shown.
-    shown: Option<Level>,
+    /// The revision that is shown, and a digest of all of it but the ground.
+    shown: Option<(u64, u64)>,
     pub problems: Vec<Problem>,
     /// When to look for warnings.
     due: Option<f32>,
@@ -39,13 +43,13 @@ fn take_up_draft(world: &mut World) {
     let session = world.resource::<Session>();
     let source = match world.get_resource::<Draft>() {
         Some(draft) if draft.has_unsaved_changes() || session.source.is_none() => return,
-        Some(Draft { home: Some(home), .. }) if session.mode == Mode::Testing && !home.has_changed() => return,
+        Some(draft) if draft.home.is_some() && session.mode == Mode::Testing => return,
         _ => session.source.clone(),
     };
     let draft = Draft::open(source.as_ref()).unwrap_or_else(|report| {
         world.trigger(Notice::bad(format!("{report}\nThis is the last good version.")));
         let level = world.get_resource::<Run>().map_or_else(meadow, |run| Level::clone(&run.level));
-        Draft::of(level, None, source.as_ref().map(|source| source.path.clone()).unwrap_or_default())
+        Draft::of(level, source.as_ref().map(|source| source.path.clone()).unwrap_or_default())
     });
     world.resource_mut::<Viewport>().fits |= source.is_none();
     world.resource_mut::<Autosave>().discard();
@@ -55,28 +59,27 @@ fn take_up_draft(world: &mut World) {
 fn reflect(world: &mut World) {
     let now = world.resource::<Time<Real>>().elapsed_secs();
     world.resource_scope(|world, mut mirror: Mut<Mirror>| {
-        let draft = &world.resource::<Draft>().level;
-        if mirror.shown.as_ref() == Some(draft) {
+        let mut draft = world.resource_mut::<Draft>();
+        if mirror.shown.is_some_and(|shown| shown.0 == draft.revision()) {
             if mirror.due.take_if(|due| now >= *due).is_some() {
-                mirror.problems = draft.warnings();
+                mirror.problems = draft.level().warnings();
             }
             return;
         }
-        let draft = draft.clone();
-        mirror.problems = draft.errors();
-        let is_small = draft.map.width() * draft.map.height() <= PROMPT_CELLS;
+        let (width, height) = (draft.level().map.width(), draft.level().map.height());
+        let (outline, is_small) =
+            (digest(&format!("{width} {height} {:?}", draft.fields())), width * height <= PROMPT_CELLS);
+        mirror.problems = draft.level().errors();
         mirror.due = mirror.problems.is_empty().then_some(if is_small { now } else { now + PAUSE });
 
-        let level = Arc::new(showable(draft.clone()));
-        let size = |level: &Level| (level.map.width(), level.map.height());
-        let is_repainting = |old: Level| size(&old) == size(&draft) && Level { map: draft.map.clone(), ..old } == draft;
-        if !is_small && mirror.shown.take().is_some_and(is_repainting) {
+        let level = Arc::new(showable(draft.level().clone()));
+        let earlier = mirror.shown.replace((draft.revision(), outline));
+        if !is_small && earlier.is_some_and(|shown| shown.1 == outline) {
             repaint(world, &level);
             replan(world);
         } else {
             begin(world, level, Vec::new());
         }
-        mirror.shown = Some(draft);
     });
 }
 

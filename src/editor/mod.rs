@@ -1,15 +1,20 @@
 //! The level editor. It shows its draft as a run that never starts, so routes are the game's own.
 
+mod area;
 mod autosave;
 mod cast_form;
+mod clipboard;
 mod draft;
 mod file;
 mod file_bar;
+mod file_dialog;
 mod forms;
+mod import;
 mod kinds_form;
 mod mirror;
 mod paint;
 mod panel;
+mod questions;
 mod solve;
 #[cfg(test)]
 mod tests;
@@ -18,8 +23,9 @@ mod tools;
 
 use bevy::prelude::*;
 
-pub(crate) use draft::Draft;
+use draft::Draft;
+pub(crate) use questions::Opening;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((autosave::plugin, mirror::plugin, tools::plugin, panel::plugin, file_bar::plugin));
+    app.add_plugins((autosave::plugin, file::plugin, mirror::plugin, tools::plugin, panel::plugin, file_bar::plugin));
 }

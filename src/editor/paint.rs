@@ -13,11 +13,3 @@ pub(super) fn fill(map: &mut Map, seed: Cell, symbol: char) {
         }
     }
 }
-
-/// Grows or crops at the right and the bottom, so that no cell changes its coordinates.
-pub(super) fn resize(map: &mut Map, width: u32, height: u32) {
-    map.rows.resize(height as usize, Vec::new());
-    for row in &mut map.rows {
-        row.resize(width as usize, '.');
-    }
-}

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, EguiTextureHandle, egui};
 
 use super::{
-    Draft, cast_form,
+    Draft, cast_form, clipboard,
     file_bar::FileBar,
     forms,
     mirror::Mirror,
@@ -13,9 +13,11 @@ use super::{
     tools::{Tool, Toolbox},
 };
 use crate::{
-    level::{Level, Severity},
+    level::Severity,
     view::{Art, Pointer, Screen, Viewport, palette, panels, sheet_rect},
 };
+
+const MOST_LISTED: usize = 100;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Solving>()
@@ -35,13 +37,16 @@ fn show(
 
     egui::Panel::top("file").show(&mut ui, |ui| file_bar.show(ui, &mut draft));
     egui::Panel::left("tools").exact_size(132.0).resizable(false).show(&mut ui, |ui| {
-        egui::ScrollArea::vertical().show(ui, |ui| tools(ui, &mut toolbox, &draft.level, sheet));
+        egui::ScrollArea::vertical().show(ui, |ui| tools(ui, &mut toolbox, &mut draft, sheet));
     });
     egui::Panel::right("forms").exact_size(210.0).resizable(false).show(&mut ui, |ui| {
         egui::ScrollArea::vertical().show(ui, |ui| {
-            cast_form::show(ui, &mut draft.level, &mut toolbox.selected);
-            forms::level(ui, &mut draft.level);
-            if let Some(plan) = solving.show(ui, &mut draft.level) {
+            let mut fields = draft.fields();
+            cast_form::show(ui, &mut fields, &mut toolbox.selected);
+            forms::level(ui, &mut fields);
+            draft.set_fields(fields);
+            forms::size(ui, &mut draft);
+            if let Some(plan) = solving.show(ui, &mut draft) {
                 file_bar.test(&draft, Some(plan));
             }
         });
@@ -60,10 +65,14 @@ fn show(
     Ok(())
 }
 
-fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, level: &Level, (sheet, sheet_size): (egui::TextureId, Vec2)) {
+fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, draft: &mut Draft, (sheet, sheet_size): (egui::TextureId, Vec2)) {
     for (tool, _, name) in Tool::KEYED {
         ui.selectable_value(&mut toolbox.tool, tool, name);
     }
+    if toolbox.tool == Tool::Area {
+        ui.horizontal_wrapped(|ui| clipboard::buttons(ui, draft, toolbox));
+    }
+    let level = draft.level();
     ui.separator();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().button_padding = egui::vec2(2.0, 2.0);
@@ -78,7 +87,7 @@ fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, level: &Level, (sheet, sheet_
             let button = ui.add(egui::Button::image(picture).selected(toolbox.symbol == symbol));
             if button.on_hover_text(format!("{symbol}  {}, {cost}", tile.look.name())).clicked() {
                 toolbox.symbol = symbol;
-                if matches!(toolbox.tool, Tool::Select | Tool::Place(_)) {
+                if matches!(toolbox.tool, Tool::Select | Tool::Area | Tool::Place(_)) {
                     toolbox.tool = Tool::Brush;
                 }
             }
@@ -97,7 +106,7 @@ fn problems(ui: &mut egui::Ui, mirror: &Mirror, viewport: &mut Viewport) {
     if mirror.problems.is_empty() {
         ui.colored_label(palette::for_egui(palette::GREEN), "No problems");
     }
-    for problem in &mirror.problems {
+    for problem in mirror.problems.iter().take(MOST_LISTED) {
         let message = &problem.message;
         let (severity, colour) =
             if message.severity == Severity::Error { ("Error", palette::CORAL) } else { ("Warning", palette::GOLD) };
@@ -108,5 +117,8 @@ fn problems(ui: &mut egui::Ui, mirror: &Mirror, viewport: &mut Viewport) {
         if let Some(cell) = problem.cell.filter(|_| line.clicked()) {
             viewport.look_at(cell.centre());
         }
+    }
+    if mirror.problems.len() > MOST_LISTED {
+        ui.label(format!("and {} more", mirror.problems.len() - MOST_LISTED));
     }
 }

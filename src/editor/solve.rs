@@ -8,8 +8,9 @@ use bevy::{
 };
 use bevy_egui::egui::{self, Ui};
 
+use super::Draft;
 use crate::{
-    level::Level,
+    level::{Goal, Level},
     platform::{self, Instant},
     rules::{Solution, Solver, Stamped, seconds},
 };
@@ -22,8 +23,8 @@ const SLICE: Duration = Duration::from_millis(100);
 
 #[derive(Resource, Default)]
 pub(super) struct Solving {
-    /// The draft as it was when the button was pressed.
-    level: Option<Level>,
+    /// The revision of the draft that this is about.
+    revision: u64,
     task: Option<(Task<Solver>, Instant)>,
     words: String,
     best: Option<Solution>,
@@ -41,9 +42,9 @@ fn work(mut solver: Solver) -> Task<Solver> {
 
 impl Solving {
     /// Returns a plan if the maker has asked to try it.
-    pub fn show(&mut self, ui: &mut Ui, level: &mut Level) -> Option<Vec<Stamped>> {
-        if self.level.as_ref().is_some_and(|solved| solved != level) {
-            *self = default();
+    pub fn show(&mut self, ui: &mut Ui, draft: &mut Draft) -> Option<Vec<Stamped>> {
+        if self.revision != draft.revision() {
+            *self = Self { revision: draft.revision(), ..default() };
         }
         self.poll();
         ui.heading("Solver");
@@ -57,24 +58,24 @@ impl Solving {
             .on_hover_text("Look for a plan that loses nothing, with the fewest pieces")
             .clicked()
         {
-            self.start(level);
+            self.start(draft.level());
         }
         ui.label(&self.words);
         let best = self.best.as_ref()?;
         for Stamped(tick, command) in &best.plan {
             ui.weak(format!("{:.1} s: {command}", seconds(*tick)));
         }
-        if let Some(goal) = level.goal.as_mut().filter(|goal| goal.par != best.pieces)
+        if let Some(goal) = draft.level().goal.filter(|goal| goal.par != best.pieces)
             && ui.button(format!("Set par to {}", best.pieces)).clicked()
         {
-            goal.par = best.pieces;
-            self.level = Some(level.clone());
+            draft.edit().goal = Some(Goal { par: best.pieces, ..goal });
+            self.revision = draft.revision();
         }
         ui.button("Play-test this plan").clicked().then(|| best.plan.clone())
     }
 
     fn start(&mut self, level: &Level) {
-        *self = Self { level: Some(level.clone()), ..default() };
+        self.best = None;
         match level.errors().is_empty().then(|| Solver::new(level, MOST_PIECES)) {
             Some(Ok(solver)) => self.task = Some((work(solver), Instant::now())),
             Some(Err(why)) => self.words = format!("Cannot solve: {why}."),

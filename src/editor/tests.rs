@@ -2,31 +2,32 @@ use std::fs;
 
 use super::{
     Draft,
+    area::{self, Area},
     autosave::Autosave,
     things::{self, Kind},
     tools::{Tool, Toolbox},
 };
 use crate::{
-    level::{Level, Map, Source},
+    level::{Document, Form, Level, Map, Source, dice::Dice},
     nav::{Cell, Portal},
     platform::Store,
 };
 
 fn blank() -> Draft {
-    Draft::of(Level::new("Blank", Map::filled(5, 3, '.')), None, "blank.ron".into())
+    Draft::of(Level::new("Blank", Map::filled(5, 3, '.')), "blank.ron".into())
 }
 
 fn stroke(draft: &mut Draft, toolbox: &mut Toolbox, tool: Tool, from: (i32, i32), to: (i32, i32)) -> String {
     toolbox.tool = tool;
-    toolbox.press(&mut draft.level, from.into());
-    toolbox.drag_to(&mut draft.level, to.into());
-    toolbox.release(&mut draft.level);
+    toolbox.press(draft, from.into());
+    toolbox.drag_to(draft, to.into());
+    toolbox.release(draft);
     draft.settle();
     picture(draft)
 }
 
 fn picture(draft: &Draft) -> String {
-    draft.level.map.rows.iter().map(String::from_iter).collect::<Vec<_>>().join("/")
+    draft.level().map.rows.iter().map(String::from_iter).collect::<Vec<_>>().join("/")
 }
 
 #[test]
@@ -49,7 +50,7 @@ fn a_gate_makes_its_own_gap_in_a_wall() {
     let (draft, toolbox) = (&mut blank(), &mut Toolbox::default());
     stroke(draft, toolbox, Tool::Brush, (2, 0), (2, 2));
     assert_eq!(stroke(draft, toolbox, Tool::Place(Kind::Gate), (2, 1), (2, 1)), "..#../...../..#..");
-    assert!(draft.level.errors().is_empty());
+    assert!(draft.level().errors().is_empty());
 }
 
 #[test]
@@ -57,33 +58,153 @@ fn things_are_placed_moved_and_removed() {
     let (draft, toolbox) = (&mut blank(), &mut Toolbox::default());
     stroke(draft, toolbox, Tool::Place(Kind::Portal), (0, 0), (4, 0));
     stroke(draft, toolbox, Tool::Select, (4, 0), (4, 2));
-    assert_eq!(draft.level.portals, [Portal::new(Cell::new(0, 0), Cell::new(4, 2))]);
+    assert_eq!(draft.level().portals, [Portal::new(Cell::new(0, 0), Cell::new(4, 2))]);
     for x in 1..4 {
         stroke(draft, toolbox, Tool::Place(Kind::Patrol), (x, 1), (x, 1));
     }
     stroke(draft, toolbox, Tool::Select, (2, 1), (2, 1));
-    things::remove(&mut draft.level, toolbox.selected.unwrap());
-    assert_eq!(draft.level.patrols[0].stops, [Cell::new(1, 1), Cell::new(3, 1)]);
+    things::remove(draft.edit(), toolbox.selected.unwrap());
+    assert_eq!(draft.level().patrols[0].stops, [Cell::new(1, 1), Cell::new(3, 1)]);
+}
+
+const BY_HAND: &str = r#"#![enable(implicit_some)]
+// Mine
+Level(
+  version: 1, name: "Gué", /* the /* inner */ name */
+  king: Some((4, 0)),   // he waits here
+  map: [
+    "..>.#", // north
+    "....." // south
+  ],
+  convoys: [
+    // the first
+    (depot: (0, 0), crates: 2),
+    (speed: 2, depot: (0,1)) // the last
+  ],
+  gates: [(name: "a", at: (1, 1), locked: true)], events: [(at: 3, what: OpenGate("a"))]
+)
+"#;
+
+fn by_hand() -> Draft {
+    Draft::open(Some(&Source::holding(Document { name: "a.ron".to_owned(), text: BY_HAND.to_owned() }))).unwrap()
 }
 
 #[test]
-fn saving_keeps_a_hand_written_file_beside_the_new_one_and_notices_other_writers() {
+fn an_edit_changes_only_its_own_text() {
+    let edits: [(fn(&mut Level), &str, &str); 6] = [
+        (|level| level.map.set(Cell::new(0, 1), '~'), r#""....." //"#, r#""~...." //"#),
+        (|level| level.convoys[1].depot.x = 2, "(0,1)", "(2,1)"),
+        (|level| level.convoys[0].escorts = 4, "crates: 2)", "crates: 2, escorts: 4)"),
+        (|level| level.gates[0].locked = false, ", locked: true", ","),
+        (|level| _ = level.convoys.remove(0), "\n    (depot: (0, 0), crates: 2),", ""),
+        (|level| level.captain = Some(Cell::new(1, 0)), "waits here", "waits here\n  captain: (1, 0),"),
+    ];
+    for (edit, old, new) in edits {
+        let mut draft = by_hand();
+        edit(draft.edit());
+        assert_eq!(draft.text(), BY_HAND.replace(old, new));
+    }
+}
+
+#[test]
+fn any_run_of_edits_keeps_the_notes_and_undone_gives_back_the_same_bytes() {
+    let tools = [Tool::Brush, Tool::Rectangle, Tool::Fill, Tool::Select, Tool::Area, Tool::Area]
+        .into_iter()
+        .chain(Kind::ALL.map(Tool::Place));
+    let tools: Vec<_> = tools.collect();
+    for seed in 0..60 {
+        let (dice, draft, toolbox) = (&mut Dice::new(seed), &mut by_hand(), &mut Toolbox::default());
+        for _ in 0..25 {
+            let [from, to] = [(); 2].map(|()| dice.cell(&draft.level().map));
+            let area = Area::between(from, to);
+            match dice.below(12) {
+                0 => area.flip(draft.edit(), dice.below(2) == 0),
+                1 => area.clear(draft.edit()),
+                2 => toolbox.paste(draft, area.copy(by_hand().level()), Some(to)),
+                3 => area::reframe(
+                    draft.edit(),
+                    Area::between(Cell::new(from.x - 2, from.y - 1), Cell::new(from.x + 3, from.y + 1)),
+                ),
+                4 => draft.edit().name.push(dice.pick(&['"', 'é', 'è', '\n', '\\']).unwrap()),
+                5 => toolbox.selected.into_iter().for_each(|handle| things::remove(draft.edit(), handle)),
+                _ => _ = stroke(draft, toolbox, dice.pick(&tools).unwrap(), from.into(), to.into()),
+            }
+            draft.settle();
+            let text = draft.text();
+            assert!(text.contains("// Mine") && text.contains("/* inner */"), "seed {seed}: {text}");
+            assert_eq!(&Document { name: String::new(), text }.parse(Form::Ron).unwrap(), draft.level());
+        }
+        let last = draft.text();
+        (0..25).for_each(|_| draft.undo());
+        assert_eq!(
+            (draft.text().as_str(), draft.level(), draft.has_unsaved_changes()),
+            (BY_HAND, by_hand().level(), false)
+        );
+        (0..25).for_each(|_| draft.redo());
+        assert_eq!(draft.text(), last);
+    }
+}
+
+#[test]
+fn an_area_is_moved_flipped_and_pasted_with_its_things() {
+    let (draft, toolbox) = (&mut by_hand(), &mut Toolbox::default());
+    stroke(draft, toolbox, Tool::Area, (0, 0), (2, 1));
+    assert_eq!(stroke(draft, toolbox, Tool::Area, (0, 0), (1, 1)), "...>#/.....");
+    let area = toolbox.area.unwrap();
+    area.flip(draft.edit(), true);
+    assert_eq!((picture(draft).as_str(), draft.level().convoys[0].depot), (".<..#/.....", Cell::new(3, 0)));
+
+    area::reframe(draft.edit(), Area::between(Cell::new(0, -2), Cell::new(4, 1)));
+    let clip = area.moved(Cell::new(0, 2)).copy(draft.level());
+    toolbox.paste(draft, clip, Some(Cell::default()));
+    let level = draft.level();
+    assert_eq!(
+        (picture(draft).as_str(), level.king, level.convoys.len()),
+        ("<..../...../.<..#/.....", Some(Cell::new(4, 2)), 4)
+    );
+    assert_eq!((level.gates[1].at, level.events[1].what.gate()), (Cell::new(1, 1), Some("a 2")));
+}
+
+#[test]
+fn saving_keeps_a_files_encoding_and_line_ends_and_notices_other_writers() {
+    let encodings: [fn(&str) -> Vec<u8>; 4] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ];
+    for encode in encodings {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.ron");
+        fs::write(&path, encode(BY_HAND)).unwrap();
+        let mut draft = Draft::open(Some(&Source::new(&path))).unwrap();
+        draft.edit().captain = Some(Cell::new(1, 0));
+        draft.save(path.clone()).unwrap();
+        assert_eq!(fs::read(&path).unwrap(), encode(&BY_HAND.replace("here", "here\n  captain: (1, 0),")));
+        assert!(!draft.home.as_ref().unwrap().has_changed() && folder.path().read_dir().unwrap().count() == 1);
+
+        fs::write(&path, BY_HAND).unwrap();
+        assert!(draft.home.as_ref().unwrap().has_changed());
+        draft.take_in(Draft::open(Some(&Source::new(&path))).unwrap());
+        assert_eq!((draft.level().captain, draft.has_unsaved_changes()), (None, false));
+        draft.undo();
+        assert!(draft.level().captain.is_some() && draft.has_unsaved_changes());
+    }
+}
+
+#[test]
+fn unsaved_work_on_a_file_comes_back_with_its_notes_and_its_file() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, by_hand) = (folder.path().join("a.ron"), "// Mine\n(version: 1, name: \"A\", map: [\"..\"])");
-    fs::write(&path, by_hand).unwrap();
-    let mut draft = Draft::open(Some(&Source::new(&path))).unwrap();
-    let save = |draft: &mut Draft| draft.save(draft.home.clone().unwrap()).unwrap();
-
-    assert!(save(&mut draft).ends_with("a.ron.orig"));
-    assert_eq!(fs::read_to_string(path.with_added_extension("orig")).unwrap(), by_hand);
-    draft.level.name = "B".to_owned();
-    assert!(save(&mut draft).ends_with("a.ron"));
-    assert_eq!(Source::new(&path).read().unwrap(), draft.level);
-
-    assert!(!draft.home.as_ref().unwrap().has_changed());
-    fs::write(&path, blank().level.to_ron()).unwrap();
-    assert!(draft.home.as_ref().unwrap().has_changed());
-    assert!(save(&mut draft).ends_with("a.ron.orig2"));
+    let (path, restart) = (folder.path().join("a.ron"), || Autosave::new(Ok(Store(folder.path().to_owned()))));
+    fs::write(&path, BY_HAND).unwrap();
+    let (mut draft, mut autosave) = (Draft::open(Some(&Source::new(&path))).unwrap(), restart());
+    draft.edit().name.push('!');
+    autosave.keep(&draft).unwrap();
+    let recovered = restart().recover().unwrap().unwrap();
+    assert_eq!((recovered.text(), recovered.home.unwrap().path), (BY_HAND.replace("Gué", "Gué!"), path.clone()));
+    draft.save(path).unwrap();
+    autosave.keep(&draft).unwrap();
+    assert!(restart().recover().unwrap().is_none());
 }
 
 #[test]
@@ -91,10 +212,10 @@ fn a_draft_saved_with_things_out_of_place_opens_again() {
     let folder = tempfile::tempdir().unwrap();
     let source = Source::new(folder.path().join("new.ron"));
     let mut draft = Draft::open(Some(&source)).unwrap();
-    super::paint::resize(&mut draft.level.map, 3, 3);
-    draft.save(draft.home.clone().unwrap()).unwrap();
+    area::reframe(draft.edit(), Area::between(Cell::default(), Cell::new(2, 2)));
+    draft.save(source.path.clone()).unwrap();
     assert!(source.read().is_err());
-    assert_eq!(Draft::open(Some(&source)).unwrap().level, draft.level);
+    assert_eq!(Draft::open(Some(&source)).unwrap().level(), draft.level());
 }
 
 #[test]
@@ -105,12 +226,12 @@ fn a_draft_with_no_file_comes_back_until_it_is_discarded() {
     autosave.keep(&draft).unwrap();
     assert!(restart().recover().unwrap().is_none(), "an untouched level is not worth keeping");
 
-    (draft.level.name, draft.level.king) = ("\"Half\" made\n".to_owned(), Some(Cell::new(99, 99)));
+    (draft.edit().name, draft.edit().king) = ("\"Half\" made\n".to_owned(), Some(Cell::new(99, 99)));
     autosave.keep(&draft).unwrap();
     restart().discard();
     let mut later = restart();
     let recovered = later.recover().unwrap().unwrap();
-    assert_eq!((&recovered.level, recovered.has_unsaved_changes()), (&draft.level, true));
+    assert_eq!((recovered.level(), recovered.has_unsaved_changes()), (draft.level(), true));
     later.discard();
     assert!(restart().recover().unwrap().is_none());
 }

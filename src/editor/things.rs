@@ -62,6 +62,18 @@ pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut C
     })
 }
 
+/// Keeps the things whose cells pass the test.
+pub(super) fn retain(level: &mut Level, keeps: impl Fn(&[Cell]) -> bool) {
+    let all: Vec<_> = handles(level).map(|(handle, cell)| (Handle { part: 0, ..handle }, *cell)).collect();
+    // From the last, so that no index shifts before its turn.
+    for thing in all.chunk_by(|a, b| a.0 == b.0).rev() {
+        if !keeps(&thing.iter().map(|part| part.1).collect::<Vec<_>>()) {
+            let parts = if thing[0].0.kind == Kind::Patrol { thing.len() } else { 1 };
+            (0..parts).for_each(|_| remove(level, thing[0].0));
+        }
+    }
+}
+
 /// Puts a new thing at `cell`, and returns the handle that a drag would go on to move. With a
 /// patrol selected, a patrol means one more stop for it.
 pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Handle>) -> Option<Handle> {

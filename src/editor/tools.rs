@@ -4,14 +4,15 @@ use bevy::prelude::*;
 
 use super::{
     Draft,
-    file_bar::Asking,
+    area::{Area, minus},
     paint,
+    questions::Asking,
     things::{self, Handle, Kind},
 };
 use crate::{
     level::Level,
     nav::{Cell, pieces},
-    view::{Canvas, Depth, Pointer, Screen, Stage, palette},
+    view::{Canvas, Depth, Pointer, Screen, Shortcuts, Stage, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -34,22 +35,25 @@ pub(super) enum Tool {
     Rectangle,
     Fill,
     Select,
+    Area,
     Place(Kind),
 }
 
 impl Tool {
     /// The tools that have a key, with their names.
-    pub const KEYED: [(Self, KeyCode, &str); 4] = [
+    pub const KEYED: [(Self, KeyCode, &str); 5] = [
         (Self::Brush, KeyCode::KeyB, "Brush (B)"),
         (Self::Rectangle, KeyCode::KeyR, "Rectangle (R)"),
         (Self::Fill, KeyCode::KeyF, "Fill (F)"),
         (Self::Select, KeyCode::KeyV, "Select (V)"),
+        (Self::Area, KeyCode::KeyM, "Area (M)"),
     ];
 
     pub fn advice(self) -> &'static str {
         match self {
             Self::Brush | Self::Rectangle | Self::Fill => "Right-click picks up the ground under the pointer.",
             Self::Select => "Click a thing to change it, and drag to move it. Delete removes it.",
+            Self::Area => "Drag to mark an area, and drag that to move it. Ctrl+X, C and V; Delete clears it.",
             Self::Place(Kind::Patrol) => "Click the camp, then each stop. Esc ends the patrol.",
             Self::Place(Kind::Portal) => "Drag from the way in to the way out.",
             Self::Place(Kind::Event) => "Drag over the area, then choose what happens to it.",
@@ -63,66 +67,96 @@ pub(super) struct Toolbox {
     pub tool: Tool,
     pub symbol: char,
     pub selected: Option<Handle>,
+    pub area: Option<Area>,
+    /// What was last copied.
+    pub clip: Option<Level>,
     /// Where the drag in progress began, and where it has got to.
     drag: Option<[Cell; 2]>,
 }
 
 impl Default for Toolbox {
     fn default() -> Self {
-        Self { tool: Tool::Brush, symbol: '#', selected: None, drag: None }
+        Self { tool: Tool::Brush, symbol: '#', selected: None, area: None, clip: None, drag: None }
     }
 }
 
 impl Toolbox {
-    pub fn press(&mut self, level: &mut Level, cell: Cell) {
+    pub fn press(&mut self, draft: &mut Draft, cell: Cell) {
+        draft.settle();
         self.drag = Some([cell, cell]);
+        self.area.take_if(|area| self.tool != Tool::Area || !area.contains(cell));
         match self.tool {
-            Tool::Brush => level.map.set(cell, self.symbol),
-            Tool::Rectangle => {}
-            Tool::Fill => paint::fill(&mut level.map, cell, self.symbol),
+            Tool::Brush => draft.edit().map.set(cell, self.symbol),
+            Tool::Rectangle | Tool::Area => {}
+            Tool::Fill => paint::fill(&mut draft.edit().map, cell, self.symbol),
             Tool::Select => {
-                self.selected = things::handles(level).find(|handle| *handle.1 == cell).map(|handle| handle.0);
+                self.selected =
+                    things::handles(&mut draft.fields()).find(|handle| *handle.1 == cell).map(|handle| handle.0);
             }
-            Tool::Place(kind) => self.selected = things::add(level, kind, cell, self.selected),
+            Tool::Place(kind) => self.selected = things::add(draft.edit(), kind, cell, self.selected),
         }
     }
 
-    pub fn drag_to(&mut self, level: &mut Level, cell: Cell) {
-        let Some([_, last]) = &mut self.drag else { return };
+    pub fn drag_to(&mut self, draft: &mut Draft, cell: Cell) {
+        let Some([_, last]) = self.drag.as_mut().filter(|drag| drag[1] != cell) else { return };
         match self.tool {
-            Tool::Brush => pieces(last.centre(), cell.centre()).for_each(|(cell, _)| level.map.set(cell, self.symbol)),
-            Tool::Rectangle | Tool::Fill => {}
-            Tool::Select | Tool::Place(_) => things::handles(level)
+            Tool::Brush => {
+                pieces(last.centre(), cell.centre()).for_each(|(cell, _)| draft.edit().map.set(cell, self.symbol));
+            }
+            Tool::Rectangle | Tool::Fill | Tool::Area => {}
+            Tool::Select | Tool::Place(_) => things::handles(draft.edit())
                 .filter(|handle| Some(handle.0) == self.selected)
                 .for_each(|handle| *handle.1 = cell),
         }
         *last = cell;
     }
 
-    pub fn release(&mut self, level: &mut Level) {
-        if let Some([from, to]) = self.drag.take().filter(|_| self.tool == Tool::Rectangle) {
-            Cell::rectangle(from, to).for_each(|cell| level.map.set(cell, self.symbol));
+    pub fn release(&mut self, draft: &mut Draft) {
+        let outline = self.outline(draft.level());
+        match (self.tool, self.drag.take(), self.area.zip(outline)) {
+            (Tool::Rectangle, Some([from, to]), _) => {
+                Cell::rectangle(from, to).for_each(|cell| draft.edit().map.set(cell, self.symbol));
+            }
+            (Tool::Area, Some(_), Some((old, new))) if old != new => old.shift(draft.edit(), minus(new.low, old.low)),
+            _ => {}
+        }
+        self.area = outline.filter(|_| self.tool == Tool::Area);
+    }
+
+    /// The rectangle that is marked, or being marked or moved. It never moves off the map, which would lose ground.
+    fn outline(&self, level: &Level) -> Option<Area> {
+        let last = Cell::new(level.map.width() as i32 - 1, level.map.height() as i32 - 1);
+        match (self.tool, self.drag, self.area) {
+            (Tool::Area, Some([from, to]), Some(area)) => {
+                let (by, room) = (minus(to, from), minus(last, area.high));
+                Some(area.moved(Cell::new(
+                    by.x.min(room.x.max(0)).max(-area.low.x),
+                    by.y.min(room.y.max(0)).max(-area.low.y),
+                )))
+            }
+            (Tool::Area | Tool::Rectangle, Some([from, to]), _) => Some(Area::between(from, to)),
+            (Tool::Area, None, area) => area,
+            _ => None,
         }
     }
 }
 
-fn press_keys(
-    keys: Res<ButtonInput<KeyCode>>,
-    pointer: Res<Pointer>,
-    mut toolbox: ResMut<Toolbox>,
-    mut draft: ResMut<Draft>,
-) {
+fn press_keys(keys: Res<Shortcuts>, pointer: Res<Pointer>, mut toolbox: ResMut<Toolbox>, mut draft: ResMut<Draft>) {
     if !pointer.keys_are_free {
         return;
     }
-    if let Some((tool, ..)) = Tool::KEYED.into_iter().find(|keyed| keys.just_pressed(keyed.1)) {
+    if let Some((tool, ..)) = Tool::KEYED.into_iter().find(|keyed| keys.has(keyed.1)) {
         toolbox.tool = tool;
     }
-    if let Some(handle) = toolbox.selected.take_if(|_| keys.any_just_pressed([KeyCode::Delete, KeyCode::Backspace])) {
-        things::remove(&mut draft.level, handle);
+    if keys.has(KeyCode::Delete) || keys.has(KeyCode::Backspace) {
+        match (toolbox.area, toolbox.selected.take()) {
+            (Some(area), _) => area.clear(draft.edit()),
+            (_, Some(handle)) => things::remove(draft.edit(), handle),
+            _ => {}
+        }
     }
-    if keys.just_pressed(KeyCode::Escape) {
-        toolbox.selected = None;
+    if keys.has(KeyCode::Escape) {
+        (toolbox.selected, toolbox.area) = (None, None);
     }
 }
 
@@ -134,16 +168,15 @@ fn work(
 ) {
     if let Some(cell) = pointer.cell() {
         if buttons.just_pressed(MouseButton::Right) {
-            toolbox.symbol = draft.level.map.get(cell).unwrap_or(toolbox.symbol);
+            toolbox.symbol = draft.level().map.get(cell).unwrap_or(toolbox.symbol);
         }
         if pointer.clicked {
-            draft.settle();
-            toolbox.press(&mut draft.level, cell);
+            toolbox.press(&mut draft, cell);
         }
-        toolbox.drag_to(&mut draft.level, cell);
+        toolbox.drag_to(&mut draft, cell);
     }
     if !pointer.is_down {
-        toolbox.release(&mut draft.level);
+        toolbox.release(&mut draft);
         // Typing in a field is one change too, and ends when the field is left.
         if pointer.keys_are_free {
             draft.settle();
@@ -153,7 +186,7 @@ fn work(
 
 fn draw_handles(mut canvas: ResMut<Canvas>, mut draft: ResMut<Draft>, toolbox: Res<Toolbox>, pointer: Res<Pointer>) {
     let shows_all = matches!(toolbox.tool, Tool::Select | Tool::Place(_));
-    for (handle, &mut cell) in things::handles(&mut draft.level) {
+    for (handle, &mut cell) in things::handles(&mut draft.fields()) {
         let is_selected =
             toolbox.selected.is_some_and(|selected| (selected.kind, selected.index) == (handle.kind, handle.index));
         if is_selected || shows_all {
@@ -166,7 +199,7 @@ fn draw_handles(mut canvas: ResMut<Canvas>, mut draft: ResMut<Draft>, toolbox: R
             canvas.brackets(Depth::Air, [cell, cell], if is_selected { palette::WHITE } else { palette::NAVY });
         }
     }
-    let rectangle = toolbox.drag.filter(|_| toolbox.tool == Tool::Rectangle);
+    let rectangle = toolbox.outline(draft.level()).map(|area| [area.low, area.high]);
     if let Some([from, to]) = rectangle.or(pointer.cell().map(|cell| [cell; 2])) {
         let area = Rect::from_corners(from.centre(), to.centre()).inflate(0.5);
         canvas.block(Depth::Air, area.center(), area.size(), palette::WHITE.with_alpha(0.25));

@@ -5,44 +5,46 @@ use super::{
     generate::{Kind, Recipe},
 };
 
-pub(crate) struct Chapter {
-    pub title: &'static str,
-    /// Each level's name, text and solution.
-    levels: &'static [[&'static str; 3]],
-}
-
-macro_rules! chapter {
-    ($title:literal: $($name:literal),*) => {
-        Chapter {
-            title: $title,
-            levels: &[$([
-                $name,
-                include_str!(concat!("../../levels/", $name, ".ron")),
-                include_str!(concat!("../../levels/solutions/", $name, ".ron")),
-            ]),*],
-        }
+macro_rules! levels {
+    ($($name:literal),*) => {
+        &[$([
+            $name,
+            include_str!(concat!("../../levels/", $name, ".ron")),
+            include_str!(concat!("../../levels/solutions/", $name, ".ron")),
+        ]),*]
     };
 }
 
-/// In the order that they are played.
-pub(crate) const CHAPTERS: [Chapter; 3] = [
-    chapter!("The King's Road": "ford", "greenwood", "gatehouse", "market", "stones", "flood", "harvest", "pass"),
-    chapter!("Wheels and Water": "wagon", "needle", "curfew", "lure", "woodsmen", "sluice"),
-    chapter!("Plates and Stones": "ferry", "hedges", "tolls", "bolthole", "fold", "crown"),
+/// The name, text and solution of each level that `campaign.ron` lists.
+const LEVELS: &[[&str; 3]] = levels![
+    "ford",
+    "greenwood",
+    "gatehouse",
+    "market",
+    "stones",
+    "flood",
+    "harvest",
+    "pass",
+    "wagon",
+    "needle",
+    "curfew",
+    "lure",
+    "woodsmen",
+    "sluice",
+    "ferry",
+    "hedges",
+    "tolls",
+    "bolthole",
+    "fold",
+    "crown"
 ];
 
-impl Chapter {
-    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.levels.iter().map(|level| level[0])
-    }
+pub(super) fn list() -> Document {
+    Document { name: "campaign.ron".to_owned(), text: include_str!("../../levels/campaign.ron").to_owned() }
 }
 
 pub(crate) fn campaign() -> impl Iterator<Item = &'static str> {
-    CHAPTERS.iter().flat_map(Chapter::names)
-}
-
-pub(crate) fn after(name: &str) -> Option<&'static str> {
-    campaign().skip_while(|&other| other != name).nth(1)
+    LEVELS.iter().map(|level| level[0])
 }
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
@@ -50,7 +52,7 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 fn in_campaign(name: &str) -> Option<&'static [&'static str; 3]> {
-    CHAPTERS.iter().flat_map(|chapter| chapter.levels).find(|level| level[0] == name)
+    LEVELS.iter().find(|level| level[0] == name)
 }
 
 pub(crate) fn document(name: &str) -> Option<Document> {

@@ -13,3 +13,19 @@ pub(crate) const AGENTS: RangeInclusive<u32> = 0..=50_000;
 /// Of convoys, patrols, gates or events.
 pub(crate) const LONGEST_LIST: usize = 1000;
 pub(crate) const MOST_STOPS: usize = 100;
+
+/// The range of a field that holds a whole number, given with the fields that it is in.
+pub(super) fn whole_numbers(path: &[&str]) -> Option<RangeInclusive<u32>> {
+    Some(match path {
+        ["convoys", "crates"] => CRATES,
+        ["goal", "crates"] => 1..=*CRATES.end() * LONGEST_LIST as u32,
+        [.., "escorts"] => ESCORTS,
+        [.., "bandits"] => BANDITS,
+        [.., "agents"] => AGENTS,
+        [.., "size"] => crate::nav::Kind::SIZES,
+        [.., "captain_strength"] => 0..=99,
+        [.., "shared_goals" | "convoy"] => 0..=LONGEST_LIST as u32,
+        ["stock", _] | [.., "par"] => 0..=u32::MAX,
+        _ => return None,
+    })
+}

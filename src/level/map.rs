@@ -6,7 +6,7 @@ use crate::nav::{Cell, Grid};
 pub(super) const MAX_SIDE: usize = Grid::MAX_SIDE as usize;
 
 /// Rows of symbols, top first. They are all one length once the level has passed its checks.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Map {
     pub rows: Vec<Vec<char>>,
 }

@@ -8,18 +8,22 @@
 
 mod bounded;
 pub(crate) mod builtin;
+mod campaign;
 mod cast;
 mod check;
 pub(crate) mod dice;
 mod format;
 pub(crate) mod generate;
+pub(crate) mod import;
 mod kinds;
 pub(crate) mod limits;
 mod link;
 mod map;
+mod patch;
 mod read;
 mod report;
 mod source;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -29,12 +33,14 @@ pub use read::read_grid;
 pub use report::Report;
 
 pub(crate) use {
+    campaign::Campaign,
     cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Trigger, Tuning},
     check::Problem,
     format::Level,
     kinds::{KindEntry, Tiles, Vehicle},
     link::Link,
     map::Map,
+    patch::patched,
     read::{Document, Form, moving_ai_block},
     report::{Message, Severity},
     source::{MAX_PLAYED_SIDE, Source},

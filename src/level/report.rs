@@ -37,7 +37,7 @@ impl Excerpt {
             line: source[..start].matches('\n').count() + 1,
             column: source[line_start..start].chars().count() + 1,
             text: text.to_owned(),
-            span: within(start)..within(span.end),
+            span: within(start)..within(span.end.min(start + 200)),
         }
     }
 }
@@ -50,13 +50,22 @@ pub(crate) struct Message {
     pub excerpt: Option<Excerpt>,
 }
 
+/// A message may quote the file, and a name there can be of any length.
+fn shortened(text: String) -> String {
+    const KEPT: usize = 250;
+    if text.len() <= 3 * KEPT {
+        return text;
+    }
+    format!("{}…{}", &text[..text.floor_char_boundary(KEPT)], &text[text.ceil_char_boundary(text.len() - KEPT / 5)..])
+}
+
 impl Message {
     pub fn error(text: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, text: text.into(), hint: None, excerpt: None }
+        Self { severity: Severity::Error, text: shortened(text.into()), hint: None, excerpt: None }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self { hint: Some(shortened(hint.into())), ..self }
     }
 
     pub fn at(self, source: &str, span: Range<usize>) -> Self {

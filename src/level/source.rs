@@ -3,7 +3,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{Document, Form, Level, Message, Problem, Report, builtin};
+use super::{
+    Document, Form, Level, Message, Problem, Report, builtin,
+    import::{Layers, Options},
+};
 use crate::nav::Movement;
 
 /// The most cells a side that the game opens: each tile is an entity.
@@ -16,13 +19,14 @@ pub(crate) struct Source {
     pub path: PathBuf,
     /// Overrides the level's own.
     pub movement: Option<Movement>,
+    pub import: Options,
     /// The text of a level that came with no file, whose `path` is only a name.
     held: Option<Arc<str>>,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), movement: None, held: None }
+        Self { path: path.into(), movement: None, import: Options::default(), held: None }
     }
 
     pub fn holding(document: Document) -> Self {
@@ -52,13 +56,27 @@ impl Source {
         self.built_in().and_then(builtin::solution).or_else(|| beside(self.file()?))
     }
 
+    /// Its layers, if it is a map from another editor.
+    pub fn layers(&self) -> Option<Result<Layers, Report>> {
+        let (document, form) = self.document().ok()?;
+        Some(Layers::read(&document, form, &self.import)?.map_err(|message| message.in_file(&document.name)))
+    }
+
+    /// What the user should be told about how a map from another editor is read.
+    pub fn notes(&self) -> Vec<String> {
+        let may_have_layers =
+            Form::of(&self.path).is_ok_and(|form| !matches!(form, Form::Ron | Form::Rows | Form::MovingAi));
+        let layers = may_have_layers.then(|| self.layers()?.ok()).flatten();
+        layers.and_then(|layers| layers.map(&self.import.rules).ok()).map(|read| read.1).unwrap_or_default()
+    }
+
     pub fn read(&self) -> Result<Level, Report> {
         self.read_excusing(|_| false)
     }
 
     fn read_excusing(&self, is_excused: fn(&Problem) -> bool) -> Result<Level, Report> {
         let (document, form) = self.document()?;
-        let level = document.parse(form)?;
+        let level = document.import(form, &self.import)?.0;
         let errors = level.errors();
         if !errors.iter().all(is_excused) {
             return Err(document.report(form, errors));
@@ -76,7 +94,7 @@ impl Source {
         self.playable(self.read_excusing(Problem::is_of_a_draft)?)
     }
 
-    fn playable(&self, level: Level) -> Result<Level, Report> {
+    pub fn playable(&self, level: Level) -> Result<Level, Report> {
         let (width, height) = (level.map.width(), level.map.height());
         if width.max(height) > MAX_PLAYED_SIDE {
             let text = format!(

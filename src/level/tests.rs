@@ -10,7 +10,7 @@ const FORMS: [(Form, &str); 4] = [
     (Form::Ron, EVERYTHING),
     (Form::MovingAi, "type octile\nheight 2\nwidth 3\nmap\n.@T\nGS.\n"),
     (Form::Rows, ".##\n...\n"),
-    (Form::JsonMaze, "{\"maze\": [[0, 1, 1],\n[0, 0, 0]],\n\"start\": [0, 0], \"end\": [2, 1]}\n"),
+    (Form::Json, "{\"maze\": [[0, 1, 1],\n[0, 0, 0]],\n\"start\": [0, 0], \"end\": [2, 1]}\n"),
 ];
 
 fn read(form: Form, bytes: impl AsRef<[u8]>) -> Result<Level, Report> {
@@ -30,7 +30,7 @@ fn the_other_forms_give_the_same_map() {
     for (form, text) in &FORMS[1..] {
         assert_eq!(read(*form, text).unwrap().map.rows, [['.', '#', '#'], ['.', '.', '.']]);
     }
-    let maze = read(Form::JsonMaze, FORMS[3].1).unwrap();
+    let maze = read(Form::Json, FORMS[3].1).unwrap();
     assert_eq!((maze.convoys[0].depot, maze.king), (Cell::new(0, 0), Some(Cell::new(2, 1))));
 }
 
@@ -42,6 +42,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         let as_text = [
             format!("\u{feff}{text}"),
             text.replace('\n', "\r\n"),
+            text.replace('\n', "\r"),
             text.trim_end().to_owned(),
             text.replace('\n', " \n") + "\n",
         ];
@@ -76,6 +77,13 @@ fn each_fault_is_named_with_its_place() {
         ("terrain: {'f': (cost: 1), 'f': (cost: 2)}", "'f' is defined twice"),
         ("portals: [(from: (0, 0), to: (9, 9))]", "a:2:30: a portal at (9, 9) is off the 4 x 2 map"),
         ("events: [(at: 1, what: OpenGate(\"east\"))]", "a:2:24: no gate is named \"east\""),
+        ("goal: (crates: 3, seconds: 9,\nking: (1, 1)", "a:2:7: this `(` is never closed (add the missing `)`)"),
+        ("convoys: [\n  (depot: (0, 0),\n  (depot: (1, 0)),\n],", "a:3:3: this `(` is never closed"),
+        ("hint: \"Hello,\nidea: \"You\",", "a:2:7: this text has no closing quote"),
+        ("goal: (crates: 3, seconds: 60s)", "a:2:28: a number takes no unit (write 60)"),
+        ("# Mine\nking: (1, 1)", "a:2:1: this is no comment in RON"),
+        ("king: (1, 1)\nhint: \"\"", "expected a comma (one may be missing at the end of the line before)"),
+        ("convoys: [(depot: (0, 0), crates: -1)]", "use a whole number from 1 to 99)"),
         ("convoys: [(depot: (0, 0))]", "a:2:10: there are convoys but no King"),
     ] {
         assert!(complaint(&with(fields)).contains(expected), "{}", complaint(&with(fields)));
@@ -102,14 +110,14 @@ fn input_past_a_limit_is_refused_with_the_limit() {
         (Form::Rows, ".\n".repeat(4097), "4096"),
         (Form::Ron, format!("(version: 1, name: \"\", map: [\"{wide}\"])"), "4096"),
         (Form::MovingAi, "type octile\nheight 999999999\nwidth 9\nmap\n.".to_owned(), "4096"),
-        (Form::JsonMaze, format!("{{\"maze\": [[{}0]]}}", "0,".repeat(4096)), "4096"),
+        (Form::Json, format!("{{\"maze\": [[{}0]]}}", "0,".repeat(4096)), "4096"),
         (Form::Ron, with(&format!("convoys: [{}]", "(depot: (0, 0)),".repeat(1001))), "1000"),
     ] {
         assert!(read(form, text).unwrap_err().to_string().contains(&format!("limit of {limit}")));
     }
     let endless = Document::from_reader("a".to_owned(), std::io::repeat(b'.'));
     assert!(endless.err().unwrap().to_string().contains("64 MiB"));
-    for form in [Form::Ron, Form::JsonMaze] {
+    for form in [Form::Ron, Form::Json] {
         assert!(["(", "[", "(a:", "{\"maze\":"].iter().all(|opening| read(form, opening.repeat(100_000)).is_err()));
     }
 }
@@ -118,6 +126,32 @@ fn input_past_a_limit_is_refused_with_the_limit() {
 fn suspect_levels_are_warned_about() {
     let warning = |text: String| read(Form::Ron, text).unwrap().warnings().remove(0).message.text;
     let convoy = "king: (3, 1), convoys: [(depot: (0, 0))]";
+    let lane = |more: &str| {
+        format!(
+            "(version: 1, name: \"\", map: [\"{}R.\"], king: (40, 0), convoys: [(depot: (0, 0))], {more})",
+            ".".repeat(41)
+        )
+    };
+    for (more, words) in [
+        ("gates: [(at: (9, 0), locked: true)]", "nothing opens"),
+        ("events: [(at: 2, what: Flood(from: (9, 0), to: (9, 0)))], stock: ()", "for good"),
+        ("patrols: [(stops: [(5, 0), (42, 0)])]", "walled off"),
+        (
+            "goal: (crates: 3, seconds: 50), events: [(at: 51, what: Flood(from: (1, 0), to: (1, 0)))], stock: ()",
+            "after the time limit",
+        ),
+        ("goal: (crates: 3, seconds: 1), stock: (roads: 8)", "cannot be met"),
+        ("events: [(at: 2, what: Clear(from: (41, 0), to: (41, 0)))]", "does nothing"),
+    ] {
+        assert!(warning(lane(more)).contains(words), "{more}");
+    }
+    for harmless in [
+        "events: [(at: 20, what: Flood(from: (9, 0), to: (9, 0)))]",
+        "events: [(at: 2, what: Flood(from: (9, 0), to: (9, 0))), (at: 5, what: Clear(from: (8, 0), to: (9, 0)))]",
+        "gates: [(name: \"a\", at: (9, 0), locked: true)], events: [(at: 2, what: OpenGate(\"a\"))]",
+    ] {
+        assert!(read(Form::Ron, lane(harmless)).unwrap().warnings().is_empty(), "{harmless}");
+    }
     assert!(warning(with("portals: [(from: (0, 0), to: (3, 0))]")).contains("dormant"));
     assert!(warning(with(convoy).replace("\"....\"", "\"..#.\"")).contains("cannot reach the King"));
     assert!(warning(with(&format!("{convoy}, goal: (crates: 3, seconds: 2), stock: ()"))).contains("cannot be met"));
@@ -204,4 +238,44 @@ fn pasted_text_of_each_form_gives_the_same_map() {
 fn a_level_that_only_borrows_a_built_in_name_is_not_that_level() {
     let source = super::Source::holding(Document { name: "ford".to_owned(), text: String::new() });
     assert_eq!((source.built_in(), source.file()), (None, None));
+}
+
+#[test]
+fn the_caret_is_under_a_symbol_that_follows_escapes() {
+    let told = complaint(r#"(version: 1, name: "", map: ["\"\u{e9}é?"], terrain: {'"': (cost: 1), 'é': (cost: 1)})"#);
+    assert!(told.starts_with("a:1:40: unknown symbol '?'"), "{told}");
+}
+
+#[test]
+fn a_report_is_short_and_says_what_it_left_out() {
+    let told = complaint(&with(&format!("gates: [{}]", "(at: (3, 0)),".repeat(100))));
+    assert_eq!((told.lines().count(), told.lines().last()), (101, Some("a: and 99 more")));
+    assert!(complaint(&with(&format!("{}: 1", "x".repeat(100_000)))).len() < 1000);
+    assert!(
+        complaint(&with(&format!("portals: [{}]", "(from: (0, 0), to: (0, 0)),".repeat(20_000))))
+            .contains("in `portals`,")
+    );
+}
+
+#[test]
+fn the_built_in_campaign_lists_the_built_in_levels() {
+    assert!(Campaign::built_in().levels().map(Source::built_in).eq(builtin::campaign().map(Some)));
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_keeps_links_and_the_mode() {
+    use std::{
+        fs,
+        os::unix::fs::{PermissionsExt, symlink},
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let [file, soft, hard] = ["file", "soft", "hard"].map(|name| folder.path().join(name));
+    symlink("file", &soft).unwrap();
+    write::replace(&soft, "first").unwrap();
+    fs::hard_link(&file, &hard).unwrap();
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    write::replace(&soft, "second").unwrap();
+    assert_eq!([&file, &hard].map(|path| fs::read_to_string(path).unwrap()), ["second"; 2]);
+    assert_eq!((soft.is_symlink(), file.metadata().unwrap().permissions().mode() & 0o777), (true, 0o640));
 }

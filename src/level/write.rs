@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::{self, Write as _},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use ron::ser::PrettyConfig;
@@ -87,19 +87,27 @@ impl Level {
     }
 }
 
-/// Writes `text` to `path` in one step, replacing what is there.
-pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
+/// Writes `text` to `path`, replacing what is there: in one step, unless only writing in place keeps what the file is.
+pub(crate) fn replace(path: &Path, text: impl AsRef<[u8]>) -> io::Result<()> {
+    const MOST_LINKS: usize = 40;
     // Renaming over a link would replace the link and leave its target stale.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let existing = fs::metadata(&path).ok();
+    let targets =
+        std::iter::successors(Some(path.to_owned()), |link| Some(link.with_file_name(fs::read_link(link).ok()?)));
+    // A device or a pipe is written to, never replaced.
+    if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return fs::write(path, text);
+    }
+    let (path, text) = (targets.take(MOST_LINKS).last().unwrap_or_default(), text.as_ref());
+    let existing = fs::symlink_metadata(&path).ok();
     match &existing {
-        // A device or a pipe is written to, never replaced.
-        Some(existing) if !existing.is_file() => return fs::write(path, text),
         Some(existing) if existing.permissions().readonly() => return Err(io::ErrorKind::PermissionDenied.into()),
         _ => {}
     }
     let staged = stage(&path, text)?;
     if let Some(existing) = existing {
+        if !can_stand_in(staged.as_file(), &existing) {
+            return fs::write(path, text);
+        }
         staged.as_file().set_permissions(existing.permissions())?;
     }
     staged.persist(path).map(drop).map_err(|failure| failure.error)
@@ -107,25 +115,26 @@ pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
 
 /// Writes `text` to `path` in one step, and fails if something is there.
 pub(crate) fn create(path: &Path, text: &str) -> io::Result<()> {
-    stage(path, text)?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    stage(path, text.as_bytes())?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
 }
 
-fn stage(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
+/// Whether a new file can take an old one's place, with its owner and with no other name left behind.
+#[cfg(unix)]
+fn can_stand_in(new: &fs::File, old: &fs::Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    old.is_file() && old.nlink() == 1 && fchown(new, Some(old.uid()), Some(old.gid())).is_ok()
+}
+
+#[cfg(not(unix))]
+fn can_stand_in(_: &fs::File, old: &fs::Metadata) -> bool {
+    old.is_file()
+}
+
+fn stage(path: &Path, text: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     // Opened here so that it gets the permissions of an ordinary file, not a private one's.
     let open = |path: &Path| fs::File::create_new(path);
     let mut staged = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), open)?;
-    staged.write_all(text.as_bytes())?;
+    staged.write_all(text)?;
     staged.as_file().sync_all()?;
     Ok(staged)
-}
-
-/// A name beside `path` that nothing has yet: `level.ron.orig`, then `level.ron.orig2`, and so on.
-pub(crate) fn unused_name(path: &Path, suffix: &str) -> PathBuf {
-    let mut candidate = path.with_added_extension(suffix);
-    let mut number = 1;
-    while candidate.exists() {
-        number += 1;
-        candidate = path.with_added_extension(format!("{suffix}{number}"));
-    }
-    candidate
 }

@@ -63,6 +63,12 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, receive).add_systems(Last, (report_start, report_exit, name_page));
 }
 
+/// A page cannot read the system's fonts. The editor's own has Greek and Cyrillic.
+#[expect(clippy::unnecessary_wraps, reason = "the desktop may have none")]
+pub(crate) fn font_for(_: &[char]) -> Option<Vec<u8>> {
+    Some(epaint_default_fonts::UBUNTU_LIGHT.to_vec())
+}
+
 pub(crate) fn window() -> Window {
     Window {
         canvas: Some("#game".to_owned()),

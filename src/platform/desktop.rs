@@ -3,12 +3,12 @@
 use std::{
     fs, io,
     path::PathBuf,
-    sync::{Mutex, PoisonError},
+    sync::{LazyLock, Mutex, PoisonError},
     time::Duration,
 };
 
 use arboard::Clipboard;
-use bevy::prelude::*;
+use bevy::{input::keyboard::KeyboardInput, prelude::*};
 
 use super::{Incoming, Transfers};
 use crate::level::{Source, write};
@@ -42,6 +42,26 @@ pub(crate) fn has_touch_screen() -> bool {
     false
 }
 
+/// The file of an installed font that has every one of these symbols, if there is one.
+pub(crate) fn font_for(symbols: &[char]) -> Option<Vec<u8>> {
+    use skrifa::MetadataProvider;
+    static INSTALLED: LazyLock<fontdb::Database> = LazyLock::new(|| {
+        let mut fonts = fontdb::Database::new();
+        fonts.load_system_fonts();
+        fonts
+    });
+    let mut faces: Vec<_> = INSTALLED.faces().filter(|face| face.index == 0).collect();
+    faces.sort_by_key(|face| {
+        (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), face.monospaced, &face.post_script_name)
+    });
+    faces.into_iter().find_map(|face| {
+        INSTALLED.with_face_data(face.id, |file, index| {
+            let known = skrifa::FontRef::from_index(file, index).ok()?.charmap();
+            symbols.iter().all(|&symbol| known.map(symbol).is_some()).then(|| file.to_vec())
+        })?
+    })
+}
+
 /// Repeats a message that is on the screen, for those who cannot read it there.
 pub(crate) fn announce(words: &str) {
     info!("{words}");
@@ -59,10 +79,10 @@ pub(crate) fn copy(text: &str) -> io::Result<()> {
     with_clipboard(|clipboard| clipboard.set_text(text))
 }
 
-fn receive_paste(mut commands: Commands, keys: Res<ButtonInput<KeyCode>>) {
+fn receive_paste(mut commands: Commands, keys: Res<ButtonInput<KeyCode>>, mut presses: MessageReader<KeyboardInput>) {
     let modifiers = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
-    if keys.just_pressed(KeyCode::KeyV) && modifiers.into_iter().any(|key| keys.pressed(key) || keys.just_released(key))
-    {
+    let is_v = presses.read().any(|press| press.state.is_pressed() && super::as_labelled(press) == KeyCode::KeyV);
+    if is_v && modifiers.into_iter().any(|key| keys.pressed(key) || keys.just_released(key)) {
         commands.trigger(Incoming::Pasted(with_clipboard(Clipboard::get_text).unwrap_or_default()));
     }
 }

@@ -4,16 +4,20 @@
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
 mod backend;
+mod keyboard;
 mod slot;
 #[cfg(all(feature = "game", not(target_family = "wasm")))]
 mod speaker;
+mod stamp;
 
 use bevy::prelude::*;
 
 pub(crate) use {
-    backend::{CAN_QUIT, Store, TASK_SLICE, TRANSFERS, announce, copy, has_touch_screen, play, site, window},
+    backend::{CAN_QUIT, Store, TASK_SLICE, TRANSFERS, announce, copy, font_for, has_touch_screen, play, site, window},
     bevy::platform::time::Instant,
+    keyboard::as_labelled,
     slot::Slot,
+    stamp::Stamp,
 };
 
 use crate::level::{Report, Source};

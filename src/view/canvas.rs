@@ -141,6 +141,10 @@ impl Canvas {
 #[derive(Component)]
 struct Pooled;
 
+/// A part of the interface that lies over the map, and that labels keep clear of.
+#[derive(Component)]
+pub(super) struct OverMap;
+
 fn show_marks(
     mut commands: Commands,
     (canvas, art): (Res<Canvas>, Res<Art>),
@@ -182,9 +186,15 @@ fn show_labels(
     mut commands: Commands,
     (canvas, viewport, scale): (Res<Canvas>, Res<Viewport>, Res<UiScale>),
     mut pool: Query<(&mut Text, &mut TextColor, &mut Node, &ComputedNode, &mut Visibility), With<Pooled>>,
+    plates: Query<(&ComputedNode, &UiGlobalTransform, &InheritedVisibility), With<OverMap>>,
 ) {
     let mut wanted = canvas.labels.iter();
-    let mut taken: Vec<Rect> = Vec::new();
+    let in_view = plates.iter().filter(|plate| plate.2.get());
+    let mut taken: Vec<_> = in_view
+        .map(|(node, at, _)| {
+            Rect::from_center_size(at.translation * node.inverse_scale_factor, node.size * node.inverse_scale_factor)
+        })
+        .collect();
     for (mut text, mut colour, mut node, computed, mut visibility) in &mut pool {
         let Some((above, words, wanted_colour)) = wanted.next() else {
             visibility.set_if_neq(Visibility::Hidden);
@@ -192,7 +202,6 @@ fn show_labels(
         };
         // Its size is last frame's, so it waits a frame when its words change length.
         let is_measured = text.0.len().abs_diff(words.len()) <= 2;
-        visibility.set_if_neq(if is_measured { Visibility::Inherited } else { Visibility::Hidden });
         text.set_if_neq(Text::new(words));
         colour.set_if_neq(TextColor(*wanted_colour));
 
@@ -200,12 +209,21 @@ fn show_labels(
         let room = Rect { min: viewport.area.min / scale.0, max: viewport.area.max / scale.0 - size };
         let mut corner =
             (viewport.to_window(*above) / scale.0 - size * Vec2::new(0.5, 1.0)).min(room.max).max(room.min);
-        while let Some(other) =
-            taken.iter().find(|other| !other.intersect(Rect::from_corners(corner, corner + size)).is_empty())
-        {
-            corner.y = other.max.y + 1.0;
-        }
-        taken.push(Rect::from_corners(corner, corner + size));
+        let is_free = |corner: Vec2| {
+            taken.iter().all(|other| other.intersect(Rect::from_corners(corner, corner + size)).is_empty())
+        };
+        // Just below or above those in the way, whichever is nearest and clear of the panels.
+        let rows = taken.iter().flat_map(|other| [other.max.y + 1.0, other.min.y - size.y - 1.0]).chain([corner.y]);
+        let free = rows.filter(|&y| (room.min.y..=room.max.y).contains(&y) && is_free(corner.with_y(y)));
+        let nearest =
+            free.min_by_key(|y| (y - corner.y).abs().to_bits()).filter(|_| size.x <= viewport.area.width() / scale.0);
+        visibility.set_if_neq(if is_measured && nearest.is_some() {
+            Visibility::Inherited
+        } else {
+            Visibility::Hidden
+        });
+        corner.y = nearest.unwrap_or(corner.y);
+        taken.extend(nearest.map(|_| Rect::from_corners(corner, corner + size)));
         let (left, top) = (px(corner.x.round()), px(corner.y.round()));
         node.reborrow().map_unchanged(|node| &mut node.left).set_if_neq(left);
         node.map_unchanged(|node| &mut node.top).set_if_neq(top);

@@ -8,9 +8,9 @@ use bevy_egui::{
     input::{EguiInputEvent, EguiWantsInput},
 };
 
-use super::{Action, Menu, Mode, Notice, Screen, Session};
+use super::{Action, Menu, Mode, Notice, Screen, Session, open_campaign};
 use crate::{
-    level::{Document, Level, Link, Message, Report, Source, builtin},
+    level::{Campaign, Document, Level, Link, Message, Report, Source, builtin},
     platform::{self, Incoming},
     rules::{Replay, Run, Stamped},
 };
@@ -80,9 +80,14 @@ fn receive(
 }
 
 fn play_offer(offer: On<Offer>, mut commands: Commands, screen: Res<State<Screen>>) {
-    if matches!(**screen, Screen::Title | Screen::Play) {
+    // A map of layers goes to the editor, from any screen.
+    if matches!(**screen, Screen::Title | Screen::Play) && offer.source.layers().is_none() {
         let (source, plan) = (offer.source.clone(), offer.plan.clone());
         commands.queue(|world: &mut World| match source.read_playable() {
+            _ if let Some(path) = source.file().filter(|path| Campaign::is_at(path)) => match Campaign::open(path) {
+                Ok(campaign) => open_campaign(world, campaign),
+                Err(report) => world.trigger(Notice::of(&report)),
+            },
             Ok(level) => Session::open_afresh(world, source, Mode::for_shared(&plan), Arc::new(level), plan),
             Err(report) => world.trigger(Notice::of(&report)),
         });

@@ -3,7 +3,9 @@
 mod art;
 mod canvas;
 mod exchange;
+mod fonts;
 mod gesture;
+mod keys;
 mod music;
 pub(crate) mod palette;
 pub(crate) mod panels;
@@ -21,7 +23,8 @@ pub(crate) use {
     art::{Art, Picture},
     canvas::{Canvas, Depth},
     exchange::{Offer, share},
-    play::{Action, Mode, Session, begin},
+    keys::Shortcuts,
+    play::{Action, Mode, Session, begin, open_campaign},
     pointer::Pointer,
     scene::{Gait, sheet_rect},
     ui::Notice,
@@ -92,6 +95,14 @@ pub(crate) fn plugin(app: &mut App) {
                 .before(UiSystems::Prepare)
                 .before(TransformSystems::Propagate),
         )
-        .add_plugins((art::plugin, canvas::plugin, viewport::plugin, panels::plugin, pointer::plugin))
+        .add_plugins((
+            art::plugin,
+            fonts::plugin,
+            keys::plugin,
+            canvas::plugin,
+            viewport::plugin,
+            panels::plugin,
+            pointer::plugin,
+        ))
         .add_plugins((scene::plugin, ui::plugin, play::plugin, exchange::plugin, settings::plugin, sound::plugin));
 }

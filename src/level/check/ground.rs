@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Checker, MOST_PROBLEMS,
+    Checker,
     Step::{Column, Field, Index, Name, Symbol},
     entry,
 };
@@ -72,7 +72,7 @@ impl Checker<'_> {
                 self.note(&[Field("map"), Index(y)], None, text, "make every row the same length");
             }
             for (x, &symbol) in row.iter().enumerate() {
-                if self.legend.get(symbol).is_none() && unknown.len() < MOST_PROBLEMS && unknown.insert(symbol) {
+                if self.legend.get(symbol).is_none() && unknown.insert(symbol) {
                     let cell = Cell::new(x as i32, y as i32);
                     let hint = format!(
                         "use one of {}, or give it a cost under `terrain` in a .ron level",

@@ -2,6 +2,7 @@
 
 mod cast;
 mod ground;
+mod trips;
 mod warnings;
 
 use std::{fmt::Display, ops::RangeInclusive};
@@ -35,6 +36,13 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
+    /// Leaves as many as are worth reading, and returns a message that counts the rest.
+    pub fn cut_short(problems: &mut Vec<Self>) -> Option<Message> {
+        let (severity, more) = (problems.get(MOST_PROBLEMS)?.message.severity, problems.len() - MOST_PROBLEMS);
+        problems.truncate(MOST_PROBLEMS);
+        Some(Message { severity, ..Message::error(format!("and {more} more")) })
+    }
+
     /// Whether it is only that things are misplaced or do not add up, as in a level half made.
     pub fn is_of_a_draft(&self) -> bool {
         match self.path[..] {
@@ -90,10 +98,8 @@ impl<'a> Checker<'a> {
     }
 
     fn note(&mut self, path: &[Step], cell: Option<Cell>, text: impl Into<String>, hint: impl Into<String>) {
-        if self.problems.len() < MOST_PROBLEMS {
-            let message = Message { severity: self.severity, ..Message::error(text).hint(hint) };
-            self.problems.push(Problem { message, path: path.to_vec(), cell });
-        }
+        let message = Message { severity: self.severity, ..Message::error(text).hint(hint) };
+        self.problems.push(Problem { message, path: path.to_vec(), cell });
     }
 
     fn in_range<T: PartialOrd + Display>(&mut self, path: &[Step], value: T, range: RangeInclusive<T>) {

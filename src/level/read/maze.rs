@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, de::Error};
 
 use crate::{
-    level::{Convoy, Level, Map, Message, bounded::AtMost, map::MAX_SIDE},
+    level::{Convoy, Level, Map, Message, bounded::AtMost, import::json, map::MAX_SIDE},
     nav::Cell,
 };
 
@@ -29,14 +29,8 @@ impl<'de> Deserialize<'de> for Symbol {
 }
 
 pub(super) fn parse(text: &str, name: &str) -> Result<Level, Message> {
-    let maze: MazeFile = serde_json::from_str(text).map_err(|error| {
-        let cause = error.to_string();
-        let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let place = before + error.column().saturating_sub(1);
-        Message::error(cause.rsplit_once(" at line ").map_or(cause.as_str(), |split| split.0))
-            .hint(r#"a maze is {"maze": [[0, 1], ...], "start": [x, y], "end": [x, y]}"#)
-            .at(text, place..place + 1)
-    })?;
+    let maze: MazeFile = json(text)
+        .map_err(|message| message.hint(r#"a maze is {"maze": [[0, 1], ...], "start": [x, y], "end": [x, y]}"#))?;
     let rows = maze.maze.0.into_iter().map(|row| row.0.into_iter().map(|symbol| symbol.0).collect()).collect();
     Ok(Level { king: Some(maze.end), convoys: vec![Convoy::at(maze.start)], ..Level::new(name, Map { rows }) })
 }

@@ -1,7 +1,8 @@
-//! From a file in any of the four forms to a checked level.
+//! From a file in any form to a checked level.
 
 mod document;
 mod maze;
+mod mistakes;
 mod ron_level;
 mod rows;
 
@@ -11,7 +12,10 @@ pub(crate) use document::Document;
 pub(super) use document::ron_options;
 pub(crate) use rows::moving_ai_block;
 
-use super::{Level, Message, Problem, Report, builtin, check};
+use super::{
+    Level, Message, Problem, Report, builtin, check,
+    import::{Layers, Options},
+};
 use crate::nav::Grid;
 
 /// Reads a level in any of its forms, told by extension, and returns its map as the level starts.
@@ -29,7 +33,12 @@ pub(crate) enum Form {
     Ron,
     MovingAi,
     Rows,
-    JsonMaze,
+    /// A maze, or a map from Tiled or LDtk.
+    Json,
+    Tmx,
+    TiledJson,
+    Ldtk,
+    Csv,
 }
 
 impl Form {
@@ -38,11 +47,15 @@ impl Form {
             Some("ron") => Ok(Self::Ron),
             Some("map") => Ok(Self::MovingAi),
             Some("txt") => Ok(Self::Rows),
-            Some("json") => Ok(Self::JsonMaze),
+            Some("json") => Ok(Self::Json),
+            Some("tmx") => Ok(Self::Tmx),
+            Some("tmj") => Ok(Self::TiledJson),
+            Some("ldtk") => Ok(Self::Ldtk),
+            Some("csv") => Ok(Self::Csv),
             _ => {
                 let built_in = builtin::names().collect::<Vec<_>>().join(", ");
                 Err(Message::error("this is neither a level file nor a built-in level")
-                    .hint(format!("a file ends in .ron, .map, .txt or .json; the built-in levels are {built_in}"))
+                    .hint(format!("a file ends in .ron, .map, .txt, .json, .tmx, .tmj, .ldtk or .csv; the built-in levels are {built_in}"))
                     .in_file(path.display().to_string()))
             }
         }
@@ -69,6 +82,8 @@ impl Document {
                     .in_file("The clipboard"));
             }
             _ if start.starts_with('{') => "json",
+            _ if start.starts_with("<?xml") || start.starts_with("<map") => "tmx",
+            _ if start.starts_with(|symbol: char| symbol.is_ascii_digit() || symbol == '-') => "csv",
             _ if start.starts_with("type ") => "map",
             _ if start.contains('(') => "ron",
             _ => "txt",
@@ -85,18 +100,36 @@ impl Document {
 
     /// The level as written, unchecked.
     pub fn parse(&self, form: Form) -> Result<Level, Report> {
-        let name = Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy();
+        self.import(form, &Options::default()).map(|imported| imported.0)
+    }
+
+    pub fn stem(&self) -> String {
+        Path::new(&self.name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Like [`Self::parse`], with what the user should be told about how a map of layers was read.
+    pub fn import(&self, form: Form, options: &Options) -> Result<(Level, Vec<String>), Report> {
+        let name = self.stem();
+        if let Some(layers) = Layers::read(self, form, options) {
+            let (map, notes) =
+                layers.and_then(|layers| layers.map(&options.rules)).map_err(|message| message.in_file(&self.name))?;
+            return Ok((Level::new(name, map), notes));
+        }
         let parsed = match form {
+            _ if *options != Options::default() => {
+                Err(Message::error("--ground and --ldtk-level are for maps from Tiled, LDtk and CSV"))
+            }
             Form::Ron => ron_level::parse(self),
             Form::MovingAi => rows::moving_ai(&self.text).map(|map| Level::new(name, map)),
             Form::Rows => rows::bare(&self.text).map(|map| Level::new(name, map)),
-            Form::JsonMaze => maze::parse(&self.text, &name),
+            _ => maze::parse(&self.text, &name),
         };
-        parsed.map_err(|message| message.in_file(&self.name))
+        parsed.map(|level| (level, Vec::new())).map_err(|message| message.in_file(&self.name))
     }
 
     /// Finds each problem's place in this file.
-    pub fn report(&self, form: Form, problems: Vec<Problem>) -> Report {
+    pub fn report(&self, form: Form, mut problems: Vec<Problem>) -> Report {
+        let more = Problem::cut_short(&mut problems);
         let mut ron = ron_level::Locator::new(&self.text);
         let locate = |Problem { message, path, .. }: Problem| {
             let part = match (form, path.as_slice()) {
@@ -111,6 +144,6 @@ impl Document {
                 None => message,
             }
         };
-        Report { file: self.name.clone(), messages: problems.into_iter().map(locate).collect() }
+        Report { file: self.name.clone(), messages: problems.into_iter().map(locate).chain(more).collect() }
     }
 }

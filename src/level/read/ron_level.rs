@@ -1,122 +1,63 @@
 //! The RON form, and finding the text of a value in it.
 
-use std::{collections::HashMap, fmt};
+use std::{collections::HashMap, ops::Range};
 
-use ron::value::RawValue;
-use serde::{
-    Deserializer,
-    de::{DeserializeSeed, MapAccess, SeqAccess, Visitor},
-};
-
-use super::{Document, ron_options};
-use crate::level::{
-    Level, Message,
-    check::{Step, narrow},
-    format::VERSION,
-};
+use super::Document;
+use crate::level::{Level, Message, check::Step, format::VERSION, syntax::Container};
 
 pub(super) fn parse(document: &Document) -> Result<Level, Message> {
     document.versioned_ron(VERSION, |level: &Level| level.version)
 }
 
-/// Serde keeps no places, so the text is parsed again, one level at a time, when there is a
-/// problem to point at.
+/// Outlines the text one level at a time, when there is a problem to point at.
 pub(super) struct Locator<'a> {
     text: &'a str,
-    children: HashMap<*const str, Vec<(String, &'a str)>>,
+    containers: HashMap<Range<usize>, Option<Container>>,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, children: HashMap::new() }
-    }
-
-    pub fn field(&mut self, name: &'static str) -> &'a str {
-        self.find(&[Step::Field(name)])
+        Self { text, containers: HashMap::new() }
     }
 
     /// The text of the value at `path` or, if the file leaves it out, of what would hold it.
     pub fn find(&mut self, path: &[Step]) -> &'a str {
-        let mut value = self.text;
-        for (depth, step) in path.iter().enumerate() {
-            let wanted = match *step {
-                Step::Field(name) => name.to_owned(),
-                Step::Index(index) => index.to_string(),
-                Step::Symbol(symbol) => symbol.to_string(),
-                Step::Name(rank) => {
-                    let mut names: Vec<_> = self.children_of(value).iter().map(|child| &child.0).collect();
-                    names.sort_unstable();
-                    names.get(rank).map(ToString::to_string).unwrap_or_default()
-                }
-                Step::Column(_) => {
-                    return narrow(value.split_once('"').map_or(value, |quoted| quoted.1), &path[depth..]);
-                }
+        let (text, mut value) = (self.text, 0..self.text.len());
+        for step in path {
+            let container =
+                self.containers.entry(value.clone()).or_insert_with(|| Container::at(text, value.clone())).as_ref();
+            let entry = match *step {
+                Step::Column(column) => return symbol_in(&text[value], column),
+                Step::Field(name) => container.and_then(|fields| fields.get(name)),
+                Step::Index(index) => container.and_then(|list| list.entries.get(index)),
+                Step::Symbol(symbol) => container.and_then(|table| table.get(&symbol.to_string())),
+                Step::Name(rank) => container.and_then(|table| {
+                    let mut entries: Vec<_> = table.entries.iter().collect();
+                    entries.sort_by_key(|entry| &entry.key);
+                    entries.get(rank).copied()
+                }),
             };
-            match self.children_of(value).iter().find(|child| child.0 == wanted) {
-                Some(child) => value = child.1,
-                None => break,
-            }
+            let Some(entry) = entry else { break };
+            value = entry.value.clone();
         }
-        value
-    }
-
-    fn children_of(&mut self, value: &'a str) -> &[(String, &'a str)] {
-        self.children.entry(value).or_insert_with(|| {
-            let mut children = Vec::new();
-            // What comes before a syntax error is still of use.
-            let _ = ron_options().from_str_seed(value, Children(&mut children));
-            children
-        })
+        &text[value]
     }
 }
 
-/// Collects the parts of a struct, table or list as text.
-struct Children<'a, 'de>(&'a mut Vec<(String, &'de str)>);
-
-/// No list that has passed reading is longer.
-const MOST_CHILDREN: usize = 10_000;
-
-impl<'de> Children<'_, 'de> {
-    fn push(&mut self, key: String, value: &'de RawValue) {
-        self.0.push((key, value.trim().get_ron()));
+/// How one symbol of a string is written, which may be as an escape.
+fn symbol_in(literal: &str, column: usize) -> &str {
+    let mut rest = literal.split_once('"').map_or(literal, |quoted| quoted.1);
+    let length = |rest: &str| {
+        let symbols = match rest.as_bytes() {
+            [b'\\', b'u', ..] if !literal.starts_with('r') => rest.find('}').map_or(2, |brace| brace + 1),
+            [b'\\', b'x', ..] if !literal.starts_with('r') => 4,
+            [b'\\', ..] if !literal.starts_with('r') => 2,
+            _ => 1,
+        };
+        rest.ceil_char_boundary(symbols)
+    };
+    for _ in 0..column {
+        rest = &rest[length(rest)..];
     }
-}
-
-impl<'de> DeserializeSeed<'de> for Children<'_, 'de> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Children<'_, 'de> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a struct, a table or a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<(), A::Error> {
-        while self.0.len() < MOST_CHILDREN
-            && let Some(value) = list.next_element()?
-        {
-            self.push(self.0.len().to_string(), value);
-        }
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<(), A::Error> {
-        while self.0.len() < MOST_CHILDREN
-            && let Some(key) = table.next_key()?
-        {
-            let key = match key {
-                ron::Value::String(name) => name,
-                ron::Value::Char(symbol) => symbol.to_string(),
-                _ => String::new(),
-            };
-            self.push(key, table.next_value()?);
-        }
-        Ok(())
-    }
+    &rest[..length(rest)]
 }

@@ -28,7 +28,7 @@ fn each_solution_earns_three_stars_just_as_it_was_recorded() {
 #[test]
 fn no_solution_has_a_command_to_spare_and_at_least_ten_have_three() {
     let mut long = 0;
-    for name in builtin::CHAPTERS[1..].iter().flat_map(builtin::Chapter::names) {
+    for name in builtin::campaign().skip(8) {
         let (level, Replay { commands, .. }) = with_solution(name);
         for spared in 0..commands.len() {
             let rest = [&commands[..spared], &commands[spared + 1..]].concat();

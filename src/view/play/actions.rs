@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Mode, Session, Tool, rewind, tools::give};
+use super::{Campaigns, LevelId, Mode, Session, Tool, rewind, tools::give};
 use crate::{
     level::{Source, limits},
     nav::Algorithm,
     platform,
     plugin::NavSettings,
     rules::{Command, CrowdState, PieceKind, Run},
-    view::{Menu, Notice, Pointer, Screen, Stage},
+    view::{Menu, Notice, Pointer, Screen, Shortcuts, Stage},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -21,7 +21,9 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Event, Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
+    /// A built-in level that is in no campaign.
     Open(&'static str),
+    Play(LevelId),
     Show(Menu),
     /// Leaves for another screen, with this menu over it.
     Go(Screen, Menu),
@@ -49,8 +51,11 @@ pub(crate) enum Action {
     Delete,
     /// Goes this many ticks on, or back.
     Step(i32),
-    /// Shows this chapter's levels.
-    Chapter(usize),
+    /// Shows a campaign's page of levels.
+    Page {
+        campaign: usize,
+        page: usize,
+    },
     PickFile,
     Share {
         with_plan: bool,
@@ -84,15 +89,15 @@ const KEYS: [(KeyCode, Action); 20] = [
     (KeyCode::BracketRight, Action::Crowd { larger: true }),
 ];
 
-fn press_keys(mut commands: Commands, keys: Res<ButtonInput<KeyCode>>, pointer: Res<Pointer>, menu: Res<State<Menu>>) {
+fn press_keys(mut commands: Commands, keys: Res<Shortcuts>, pointer: Res<Pointer>, menu: Res<State<Menu>>) {
     for (key, action) in KEYS {
         let is_heard = *menu == Menu::None || (*menu == Menu::Results && action == Action::Retry);
-        if is_heard && pointer.keys_are_free && keys.just_pressed(key) {
+        if is_heard && pointer.keys_are_free && keys.has(key) {
             commands.trigger(action);
         }
     }
     // With Ctrl or without.
-    if *menu == Menu::None && keys.just_pressed(KeyCode::KeyZ) {
+    if *menu == Menu::None && keys.has(KeyCode::KeyZ) {
         commands.trigger(Action::Undo);
     }
 }
@@ -103,6 +108,7 @@ impl bevy::prelude::Command for Action {
     fn apply(self, world: &mut World) {
         match self {
             Self::Open(name) => open(world, Source::new(name)),
+            Self::Play(level) => open(world, world.resource::<Campaigns>().source(level).clone()),
             Self::Show(menu) => world.resource_mut::<NextState<Menu>>().set(menu),
             Self::Go(screen, menu) => {
                 if screen == Screen::Editor && *world.resource::<State<Screen>>() == Screen::Play {
@@ -140,7 +146,7 @@ impl bevy::prelude::Command for Action {
             | Self::Share { .. }
             | Self::Hint
             | Self::Delete
-            | Self::Chapter(_) => {}
+            | Self::Page { .. } => {}
             Self::NextAlgorithm => {
                 let present = world.resource::<NavSettings>().algorithm;
                 let with = Algorithm::ALL.into_iter().skip_while(|&other| other != present).nth(1).unwrap_or_default();

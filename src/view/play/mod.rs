@@ -1,6 +1,7 @@
 //! Playing: opening levels, the clock, the player's tools, and what is kept afterwards.
 
 mod actions;
+mod campaigns;
 mod forecasts;
 mod hints;
 mod progress;
@@ -13,9 +14,11 @@ use bevy::prelude::*;
 
 pub(crate) use {
     actions::Action,
+    campaigns::open_campaign,
     session::{Mode, Session, begin},
 };
 pub(super) use {
+    campaigns::{Campaigns, LevelId},
     forecasts::Forecasts,
     hints::Hints,
     progress::Progress,
@@ -25,6 +28,7 @@ pub(super) use {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((actions::plugin, progress::plugin, reload::plugin, session::plugin, tools::plugin)).add_plugins((
+        campaigns::plugin,
         forecasts::plugin,
         hints::plugin,
         rewind::plugin,

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 
 use crate::{
-    level::{builtin, write::Tidy},
+    level::write::Tidy,
     platform::{Slot, Store},
     view::Notice,
 };
@@ -38,12 +38,6 @@ impl Progress {
 
     pub fn stars(&self, level: &str) -> u8 {
         self.stars.get(level).map_or(0, |&stars| stars.min(3))
-    }
-
-    /// The level to go on with: the first unbeaten one after the last that was beaten, or else any that was skipped.
-    pub fn next_level(&self) -> Option<&'static str> {
-        let last_beaten = builtin::campaign().filter(|name| self.stars(name) > 0).last();
-        last_beaten.and_then(builtin::after).or_else(|| builtin::campaign().find(|name| self.stars(name) == 0))
     }
 
     /// Adds what is stored. The error is a message for the player.

@@ -3,17 +3,14 @@
 //! It looks at the path five times a second. A watch on the file itself would be lost when an
 //! editor saves by renaming, and would never fire on some network drives.
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-    time::{Duration, SystemTime},
-};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
 
 use super::{Mode, Session, begin};
 use crate::{
     level::{Level, Report, Source},
+    platform::Stamp,
     rules::Run,
     view::{Menu, Notice, Screen, Stage},
 };
@@ -25,17 +22,9 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(OnExit(Screen::Play), |mut watcher: ResMut<Watcher>| *watcher = default());
 }
 
-/// `None` while the file is missing.
-type Stamp = Option<(SystemTime, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let metadata = path.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
-}
-
 #[derive(Resource, Default)]
 pub(in crate::view) struct Watcher {
-    seen: Option<(PathBuf, Stamp)>,
+    seen: Option<(PathBuf, Option<Stamp>)>,
     is_read: bool,
     /// What is wrong with the file as it stands.
     pub fault: Option<Report>,
@@ -44,7 +33,7 @@ pub(in crate::view) struct Watcher {
 impl Watcher {
     /// The level, if the file has changed and then been left alone since the last look.
     fn look(&mut self, source: &Source) -> Option<Level> {
-        let now = source.file().map(|path| (path.to_owned(), stamp(path)));
+        let now = source.file().map(|path| (path.to_owned(), Stamp::of(path)));
         if now != self.seen {
             (self.seen, self.is_read) = (now, false);
             return None;
@@ -87,8 +76,13 @@ mod tests {
 
         let ways: [&dyn Fn(&str); 6] = [&in_place, &by_rename, &by_rename, &anew, &anew, &in_place];
         for (count, save) in ways.into_iter().enumerate() {
-            let name = "x".repeat(count);
+            let name = count.to_string();
+            // The second save has the same length, and comes within the same tick of the file system's clock.
+            save("(version: 1, name: \"x\", map: [\"..\"])");
+            let written = path.metadata().unwrap().modified().unwrap();
+            assert!([(); 2].map(|()| watcher.look(&source))[1].is_some());
             save(&format!("(version: 1, name: {name:?}, map: [\"..\"])"));
+            fs::File::options().write(true).open(&path).unwrap().set_modified(written).unwrap();
             let looks = [(); 3].map(|()| watcher.look(&source).map(|level| level.name));
             assert_eq!((looks, watcher.fault.is_some()), ([None, Some(name), None], false));
 

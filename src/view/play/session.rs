@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
-use super::{Forecasts, Hints, Progress};
+use super::{Campaigns, Forecasts, Hints, LevelId, Progress};
 use crate::{
     level::{Level, Source, write},
     platform::Store,
@@ -91,8 +91,9 @@ impl Session {
         self.seeking.is_some()
     }
 
-    pub(in crate::view) fn built_in(&self) -> Option<&'static str> {
-        self.source.as_ref()?.built_in().filter(|_| self.mode != Mode::Testing)
+    /// Its place in a campaign, unless it is only being tested.
+    pub(in crate::view) fn place(&self, campaigns: &Campaigns) -> Option<LevelId> {
+        campaigns.find(self.source.as_ref().filter(|_| self.mode != Mode::Testing)?)
     }
 }
 
@@ -147,11 +148,12 @@ fn conclude(world: &mut World) {
         }
         return;
     }
-    let (mode, name) = (session.mode, session.built_in());
+    let campaigns = world.resource::<Campaigns>();
+    let (mode, name) = (session.mode, session.place(campaigns).map(|level| campaigns.key(level)));
     // First, so that if nothing can be saved the message that stays is about the stars.
     record(world);
     if let (Outcome::Won(stars), Mode::Playing, Some(name)) = (outcome, mode, name)
-        && let Err(trouble) = world.resource_mut::<Progress>().earn(name, stars.count())
+        && let Err(trouble) = world.resource_mut::<Progress>().earn(&name, stars.count())
     {
         world.trigger(Notice::bad(trouble));
     }

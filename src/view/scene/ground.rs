@@ -121,9 +121,9 @@ pub(crate) fn sheet_rect(tile: Tile) -> Rect {
 
 /// The level's map in miniature, made of the real tiles.
 pub(in crate::view) fn thumbnail(level: &Level, sheet: &Image) -> Image {
-    const SIDE: u32 = 8;
     let (legend, map) = (level.legend(), &level.map);
-    let size = Extent3d { width: map.width() * SIDE, height: map.height() * SIDE, depth_or_array_layers: 1 };
+    let side = (256 / map.width().max(map.height())).next_power_of_two().min(8);
+    let size = Extent3d { width: map.width() * side, height: map.height() * side, depth_or_array_layers: 1 };
     let mut image = Image::new_fill(
         size,
         TextureDimension::D2,
@@ -134,9 +134,9 @@ pub(in crate::view) fn thumbnail(level: &Level, sheet: &Image) -> Image {
     image.sampler = bevy::image::ImageSampler::linear();
     for cell in map.cells() {
         let index = picture(cell, |near| legend.tile(map.get(near).or(map.get(cell))));
-        for (x, y) in (0..SIDE * SIDE).map(|pixel| (pixel % SIDE, pixel / SIDE)) {
-            let from = (UVec2::new(index % COLUMNS, index / COLUMNS) * SIDE + UVec2::new(x, y)) * (TILE as u32 / SIDE);
-            let to = UVec2::new(cell.x as u32, cell.y as u32) * SIDE + UVec2::new(x, y);
+        for (x, y) in (0..side * side).map(|pixel| (pixel % side, pixel / side)) {
+            let from = (UVec2::new(index % COLUMNS, index / COLUMNS) * side + UVec2::new(x, y)) * (TILE as u32 / side);
+            let to = UVec2::new(cell.x as u32, cell.y as u32) * side + UVec2::new(x, y);
             if let (Ok(from), Ok(to)) = (sheet.pixel_bytes(from.extend(0)), image.pixel_bytes_mut(to.extend(0))) {
                 to.copy_from_slice(from);
             }

@@ -15,6 +15,7 @@ use crate::{
     view::{
         Action, Menu, Mode, Picture, Pointer, Screen, Session, Stage, Viewport,
         art::Art,
+        canvas::OverMap,
         palette::{CORAL, CREAM, GOLD, INK, MUTED, SHADE},
         play::{Hints, Hover, Tool},
         scene::sheet_rect,
@@ -135,7 +136,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     // The line of help floats over the edge of the map.
     let words = (Readout::Hint, text("", CREAM), TextLayout::justify(Justify::Center));
     let plate = (
-        HintPlate,
+        (HintPlate, OverMap),
         Node { padding: UiRect::horizontal(px(8)), ..default() },
         BackgroundColor(INK.with_alpha(0.9)),
         children![words],

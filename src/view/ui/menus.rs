@@ -7,13 +7,12 @@ use super::{
     widgets::{Does, button, grid, heading, panel, text, veil},
 };
 use crate::{
-    level::builtin,
     platform,
     view::{
         Action, Menu, Pointer, Screen, Session,
         art::Art,
         palette::{CREAM, GOLD},
-        play::Progress,
+        play::{Campaigns, Progress},
         settings::Settings,
     },
 };
@@ -48,10 +47,9 @@ fn show_volume(settings: Res<Settings>, buttons: Query<(&Does, &Children)>, mut 
     }
 }
 
-fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>) {
-    let play = match progress.next_level() {
-        Some(name) if builtin::campaign().all(|name| progress.stars(name) == 0) => ("Play", Action::Open(name)),
-        Some(name) => ("Continue", Action::Open(name)),
+fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>, campaigns: Res<Campaigns>) {
+    let play = match campaigns.next_to_play(campaigns.shown, &progress) {
+        Some(level) => (if level.index == 0 { "Play" } else { "Continue" }, Action::Play(level)),
         None => ("Play", Action::Show(Menu::Levels)),
     };
     let logo = (ImageNode::new(art.logo.clone()), Node { width: px(486), height: px(168), ..default() });
@@ -70,7 +68,7 @@ fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>) {
     commands.spawn((veil(Menu::Main, 0.35), children![logo, (panel(), children![motto, choices])]));
 }
 
-fn spawn_pause(mut commands: Commands, session: Res<Session>) {
+fn spawn_pause(mut commands: Commands, session: Res<Session>, campaigns: Res<Campaigns>) {
     let mut all = vec![
         ("Resume", Action::Show(Menu::None)),
         ("Levels", Action::Show(Menu::Levels)),
@@ -84,7 +82,12 @@ fn spawn_pause(mut commands: Commands, session: Res<Session>) {
         ("Music", Action::Volume { is_music: true }),
         ("Title", Action::Go(Screen::Title, Menu::Main)),
     ];
-    all.extend(session.built_in().and_then(builtin::after).map(|next| ("Skip this level", Action::Open(next))));
+    all.extend(
+        session
+            .place(&campaigns)
+            .and_then(|level| campaigns.after(level))
+            .map(|next| ("Skip this level", Action::Play(next))),
+    );
     let choices = choices(all);
     commands.spawn((veil(Menu::Pause, 0.7), children![(panel(), children![heading("Paused"), choices])]));
 }

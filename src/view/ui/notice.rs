@@ -8,6 +8,7 @@ use crate::{
     platform,
     view::{
         Screen,
+        canvas::OverMap,
         palette::{CORAL, CREAM, INK},
         play::Watcher,
     },
@@ -73,7 +74,7 @@ fn spawn_board(mut commands: Commands) {
         Node { padding: UiRect::axes(px(12), px(6)), border: UiRect::all(px(2)), max_width: px(700), ..default() };
     let wrap = TextLayout::linebreak(LineBreak::WordOrCharacter);
     // With padding of its own, the text would be rounded into wrapping at a fractional scale.
-    let board = (Board, node, BackgroundColor(INK), children![(Words, text("", CREAM), wrap)]);
+    let board = (Board, OverMap, node, BackgroundColor(INK), children![(Words, text("", CREAM), wrap)]);
     commands.spawn((place, GlobalZIndex(2), children![board]));
 }
 

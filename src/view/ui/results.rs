@@ -7,12 +7,12 @@ use super::{
     widgets::{button, column, heading, panel, row, star, text, veil},
 };
 use crate::{
-    level::builtin,
     rules::{Loss, Outcome, Run, Stars, seconds},
     view::{
         Action, Canvas, Depth, Menu, Mode, Picture, Screen, Session, Stage,
         art::Art,
         palette::{CREAM, MUTED},
+        play::Campaigns,
     },
 };
 
@@ -74,10 +74,11 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
     [robbed.into_iter().chain([cause]).collect::<Vec<_>>().join(" "), advice.to_owned()]
 }
 
-fn spawn(mut commands: Commands, (run, session, art): (Res<Run>, Res<Session>, Res<Art>)) {
+fn spawn(mut commands: Commands, (run, session, art, campaigns): (Res<Run>, Res<Session>, Res<Art>, Res<Campaigns>)) {
     let Some(outcome) = run.outcome else { return };
-    let next = session.built_in().and_then(builtin::after);
-    let is_finale = session.built_in().is_some() && session.built_in() == builtin::campaign().last();
+    let place = session.place(&campaigns);
+    let next = place.and_then(|level| campaigns.after(level));
+    let is_finale = place.is_some() && next.is_none();
     let veil = commands.spawn(veil(Menu::Results, 0.5)).id();
     commands.spawn((ChildOf(veil), panel())).with_children(|panel| {
         match outcome {
@@ -100,11 +101,11 @@ fn spawn(mut commands: Commands, (run, session, art): (Res<Run>, Res<Session>, R
         }
         panel.spawn(row(8)).with_children(|choices| {
             if let (Outcome::Won(_), Some(next)) = (outcome, next) {
-                choices.spawn((button("Next level", Action::Open(next)), FirstChoice));
+                choices.spawn((button("Next level", Action::Play(next)), FirstChoice));
             }
             choices.spawn(button("Retry", Action::Retry));
             choices.spawn(match (outcome, next) {
-                (Outcome::Lost(_), Some(next)) => button("Skip this level", Action::Open(next)),
+                (Outcome::Lost(_), Some(next)) => button("Skip this level", Action::Play(next)),
                 _ => button("Watch replay", Action::Watch),
             });
             choices.spawn(button("Share", Action::Share { with_plan: true }));

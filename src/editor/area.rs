@@ -1,0 +1,162 @@
+//! What is done to a rectangle of the map, with the things that stand on it.
+
+use super::things::{self, Handle, Kind};
+use crate::{
+    level::{Level, Map, Occurrence, Trigger, limits::LONGEST_LIST},
+    nav::Cell,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Area {
+    pub low: Cell,
+    pub high: Cell,
+}
+
+fn plus(cell: Cell, by: Cell) -> Cell {
+    Cell::new(cell.x.saturating_add(by.x), cell.y.saturating_add(by.y))
+}
+
+pub(super) fn minus(cell: Cell, by: Cell) -> Cell {
+    Cell::new(cell.x.saturating_sub(by.x), cell.y.saturating_sub(by.y))
+}
+
+impl Area {
+    pub fn between(a: Cell, b: Cell) -> Self {
+        Self { low: Cell::new(a.x.min(b.x), a.y.min(b.y)), high: Cell::new(a.x.max(b.x), a.y.max(b.y)) }
+    }
+
+    pub fn contains(self, cell: Cell) -> bool {
+        (self.low.x..=self.high.x).contains(&cell.x) && (self.low.y..=self.high.y).contains(&cell.y)
+    }
+
+    pub fn moved(self, by: Cell) -> Self {
+        Self { low: plus(self.low, by), high: plus(self.high, by) }
+    }
+
+    fn cells(self) -> impl Iterator<Item = Cell> {
+        Cell::rectangle(self.low, self.high)
+    }
+
+    /// A level of its own: the ground, and the things that are wholly inside.
+    pub fn copy(self, level: &Level) -> Level {
+        let mut clip =
+            Level { terrain: level.terrain.clone(), kinds: level.kinds.clone(), ..Level::new("", Map::default()) };
+        (clip.king, clip.captain) = (level.king, level.captain);
+        clip.portals.clone_from(&level.portals);
+        clip.convoys.clone_from(&level.convoys);
+        clip.patrols.clone_from(&level.patrols);
+        clip.gates.clone_from(&level.gates);
+        clip.events.clone_from(&level.events);
+        things::retain(&mut clip, |cells| cells.iter().all(|&cell| self.contains(cell)));
+        let names: Vec<_> = clip.gates.iter().map(|gate| gate.name.as_str()).collect();
+        clip.events.retain(|event| event.what.gate().is_none_or(|gate| names.contains(&gate)));
+        things::handles(&mut clip).for_each(|(_, cell)| *cell = minus(*cell, self.low));
+        let row = |y| (self.low.x..=self.high.x).map(|x| level.map.get(Cell::new(x, y)).unwrap_or('.')).collect();
+        Level { map: Map { rows: (self.low.y..=self.high.y).map(row).collect() }, ..clip }
+    }
+
+    /// Leaves grass, and takes away what [`Self::copy`] would take.
+    pub fn clear(self, level: &mut Level) {
+        let gates = level.gates.iter().filter(|gate| self.contains(gate.at));
+        let names: Vec<_> = gates.map(|gate| gate.name.clone()).collect();
+        level.events.retain(|event| event.what.gate().is_none_or(|gate| names.iter().all(|name| name != gate)));
+        things::retain(level, |cells| !cells.iter().all(|&cell| self.contains(cell)));
+        self.cells().for_each(|cell| level.map.set(cell, '.'));
+    }
+
+    /// Moves the ground and every cell of a thing that is inside, and leaves grass.
+    pub fn shift(self, level: &mut Level, by: Cell) {
+        let ground: Vec<_> = self.cells().filter_map(|cell| Some((cell, level.map.get(cell)?))).collect();
+        self.cells().for_each(|cell| level.map.set(cell, '.'));
+        for (cell, symbol) in ground {
+            level.map.set(plus(cell, by), symbol);
+        }
+        things::handles(level).filter(|handle| self.contains(*handle.1)).for_each(|(_, cell)| *cell = plus(*cell, by));
+    }
+
+    pub fn flip(self, level: &mut Level, is_sideways: bool) {
+        // A large walker stands at its top left cell, so the mirror of its far side is its new place.
+        let mirror = |cell: Cell, size: i32| {
+            if is_sideways {
+                Cell::new(self.low.x + self.high.x - cell.x - (size - 1), cell.y)
+            } else {
+                Cell::new(cell.x, self.low.y + self.high.y - cell.y - (size - 1))
+            }
+        };
+        let [one, other] = if is_sideways { ['<', '>'] } else { ['^', 'v'] };
+        let turned = |symbol| {
+            [(one, other), (other, one)].into_iter().find(|pair| pair.0 == symbol).map_or(symbol, |pair| pair.1)
+        };
+        let ground: Vec<_> =
+            self.cells().filter_map(|cell| Some((mirror(cell, 1), turned(level.map.get(cell)?)))).collect();
+        for (cell, symbol) in ground {
+            level.map.set(cell, symbol);
+        }
+
+        let size = |kind: &Option<String>| level.kind(kind.as_ref()).size() as i32;
+        let convoys: Vec<_> = level.convoys.iter().map(|convoy| size(&convoy.kind)).collect();
+        let patrols: Vec<_> = level.patrols.iter().map(|patrol| size(&patrol.kind)).collect();
+        for (Handle { kind, index, .. }, cell) in things::handles(level).filter(|handle| self.contains(*handle.1)) {
+            *cell = mirror(
+                *cell,
+                match kind {
+                    Kind::Convoy => convoys[index],
+                    Kind::Patrol => patrols[index],
+                    _ => 1,
+                },
+            );
+        }
+    }
+}
+
+/// Lays a copy with its top left at a cell, and returns where it lies. There is one King and one captain, who move there.
+pub(super) fn paste(level: &mut Level, mut clip: Level, at: Cell) -> Area {
+    clip.map.cells().for_each(|cell| level.map.set(plus(cell, at), clip.map.get(cell).unwrap_or('.')));
+    things::handles(&mut clip).for_each(|(_, cell)| *cell = plus(*cell, at));
+    for gate in clip.gates.iter_mut().filter(|gate| !gate.name.is_empty()) {
+        let names = [gate.name.clone()]
+            .into_iter()
+            .chain((2..=LONGEST_LIST + 2).map(|number| format!("{} {number}", gate.name)));
+        let free =
+            names.into_iter().find(|name| level.gates.iter().all(|other| other.name != *name)).unwrap_or_default();
+        for event in &mut clip.events {
+            if let Occurrence::OpenGate(name) | Occurrence::ShutGate(name) = &mut event.what
+                && *name == gate.name
+            {
+                name.clone_from(&free);
+            }
+        }
+        gate.name = free;
+    }
+    for event in &mut clip.events {
+        if let Some(Trigger::Delivery { convoy }) = &mut event.when {
+            *convoy = convoy.saturating_add(level.convoys.len());
+        }
+    }
+    let is_used = |symbol: &char| clip.map.rows.iter().any(|row| row.contains(symbol));
+    for (symbol, terrain) in clip.terrain.into_iter().filter(|entry| is_used(&entry.0)) {
+        level.terrain.entry(symbol).or_insert(terrain);
+    }
+    let kinds =
+        clip.convoys.iter().map(|convoy| &convoy.kind).chain(clip.patrols.iter().map(|patrol| &patrol.kind)).flatten();
+    for (name, kind) in kinds.filter_map(|name| clip.kinds.get_key_value(name)) {
+        level.kinds.entry(name.clone()).or_insert_with(|| kind.clone());
+    }
+    (level.king, level.captain) = (clip.king.or(level.king), clip.captain.or(level.captain));
+    append(&mut level.portals, clip.portals);
+    append(&mut level.convoys, clip.convoys);
+    append(&mut level.patrols, clip.patrols);
+    append(&mut level.gates, clip.gates);
+    append(&mut level.events, clip.events);
+    Area::between(at, plus(at, Cell::new(clip.map.width() as i32 - 1, clip.map.height() as i32 - 1)))
+}
+
+fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
+    list.extend(more.into_iter().take(LONGEST_LIST.saturating_sub(list.len())));
+}
+
+/// Makes this rectangle the map, with grass where it is new. Everything keeps its tile, even if that is now off the map.
+pub(super) fn reframe(level: &mut Level, frame: Area) {
+    level.map = frame.copy(level).map;
+    things::handles(level).for_each(|(_, cell)| *cell = minus(*cell, frame.low));
+}

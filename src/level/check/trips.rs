@@ -1,0 +1,194 @@
+//! Warnings about convoys and patrols that cannot get where they are going, or not in time.
+
+use std::{collections::BTreeSet, f64::consts::SQRT_2};
+
+use super::{
+    Checker,
+    Step::{Field, Index},
+    entry,
+    warnings::overlap,
+};
+use crate::{
+    level::{Convoy, Event, Gate, Occurrence},
+    nav::{Cell, Ground, Kind, Line, Navigator, Route},
+};
+
+/// One kind's map with every gate open.
+struct Ways {
+    kind: Kind,
+    open: Navigator,
+    /// Without the gates that never open, and then without what events shut for good, where there are any.
+    locked: Option<Navigator>,
+    last: Option<Navigator>,
+    /// The most that the player's roads could take off a route.
+    saving: f64,
+}
+
+impl Checker<'_> {
+    pub(super) fn trips(&mut self) {
+        let (level, mut arrivals) = (self.level, Vec::new());
+        let kinds: BTreeSet<_> = level
+            .convoys
+            .iter()
+            .map(|convoy| &convoy.kind)
+            .chain(level.patrols.iter().map(|patrol| &patrol.kind))
+            .collect();
+        for name in kinds {
+            let mut ways = self.ways(level.kind(name.as_ref()));
+            for (index, convoy) in level.convoys.iter().enumerate().filter(|(_, convoy)| convoy.kind == *name) {
+                let earliest = ways.as_mut().map_or(Some(convoy.leaves), |ways| self.convoy(ways, index, convoy));
+                arrivals.extend(earliest.map(|time| (time, convoy.crates)));
+            }
+            for (index, patrol) in level.patrols.iter().enumerate().filter(|(_, patrol)| patrol.kind == *name) {
+                let Some(Ways { open, locked, .. }) = &mut ways else { break };
+                let (navigator, count) = (locked.as_mut().unwrap_or(open), patrol.stops.len());
+                if let Some(stop) =
+                    (1..=count).find(|stop| !navigator.can_reach(patrol.stops[stop - 1], patrol.stops[stop % count]))
+                {
+                    let (path, cell) = (
+                        [Field("patrols"), Index(index), Field("stops"), Index(stop % count)],
+                        patrol.stops[stop % count],
+                    );
+                    self.note(
+                        &path,
+                        Some(cell),
+                        format!("the stop at {cell} is walled off from the one before"),
+                        "open a way, or move it",
+                    );
+                }
+            }
+        }
+
+        let Some(goal) = level.goal else { return };
+        arrivals.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut delivered = 0;
+        let quota_met = arrivals.into_iter().find_map(|(time, crates)| {
+            delivered += crates;
+            (delivered >= goal.crates).then_some(time)
+        });
+        if let Some(earliest) = quota_met.filter(|&earliest| earliest > goal.seconds) {
+            let text = format!("the time limit cannot be met: the quota takes about {earliest:.0} s at best");
+            self.note(&[Field("goal"), Field("seconds")], None, text, "allow more time, or give the player roads");
+        }
+    }
+
+    /// `None` if the player's stones, or a flood that the kind can sail, make ways that the map does not show.
+    fn ways(&self, kind: Kind) -> Option<Ways> {
+        let level = self.level;
+        let cost = |symbol: char, ground| kind.place(Cell::default(), |_| Some((ground, symbol.into()))).cost();
+        let floods = level.events.iter().any(|event| matches!(event.what, Occurrence::Flood { .. }));
+        if level.stock.is_some_and(|stock| stock.stones >= 2) || (floods && cost('W', Ground::WALL).is_some()) {
+            return None;
+        }
+        let without = |navigator: &Navigator, cells: Vec<Cell>| {
+            let mut navigator = (!cells.is_empty()).then(|| Navigator::new(navigator.grid().clone()))?;
+            navigator
+                .set_all(cells.into_iter().flat_map(|cell| kind.places_over(cell)).map(|place| (place, Ground::WALL)));
+            Some(navigator)
+        };
+        let open = Navigator::new(level.grid_of(|place| level.drawn_place(&self.legend, &kind, place)));
+        let locked =
+            without(&open, level.gates.iter().filter(|gate| self.never_opens(gate)).map(|gate| gate.at).collect());
+        let lasting = self.lasting_events().filter(|(_, event)| {
+            cost('R', Ground::WALL).is_none() || !matches!(event.what, Occurrence::Landslide { .. })
+        });
+        let covered: BTreeSet<_> = lasting.filter_map(|(_, event)| level.area_of(event)).collect();
+        let covered = covered
+            .into_iter()
+            .flat_map(|[from, to]| Cell::rectangle(from, to))
+            .filter(|&cell| Some(cell) != level.king);
+        let last = without(locked.as_ref().unwrap_or(&open), covered.take(1 << 20).collect());
+
+        // Each road laid corner to corner on the dearest ground, for as long as the walker is over it.
+        let dearest = level.map.cells().filter_map(|cell| open.grid().ground(cell).cost()).fold(0.0, f64::max);
+        let each =
+            SQRT_2 * f64::from(kind.size()) * (dearest - cost('=', self.legend.road().ground).unwrap_or(dearest));
+        let saving = each.max(0.0) * f64::from(level.stock.map_or(u32::MAX, |stock| stock.roads));
+        Some(Ways { kind, open, locked, last, saving })
+    }
+
+    fn never_opens(&self, gate: &Gate) -> bool {
+        let opens_it = |event: &Event| matches!(&event.what, Occurrence::OpenGate(name) if *name == gate.name);
+        gate.locked && !gate.open && gate.cycle.is_none() && !self.level.events.iter().any(opens_it)
+    }
+
+    /// Those that go by the clock, and shut cells that nothing opens again.
+    fn lasting_events(&self) -> impl Iterator<Item = (usize, &Event)> {
+        let level = self.level;
+        level.events.iter().enumerate().filter(move |(_, event)| {
+            let mut later = level.events.iter().filter(|other| other.when.is_some() || other.at >= event.at);
+            let is_lasting = match (&event.what, event.what.area()) {
+                (Occurrence::ShutGate(name), _) => {
+                    level.gates.iter().any(|gate| gate.name == *name && gate.locked && gate.cycle.is_none())
+                        && !later.any(|other| other.what == Occurrence::OpenGate(name.clone()))
+                }
+                (_, Some(area)) if !event.clears() => !later
+                    .filter(|other| other.clears())
+                    .filter_map(|other| other.what.area())
+                    .any(|cleared| overlap(area, cleared).is_some()),
+                _ => false,
+            };
+            is_lasting && event.when.is_none()
+        })
+    }
+
+    /// Returns the earliest that it could arrive, if it can.
+    fn convoy(&mut self, ways: &mut Ways, index: usize, convoy: &Convoy) -> Option<f64> {
+        let (level, depot) = (self.level, convoy.depot);
+        let (goal, whom) =
+            (level.destination(convoy)?, if convoy.to.is_some() { "its destination" } else { "the King" });
+        let Ok(mut route) = ways.open.route(depot, goal) else {
+            let text = format!("the depot at {depot} cannot reach {whom}, even with every gate open");
+            self.note(&entry("convoys", index, "depot"), Some(depot), text, "open a way, or turn an arrow");
+            return None;
+        };
+        let step_into = |route: &Route, area: [Cell; 2]| {
+            route.cells().position(|place| ways.kind.cells_under(place).any(|cell| overlap(area, [cell; 2]).is_some()))
+        };
+        match ways.locked.as_mut().map(|locked| locked.route(depot, goal)) {
+            Some(Ok(round)) => route = round,
+            Some(Err(_)) => {
+                let shut = level.gates.iter().enumerate().filter(|(_, gate)| self.never_opens(gate));
+                let (gate, at) = shut
+                    .map(|(gate, plan)| (gate, plan.at))
+                    .min_by_key(|&(_, at)| step_into(&route, [at; 2]).unwrap_or(usize::MAX))?;
+                let text = format!("nothing opens this gate, which shuts the depot at {depot} off from {whom}");
+                self.note(&entry("gates", gate, "locked"), Some(at), text, "unlock it, or add an `OpenGate` event");
+                return None;
+            }
+            None => {}
+        }
+        let (grid, saving) = (ways.open.grid(), ways.saving);
+        let time = |cost: f64| convoy.leaves + (cost - saving).max(0.0) / convoy.speed;
+        if ways.last.as_mut().is_some_and(|last| !last.can_reach(depot, goal)) {
+            // Smoothing takes off less than a tenth.
+            let cost_to =
+                |step| route.cells().take(step).filter_map(|cell| grid.ground(cell).cost()).sum::<f64>() * 0.9;
+            let is_too_soon = |event: &Event| {
+                level
+                    .area_of(event)
+                    .and_then(|area| step_into(&route, area))
+                    .is_some_and(|step| time(cost_to(step)) > event.at)
+            };
+            let first = self
+                .lasting_events()
+                .find(|(_, event)| is_too_soon(event))
+                .map(|(number, event)| (number, level.area_of(event)));
+            if let Some((event, area)) = first {
+                let text = format!("this shuts the only way for good, before the convoy from {depot} can pass");
+                self.note(
+                    &entry("events", event, "what"),
+                    area.map(|area| area[0]),
+                    text,
+                    "make it later, undo it with another event, or open another way",
+                );
+            }
+        }
+        let earliest = time(Line::new(grid, &route).cost());
+        if convoy.by.is_some_and(|by| earliest > by) {
+            let text = format!("this deadline cannot be met: the convoy takes until about {earliest:.0} s at best");
+            self.note(&entry("convoys", index, "by"), Some(depot), text, "allow more time, or give the player roads");
+        }
+        Some(earliest)
+    }
+}
