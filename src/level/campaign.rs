@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Document, Message, Report, Source, bounded::at_most, builtin, limits::LONGEST_LIST, syntax::Container};
+use super::{Document, Message, Report, Source, bounded::at_most, builtin, limits::LONGEST_LIST, syntax::fields};
 
 const VERSION: u32 = 1;
 /// What a folder's list is called, if it has one.
@@ -45,10 +45,8 @@ impl Campaign {
     /// Whether this is a folder or a list of levels, and not a level.
     pub fn is_at(path: &Path) -> bool {
         let lists_levels = |file: Document| {
-            let fields = Container::at(&file.text, 0..file.text.len());
-            fields.is_some_and(|fields| {
-                fields.get("map").is_none() && fields.get("levels").or(fields.get("chapters")).is_some()
-            })
+            let telling = fields(&file.text).find(|field| matches!(field.0, "map" | "levels" | "chapters"));
+            telling.is_some_and(|field| field.0 != "map")
         };
         path.is_dir() || (is_ron(path) && path.is_file() && Document::read(path).is_ok_and(lists_levels))
     }

@@ -64,6 +64,17 @@ pub(super) fn depth_change(token: &str) -> i32 {
     i32::from(matches!(token, "(" | "[" | "{")) - i32::from(matches!(token, ")" | "]" | "}"))
 }
 
+/// The name of each top-level field, and the first token of its value. It reads no further than it is asked to.
+pub(super) fn fields(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let (mut depth, mut before) = (0, ["", ""]);
+    tokens(text, 0..text.len()).filter_map(move |token| {
+        let word = &text[token];
+        let field = (depth == 1 && before[1] == ":").then_some((before[0], word));
+        (depth, before) = (depth + depth_change(word), [before[1], word]);
+        field
+    })
+}
+
 /// A field, an entry of a table, or an item of a list.
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -133,5 +144,16 @@ impl Container {
 
     pub fn get(&self, key: &str) -> Option<&Entry> {
         self.entries.iter().find(|entry| entry.key.as_deref() == Some(key))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fields_are_those_of_the_top_level() {
+        let text = "#![enable(implicit_some)] Level(goal: (version: 9), /* map: */ name: \"a: b\", version: 2)";
+        assert_eq!(fields(text).collect::<Vec<_>>(), [("goal", "("), ("name", "\"a: b\""), ("version", "2")]);
     }
 }

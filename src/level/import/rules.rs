@@ -194,7 +194,7 @@ impl Layers {
         }
         if !guessed.is_empty() {
             let taken: Vec<_> = guessed.iter().take(MOST_LISTED).map(|rule| rule.0.to_string()).collect();
-            notes.push(format!("took as walls: {}. --ground says otherwise", taken.join(", ")));
+            notes.push(format!("took as walls: {}. To choose, use --ground or the editor", taken.join(", ")));
         }
         let is_idle = |rule: &&Rule| {
             !matches!(rule.0, Matcher::All | Matcher::Empty) && contents.iter().all(|known| known.0 != rule.0)

@@ -34,10 +34,13 @@ impl Document {
             return Err(too_large().in_file(name));
         }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if let Some(place) = text.find(|symbol| symbol == '\0' || (malformed && symbol == char::REPLACEMENT_CHARACTER))
-        {
+        let damage = malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
+        if let Some(place) = damage.or_else(|| text.find('\0')) {
             let message = Message::error("this is not UTF-8 text, or UTF-16 with a byte-order mark");
             return Err(message.hint("save the file as UTF-8").at(&text, place..place).in_file(name));
+        }
+        if !text.contains('\r') {
+            return Ok(Self { name, text: text.into_owned() });
         }
         // A lone CR ends a line too.
         let mut lines = text.split("\r\n").map(|part| part.replace('\r', "\n"));

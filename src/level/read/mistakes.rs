@@ -6,7 +6,7 @@ use ron::error::SpannedError;
 
 use crate::level::{
     Message, limits,
-    syntax::{Container, depth_change, tokens},
+    syntax::{depth_change, fields, tokens},
 };
 
 pub(super) fn explain(text: &str, error: &SpannedError) -> Message {
@@ -174,5 +174,5 @@ fn closer(opener: &str) -> &'static str {
 
 /// The text of the top-level field `version`.
 pub(super) fn version(text: &str) -> Option<&str> {
-    Container::at(text, 0..text.len())?.get("version").map(|entry| &text[entry.value.clone()])
+    fields(text).find_map(|(name, value)| (name == "version").then_some(value))
 }
