@@ -260,7 +260,7 @@ impl Default for Tuning {
 }
 
 /// Written out, it would change the digest of levels that are older than the field.
-#[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+#[allow(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
 fn is_usual_reach(reach: &f64) -> bool {
     reach.to_bits() == Tuning::default().stone_reach.to_bits()
 }

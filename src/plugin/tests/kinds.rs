@@ -1,7 +1,7 @@
 use super::*;
 use crate::{
     level::dice::Dice,
-    nav::{Grid, Ground, study::reference, testing::assert_close},
+    nav::{Grid, Ground, Navigator, testing::assert_close},
 };
 
 #[test]
@@ -57,7 +57,7 @@ fn every_kind_stays_on_a_cheapest_route_through_edits() {
                 let grid = Grid::builder(14, 14).build(|place| kind.place(place, tile)).unwrap();
                 let (here, journey) = (stage.get::<Position>(agent).cell(), stage.get::<Journey>(agent));
                 assert!(grid.ground(here).is_open());
-                let cheapest = reference::cheapest(&grid, here, Cell::new(11, 11));
+                let cheapest = Navigator::new(grid).route(here, Cell::new(11, 11)).ok().map(|route| route.cost());
                 assert_eq!(cheapest.is_some(), journey.route().is_some(), "seed {seed}");
                 cheapest.into_iter().zip(journey.route()).for_each(|(best, route)| assert_close(route.cost(), best));
                 checked += usize::from(cheapest.is_some());

@@ -112,7 +112,8 @@ impl bevy::prelude::Command for Action {
             Self::Show(menu) => world.resource_mut::<NextState<Menu>>().set(menu),
             Self::Go(screen, menu) => {
                 if screen == Screen::Editor && *world.resource::<State<Screen>>() == Screen::Play {
-                    world.resource_mut::<Session>().shelved = world.resource::<Run>().plan.clone();
+                    let plan = world.resource::<Run>().plan.clone();
+                    world.resource_mut::<Session>().shelved = plan;
                 }
                 screen.show(world, menu);
             }
