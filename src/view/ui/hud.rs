@@ -144,8 +144,15 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     let float =
         Node { position_type: PositionType::Absolute, bottom: percent(100), left: px(0), right: px(0), ..column(0) };
     let node = Node { bottom: px(0), justify_content: JustifyContent::End, ..column(2) };
-    commands.spawn(bar(node)).with_child((float, children![plate])).with_child(timeline::strip()).add_child(buttons);
+    commands
+        .spawn(bar(node))
+        .with_child((HintLine, float, children![plate]))
+        .with_child(timeline::strip())
+        .add_child(buttons);
 }
+
+#[derive(Component)]
+struct HintLine;
 
 #[derive(Component)]
 struct HintPlate;
@@ -153,7 +160,13 @@ struct HintPlate;
 #[derive(Component)]
 struct SignIcon;
 
-fn make_room(mut viewport: ResMut<Viewport>, window: Single<&Window>, scale: Res<UiScale>, pointer: Res<Pointer>) {
+fn make_room(
+    mut viewport: ResMut<Viewport>,
+    window: Single<&Window>,
+    (scale, pointer): (Res<UiScale>, Res<Pointer>),
+    hint: Single<&mut Node, With<HintLine>>,
+) {
+    hint.into_inner().map_unchanged(|node| &mut node.right).set_if_neq(px(viewport.sidebar / scale.0));
     let [top, bottom] = [TOP, BOTTOM].map(|bar| (bar + button_height(&pointer)) * scale.0);
     viewport.area = Rect::new(0.0, top, window.width() - viewport.sidebar, window.height() - bottom);
 }
