@@ -23,7 +23,7 @@ fn main() {
     App::new()
         .add_plugins((DefaultPlugins, TilemapPlugin, NavPlugin::default()))
         .add_systems(Startup, set_up)
-        .add_systems(Update, take_turn.run_if(resource_exists::<NavMap>))
+        .add_systems(Update, take_turn)
         .run();
 }
 

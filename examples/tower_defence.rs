@@ -13,14 +13,15 @@ fn main() {
         .add_plugins((DefaultPlugins, TilemapPlugin, NavPlugin::default(), NavDebugPlugin::default()))
         .add_systems(Startup, set_up)
         .add_systems(FixedUpdate, send_creep.before(NavSystems::Plan))
-        .add_systems(Update, build.run_if(resource_exists::<NavMap>))
+        .add_systems(Update, build)
         .add_observer(|arrived: On<Arrived>, mut commands: Commands| commands.entity(arrived.entity).despawn())
         .run();
 }
 
-fn set_up(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
+fn set_up(mut commands: Commands, mut images: ResMut<Assets<Image>>, mut fonts: ResMut<Assets<Font>>) {
     commands.spawn(Camera2d);
-    commands.spawn(Text::new("Click to build a tower"));
+    let font = TextFont::from(fonts.add(Font::from_bytes(include_bytes!("../assets/font.ttf").to_vec())));
+    commands.spawn((Text::new("Click to build a tower"), font));
     let (tilemap, mut storage) = (commands.spawn_empty().id(), TileStorage::empty(SIZE));
     fill_tilemap(TileTextureIndex(0), SIZE, TilemapId(tilemap), &mut commands, &mut storage);
     commands.entity(tilemap).insert((

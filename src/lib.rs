@@ -5,8 +5,8 @@
 //! | none | [`nav`]: the grid, searches, cache and smoothing. [`level`]: reading map files. |
 //! | `plugin` | `plugin`: queued, self-repairing movement on a `bevy_ecs_tilemap` map. |
 //! | `debug_draw` | `plugin`, and gizmos for its grids and routes. |
-//! | `cli`, `game` (the default), `audio` | The `escort` binary. They add nothing to the library. |
-//! | `web`, `window` | The game in a browser, and what it shares with the desktop. Nor do they. |
+//! | `cli`, `rules`, `desktop`, `game` (the default) | The `escort` binary, with ever more of the game. The library gains nothing. |
+//! | `web`, `window` | The game in a browser, and what it shares with the desktop. The library gains nothing. |
 //!
 //! As a dependency, turn the default features off.
 #![cfg_attr(
@@ -28,8 +28,11 @@ pub mod prelude;
 #[doc = include_str!("../docs/library.md")]
 mod library_page {}
 
-#[cfg(feature = "window")]
+#[cfg(feature = "rules")]
 mod rules;
+
+#[cfg(feature = "rules")]
+mod session;
 
 #[cfg(feature = "window")]
 mod platform;

@@ -2,7 +2,8 @@
 
 #[doc(no_inline)]
 pub use crate::nav::{
-    AgentState, Arrow, Cell, Destination, Ground, Kind, Movement, Navigator, NoRoute, Portal, Question, Terrain,
+    AgentState, Arrow, Cell, Destination, Goals, Ground, Hazard, Kind, Movement, Navigator, NoRoute, Portal, Question,
+    Terrain,
 };
 #[cfg(feature = "debug_draw")]
 #[doc(no_inline)]
@@ -10,6 +11,7 @@ pub use crate::plugin::NavDebugPlugin;
 #[cfg(feature = "plugin")]
 #[doc(no_inline)]
 pub use crate::plugin::{
-    Agent, Arrived, DesiredVelocity, Follows, Journey, LayerOf, MapFrame, NavMap, NavPlugin, NavSettings, NavSystems,
-    NavTilemap, OnMap, Position, RouteChanged, RouteFailed, Target, TileGround,
+    Agent, Arrived, Blocked, ChangedMap, DesiredVelocity, Displaced, Follows, Journey, LayerOf, LeaderLost, MapFrame,
+    MapPortal, NavMap, NavPlugin, NavSettings, NavSystems, NavTilemap, OnMap, Penalty, Position, RouteChanged,
+    RouteFailed, Snapshot, SnapshotApp, Solid, Target, TargetLost, TargetSet, TileGround,
 };

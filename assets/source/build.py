@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from art import font, logo, sheets, sounds
+from art import font, icon, logo, sheets, sounds
 
 
 def main() -> None:
@@ -10,6 +10,10 @@ def main() -> None:
     sheets.tiles().save(assets / "tiles.png", optimize=True)
     sheets.sprites().save(assets / "sprites.png", optimize=True)
     logo.image().save(assets / "logo.png", optimize=True)
+    icons = {side: icon.image(side) for side in (32, 64, 128, 256, 512, 1024)}
+    icons[256].save(assets / "icon.png", optimize=True)
+    icons[256].save(assets / "icon.ico", append_images=[icons[32], icons[64], icons[128]])
+    icons[1024].save(assets / "icon.icns", append_images=list(icons.values()))
     font.write(assets / "font.ttf")
     sounds.write(assets / "sounds")
 

@@ -3,8 +3,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Failure, Verdict, failure::show, level_arg::ReadingArgs};
-use crate::level::{Campaign, Report, Source};
+use super::{
+    Failure, Verdict,
+    failure::show,
+    level_arg::{ReadingArgs, read},
+};
+use crate::level::{Campaign, Report, Source, printable};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
@@ -23,7 +27,7 @@ impl Check {
         let mut verdict = Verdict::Done;
         for source in self.levels.iter().flat_map(|path| self.sources(path)) {
             let checked = source.and_then(|source| {
-                let (level, (document, form)) = (source.read()?, source.document()?);
+                let (level, (document, form)) = (read(&source)?, source.document()?);
                 let warnings = level.warnings();
                 Ok((warnings.len(), document.report(form, warnings), level, source.path))
             });
@@ -41,7 +45,7 @@ impl Check {
                     writeln!(
                         out,
                         "{}: {word}, {} x {}{remark}",
-                        path.display(),
+                        printable(&path.to_string_lossy()),
                         level.map.width(),
                         level.map.height()
                     )?;

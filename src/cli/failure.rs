@@ -8,7 +8,7 @@ use std::{
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::Verdict;
-use crate::level::{Message, Report, Severity};
+use crate::level::{Message, Report, Severity, printable};
 
 pub(super) enum Failure {
     /// Something is wrong in a file.
@@ -49,9 +49,9 @@ impl Failure {
     }
 }
 
-/// Like `eprintln!`, but with no panic if standard error is closed.
+/// Prints one line to standard error, with no control characters, and no panic if that is closed.
 pub(super) fn say(message: impl Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }
 
 /// Prints each message as a compiler would, with its source line and a caret.
@@ -59,7 +59,7 @@ pub(super) fn show(report: &Report) {
     let in_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
     for message in &report.messages {
-        say(renderer.render(&[group(&report.file, message)]) + "\n");
+        let _ = writeln!(io::stderr(), "{}\n", renderer.render(&[group(&printable(&report.file), message)]));
     }
 }
 

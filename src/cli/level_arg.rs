@@ -19,9 +19,7 @@ use crate::{
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Directions {
-    #[value(alias = "8")]
     Eight,
-    #[value(alias = "4")]
     Four,
 }
 
@@ -39,7 +37,8 @@ pub(super) struct ReadingArgs {
     /// Move in this many directions, whatever the level says
     #[arg(long, ignore_case = true)]
     movement: Option<Directions>,
-    /// What a Tiled, LDtk or CSV map's tiles mean. RULE is all, empty, shape, tile:N, layer:NAME or property:NAME; later ones win
+    /// What a Tiled, LDtk or CSV map's tiles mean. RULE is all, empty, shape, tile:N, tile:A-B, layer:NAME,
+    /// object:NAME, class:NAME, value:LAYER/NAME or property:NAME; later ones win
     #[arg(long, value_name = "RULE=SYMBOL")]
     ground: Vec<Rule>,
     /// Which level of an LDtk project [default: the first]
@@ -56,7 +55,6 @@ impl ReadingArgs {
         };
         let mut source = source.moving(self.movement.map(Movement::from));
         source.import = Options { rules: self.ground.clone(), level: self.ldtk_level.clone() };
-        source.notes().into_iter().for_each(|note| say(format_args!("note: {}: {note}", argument.display())));
         Ok((source, plan))
     }
 }
@@ -75,14 +73,28 @@ impl LevelArg {
     }
 
     pub fn read(&self) -> Result<Level, Report> {
-        self.source_and_plan()?.0.read()
+        read(&self.source_and_plan()?.0)
     }
+}
+
+/// Reads the level, and tells the user how a map from another editor was taken.
+pub(super) fn read(source: &Source) -> Result<Level, Report> {
+    let (level, notes) = source.read_with_notes()?;
+    for note in &notes {
+        say(format_args!("note: {}: {note}", source.path.display()));
+    }
+    Ok(level)
+}
+
+#[cfg(feature = "rules")]
+pub(super) fn read_playable(source: &Source) -> Result<Level, Report> {
+    source.playable(read(source)?)
 }
 
 #[derive(Args)]
 pub(super) struct OutputArg {
     /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE", visible_alias = "out")]
+    #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Replace the file if it exists
     #[arg(long)]
@@ -96,24 +108,17 @@ impl OutputArg {
                 let message = Message::error("a level is written as RON, and would not be read back under this name");
                 return Err(message.hint("end the name in .ron").in_file(path.display().to_string()).into());
             }
-            Some(path) if self.force => {
-                write::replace(path, level.to_ron()).map_err(|error| unwritable(path, &error))?;
-            }
-            Some(path) => write::create(path, &level.to_ron()).map_err(|error| unwritable(path, &error))?,
+            Some(path) => write_file(path, &level.to_ron(), self.force)?,
             None => out.write_all(level.to_ron().as_bytes())?,
         }
         Ok(Verdict::Done)
     }
 }
 
-/// Refuses a path that holds something other than an earlier output of this kind, such as a level.
-pub(super) fn may_replace(path: &Path, kind: &str, is_of_kind: fn(&Document) -> bool) -> Result<(), Report> {
-    let is_occupied = path.metadata().is_ok_and(|existing| existing.is_file() && existing.len() > 0);
-    if is_occupied && !Document::read(path).is_ok_and(|existing| is_of_kind(&existing)) {
-        let message = Message::error(format!("the file exists and is not {kind}, so it was left as it is"));
-        return Err(message.hint("choose another name").in_file(path.display().to_string()));
-    }
-    Ok(())
+/// Replaces a file only if the user passed `--force`.
+pub(super) fn write_file(path: &Path, text: &str, force: bool) -> Result<(), Report> {
+    let written = if force { write::replace(path, text) } else { write::create(path, text) };
+    written.map_err(|error| unwritable(path, &error))
 }
 
 pub(super) fn unwritable(path: &Path, error: &io::Error) -> Report {

@@ -9,15 +9,15 @@ mod level_arg;
 mod method_arg;
 mod output;
 mod route;
-#[cfg(feature = "game")]
+#[cfg(feature = "rules")]
 mod share;
-#[cfg(feature = "game")]
+#[cfg(feature = "rules")]
 mod sim;
-#[cfg(feature = "game")]
+#[cfg(feature = "rules")]
 mod sim_timings;
-#[cfg(feature = "game")]
+#[cfg(feature = "rules")]
 mod solve;
-#[cfg(feature = "game")]
+#[cfg(feature = "desktop")]
 mod window;
 
 use std::{
@@ -41,7 +41,7 @@ Exit status: 0 done, 1 a clean \"no\" (no route, a lost level, a wrong length), 
 
 /// A small game about changing the cheapest route, and the exact pathfinder under it
 #[derive(Parser)]
-#[command(name = "escort", version, after_help = EXAMPLES, arg_required_else_help = !cfg!(feature = "game"))]
+#[command(name = "escort", version, after_help = EXAMPLES, arg_required_else_help = !cfg!(feature = "desktop"))]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -50,22 +50,22 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Open a level, or a campaign of your own, at once
-    #[cfg(feature = "game")]
+    #[cfg(feature = "desktop")]
     Play(window::Play),
     /// Open the level editor, on a file that need not exist yet
-    #[cfg(feature = "game")]
+    #[cfg(feature = "desktop")]
     Edit(window::Open),
     /// Watch two searches side by side
-    #[cfg(feature = "game")]
+    #[cfg(feature = "desktop")]
     Lab(window::Open),
     /// Play a level with no window
-    #[cfg(feature = "game")]
+    #[cfg(feature = "rules")]
     Sim(sim::Sim),
     /// Look for a three-star plan with the fewest pieces
-    #[cfg(feature = "game")]
+    #[cfg(feature = "rules")]
     Solve(solve::Solve),
     /// Print a code that holds a level, to paste into the game or the site
-    #[cfg(feature = "game")]
+    #[cfg(feature = "rules")]
     Share(share::Share),
     /// Report everything that is wrong with levels
     Check(check::Check),
@@ -99,21 +99,21 @@ pub fn main() -> ExitCode {
     let may_be_endless = matches!(&command, Some(Command::Route(route)) if route.is_script());
     let mut out = BufWriter::new(Output { stops_when_unread: may_be_endless });
     let result = match command {
-        #[cfg(feature = "game")]
+        #[cfg(feature = "desktop")]
         None => window::title(),
-        #[cfg(not(feature = "game"))]
+        #[cfg(not(feature = "desktop"))]
         None => Ok(Verdict::BadInput),
-        #[cfg(feature = "game")]
+        #[cfg(feature = "desktop")]
         Some(Command::Play(play)) => play.run(),
-        #[cfg(feature = "game")]
+        #[cfg(feature = "rules")]
         Some(Command::Sim(sim)) => sim.run(&mut out),
-        #[cfg(feature = "game")]
+        #[cfg(feature = "desktop")]
         Some(Command::Edit(open)) => open.edit(),
-        #[cfg(feature = "game")]
+        #[cfg(feature = "desktop")]
         Some(Command::Lab(open)) => open.lab(),
-        #[cfg(feature = "game")]
+        #[cfg(feature = "rules")]
         Some(Command::Share(share)) => share.run(&mut out),
-        #[cfg(feature = "game")]
+        #[cfg(feature = "rules")]
         Some(Command::Solve(solve)) => solve.run(&mut out),
         Some(Command::Check(check)) => check.run(&mut out),
         Some(Command::Route(route)) => route.run(&mut out),

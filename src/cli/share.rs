@@ -1,6 +1,6 @@
 use std::{io::Write, path::PathBuf};
 
-use super::{Failure, Verdict, level_arg::LevelArg, sim::read_replay};
+use super::{Failure, Verdict, level_arg::LevelArg};
 use crate::level::Link;
 
 #[derive(clap::Args)]
@@ -17,10 +17,10 @@ pub(super) struct Share {
 
 impl Share {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
-        let (source, plan) = self.level.source_and_plan()?;
-        let plan = read_replay(self.replay.as_deref(), plan)?.map(|replay| replay.to_ron());
+        let (_, level, replay) = self.level.with_replay(self.replay.as_deref())?;
+        let plan = replay.map(|replay| replay.to_ron());
         let site = self.site.as_deref().and_then(|site| site.split('#').next());
-        writeln!(out, "{}", Link { level: source.read_playable()?.to_ron(), plan }.encode(site)?)?;
+        writeln!(out, "{}", Link { level: level.to_ron(), plan }.encode(site)?)?;
         Ok(Verdict::Done)
     }
 }

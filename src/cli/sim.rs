@@ -10,10 +10,10 @@ use serde::Serialize;
 use super::{
     Failure, Verdict,
     failure::say,
-    level_arg::{LevelArg, may_replace, unwritable},
+    level_arg::{LevelArg, read_playable, unwritable},
 };
 use crate::{
-    level::{Document, Level, Report, limits, write},
+    level::{Document, Level, Report, Source, limits, write},
     plugin::NavStats,
     rules::{Command, Outcome, Replay, Simulation, Stamped, seconds, state_hash},
 };
@@ -63,13 +63,27 @@ impl CrowdArg {
     }
 }
 
-/// The replay in `file` or, with none, the one that came in a link.
-pub(super) fn read_replay(file: Option<&Path>, linked: Option<Document>) -> Result<Option<Replay>, Report> {
-    file.map(Document::read).transpose()?.or(linked).as_ref().map(Replay::parse).transpose()
+impl LevelArg {
+    /// The level, and the replay in `file` or, with none, the one that came in a link.
+    pub(super) fn with_replay(&self, file: Option<&Path>) -> Result<(Source, Level, Option<Replay>), Report> {
+        let (mut source, linked) = self.source_and_plan()?;
+        let replay = file.map(Document::read).transpose()?.or(linked).as_ref().map(Replay::parse).transpose()?;
+        if let Some(replay) = &replay {
+            source = replay.source_for(source);
+        }
+        read_playable(&source).map(|level| (source, level, replay))
+    }
 }
 
 pub(super) fn may_record(path: Option<&Path>) -> Result<(), Report> {
-    path.map_or(Ok(()), |path| may_replace(path, "a replay", |existing| Replay::parse(existing).is_ok()))
+    let occupied = path.filter(|path| path.metadata().is_ok_and(|existing| existing.is_file() && existing.len() > 0));
+    match occupied {
+        Some(path) if !Document::read(path).is_ok_and(|existing| Replay::parse(&existing).is_ok()) => {
+            let message = crate::level::Message::error("the file exists and is not a replay, so it was left as it is");
+            Err(message.hint("choose another name").in_file(path.display().to_string()))
+        }
+        _ => Ok(()),
+    }
 }
 
 #[derive(Serialize)]
@@ -90,9 +104,7 @@ struct Summary {
 
 impl Sim {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
-        let (source, plan) = self.level.source_and_plan()?;
-        let level = source.read_playable()?;
-        let replay = read_replay(self.replay.as_deref(), plan)?;
+        let (_, level, replay) = self.level.with_replay(self.replay.as_deref())?;
         may_record(self.record.as_deref())?;
         if level.goal.is_none() && self.ticks.is_none() {
             return Err(Failure::Other("this level has no goal, so it never ends: pass --ticks N".to_owned()));

@@ -4,18 +4,18 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder, available_parallelism};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::{
     Failure, Verdict,
-    level_arg::{LevelArg, unwritable},
+    level_arg::{LevelArg, read_playable, unwritable},
     sim::may_record,
 };
 use crate::{
     level::write,
-    rules::{Outcome, Replay, Simulation, Solver, seconds},
+    rules::{Outcome, Replay, Review, Simulation, Solver, seconds},
 };
 
 #[derive(clap::Args)]
@@ -31,6 +31,9 @@ pub(super) struct Solve {
     /// Save the best plan as a replay
     #[arg(short, long, value_name = "REPLAY")]
     output: Option<PathBuf>,
+    /// The plan is the same on any number, given the time [default: one a core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    threads: Option<u8>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -56,20 +59,35 @@ struct Summary {
     seconds: f64,
     /// When the best plan was found.
     found_after: f64,
+    /// Of the level's own solution or, with none that wins, of the best plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    review: Option<Review>,
 }
 
 impl Solve {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
-        let level = self.level.source_and_plan()?.0.read_playable()?;
+        let source = self.level.source_and_plan()?.0;
+        let level = read_playable(&source)?;
         may_record(self.output.as_deref())?;
         // A run is too short to be worth sharing between threads.
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(0).build());
         let (began, par) = (Instant::now(), level.goal.map_or(0, |goal| goal.par));
-        let mut solver =
-            Solver::new(&level, self.pieces.unwrap_or(par)).map_err(|why| Failure::Other(why.to_owned()))?;
+        let mut solver = Solver::new(
+            &level,
+            self.pieces.unwrap_or(par),
+            self.threads.map_or_else(available_parallelism, usize::from),
+        )
+        .map_err(|why| Failure::Other(why.to_owned()))?;
         let found_after = self.search(&mut solver, began);
 
-        let (best, mut simulation) = (&solver.best, Simulation::new(level, solver.best.plan.clone()));
+        let (best, spent) = (&solver.best, began.elapsed().as_secs_f64());
+        let (own, found) = (
+            source.solution().and_then(|file| Replay::parse(&file).ok()),
+            best.loses_nothing().then_some(&best.plan[..]),
+        );
+        let review =
+            own.iter().map(|own| &own.commands[..]).chain(found).find_map(|plan| Review::of(&level, plan, found));
+        let mut simulation = Simulation::new(level, best.plan.clone());
         simulation.play_until(u32::MAX);
         if let Some(path) = &self.output {
             write::replace(path, Replay::record(simulation.world()).to_ron())
@@ -82,8 +100,7 @@ impl Solve {
             None if best.loses_nothing() => ("none_found", format!("none found within the par of {par}")),
             None => ("none_found", "none found".to_owned()),
         };
-        let (pieces, commands, runs, spent) =
-            (best.pieces, best.plan.len(), solver.runs, began.elapsed().as_secs_f64());
+        let (pieces, commands, runs) = (best.pieces, best.plan.len(), solver.runs);
         if self.json {
             let summary = Summary {
                 status,
@@ -94,11 +111,13 @@ impl Solve {
                 runs,
                 seconds: spent,
                 found_after,
+                review,
             };
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;
         } else {
             writeln!(out, "{verdict}\nbest of {runs} runs in {spent:.1} s: {stars} of 3 stars, pieces: {pieces}")?;
             best.plan.iter().try_for_each(|stamped| writeln!(out, "{:6.1} s  {}", seconds(stamped.0), stamped.1))?;
+            review.iter().flat_map(Review::lines).try_for_each(|line| writeln!(out, "{line}"))?;
         }
         Ok(Verdict::yes_if(stars == 3))
     }

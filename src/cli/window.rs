@@ -6,15 +6,16 @@ use bevy::prelude::*;
 
 use super::{
     Failure, Verdict,
-    level_arg::{LevelArg, ReadingArgs},
-    sim::{CrowdArg, may_record, read_replay},
+    level_arg::{LevelArg, ReadingArgs, read_playable},
+    sim::{CrowdArg, may_record},
 };
 use crate::{
     app,
     debug::{self, Overlay, Overlays},
     editor,
     level::{Campaign, Report, Source},
-    view::{Mode, Screen, Session, open_campaign},
+    session::Mode,
+    view::{Screen, open_campaign},
 };
 
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub(super) struct Play {
     #[command(flatten)]
     crowd: CrowdArg,
     /// Start with these overlays on
-    #[arg(long, value_name = "NAME,...", value_delimiter = ',', ignore_case = true, alias = "overlays")]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', ignore_case = true)]
     overlay: Vec<Overlay>,
 }
 
@@ -48,16 +49,15 @@ impl Play {
             let campaign = Campaign::open(&self.level.level)?;
             return show(Screen::Title, |world| open_campaign(world, campaign));
         }
-        let (source, plan) = self.level.source_and_plan()?;
-        let level = Arc::new(source.read_playable()?);
-        let replay = read_replay(self.replay.as_deref(), plan)?.map(|replay| replay.commands).unwrap_or_default();
+        let (source, level, replay) = self.level.with_replay(self.replay.as_deref())?;
+        let (level, replay) = (Arc::new(level), replay.map(|replay| replay.commands).unwrap_or_default());
         may_record(self.record.as_deref())?;
         let mode = if self.replay.is_some() { Mode::Watching } else { Mode::for_shared(&replay) };
         let script = self.crowd.command(&level)?.into_iter().chain(replay).collect();
         show(Screen::Play, |world| {
             world.insert_resource(self.overlay.iter().copied().collect::<Overlays>());
-            Session::open(world, Some(source), mode, level, script);
-            world.resource_mut::<Session>().record_to.clone_from(&self.record);
+            crate::view::play(world, Some(source), mode, level, script);
+            world.resource_mut::<crate::view::Recording>().path.clone_from(&self.record);
         })
     }
 }
@@ -73,7 +73,7 @@ impl Open {
     }
 
     pub fn lab(&self) -> Result<Verdict, Failure> {
-        let lab = self.source()?.map(|source| source.read_playable()).transpose()?.map(debug::Lab::new);
+        let lab = self.source()?.map(|source| read_playable(&source)).transpose()?.map(debug::Lab::new);
         show(Screen::Lab, |world| world.insert_resource(lab.unwrap_or_default()))
     }
 }
@@ -83,7 +83,18 @@ pub(super) fn title() -> Result<Verdict, Failure> {
 }
 
 fn show(screen: Screen, set_up: impl FnOnce(&mut World)) -> Result<Verdict, Failure> {
-    let no_window = |cause| Failure::Other(format!("{cause}; `escort sim LEVEL` plays a level with no window"));
+    let no_window = |cause: String| {
+        // Started from its icon, the game has no terminal to say this in.
+        #[cfg(windows)]
+        if std::os::windows::io::AsRawHandle::as_raw_handle(&std::io::stderr()).is_null() {
+            let _ = <winsafe::HWND as winsafe::prelude::Handle>::NULL.MessageBox(
+                &cause,
+                "Escort",
+                winsafe::co::MB::ICONERROR,
+            );
+        }
+        Failure::Other(format!("{cause}; `escort sim LEVEL` plays a level with no window"))
+    };
     let mut app = app::assemble(screen).map_err(no_window)?;
     set_up(app.world_mut());
     Ok(if app.run().is_success() { Verdict::Done } else { Verdict::BadInput })

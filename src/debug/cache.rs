@@ -14,7 +14,7 @@ use super::{
 use crate::{
     nav::{Cell, Route},
     plugin::NavStats,
-    view::Stage,
+    view::FrameSystems,
 };
 
 const COLD: Color = Color::srgba(0.15, 0.3, 0.9, 0.7);
@@ -28,12 +28,12 @@ pub(super) const LEGEND: Legend =
     &[(COLD, "Cached, never hit"), (HOT, "Hit most"), (EVICTED, "Line: just evicted by an edit")];
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, draw.in_set(Stage::Paint).run_if(is_on(Overlay::Cache)));
+    app.add_systems(PostUpdate, draw.in_set(FrameSystems::Paint).run_if(is_on(Overlay::Cache)));
 }
 
 #[derive(Default)]
 struct Seen {
-    /// The planning passes and map edits by then.
+    /// The counts of planning passes and map edits when the cache was last read.
     at: (u64, u64),
     routes: Vec<Route>,
     evicted: Vec<(f32, Route)>,
@@ -58,7 +58,7 @@ fn draw(mut pen: Pen, mut seen: Local<Seen>, (mut subject, stats, time): (Subjec
         let coloured = by_heat.into_iter().map(|(route, hits)| (route, heat((hits as f32 / hottest).sqrt())));
         pen.mix_wash(map.grid(), coloured.flat_map(|(route, colour)| route.cells().map(move |cell| (cell, colour))));
     }
-    pen.show_wash(map.grid(), Overlay::Cache);
+    pen.show_wash(Overlay::Cache);
 
     let over = seen
         .evicted

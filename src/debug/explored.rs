@@ -29,7 +29,7 @@ struct Visit {
     parent: Cell,
     g: f32,
     h: f32,
-    /// How many nodes had been expanded before it.
+    /// How many nodes were expanded before this one, or `None` while it is open.
     closed: Option<usize>,
 }
 
@@ -85,7 +85,7 @@ impl Explored {
         Some([cell.centre(), cell.centre().move_towards(self.visits.get(&cell)?.parent.centre(), 0.45)])
     }
 
-    /// The latest scans first, and no more than can be told apart.
+    /// The lines that the search scanned, latest first, capped because more could not be told apart.
     pub fn scans(&self) -> impl Iterator<Item = [Vec2; 2]> {
         let scan = |event: &SearchEvent| {
             if let SearchEvent::Scanned(from, to) = event { Some([from.centre(), to.centre()]) } else { None }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     nav::{Algorithm, Cell, Grid, study::estimates},
     plugin::{Journey, NavSettings},
-    view::{Pointer, Stage, palette},
+    view::{FrameSystems, Pointer, palette},
 };
 
 const SOLID: Color = Color::srgba(0.08, 0.04, 0.1, 0.9);
@@ -39,7 +39,7 @@ pub(super) fn plugin(app: &mut App) {
         draw_regions.run_if(is_on(Overlay::Regions)),
         draw_heuristic.run_if(is_on(Overlay::Heuristic)),
     );
-    app.add_systems(PostUpdate, systems.in_set(Stage::Paint));
+    app.add_systems(PostUpdate, systems.in_set(FrameSystems::Paint));
 }
 
 fn cells(grid: &Grid) -> impl Iterator<Item = Cell> + use<> {
@@ -54,7 +54,7 @@ fn draw_ground(mut pen: Pen, mut notes: ResMut<Notes>, (mut subject, pointer): (
             |cost: f64| if cost < 1.0 { cheaper(2.0 - 2.0 * cost as f32) } else { dearer(1.25 - 1.25 / cost as f32) };
         pen.mix_wash(grid, cells(grid).map(|cell| (cell, grid.ground(cell).cost().map_or(solid, colour))));
     }
-    pen.show_wash(grid, Overlay::Ground);
+    pen.show_wash(Overlay::Ground);
     let open = pen.cells_in_close_up().filter(|&cell| grid.ground(cell).is_open()).map(|cell| cell.centre() + 0.5);
     pen.lines(
         open.flat_map(|corner| [[corner, corner - Vec2::X], [corner, corner - Vec2::Y]]),
@@ -89,7 +89,7 @@ fn draw_regions(mut pen: Pen, mut notes: ResMut<Notes>, (mut subject, pointer): 
             cells(grid).map(|cell| (cell, grid.region(cell).map_or(bytes(SOLID), |region| hues[region as usize % 64]))),
         );
     }
-    pen.show_wash(grid, Overlay::Regions);
+    pen.show_wash(Overlay::Regions);
     let under = pointer
         .cell()
         .and_then(|cell| grid.region(cell))
@@ -119,7 +119,7 @@ fn draw_heuristic(
         let (furthest, heat) = (joined.map(|cell| cell.1).fold(1.0, f32::max) * 1.2, ramp(NEAR, FAR));
         pen.mix_wash(grid, open.iter().map(|&(cell, left)| (cell, heat((left / furthest * 16.0).floor() / 16.0))));
     }
-    pen.show_wash(grid, Overlay::Heuristic);
+    pen.show_wash(Overlay::Heuristic);
     pen.ring(goal.centre(), 0.5, 4, palette::INK);
     let under = pointer
         .cell()

@@ -13,7 +13,7 @@ use crate::{
     nav::Source,
     plugin::{Agent, AgentState, Journey, Position, Reason},
     rules::{Band, Bandit, Captain, Cart, Escort, Run},
-    view::{Gait, Pointer, Shortcuts, Stage, Viewport, palette},
+    view::{FrameSystems, Gait, Pointer, Shortcuts, Viewport, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -23,10 +23,11 @@ pub(super) fn plugin(app: &mut App) {
         let is_by_agent = is_on(Overlay::Inspector).or_else(is_on(Overlay::Search)).or_else(is_on(Overlay::Heuristic));
         is_by_agent.or_else(is_by_kind.and_then(has_kinds))
     };
-    app.add_systems(Update, select.after(Stage::Aim).before(Stage::Act).run_if(needs_selection())).add_systems(
-        PostUpdate,
-        (circle.run_if(needs_selection()), describe.run_if(is_on(Overlay::Inspector))).in_set(Stage::Paint),
-    );
+    app.add_systems(Update, select.after(FrameSystems::Aim).before(FrameSystems::Act).run_if(needs_selection()))
+        .add_systems(
+            PostUpdate,
+            (circle.run_if(needs_selection()), describe.run_if(is_on(Overlay::Inspector))).in_set(FrameSystems::Paint),
+        );
 }
 
 #[derive(Component)]
@@ -72,6 +73,7 @@ fn state_in_words(state: AgentState) -> String {
         AgentState::NoRoute(reason) => format!("Stopped: {reason}"),
         AgentState::Waiting => "Waiting for a route".to_owned(),
         AgentState::InPortal => "In a portal".to_owned(),
+        AgentState::OutOfPlace => "Waiting for its place in formation".to_owned(),
         AgentState::InFormation => "In formation".to_owned(),
         AgentState::AsNearAsPossible => "As near as it can get".to_owned(),
         plain => format!("{plain:?}"),
@@ -86,6 +88,7 @@ pub(super) fn reason_in_words(reason: Reason) -> &'static str {
         Reason::Shortcut => "a shortcut may have opened",
         Reason::Detoured => "it was on a repaired line",
         Reason::Displaced => "it was moved",
+        Reason::Crowded => "others were in its way",
         Reason::CutOff => "it lost sight of its place",
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy::prelude::*;
 use strum::{EnumMessage, VariantArray};
 
-use crate::view::{Action, Screen, Stage};
+use crate::view::{Action, FrameSystems, Screen};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Overlays>()
@@ -13,7 +13,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(|action: On<Action>, mut overlays: ResMut<Overlays>| {
             overlays.lists_all ^= *action == Action::ListOverlays;
         })
-        .add_systems(Update, press_keys.in_set(Stage::Act).run_if(in_state(Screen::Play)));
+        .add_systems(Update, press_keys.in_set(FrameSystems::Act).run_if(in_state(Screen::Play)));
 }
 
 /// In the order of their keys, from F1.
@@ -47,7 +47,7 @@ pub(crate) enum Overlay {
 #[derive(Resource, Default)]
 pub(crate) struct Overlays {
     pub(super) on: BTreeSet<Overlay>,
-    /// Whether the panel lists those that are off, too.
+    /// Whether the panel also lists the overlays that are off.
     pub(super) lists_all: bool,
 }
 

@@ -4,10 +4,10 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use strum::{EnumMessage, VariantArray};
 
-use super::{Overlay, Overlays, cache, explored, ground, overlay::Notes, profiler::History, routes, verifier};
+use super::{Overlay, Overlays, cache, explored, ground, overlay::Notes, profiler, routes, verifier};
 use crate::{
     plugin::NavSettings,
-    view::{Action, Menu, Pointer, Screen, Viewport, palette::for_egui, panels},
+    view::{Action, Menu, Pointer, Screen, Timings, Viewport, palette::for_egui, panels},
 };
 
 const WIDTH: f32 = 240.0;
@@ -48,7 +48,7 @@ pub(super) fn swatch(ui: &mut egui::Ui, colour: Color, meaning: &str) {
 fn show(
     mut contexts: EguiContexts,
     (mut overlays, mut viewport): (ResMut<Overlays>, ResMut<Viewport>),
-    (notes, history, settings, pointer): (Res<Notes>, Res<History>, Res<NavSettings>, Res<Pointer>),
+    (notes, timings, settings, pointer): (Res<Notes>, Res<Timings>, Res<NavSettings>, Res<Pointer>),
     mut commands: Commands,
 ) -> Result {
     let context = contexts.ctx_mut()?;
@@ -92,7 +92,7 @@ fn show(
                             ui.label(note);
                         }
                         if overlay == Overlay::Profiler {
-                            history.plot(ui);
+                            profiler::plot(&timings, ui);
                         }
                     }
                 }

@@ -1,17 +1,12 @@
 //! What overlays draw with: lines in the map's coordinates, and washes of colour over its cells.
 
-use bevy::{
-    asset::RenderAssetUsages,
-    ecs::system::SystemParam,
-    prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
-};
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::Overlay;
 use crate::{
     nav::{Cell, Grid},
     plugin::MapFrame,
-    view::{Canvas, Viewport},
+    view::{Canvas, Viewport, Wash},
 };
 
 /// Below this many pixels to a tile, marks on single cells are only noise.
@@ -29,9 +24,7 @@ pub(super) struct Pen<'w, 's> {
     viewport: Res<'w, Viewport>,
     gizmos: Gizmos<'w, 's>,
     frame: MapFrame<'w, 's>,
-    images: ResMut<'w, Assets<Image>>,
-    /// The calling system's wash.
-    wash: Local<'s, Option<Handle<Image>>>,
+    wash: Wash<'w, 's>,
 }
 
 impl Pen<'_, '_> {
@@ -86,30 +79,12 @@ impl Pen<'_, '_> {
         for (cell, colour) in cells.into_iter().filter(|(cell, _)| grid.contains(*cell)) {
             pixels[cell.y as usize * grid.width() as usize + cell.x as usize] = colour;
         }
-        let size = Extent3d { width: grid.width(), height: grid.height(), depth_or_array_layers: 1 };
-        let image = Image::new(
-            size,
-            TextureDimension::D2,
-            pixels.into_flattened(),
-            TextureFormat::Rgba8UnormSrgb,
-            RenderAssetUsages::default(),
-        );
-        match self.wash.as_ref().and_then(|wash| self.images.get_mut(wash)) {
-            Some(mut old) if old.size() == image.size() => return *old = image,
-            _ => {}
-        }
-        *self.wash = Some(self.images.add(image));
+        self.wash.paint(UVec2::new(grid.width(), grid.height()), pixels);
     }
 
     /// Shows the last wash that this system mixed.
-    pub fn show_wash(&mut self, grid: &Grid, overlay: Overlay) {
-        if let Some(wash) = self.wash.clone() {
-            self.canvas.wash(
-                wash,
-                UVec2::new(grid.width(), grid.height()),
-                u8::from(overlay == Overlay::Search) * 12 + overlay as u8,
-            );
-        }
+    pub fn show_wash(&mut self, overlay: Overlay) {
+        self.canvas.wash(&self.wash, 1, 1 + u8::from(overlay == Overlay::Search) * 12 + overlay as u8);
     }
 }
 

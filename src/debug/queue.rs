@@ -11,14 +11,14 @@ use super::{
 };
 use crate::{
     plugin::{Journey, NavMap, NavStats, Reason},
-    view::{Canvas, Gait, Stage, palette},
+    view::{Canvas, FrameSystems, Gait, palette},
 };
 
-/// How many of those who have waited longest are named.
+/// How many of the longest-waiting agents the panel lists.
 const NAMED: usize = 5;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, report.in_set(Stage::Paint).run_if(is_on(Overlay::Queue)));
+    app.add_systems(PostUpdate, report.in_set(FrameSystems::Paint).run_if(is_on(Overlay::Queue)));
 }
 
 fn report(
@@ -34,7 +34,7 @@ fn report(
          {reroutes} reroutes after {map_edits} edits\n{cached} routes in the cache\n{waiting} requests waiting"
     );
     let mut queue: Vec<_> = agents.iter().filter_map(|(gait, journey)| Some((gait.at, journey.waiting()?))).collect();
-    // Those who stand still come before those who only hope for better.
+    // Agents that have no line to walk are listed before those that only await a cheaper one.
     queue.sort_by_key(|(_, (reason, since))| (matches!(reason, Reason::Shortcut | Reason::Detoured), *since));
     for (index, &(at, (reason, since))) in queue.iter().enumerate() {
         let ticks = stats.passes.saturating_sub(since);

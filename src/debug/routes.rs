@@ -6,7 +6,7 @@ use super::{Overlay, inspector::Selected, overlay::is_on, panel::Legend, pen::Pe
 use crate::{
     nav::{CLEARANCE, Kind},
     plugin::{Agent, Journey},
-    view::{Gait, Stage, palette},
+    view::{FrameSystems, Gait, palette},
 };
 
 /// More routes than this at once are a tangle.
@@ -27,7 +27,7 @@ pub(super) const FORMATION_LEGEND: Legend = &[
 
 pub(super) fn plugin(app: &mut App) {
     let systems = (draw_routes.run_if(is_on(Overlay::Routes)), draw_formation.run_if(is_on(Overlay::Formation)));
-    app.add_systems(PostUpdate, systems.in_set(Stage::Paint));
+    app.add_systems(PostUpdate, systems.in_set(FrameSystems::Paint));
 }
 
 fn draw_routes(
@@ -75,8 +75,8 @@ fn draw_formation(mut pen: Pen, subject: Subject, agents: Query<(&Agent, &Gait, 
         }
     }
     for (agent, gait, journey) in &agents {
-        pen.ring(gait.at, agent.radius, 16, palette::WHITE);
-        if let Some(slot) = journey.slot {
+        pen.ring(gait.at, agent.personal_space, 16, palette::WHITE);
+        if let Some(slot) = journey.record().slot {
             pen.ring(slot, 0.2, 4, palette::NAVY);
             pen.lines([[gait.at, slot]], palette::NAVY);
         }

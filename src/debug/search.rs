@@ -17,16 +17,18 @@ use crate::{
     },
     plugin::{Agent, Journey, NavSettings, Position, SearchTrace},
     rules::Traveller,
-    view::{Pointer, Stage, palette},
+    view::{FrameSystems, Pointer, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(record_newcomer)
         .add_systems(
             Update,
-            choose_recorded.after(Stage::Act).run_if(resource_changed::<Overlays>.or_else(is_on(Overlay::Search))),
+            choose_recorded
+                .after(FrameSystems::Act)
+                .run_if(resource_changed::<Overlays>.or_else(is_on(Overlay::Search))),
         )
-        .add_systems(PostUpdate, draw.in_set(Stage::Paint).run_if(is_on(Overlay::Search)));
+        .add_systems(PostUpdate, draw.in_set(FrameSystems::Paint).run_if(is_on(Overlay::Search)));
 }
 
 fn record_newcomer(
@@ -57,7 +59,7 @@ fn choose_recorded(
 
 #[derive(Default)]
 struct Shown {
-    /// Whose search, what it asked, and whether it is the one that really ran.
+    /// The agent, its request, and whether the search shown is the one that really ran.
     subject: Option<(Entity, Request, bool)>,
     explored: Explored,
     searcher: Searcher,
@@ -93,7 +95,7 @@ fn draw(
     }
 
     let explored = &shown.explored;
-    pen.show_wash(grid, Overlay::Search);
+    pen.show_wash(Overlay::Search);
     pen.lines(explored.scans(), SCAN);
     pen.lines(pen.cells_in_close_up().filter_map(|cell| explored.tick_at(cell)), palette::INK);
     if let Some((cell, words)) = pointer.cell().and_then(|cell| Some((cell, explored.describe(cell)?))) {

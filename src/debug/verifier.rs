@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     nav::{Cell, Grid, Route, study::reference},
-    plugin::{Journey, Link, NavMap, Position},
-    view::{Gait, Stage, palette},
+    plugin::{Journey, Membership, NavMap, Position},
+    view::{FrameSystems, Gait, palette},
 };
 
 /// A batch has about this many cells to search.
@@ -28,7 +28,7 @@ pub(super) const LEGEND: Legend =
     &[(palette::WHITE, "Diamond: found cheapest"), (palette::RED, "Circle: could do better")];
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, verify.in_set(Stage::Paint).run_if(is_on(Overlay::Verifier)));
+    app.add_systems(PostUpdate, verify.in_set(FrameSystems::Paint).run_if(is_on(Overlay::Verifier)));
 }
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ struct Audit {
 }
 
 /// How much an agent in `here`, with `left` still to pay on `route`, is paying above the cheapest.
-/// An edit behind it spoils the route but costs it nothing.
+/// An edit behind the agent may make the whole route dearer than the cheapest, but costs the agent nothing.
 fn excess(grid: &Grid, route: &Route, here: Cell, left: f64) -> Option<f64> {
     let best = reference::cheapest(grid, route.start(), route.goal());
     if best.is_some_and(|best| (best - route.cost()).abs() <= best * 1e-5) {
@@ -56,7 +56,7 @@ fn verify(
     mut notes: ResMut<Notes>,
     mut audit: Local<Audit>,
     map: Res<NavMap>,
-    agents: Query<(Entity, &Position, &Journey, &Gait, &Link)>,
+    agents: Query<(Entity, &Position, &Journey, &Gait, &Membership)>,
 ) {
     if let Some(verdicts) = audit.task.as_mut().and_then(check_ready) {
         audit.task = None;
@@ -75,10 +75,10 @@ fn verify(
         let size = ((BATCH_CELLS / (map.grid().width() * map.grid().height())) as usize).clamp(1, count);
         let turn = walking().chain(walking()).skip(audit.checked % count).take(size);
         let batch: Vec<_> = turn
-            .filter_map(|((entity, position, journey, _, link), route)| {
+            .filter_map(|((entity, position, journey, _, membership), route)| {
                 Some((
                     entity,
-                    map.find(entity, link)?.0.grid().clone(),
+                    map.find(entity, membership)?.0.grid().clone(),
                     route.clone(),
                     position.cell(),
                     journey.remaining_cost(),

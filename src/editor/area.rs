@@ -109,7 +109,8 @@ impl Area {
     }
 }
 
-/// Lays a copy with its top left at a cell, and returns where it lies. There is one King and one captain, who move there.
+/// Lays a copy with its top left at a cell, and returns where it lies. There is one King and one captain, who move
+/// there.
 pub(super) fn paste(level: &mut Level, mut clip: Level, at: Cell) -> Area {
     clip.map.cells().for_each(|cell| level.map.set(plus(cell, at), clip.map.get(cell).unwrap_or('.')));
     things::handles(&mut clip).for_each(|(_, cell)| *cell = plus(*cell, at));
@@ -155,7 +156,8 @@ fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
     list.extend(more.into_iter().take(LONGEST_LIST.saturating_sub(list.len())));
 }
 
-/// Makes this rectangle the map, with grass where it is new. Everything keeps its tile, even if that is now off the map.
+/// Makes this rectangle the map, with grass where it is new. Everything keeps its tile, even if that is now off the
+/// map.
 pub(super) fn reframe(level: &mut Level, frame: Area) {
     level.map = frame.copy(level).map;
     things::handles(level).for_each(|(_, cell)| *cell = minus(*cell, frame.low));

@@ -1,28 +1,26 @@
-//! Keeps unsaved work as it changes, so that it outlasts a reload, a kill or a crash.
+//! Keeps unsaved work as it changes, so that it outlasts a reload, a kill or a crash. Each level has a draft of its
+//! own.
 
 use std::{io, path::PathBuf};
 
 use bevy::prelude::*;
 use serde::Deserialize;
 
-use super::{
-    Draft,
-    file::Home,
-    questions::{Asking, Departure, Question},
-};
+use super::{Draft, file::DraftFile, questions::Asking};
 use crate::{
-    level::{Document, Source, write::Tidy},
-    platform::{Slot, Store},
-    view::{Notice, Pointer, Screen, Stage},
+    level::{Document, Report, Source, write::RonWriter},
+    platform::{self, Incoming, Slot, Store, Unsaved},
+    view::{Action, FrameSystems, Menu, Notice, Pointer, Screen},
 };
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub(super) fn plugin(app: &mut App) {
     let editing = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
     let is_free = |asking: Res<Asking>| asking.is_idle();
     app.insert_resource(Autosave::new(Store::open()))
-        .add_systems(Update, (recover, keep).chain().after(Stage::Act).run_if(editing).run_if(is_free));
+        .add_observer(take_back)
+        .add_systems(Update, (recover, keep).chain().after(FrameSystems::Act).run_if(editing).run_if(is_free));
 }
 
 #[derive(Deserialize)]
@@ -31,40 +29,80 @@ struct Saved {
     version: u32,
     name: PathBuf,
     #[serde(default)]
-    home: Option<Home>,
+    home: Option<DraftFile>,
+    /// The digest of the level as it was opened or last saved.
+    #[serde(default)]
+    origin: Option<u64>,
     /// A level file's text, with a version of its own.
     level: String,
 }
 
+impl Saved {
+    fn open(mut self, name: &str) -> Result<Draft, Report> {
+        self.home.iter_mut().filter(|_| self.version == 1).for_each(DraftFile::upgrade_from_version_1);
+        let document = Document::from_reader(name.to_owned(), self.level.as_bytes())?;
+        let mut draft = Draft::open(Some(&Source::holding(document)))?;
+        (draft.home, draft.suggested, draft.saved) = (self.home, self.name, self.origin);
+        Ok(draft)
+    }
+}
+
+/// A file of the store, and what this editor knows to be in it.
+#[derive(Clone)]
+pub(super) struct StoredFile {
+    name: String,
+    text: String,
+}
+
+pub(super) struct StoredDraft {
+    pub file: StoredFile,
+    pub draft: Draft,
+}
+
 #[derive(Resource)]
 pub(super) struct Autosave {
-    slot: Slot,
+    store: Result<Store, String>,
+    /// Where the open draft is stored.
+    file: Option<StoredFile>,
     /// The revision that was last offered to the store, and whether the store took it.
     last: Option<(u64, bool)>,
-    /// Whether the store has been asked for a draft from before.
-    has_looked: bool,
+    /// Whether the store has been searched for earlier work on the open level.
+    pub has_looked: bool,
 }
 
 impl Autosave {
     pub fn new(store: io::Result<Store>) -> Self {
-        Self { slot: Slot::new(store, "draft.ron", "your draft"), last: None, has_looked: false }
+        Self { store: store.map_err(|error| error.to_string()), file: None, last: None, has_looked: false }
     }
 
     pub fn holds(&self, draft: &Draft) -> bool {
         self.last == Some((draft.revision(), true))
     }
 
-    /// A draft that is stored and is not the open one.
-    pub fn recover(&mut self) -> Result<Option<Draft>, String> {
-        if std::mem::replace(&mut self.has_looked, true) {
-            return Ok(None);
-        }
-        let Some(saved) = self.slot.load(VERSION, |saved: &Saved| saved.version)? else { return Ok(None) };
-        let document = Document { name: "draft.ron".to_owned(), text: saved.level };
-        let mut draft = Draft::open(Some(&Source::holding(document))).map_err(|_| self.slot.set_aside())?.unsaved();
-        (draft.home, draft.suggested) = (saved.home, saved.name);
-        self.last = Some((draft.revision(), true));
-        Ok(Some(draft))
+    /// Every stored draft but the open one, newest first, or what is wrong with it.
+    pub fn others(&self) -> impl Iterator<Item = Result<StoredDraft, String>> {
+        let names = self
+            .store
+            .iter()
+            .flat_map(|store| store.drafts().unwrap_or_default().into_iter().map(move |name| (store, name)));
+        let others = names.filter(|(_, name)| self.file.as_ref().is_none_or(|open| open.name != *name));
+        others.filter_map(|(store, name)| load(store, name).transpose())
+    }
+
+    /// The newest stored draft of the same level as `opened`, or of any level if that is blank.
+    pub fn earlier_work(&self, opened: &Draft, mut tell: impl FnMut(String)) -> Option<StoredDraft> {
+        let file = |draft: &Draft| std::path::absolute(&draft.home.as_ref()?.path).ok();
+        let is_same_level = |draft: &Draft| {
+            file(draft) == file(opened)
+                && (opened.home.is_some() || (opened.saved.is_some() && draft.saved == opened.saved))
+        };
+        let mut readable = self.others().filter_map(|stored| stored.map_err(&mut tell).ok());
+        readable.find(|stored| opened.is_blank() || is_same_level(&stored.draft))
+    }
+
+    /// Makes a stored draft the open one.
+    pub fn take_up(&mut self, file: StoredFile, draft: &Draft) {
+        (self.file, self.last, self.has_looked) = (Some(file), Some((draft.revision(), true)), true);
     }
 
     /// Stores the draft if it has changed. Of a run of failures, only the first is told.
@@ -80,51 +118,96 @@ impl Autosave {
             home.path = std::path::absolute(&home.path).ok().filter(|path| path.to_str().is_some())?;
             Some(home)
         });
-        let text = Tidy::new(VERSION)
+        let text = RonWriter::new(VERSION)
             .field("name", &draft.suggested.to_string_lossy())
             .optional("home", home)
+            .optional("origin", draft.saved)
             .field("level", &draft.text());
-        let saved = self.slot.save(&text.finish());
+        let text = text.finish();
+        platform::hold_for_restart(Unsaved::Draft, || Some(text.clone()));
+        let saved = self
+            .write(text)
+            .map_err(|cause| format!("Escort cannot keep your draft, which will last only until you quit: {cause}"));
         let was_told = matches!(self.last.replace((draft.revision(), saved.is_ok())), Some((_, false)));
         if was_told { Ok(()) } else { saved }
     }
 
-    /// Forgets the open draft. One that was stored earlier and never opened stays.
-    pub fn discard(&mut self) {
-        if self.last.take().is_some() {
-            self.slot.clear();
+    /// Writes over the open draft's file only if that is the newest, and no other editor has changed it.
+    fn write(&mut self, text: String) -> Result<(), Box<dyn std::error::Error>> {
+        let store = self.store.clone()?;
+        let newest = store.drafts()?.into_iter().next();
+        let name = match self.file.as_ref().filter(|file| self.is_intact(file) && Some(&file.name) == newest.as_ref()) {
+            Some(file) => store.write(&file.name, &text).map(|()| file.name.clone())?,
+            None => store.add_draft(&text)?,
+        };
+        if let Some(old) = self.file.replace(StoredFile { name: name.clone(), text }).filter(|old| old.name != name) {
+            self.remove(&old);
         }
+        Ok(())
+    }
+
+    fn is_intact(&self, file: &StoredFile) -> bool {
+        self.store.as_ref().is_ok_and(|store| store.text(&file.name).is_some_and(|text| text == file.text))
+    }
+
+    /// Removes a stored draft, unless another editor has changed it since it was read.
+    pub fn remove(&self, file: &StoredFile) {
+        if let Some(store) = self.store.as_ref().ok().filter(|_| self.is_intact(file)) {
+            // At worst the draft is offered once more.
+            let _ = store.remove(&file.name);
+        }
+    }
+
+    /// Forgets the open draft.
+    pub fn discard(&mut self) {
+        self.file.iter().for_each(|file| self.remove(file));
+        self.shelve();
     }
 
     /// Lets go of the open draft, and leaves it in the store.
     pub fn shelve(&mut self) {
-        (self.last, self.has_looked) = (None, false);
+        self.file = None;
+        if self.last.take().is_some() {
+            platform::hold_for_restart(Unsaved::Draft, || None);
+        }
     }
 }
 
-/// There is room for one draft, so an earlier one is dealt with before another can take its place.
-fn recover(
-    mut commands: Commands,
-    mut autosave: ResMut<Autosave>,
-    mut draft: ResMut<Draft>,
-    mut asking: ResMut<Asking>,
-) {
-    match autosave.recover() {
-        Ok(None) => {}
-        Ok(Some(recovered)) => {
-            let file = |draft: &Draft| std::path::absolute(&draft.home.as_ref()?.path).ok();
-            let wanted = std::mem::replace(&mut *draft, recovered);
-            if file(&wanted).is_some() && file(&wanted) == file(&draft) {
-                // Undo then goes back to the file as it is.
-                let recovered = std::mem::replace(&mut *draft, wanted);
-                draft.take_in(recovered);
-            } else if !wanted.is_blank() {
-                asking.0 = Some(Question::Discard(Departure::Open(Box::new(wanted))));
-            }
-            commands.trigger(Notice::plain("Your unsaved work is as you left it"));
+fn load(store: &Store, name: String) -> Result<Option<StoredDraft>, String> {
+    let (text, mut slot) = (store.text(&name).unwrap_or_default(), Slot::new(Ok(store.clone()), &name, "a draft"));
+    let Some(saved) = slot.load(VERSION, |saved: &Saved| saved.version)? else { return Ok(None) };
+    let draft = saved.open(&name).map_err(|_| slot.set_aside())?;
+    Ok(Some(StoredDraft { file: StoredFile { name, text }, draft }))
+}
+
+/// Opens the draft that was in hand when the game stopped, which the store may have refused.
+fn take_back(incoming: On<Incoming>, mut commands: Commands) {
+    let Incoming::Held(Unsaved::Draft, text) = &*incoming else { return };
+    let document = Document { name: "draft.ron".to_owned(), text: text.clone() };
+    let saved =
+        document.versioned_ron(VERSION, |saved: &Saved| saved.version).map_err(|why| why.in_file(&document.name));
+    match saved.and_then(|saved| saved.open(&document.name)) {
+        Ok(draft) => {
+            commands.insert_resource(draft);
+            commands.trigger(Action::Go(Screen::Editor, Menu::None));
         }
-        Err(trouble) => commands.trigger(Notice::bad(trouble)),
+        Err(report) => commands.trigger(Notice::of(&report)),
     }
+}
+
+fn recover(mut commands: Commands, mut autosave: ResMut<Autosave>, mut draft: ResMut<Draft>) {
+    if std::mem::replace(&mut autosave.has_looked, true) {
+        return;
+    }
+    let Some(earlier) = autosave.earlier_work(&draft, |trouble| commands.trigger(Notice::bad(trouble))) else { return };
+    autosave.take_up(earlier.file, &earlier.draft);
+    if draft.is_blank() {
+        *draft = earlier.draft;
+    } else {
+        // Undo then goes back to the level as it was opened.
+        draft.take_in(earlier.draft);
+    }
+    commands.trigger(Notice::plain("Your unsaved work is as you left it"));
 }
 
 fn keep(mut commands: Commands, mut autosave: ResMut<Autosave>, draft: Res<Draft>, pointer: Res<Pointer>) {

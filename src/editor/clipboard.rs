@@ -10,7 +10,6 @@ use super::{
 use crate::{
     level::{Form, Level, Source},
     nav::Cell,
-    platform,
 };
 
 const MARK: &str = "// A part of an Escort level\n";
@@ -45,8 +44,8 @@ pub(super) fn buttons(ui: &mut Ui, draft: &mut Draft, toolbox: &mut Toolbox) {
     let [cut, copied] = [("Cut", Key::X), ("Copy", Key::C)].map(|(name, key)| chosen(ui, name, Some(key)));
     if let Some(area) = cut.or(copied) {
         let clip = area.copy(draft.level());
+        ui.ctx().copy_text(format!("{MARK}{}", clip.to_ron()));
         // The Paste button works even where there is no clipboard.
-        let _ = platform::copy(&format!("{MARK}{}", clip.to_ron()));
         toolbox.clip = Some(clip);
     }
     if let Some(area) = cut {

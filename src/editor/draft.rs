@@ -1,14 +1,13 @@
 //! The document being edited. Its text is the truth, and a step of its history is one splice of that.
 
 use std::{
-    hash::{DefaultHasher, Hasher},
     path::PathBuf,
     sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
 use bevy::prelude::*;
 
-use super::file::Home;
+use super::file::DraftFile;
 use crate::{
     level::{Convoy, Document, Form, Level, Map, Report, Source, patched},
     nav::Cell,
@@ -29,8 +28,8 @@ pub(crate) struct Draft {
     future: Vec<Splice>,
     /// The digests of the text now, and as it was last saved or opened.
     digest: u64,
-    saved: Option<u64>,
-    pub(super) home: Option<Home>,
+    pub(super) saved: Option<u64>,
+    pub(super) home: Option<DraftFile>,
     /// What to offer as a name when saving under a new one.
     pub(super) suggested: PathBuf,
 }
@@ -60,9 +59,7 @@ impl Splice {
 }
 
 pub(super) fn digest(text: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(text.as_bytes());
-    hasher.finish()
+    crate::level::digest(text.bytes())
 }
 
 fn next_revision() -> u64 {
@@ -76,13 +73,16 @@ impl Draft {
         let Some(source) = source else { return Ok(Self::of(meadow(), "my-level.ron".into())) };
         let file = source.file().filter(|path| Form::of(path).is_ok_and(|form| form == Form::Ron));
         if let Some(path) = file.filter(|path| !path.exists()) {
-            return Ok(Self { home: Some(Home::new(path.to_owned(), None)), ..Self::of(meadow(), path.to_owned()) });
+            return Ok(Self {
+                home: Some(DraftFile::new(path.to_owned(), None)),
+                ..Self::of(meadow(), path.to_owned())
+            });
         }
         let (level, (document, form)) = (source.read_draft()?, source.document()?);
         if form != Form::Ron {
             return Ok(Self::of(level, source.path.with_extension("ron")));
         }
-        let home = file.map(|path| Home::new(path.to_owned(), Some(digest(&document.text))));
+        let home = file.map(|path| DraftFile::new(path.to_owned(), Some(digest(&document.text))));
         let suggested = file.map_or_else(|| source.path.with_extension("ron"), PathBuf::from);
         Ok(Self { home, ..Self::written(patched(&document.text, &level), level, suggested) })
     }

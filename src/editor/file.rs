@@ -1,9 +1,13 @@
 //! A draft's file: saving to it, and taking in what another program has saved there.
 
-use std::{fs, io, path::PathBuf, time::Duration};
+use std::{
+    fs,
+    hash::{DefaultHasher, Hasher},
+    io,
+    path::PathBuf,
+};
 
-use bevy::{prelude::*, time::common_conditions::on_real_timer};
-use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+use bevy::prelude::*;
 
 use super::{
     Draft,
@@ -11,27 +15,39 @@ use super::{
     questions::{Asking, Question},
 };
 use crate::{
-    level::{Document, Source, write},
-    platform::Stamp,
-    view::{Notice, Screen, Stage},
+    level::{Document, Source, TextStyle, write},
+    platform::FileWatch,
+    view::{FrameSystems, Notice, Screen},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    let is_due =
-        in_state(Screen::Editor).and_then(resource_exists::<Draft>).and_then(on_real_timer(Duration::from_millis(300)));
-    app.add_systems(Update, watch.in_set(Stage::Act).run_if(is_due));
+    let is_due = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
+    app.add_systems(Update, watch.in_set(FrameSystems::Act).run_if(is_due));
 }
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(super) struct Home {
+pub(super) struct DraftFile {
     pub path: PathBuf,
     /// The digest of its text when the editor last read or wrote it, if it existed.
     known: Option<u64>,
 }
 
-impl Home {
+impl DraftFile {
     pub fn new(path: PathBuf, known: Option<u64>) -> Self {
         Self { path, known }
+    }
+
+    /// Converts the digest of a version 1 draft. If that no longer matches the file, saving will ask first.
+    pub fn upgrade_from_version_1(&mut self) {
+        let Ok(file) = Document::read(&self.path) else { return };
+        let old_digest = |text: String| {
+            let mut hasher = DefaultHasher::new();
+            hasher.write(text.as_bytes());
+            Some(hasher.finish())
+        };
+        if ["\n", "\r\n"].iter().any(|end| old_digest(file.text.replace('\n', end)) == self.known) {
+            self.known = Some(digest(&file.text));
+        }
     }
 
     /// Whether there is now a file that is not the one that the editor knows.
@@ -41,39 +57,21 @@ impl Home {
     }
 }
 
-/// `text` with the byte-order mark, the encoding and any lone CRs of the file that it replaces.
-fn encoded_like(old: &[u8], text: &str) -> Vec<u8> {
-    let text = if old.contains(&b'\r') && !old.contains(&b'\n') { text.replace('\n', "\r") } else { text.to_owned() };
-    let Some((encoding, _)) = Encoding::for_bom(old) else { return text.into_bytes() };
-    let text = format!("\u{feff}{text}");
-    let unit = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-    if encoding == UTF_8 { text.into_bytes() } else { text.encode_utf16().flat_map(unit).collect() }
-}
-
 impl Draft {
-    /// Saves at `path`, whatever is there.
+    /// Saves at `path`, whatever is there, in the encoding and line ends of the file that it replaces.
     pub(super) fn save(&mut self, path: PathBuf) -> io::Result<()> {
         let (text, old) = (self.text(), path.is_file().then(|| fs::read(&path)).transpose()?);
-        write::replace(&path, encoded_like(&old.unwrap_or_default(), &text))?;
+        write::replace(&path, TextStyle::decode(&old.unwrap_or_default()).1.encode(&text))?;
         self.suggested.clone_from(&path);
-        self.home = Some(Home::new(path, Some(digest(&text))));
+        self.home = Some(DraftFile::new(path, Some(digest(&text))));
         self.mark_saved();
         Ok(())
     }
 }
 
-fn watch(
-    mut commands: Commands,
-    mut draft: ResMut<Draft>,
-    mut asking: ResMut<Asking>,
-    mut seen: Local<(Option<Stamp>, bool)>,
-) {
+fn watch(mut commands: Commands, mut draft: ResMut<Draft>, mut asking: ResMut<Asking>, mut file: Local<FileWatch>) {
     let Some(home) = draft.home.as_ref().filter(|_| asking.is_idle()) else { return };
-    // It is read once it has been left alone for a look, and so is not half written.
-    let stamp = Stamp::of(&home.path);
-    let was_steady = std::mem::replace(&mut *seen, (stamp, false));
-    seen.1 = stamp == was_steady.0;
-    if !seen.1 || was_steady.1 || !home.has_changed() {
+    if !file.take_change(&home.path) || !home.has_changed() {
         return;
     }
     match Draft::open(Some(&Source::new(&home.path))) {

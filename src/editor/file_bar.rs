@@ -1,6 +1,6 @@
 //! The bar along the top: saving, opening, sharing, testing and leaving.
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc, task::Poll};
 
 use bevy::{ecs::system::SystemParam, prelude::*, window::WindowCloseRequested};
 use bevy_egui::egui::{self, Key, Modifiers};
@@ -9,17 +9,17 @@ use super::{
     Draft,
     autosave::Autosave,
     clipboard::clip_in,
-    file::Home,
-    file_dialog::FileDialog,
+    file::DraftFile,
     import::Import,
     questions::{Asking, Departure, Question},
     tools::Toolbox,
 };
 use crate::{
-    level::Source,
-    platform::TRANSFERS,
+    level::{Form, Source},
+    platform::{FileDialog, TRANSFERS},
     rules::Stamped,
-    view::{Action, Menu, Mode, Notice, Offer, Pointer, Screen, Session, Viewport, share},
+    session::{Mode, Session},
+    view::{Action, Menu, Notice, Offer, Pointer, Screen, Viewport, share},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -86,7 +86,10 @@ impl FileBar<'_, '_> {
             if chosen(ui, "Open", Modifiers::COMMAND, Key::O) {
                 match TRANSFERS {
                     Some(transfers) => (transfers.pick)(),
-                    None => self.asking.0 = Some(Question::Open(FileDialog::at(&draft.suggested, false))),
+                    None => {
+                        self.asking.0 =
+                            Some(Question::File { dialog: FileDialog::at(&draft.suggested, false), is_saving: false });
+                    }
                 }
             }
             if chosen(ui, if TRANSFERS.is_some() { "Download" } else { "Save" }, Modifiers::COMMAND, Key::S) {
@@ -98,7 +101,8 @@ impl FileBar<'_, '_> {
             if ui.button("Share").on_hover_text("Copy a link that holds this level").clicked()
                 && self.is_playable(draft)
             {
-                self.commands.trigger(share(draft.level(), None));
+                let level = draft.level().clone();
+                self.commands.queue(move |world: &mut World| share(world, &level, None));
             }
             ui.separator();
             if chosen(ui, "Undo", Modifiers::COMMAND, Key::Z) {
@@ -111,6 +115,9 @@ impl FileBar<'_, '_> {
             if chosen(ui, "Play-test (E)", Modifiers::NONE, Key::E) && self.is_playable(draft) {
                 self.test(draft, None);
             }
+            if ui.button("Drafts").on_hover_text("Unsaved work on other levels").clicked() {
+                self.asking.0 = Some(Question::Drafts(self.autosave.others().flatten().collect()));
+            }
             if ui.button("Leave").clicked() {
                 self.depart(draft, Departure::Title);
             }
@@ -119,7 +126,16 @@ impl FileBar<'_, '_> {
             let name = draft.home.as_ref().map_or(homeless.to_owned(), |home| home.path.display().to_string());
             ui.label(if draft.has_unsaved_changes() { name + " (unsaved changes)" } else { name });
         });
-        if let Some(question) = self.asking.0.take() {
+        if let Some(Question::File { dialog, is_saving }) = &mut self.asking.0 {
+            if let (Poll::Ready(path), is_saving) = (dialog.show(ui.ctx()), *is_saving) {
+                self.asking.0 = None;
+                match path {
+                    Some(path) if is_saving => self.save_as(draft, path),
+                    Some(path) => self.open(draft, Some(&Source::new(path))),
+                    None => {}
+                }
+            }
+        } else if let Some(question) = self.asking.0.take() {
             let dialog = egui::Modal::new("question".into()).show(ui.ctx(), |ui| self.ask(ui, draft, question));
             if dialog.should_close() {
                 self.asking.0 = None;
@@ -127,22 +143,32 @@ impl FileBar<'_, '_> {
         }
     }
 
-    pub fn save_or_ask_where(&mut self, draft: &mut Draft, home: Option<Home>) {
+    pub fn save_or_ask_where(&mut self, draft: &mut Draft, home: Option<DraftFile>) {
         match (home, TRANSFERS) {
             (Some(home), _) => self.save_if_safe(draft, home),
-            (None, Some(transfers)) => {
-                (transfers.download)(&draft.suggested.to_string_lossy(), &draft.text());
-                draft.mark_saved();
+            // A page is not told whether a download was cancelled, so the draft stays.
+            (None, Some(transfers)) => (transfers.download)(&draft.suggested.to_string_lossy(), &draft.text()),
+            (None, None) => {
+                self.asking.0 =
+                    Some(Question::File { dialog: FileDialog::at(&draft.suggested, true), is_saving: true });
             }
-            (None, None) => self.asking.0 = Some(Question::SaveAs(FileDialog::at(&draft.suggested, true))),
         }
     }
 
-    pub fn save_if_safe(&mut self, draft: &mut Draft, home: Home) {
+    fn save_as(&mut self, draft: &mut Draft, path: PathBuf) {
+        if Form::of(&path).is_ok_and(|form| form == Form::Ron) {
+            // The dialog has asked about replacing a file of this name.
+            self.save(draft, DraftFile::new(path, None));
+        } else {
+            self.save_if_safe(draft, DraftFile::new(path.with_added_extension("ron"), None));
+        }
+    }
+
+    fn save_if_safe(&mut self, draft: &mut Draft, home: DraftFile) {
         if home.has_changed() { self.asking.0 = Some(Question::Overwrite(home)) } else { self.save(draft, home) }
     }
 
-    pub fn save(&mut self, draft: &mut Draft, home: Home) {
+    pub fn save(&mut self, draft: &mut Draft, home: DraftFile) {
         let place = home.path.display().to_string();
         self.commands.trigger(match draft.save(home.path) {
             Ok(()) => Notice::plain(format!("Saved {place}")),
@@ -181,7 +207,12 @@ impl FileBar<'_, '_> {
     pub fn go(&mut self, draft: &mut Draft, departure: Departure) {
         self.autosave.discard();
         match departure {
+            Departure::Resume(stored) => {
+                self.go(draft, Departure::Open(Box::new(stored.draft)));
+                self.autosave.take_up(stored.file, draft);
+            }
             Departure::Open(opened) => {
+                self.autosave.has_looked = opened.is_blank();
                 *draft = *opened;
                 self.commands.queue(|world: &mut World| {
                     world.resource_mut::<Viewport>().fits = true;
@@ -212,7 +243,7 @@ impl FileBar<'_, '_> {
         let (source, level) = (home.map(|home| Source::new(&home.path)), Arc::new(draft.level().clone()));
         self.commands.queue(|world: &mut World| {
             let plan = plan.unwrap_or_else(|| world.resource::<Session>().shelved.clone());
-            Session::open(world, source, Mode::Testing, level, plan);
+            crate::view::play(world, source, Mode::Testing, level, plan);
         });
     }
 }

@@ -57,6 +57,7 @@ pub(super) fn level(ui: &mut Ui, level: &mut Level) {
             number(ui, "roads", &mut stock.roads, 0..=999);
             number(ui, "signs", &mut stock.signs, 0..=999);
             number(ui, "portal stones", &mut stock.stones, 0..=999);
+            number(ui, "orders to escorts", &mut stock.orders, 0..=999);
             optional(ui, "Limited holds", &mut stock.holds, 0, |ui, holds| number(ui, "holds", holds, 0..=999));
         },
     );
@@ -83,6 +84,8 @@ fn tuning(ui: &mut Ui, tuning: &mut Tuning) {
     number(ui, "seconds of patience", &mut tuning.patience, limits::TIMES);
     number(ui, "seconds lying low", &mut tuning.lie_low, limits::TIMES);
     number(ui, "seconds to break", &mut tuning.breaking, limits::TIMES);
+    number(ui, "seconds to force a post", &mut tuning.forcing, limits::TIMES);
+    number(ui, "bandits' fear of a post", &mut tuning.fear, 0.0..=100.0);
 }
 
 /// The size changes on a click, so that nothing is cropped while a number is being typed.

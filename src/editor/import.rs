@@ -7,19 +7,28 @@ use bevy_egui::egui::{self, Color32, Ui};
 use super::Draft;
 use crate::level::{
     Legend, Level, Look, Map, Report, Source,
-    import::{Layers, Matcher, Rule},
+    import::{Candidate, Layers, Matcher, Rule},
 };
 
-/// Tiles are listed commonest first, up to this many rows.
+/// Those that speak of walls come first, and the rarest tiles are left off.
 const MOST_ROWS: usize = 300;
 const PREVIEW: f32 = 260.0;
+const HIGHLIGHT: Color32 = Color32::from_rgb(0xff, 0xc9, 0x3c);
+
+struct Row {
+    matcher: Matcher,
+    remark: String,
+    is_ticked: bool,
+    symbol: char,
+}
 
 pub(super) struct Import {
     path: PathBuf,
     layers: Layers,
-    /// With its count of tiles, and the ground chosen for it. Later rows win.
-    rows: Vec<(Matcher, Option<usize>, Option<char>)>,
+    rows: Vec<Row>,
     level: Level,
+    /// The row under the pointer, and a map with its cells as walls.
+    hovered: Option<(usize, Map)>,
 }
 
 impl Import {
@@ -27,18 +36,18 @@ impl Import {
     pub fn of(source: &Source) -> Option<Result<Self, Report>> {
         let layers = source.import.rules.is_empty().then(|| source.layers())??;
         Some(layers.and_then(|layers| {
-            let guessed = layers.guess();
-            let known = layers.contents().into_iter().take(MOST_ROWS).map(|(matcher, count)| (matcher, Some(count)));
-            let chosen = |matcher: &Matcher| guessed.iter().find(|rule| rule.0 == *matcher).map(|rule| rule.1);
-            let rows = [(Matcher::Empty, None)]
-                .into_iter()
-                .chain(known)
-                .map(|(matcher, count)| (chosen(&matcher), matcher, count));
-            let rows = rows.map(|(symbol, matcher, count)| (matcher, count, symbol)).collect();
+            let row = |candidate: Candidate| Row {
+                remark: format!("{} cells  {}", candidate.cells, candidate.remark()),
+                is_ticked: candidate.is_plain_wall(),
+                matcher: candidate.matcher,
+                symbol: '#',
+            };
+            let empty = Row { matcher: Matcher::Empty, remark: "no tile".to_owned(), is_ticked: false, symbol: '#' };
+            let rows: Vec<_> = layers.candidates().into_iter().take(MOST_ROWS).map(row).chain([empty]).collect();
             let name = source.path.file_stem().unwrap_or_default().to_string_lossy();
             let level =
-                Level { movement: source.movement.unwrap_or_default(), ..Level::new(name, layers.painted(&guessed)) };
-            Ok(Self { path: source.path.clone(), level: source.playable(level)?, layers, rows })
+                Level { movement: source.movement.unwrap_or_default(), ..Level::new(name, paint(&layers, &rows)) };
+            Ok(Self { path: source.path.clone(), level: source.playable(level)?, layers, rows, hovered: None })
         }))
     }
 
@@ -47,40 +56,58 @@ impl Import {
     }
 
     pub fn show(&mut self, ui: &mut Ui) {
-        let (legend, mut has_changed) = (self.level.legend(), false);
-        let name = |symbol: Option<char>| {
-            symbol
-                .map_or("no change".to_owned(), |symbol| format!("{symbol}  {}", legend.tile(Some(symbol)).look.name()))
-        };
+        let (legend, mut has_changed, mut hovered) = (self.level.legend(), false, None);
+        ui.label("Tick what blocks the way. Point at a row to see its cells.");
+        for remark in self.layers.remarks() {
+            ui.colored_label(ui.visuals().warn_fg_color, remark);
+        }
         ui.horizontal_top(|ui| {
             egui::ScrollArea::vertical().max_height(PREVIEW).min_scrolled_height(PREVIEW).show(ui, |ui| {
                 egui::Grid::new("rules").striped(true).show(ui, |ui| {
-                    for (matcher, count, symbol) in &mut self.rows {
-                        ui.label(matcher.to_string());
-                        ui.weak(count.map(|count| format!("{count} tiles")).unwrap_or_default());
-                        egui::ComboBox::from_id_salt(matcher.to_string()).selected_text(name(*symbol)).show_ui(
-                            ui,
-                            |ui| {
-                                for choice in [None].into_iter().chain(legend.iter().map(|tile| Some(tile.0))) {
-                                    has_changed |= ui.selectable_value(symbol, choice, name(choice)).changed();
-                                }
-                            },
-                        );
-                        ui.end_row();
+                    for (index, row) in self.rows.iter_mut().enumerate() {
+                        let (is_hovered, is_changed) = row.show(ui, &legend);
+                        hovered = hovered.or(is_hovered.then_some(index));
+                        has_changed |= is_changed;
                     }
                 });
             });
-            preview(ui, &self.level.map, &legend);
+            preview(ui, &self.level.map, self.hovered.as_ref().map(|hovered| &hovered.1), &legend);
         });
         if has_changed {
-            let rules: Vec<_> =
-                self.rows.iter().filter_map(|(matcher, _, symbol)| Some(Rule(matcher.clone(), (*symbol)?))).collect();
-            self.level.map = self.layers.painted(&rules);
+            self.level.map = paint(&self.layers, &self.rows);
+        }
+        if hovered != self.hovered.as_ref().map(|hovered| hovered.0) {
+            self.hovered = hovered.map(|row| (row, self.layers.painted(&[Rule(self.rows[row].matcher.clone(), '#')])));
         }
     }
 }
 
-fn preview(ui: &mut Ui, map: &Map, legend: &Legend) {
+impl Row {
+    /// Returns whether the pointer is on the row, and whether the row was changed.
+    fn show(&mut self, ui: &mut Ui, legend: &Legend) -> (bool, bool) {
+        let before = (self.is_ticked, self.symbol);
+        let response =
+            ui.checkbox(&mut self.is_ticked, format!("{:.40}", self.matcher.to_string())) | ui.weak(&self.remark);
+        let name = |symbol| format!("{symbol}  {}", legend.tile(Some(symbol)).look.name());
+        ui.add_enabled_ui(self.is_ticked, |ui| {
+            egui::ComboBox::from_id_salt(&self.matcher).selected_text(name(self.symbol)).show_ui(ui, |ui| {
+                legend.iter().for_each(|tile| _ = ui.selectable_value(&mut self.symbol, tile.0, name(tile.0)));
+            });
+        });
+        ui.end_row();
+        (response.hovered(), before != (self.is_ticked, self.symbol))
+    }
+}
+
+fn paint(layers: &Layers, rows: &[Row]) -> Map {
+    let ticked = rows.iter().filter(|row| row.is_ticked);
+    let mut rules: Vec<_> = ticked.map(|row| Rule(row.matcher.clone(), row.symbol)).collect();
+    // Walls go last, so that giving the floor layer a ground does not open them.
+    rules.sort_by_key(|rule| rule.1 == '#');
+    layers.painted(&rules)
+}
+
+fn preview(ui: &mut Ui, map: &Map, highlighted: Option<&Map>, legend: &Legend) {
     let (place, _) = ui.allocate_exact_size(egui::Vec2::splat(PREVIEW), egui::Sense::hover());
     let longest = map.width().max(map.height()) as usize;
     let step = longest.div_ceil(100);
@@ -96,6 +123,8 @@ fn preview(ui: &mut Ui, map: &Map, legend: &Legend) {
                 Look::Forest => Color32::from_rgb(0x2e, 0x63, 0x40),
                 _ => Color32::from_rgb(0x62, 0x5c, 0x74),
             };
+            let is_highlighted = highlighted.is_some_and(|cells| cells.rows[y * step][x * step] == '#');
+            let colour = if is_highlighted { colour.lerp_to_gamma(HIGHLIGHT, 0.6) } else { colour };
             let corner = place.min + egui::vec2(x as f32, y as f32) * side;
             ui.painter().rect_filled(egui::Rect::from_min_size(corner, egui::Vec2::splat(side + 0.5)), 0.0, colour);
         }

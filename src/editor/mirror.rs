@@ -13,7 +13,8 @@ use crate::{
     level::{Level, Problem, Severity},
     plugin::replan,
     rules::{Run, repaint},
-    view::{Canvas, Depth, Mode, Notice, Picture, Screen, Session, Stage, Viewport, begin, palette},
+    session::{Mode, Session, begin},
+    view::{Canvas, Depth, FrameSystems, Notice, Picture, Screen, Viewport, palette},
 };
 
 /// Warnings take a new grid and a search for each convoy, so on a larger map they wait for a pause.
@@ -24,8 +25,8 @@ pub(super) fn plugin(app: &mut App) {
     let editing = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
     app.init_resource::<Mirror>()
         .add_systems(OnEnter(Screen::Editor), (take_up_draft, reflect).chain())
-        .add_systems(Update, reflect.after(Stage::Act).run_if(editing.clone()))
-        .add_systems(PostUpdate, mark_problems.in_set(Stage::Paint).run_if(editing));
+        .add_systems(Update, reflect.after(FrameSystems::Act).run_if(editing.clone()))
+        .add_systems(PostUpdate, mark_problems.in_set(FrameSystems::Paint).run_if(editing));
 }
 
 #[derive(Resource, Default)]
@@ -52,7 +53,9 @@ fn take_up_draft(world: &mut World) {
         Draft::of(level, source.as_ref().map(|source| source.path.clone()).unwrap_or_default())
     });
     world.resource_mut::<Viewport>().fits |= source.is_none();
-    world.resource_mut::<Autosave>().discard();
+    let mut autosave = world.resource_mut::<Autosave>();
+    autosave.discard();
+    autosave.has_looked = false;
     world.insert_resource(draft);
 }
 

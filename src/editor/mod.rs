@@ -2,12 +2,10 @@
 
 mod area;
 mod autosave;
-mod cast_form;
 mod clipboard;
 mod draft;
 mod file;
 mod file_bar;
-mod file_dialog;
 mod forms;
 mod import;
 mod kinds_form;
@@ -18,6 +16,7 @@ mod questions;
 mod solve;
 #[cfg(test)]
 mod tests;
+mod thing_form;
 mod things;
 mod tools;
 

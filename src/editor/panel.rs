@@ -4,11 +4,12 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, EguiTextureHandle, egui};
 
 use super::{
-    Draft, cast_form, clipboard,
+    Draft, clipboard,
     file_bar::FileBar,
     forms,
     mirror::Mirror,
     solve::Solving,
+    thing_form,
     things::Kind,
     tools::{Tool, Toolbox},
 };
@@ -42,7 +43,7 @@ fn show(
     egui::Panel::right("forms").exact_size(210.0).resizable(false).show(&mut ui, |ui| {
         egui::ScrollArea::vertical().show(ui, |ui| {
             let mut fields = draft.fields();
-            cast_form::show(ui, &mut fields, &mut toolbox.selected);
+            thing_form::show(ui, &mut fields, &mut toolbox.selected);
             forms::level(ui, &mut fields);
             draft.set_fields(fields);
             forms::size(ui, &mut draft);

@@ -1,10 +1,13 @@
 //! What the editor asks before it saves, opens or loses anything.
 
 use bevy::prelude::*;
-use bevy_egui::egui::Ui;
+use bevy_egui::egui::{self, Ui};
 
-use super::{Draft, file::Home, file_bar::FileBar, file_dialog::FileDialog, import::Import};
-use crate::level::{Form, Report, Source};
+use super::{Draft, autosave::StoredDraft, file::DraftFile, file_bar::FileBar, import::Import};
+use crate::{
+    level::{Report, Source},
+    platform::{FileDialog, TRANSFERS},
+};
 
 #[derive(Resource, Default)]
 pub(super) struct Asking(pub Option<Question>);
@@ -16,10 +19,13 @@ impl Asking {
 }
 
 pub(super) enum Question {
-    SaveAs(FileDialog),
-    Open(FileDialog),
+    File {
+        dialog: FileDialog,
+        is_saving: bool,
+    },
     Import(Box<Import>),
-    Overwrite(Home),
+    Drafts(Vec<StoredDraft>),
+    Overwrite(DraftFile),
     /// The file has become this, and the draft has changed too.
     Conflict(Box<Draft>),
     Discard(Departure),
@@ -28,6 +34,7 @@ pub(super) enum Question {
 /// Something that puts an end to the draft.
 pub(super) enum Departure {
     Open(Box<Draft>),
+    Resume(Box<StoredDraft>),
     Title,
     Quit,
 }
@@ -50,13 +57,9 @@ impl Opening {
 impl FileBar<'_, '_> {
     pub(super) fn ask(&mut self, ui: &mut Ui, draft: &mut Draft, mut question: Question) {
         let (words, yes, no) = match &question {
-            Question::SaveAs(_) => ("Save the level as".to_owned(), "Save", "Cancel"),
-            Question::Open(_) => ("Open a file, or type the name of a built-in level".to_owned(), "Open", "Cancel"),
-            Question::Import(_) => (
-                "Every cell starts as grass. Choose a ground for what is not: lower rows win.".to_owned(),
-                "Import",
-                "Cancel",
-            ),
+            Question::Drafts(_) => return self.list_drafts(ui, draft, question),
+            Question::File { .. } => return,
+            Question::Import(_) => ("Every cell starts as grass.".to_owned(), "Import", "Cancel"),
             Question::Overwrite(home) => {
                 (format!("{} has changed on disk, or is another file.", home.path.display()), "Replace it", "Cancel")
             }
@@ -70,40 +73,29 @@ impl FileBar<'_, '_> {
             }
         };
         ui.label(words);
-        let mut entered = false;
-        match &mut question {
-            Question::SaveAs(dialog) | Question::Open(dialog) => entered = dialog.show(ui),
-            Question::Import(import) => import.show(ui),
-            _ => {}
+        if let Question::Import(import) = &mut question {
+            import.show(ui);
         }
         let buttons = |ui: &mut Ui| {
-            let save_first = matches!(question, Question::Discard(_)) && ui.button("Save first").clicked();
-            let is_leaving = matches!(question, Question::Discard(Departure::Title | Departure::Quit));
+            let is_leaving = matches!(question, Question::Discard(_));
+            let save_first =
+                is_leaving && ui.button(if TRANSFERS.is_some() { "Download first" } else { "Save first" }).clicked();
             let shelved = is_leaving && self.autosave.holds(draft) && ui.button("Keep for later").clicked();
-            (save_first, shelved, ui.button(yes).clicked() || entered, ui.button(no).clicked())
+            (save_first, shelved, ui.button(yes).clicked(), ui.button(no).clicked())
         };
         let (save_first, shelved, agreed, declined) = ui.horizontal(buttons).inner;
         match question {
             Question::Discard(departure) if save_first => {
                 self.save_or_ask_where(draft, draft.home.clone());
-                if !draft.has_unsaved_changes() {
+                if TRANSFERS.is_some() {
+                    self.asking.0 = Some(Question::Discard(departure));
+                } else if !draft.has_unsaved_changes() {
                     self.go(draft, departure);
                 }
             }
             Question::Discard(departure) if shelved => {
                 self.autosave.shelve();
                 self.go(draft, departure);
-            }
-            Question::SaveAs(dialog) if agreed && !dialog.typed().is_empty() => {
-                let is_ron = Form::of(&dialog.path()).is_ok_and(|form| form == Form::Ron);
-                let path = if is_ron { dialog.path() } else { dialog.path().with_added_extension("ron") };
-                let own =
-                    draft.home.clone().filter(|home| std::path::absolute(&home.path).is_ok_and(|own| own == path));
-                self.save_if_safe(draft, own.unwrap_or(Home::new(path, None)));
-            }
-            Question::Open(dialog) if agreed && !dialog.typed().is_empty() => {
-                let named = Some(Source::new(dialog.typed())).filter(|source| source.built_in().is_some());
-                self.open(draft, Some(&named.unwrap_or_else(|| Source::new(dialog.path()))));
             }
             Question::Import(import) if agreed => self.depart(draft, Departure::Open(Box::new(import.into_draft()))),
             Question::Overwrite(home) if agreed => self.save(draft, home),
@@ -112,5 +104,35 @@ impl FileBar<'_, '_> {
             Question::Discard(departure) if agreed => self.go(draft, departure),
             _ => self.asking.0 = (!declined).then_some(question),
         }
+    }
+
+    fn list_drafts(&mut self, ui: &mut Ui, draft: &mut Draft, question: Question) {
+        let Question::Drafts(mut drafts) = question else { return };
+        ui.label(if drafts.is_empty() {
+            "There is no unsaved work on any other level."
+        } else {
+            "Unsaved work, newest first"
+        });
+        let (mut opened, mut discarded) = (None, None);
+        egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
+            egui::Grid::new("drafts").striped(true).show(ui, |ui| {
+                for (index, StoredDraft { draft, .. }) in drafts.iter().enumerate() {
+                    ui.label(format!("{:.40}", draft.level().name));
+                    ui.weak(format!("{:.40}", draft.suggested.file_name().unwrap_or_default().to_string_lossy()));
+                    opened = opened.or(ui.button("Open").clicked().then_some(index));
+                    ui.menu_button("Discard", |ui| {
+                        discarded = discarded.or(ui.button("Discard for good").clicked().then_some(index));
+                    });
+                    ui.end_row();
+                }
+            });
+        });
+        if let Some(index) = opened {
+            return self.depart(draft, Departure::Resume(Box::new(drafts.swap_remove(index))));
+        }
+        if let Some(index) = discarded {
+            self.autosave.remove(&drafts.remove(index).file);
+        }
+        self.asking.0 = (!ui.button("Close").clicked()).then_some(Question::Drafts(drafts));
     }
 }

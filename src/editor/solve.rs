@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::{
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+    tasks::{AsyncComputeTaskPool, Task, available_parallelism, futures::check_ready},
 };
 use bevy_egui::egui::{self, Ui};
 
@@ -12,7 +12,7 @@ use super::Draft;
 use crate::{
     level::{Goal, Level},
     platform::{self, Instant},
-    rules::{Solution, Solver, Stamped, seconds},
+    rules::{Review, Solution, Solver, Stamped, seconds},
 };
 
 const LONGEST: Duration = Duration::from_mins(1);
@@ -28,6 +28,8 @@ pub(super) struct Solving {
     task: Option<(Task<Solver>, Instant)>,
     words: String,
     best: Option<Solution>,
+    reviewing: Option<Task<Vec<String>>>,
+    findings: Vec<String>,
 }
 
 fn work(mut solver: Solver) -> Task<Solver> {
@@ -46,7 +48,10 @@ impl Solving {
         if self.revision != draft.revision() {
             *self = Self { revision: draft.revision(), ..default() };
         }
-        self.poll();
+        self.poll(draft.level());
+        if let Some(findings) = self.reviewing.as_mut().and_then(check_ready) {
+            (self.findings, self.reviewing) = (findings, None);
+        }
         ui.heading("Solver");
         if let Some((_, began)) = &self.task {
             ui.add(egui::ProgressBar::new(began.elapsed().div_duration_f32(LONGEST)));
@@ -65,6 +70,9 @@ impl Solving {
         for Stamped(tick, command) in &best.plan {
             ui.weak(format!("{:.1} s: {command}", seconds(*tick)));
         }
+        for finding in &self.findings {
+            ui.label(finding);
+        }
         if let Some(goal) = draft.level().goal.filter(|goal| goal.par != best.pieces)
             && ui.button(format!("Set par to {}", best.pieces)).clicked()
         {
@@ -75,15 +83,15 @@ impl Solving {
     }
 
     fn start(&mut self, level: &Level) {
-        self.best = None;
-        match level.errors().is_empty().then(|| Solver::new(level, MOST_PIECES)) {
+        (self.best, self.reviewing, self.findings) = default();
+        match level.errors().is_empty().then(|| Solver::new(level, MOST_PIECES, available_parallelism() - 1)) {
             Some(Ok(solver)) => self.task = Some((work(solver), Instant::now())),
             Some(Err(why)) => self.words = format!("Cannot solve: {why}."),
             None => "Fix the errors first.".clone_into(&mut self.words),
         }
     }
 
-    fn poll(&mut self) {
+    fn poll(&mut self, level: &Level) {
         let Some((task, began)) = &mut self.task else { return };
         let Some(solver) = check_ready(task) else { return };
         self.best = Some(solver.best.clone()).filter(Solution::loses_nothing);
@@ -95,7 +103,11 @@ impl Solving {
         self.task = None;
         match (&solver.proof, &self.best) {
             (_, Some(best)) if best.plan.is_empty() => "It is won by doing nothing.".clone_into(&mut self.words),
-            (_, Some(_)) => {}
+            (_, Some(best)) => {
+                let (level, plan) = (level.clone(), best.plan.clone());
+                let review = async move { Review::of(&level, &plan, None).iter().flat_map(Review::lines).collect() };
+                self.reviewing = Some(AsyncComputeTaskPool::get().spawn(review));
+            }
             (Some(proof), None) => self.words = format!("No plan exists: {proof}."),
             (None, None) => self.words = format!("None found in {}.", self.words),
         }

@@ -192,6 +192,38 @@ fn saving_keeps_a_files_encoding_and_line_ends_and_notices_other_writers() {
     }
 }
 
+/// What an editor that opens this level takes up.
+fn recover(autosave: &mut Autosave, opened: &Draft) -> Option<Draft> {
+    let stored = autosave.earlier_work(opened, |trouble| panic!("{trouble}"))?;
+    autosave.take_up(stored.file, &stored.draft);
+    Some(stored.draft)
+}
+
+#[test]
+fn no_level_and_no_second_editor_writes_over_anothers_draft() {
+    let folder = tempfile::tempdir().unwrap();
+    let restart = || Autosave::new(Ok(Store(folder.path().to_owned())));
+    let open = |name: &str| Draft::open(Some(&Source::new(name))).unwrap();
+    let rename = |autosave: &mut Autosave, draft: &mut Draft, name: &str| {
+        name.clone_into(&mut draft.edit().name);
+        autosave.keep(draft).unwrap();
+    };
+    let names = || restart().others().map(|stored| stored.unwrap().draft.level().name.clone()).collect::<Vec<_>>();
+    let (mut first, mut second, mut ford) = (restart(), restart(), open("ford"));
+    rename(&mut first, &mut ford, "a");
+    rename(&mut restart(), &mut open("pass"), "b");
+    rename(&mut first, &mut ford, "c");
+    assert!(names() == ["c", "b"] && recover(&mut restart(), &open("market")).is_none());
+    assert_eq!(recover(&mut restart(), &open("pass")).unwrap().level().name, "b");
+
+    let mut same = recover(&mut second, &open("ford")).unwrap();
+    rename(&mut second, &mut same, "d");
+    rename(&mut first, &mut ford, "e");
+    assert_eq!(names(), ["e", "d", "b"]);
+    second.discard();
+    assert_eq!(names(), ["e", "b"]);
+}
+
 #[test]
 fn unsaved_work_on_a_file_comes_back_with_its_notes_and_its_file() {
     let folder = tempfile::tempdir().unwrap();
@@ -200,11 +232,11 @@ fn unsaved_work_on_a_file_comes_back_with_its_notes_and_its_file() {
     let (mut draft, mut autosave) = (Draft::open(Some(&Source::new(&path))).unwrap(), restart());
     draft.edit().name.push('!');
     autosave.keep(&draft).unwrap();
-    let recovered = restart().recover().unwrap().unwrap();
+    let recovered = recover(&mut restart(), &Draft::open(None).unwrap()).unwrap();
     assert_eq!((recovered.text(), recovered.home.unwrap().path), (BY_HAND.replace("Gué", "Gué!"), path.clone()));
     draft.save(path).unwrap();
     autosave.keep(&draft).unwrap();
-    assert!(restart().recover().unwrap().is_none());
+    assert!(recover(&mut restart(), &Draft::open(None).unwrap()).is_none());
 }
 
 #[test]
@@ -224,22 +256,27 @@ fn a_draft_with_no_file_comes_back_until_it_is_discarded() {
     let restart = || Autosave::new(Ok(Store(folder.path().to_owned())));
     let (mut autosave, mut draft) = (restart(), blank());
     autosave.keep(&draft).unwrap();
-    assert!(restart().recover().unwrap().is_none(), "an untouched level is not worth keeping");
+    assert!(recover(&mut restart(), &Draft::open(None).unwrap()).is_none(), "an untouched level is not worth keeping");
 
     (draft.edit().name, draft.edit().king) = ("\"Half\" made\n".to_owned(), Some(Cell::new(99, 99)));
     autosave.keep(&draft).unwrap();
     restart().discard();
     let mut later = restart();
-    let recovered = later.recover().unwrap().unwrap();
+    let recovered = recover(&mut later, &Draft::open(None).unwrap()).unwrap();
     assert_eq!((recovered.level(), recovered.has_unsaved_changes()), (draft.level(), true));
     later.discard();
-    assert!(restart().recover().unwrap().is_none());
+    assert!(recover(&mut restart(), &Draft::open(None).unwrap()).is_none());
 }
 
 #[test]
 fn a_version_1_draft_opens() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("draft.ron"), include_str!("../../tests/v1/draft.ron")).unwrap();
-    let draft = Autosave::new(Ok(Store(folder.path().to_owned()))).recover().unwrap().unwrap();
+    let draft = recover(&mut Autosave::new(Ok(Store(folder.path().to_owned()))), &Draft::open(None).unwrap()).unwrap();
     assert_eq!((picture(&draft).as_str(), draft.suggested.to_str()), (".#./...", Some("mine.ron")));
+}
+
+#[test]
+fn stored_digests_do_not_depend_on_the_rust_release() {
+    assert_eq!(super::draft::digest("foobar"), 0x8594_4171_f739_67e8);
 }

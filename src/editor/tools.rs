@@ -12,7 +12,7 @@ use super::{
 use crate::{
     level::Level,
     nav::{Cell, pieces},
-    view::{Canvas, Depth, Pointer, Screen, Shortcuts, Stage, palette},
+    view::{Canvas, Depth, FrameSystems, Pointer, Screen, Shortcuts, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -22,11 +22,11 @@ pub(super) fn plugin(app: &mut App) {
             Update,
             (press_keys, work)
                 .chain()
-                .in_set(Stage::Act)
+                .in_set(FrameSystems::Act)
                 .run_if(editing.clone())
                 .run_if(|asking: Res<Asking>| asking.is_idle()),
         )
-        .add_systems(PostUpdate, draw_handles.in_set(Stage::Paint).run_if(editing));
+        .add_systems(PostUpdate, draw_handles.in_set(FrameSystems::Paint).run_if(editing));
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

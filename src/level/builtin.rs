@@ -16,27 +16,23 @@ macro_rules! levels {
 }
 
 /// The name, text and solution of each level that `campaign.ron` lists.
+#[rustfmt::skip]
 const LEVELS: &[[&str; 3]] = levels![
-    "ford",
-    "greenwood",
-    "gatehouse",
-    "market",
-    "stones",
-    "flood",
-    "harvest",
-    "pass",
-    "wagon",
-    "needle",
-    "curfew",
-    "lure",
-    "woodsmen",
-    "sluice",
-    "ferry",
-    "hedges",
-    "tolls",
-    "bolthole",
-    "fold",
-    "crown"
+    "ford", "sentry", "greenwood", "gatehouse", "numbers", "market", "stones", "gap",
+    "flood", "harvest", "recall", "pass", "wagon", "needle", "crossroads", "curfew",
+    "lure", "between", "funnel", "woodsmen", "halt", "delay", "sluice", "marsh",
+    "herd", "ferry", "hedges", "decoy", "tolls",
+    "balance", "bolthole", "fold", "rounds", "crown"
+];
+
+/// Levels as they were in an earlier release, for the replays that were made on them.
+const EARLIER: &[[&str; 2]] = &[
+    ["flood", include_str!("../../levels/earlier/flood.ron")],
+    ["greenwood", include_str!("../../levels/earlier/greenwood.ron")],
+    ["harvest", include_str!("../../levels/earlier/harvest.ron")],
+    ["market", include_str!("../../levels/earlier/market.ron")],
+    ["pass", include_str!("../../levels/earlier/pass.ron")],
+    ["stones", include_str!("../../levels/earlier/stones.ron")],
 ];
 
 pub(super) fn list() -> Document {
@@ -64,18 +60,23 @@ pub(crate) fn document(name: &str) -> Option<Document> {
     Some(Document { name: format!("{name}.ron"), text })
 }
 
+pub(crate) fn earlier_versions(name: &str) -> impl Iterator<Item = Document> {
+    let versions = EARLIER.iter().filter(move |level| level[0] == name);
+    versions.map(|[name, text]| Document { name: format!("earlier/{name}.ron"), text: (*text).to_owned() })
+}
+
 pub(crate) fn solution(name: &str) -> Option<Document> {
     Some(Document { name: format!("solutions/{name}.ron"), text: in_campaign(name)?[2].to_owned() })
 }
 
-/// Its map is too large to be worth a file.
+/// The crowd level. It is generated, since its map is too large to be worth a file.
 fn crowd() -> Level {
     Level {
         name: "The Crowd".to_owned(),
-        hint: "Thousands of travellers, and a rock falling or cleared every tick. Start, and zoom in.".to_owned(),
+        hint: "Rocks keep falling on the travellers' ways. Each colour is bound for its diamond. Start, ask for more, and zoom in.".to_owned(),
         king: None,
         convoys: Vec::new(),
-        crowd: Some(Crowd { agents: 2500, ..Crowd::default() }),
+        crowd: Some(Crowd { agents: 3125, ..Crowd::default() }),
         ..Recipe::new(Kind::Countryside, 512, 512, 1).level()
     }
 }

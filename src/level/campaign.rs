@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Document, Message, Report, Source, bounded::at_most, builtin, limits::LONGEST_LIST, syntax::fields};
+use super::{Document, Message, Report, Source, bounded::at_most, builtin, limits::LONGEST_LIST};
 
 const VERSION: u32 = 1;
 /// What a folder's list is called, if it has one.
@@ -44,10 +44,8 @@ impl Campaign {
 
     /// Whether this is a folder or a list of levels, and not a level.
     pub fn is_at(path: &Path) -> bool {
-        let lists_levels = |file: Document| {
-            let telling = fields(&file.text).find(|field| matches!(field.0, "map" | "levels" | "chapters"));
-            telling.is_some_and(|field| field.0 != "map")
-        };
+        let lists_levels =
+            |file: Document| file.first_field_of(&["map", "levels", "chapters"]).is_some_and(|name| name != "map");
         path.is_dir() || (is_ron(path) && path.is_file() && Document::read(path).is_ok_and(lists_levels))
     }
 

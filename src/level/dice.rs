@@ -6,7 +6,7 @@ use rand_pcg::Pcg32;
 use super::Map;
 use crate::nav::Cell;
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize)]
 pub(crate) struct Dice(Pcg32);
 
 impl Dice {

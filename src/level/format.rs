@@ -39,10 +39,10 @@ pub(crate) struct Level {
     pub king: Option<Cell>,
     #[serde(default)]
     pub captain: Option<Cell>,
-    /// Without one the level is a sandbox: it never ends, and its convoys set out again.
+    /// Without a goal the level is a sandbox: it never ends, and its convoys set out again.
     #[serde(default)]
     pub goal: Option<Goal>,
-    /// Without one the player's pieces are unlimited.
+    /// Without a stock the player's pieces are unlimited.
     #[serde(default)]
     pub stock: Option<Stock>,
     #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
@@ -124,6 +124,32 @@ impl Level {
     pub fn area_of(&self, event: &Event) -> Option<[Cell; 2]> {
         let gate = || self.gates.iter().find(|gate| Some(gate.name.as_str()) == event.what.gate());
         event.what.area().or_else(|| Some([gate()?.at; 2]))
+    }
+
+    /// How many orders the player may give to escorts, or `None` if there is no limit, as in a sandbox with no stock.
+    pub fn orders(&self) -> Option<u32> {
+        let has_escorts = self.convoys.iter().any(|convoy| convoy.escorts > 0);
+        let given = self.stock.map(|stock| stock.orders).or(self.goal.map(|_| 0));
+        if has_escorts { given } else { Some(0) }
+    }
+
+    /// Escorts count from 0, through the convoys in order. These are the ones that a convoy starts with.
+    pub fn escorts_of(&self, convoy: usize) -> std::ops::Range<usize> {
+        let first = self.convoys[..convoy].iter().map(|convoy| convoy.escorts as usize).sum();
+        first..first + self.convoys[convoy].escorts as usize
+    }
+
+    /// The convoy that an escort starts with.
+    pub fn home_of(&self, escort: usize) -> Option<&Convoy> {
+        (0..self.convoys.len())
+            .find(|&convoy| self.escorts_of(convoy).contains(&escort))
+            .map(|home| &self.convoys[home])
+    }
+
+    /// The least that any walker could pay for a tile.
+    pub fn cheapest_cost(&self) -> f64 {
+        let (legend, own) = (self.legend(), self.kinds.values().flat_map(|kind| kind.costs.values().copied()));
+        legend.iter().filter_map(|tile| tile.1.ground.cost()).chain(own).fold(1.0, f64::min)
     }
 
     pub fn crates(&self) -> u32 {

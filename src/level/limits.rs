@@ -9,7 +9,7 @@ pub(crate) const DISTANCES: RangeInclusive<f64> = 0.0..=32.0;
 pub(crate) const CRATES: RangeInclusive<u32> = 1..=99;
 pub(crate) const ESCORTS: RangeInclusive<u32> = 0..=8;
 pub(crate) const BANDITS: RangeInclusive<u32> = 1..=9;
-pub(crate) const AGENTS: RangeInclusive<u32> = 0..=50_000;
+pub(crate) const AGENTS: RangeInclusive<u32> = 0..=100_000;
 /// Of convoys, patrols, gates or events.
 pub(crate) const LONGEST_LIST: usize = 1000;
 pub(crate) const MOST_STOPS: usize = 100;

@@ -9,10 +9,11 @@
 mod bounded;
 pub(crate) mod builtin;
 mod campaign;
-mod cast;
 mod check;
 pub(crate) mod dice;
+mod digest;
 mod format;
+mod game_fields;
 pub(crate) mod generate;
 pub(crate) mod import;
 mod kinds;
@@ -34,15 +35,16 @@ pub use report::Report;
 
 pub(crate) use {
     campaign::Campaign,
-    cast::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Trigger, Tuning},
     check::Problem,
+    digest::digest,
     format::Level,
+    game_fields::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Trigger, Tuning},
     kinds::{KindEntry, Tiles, Vehicle},
     link::Link,
     map::Map,
     patch::patched,
-    read::{Document, Form, moving_ai_block},
-    report::{Message, Severity},
+    read::{Document, Form, TextStyle, moving_ai_block},
+    report::{Message, Severity, printable},
     source::{MAX_PLAYED_SIDE, Source},
     tiles::{Legend, Look, Terrain, Tile},
 };

@@ -4,21 +4,20 @@ use std::ops::Range;
 
 use super::{
     Document, Form, Level,
-    syntax::{Container, Entry},
+    syntax::{Container, Item},
 };
 
 /// `text` with what differs in `level` rewritten. Comments, order and layout stay.
 pub(crate) fn patched(text: &str, level: &Level) -> String {
     let parse = |text: &str| Document { name: String::new(), text: text.to_owned() }.parse(Form::Ron).ok();
     let (Some(old), new) = (parse(text).map(|old| old.to_ron()), level.to_ron()) else { return level.to_ron() };
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut patch = Patch { texts: [text, &old, &new], edits: Vec::new() };
     patch.value([text, &old, &new].map(|text| 0..text.len()));
     patch.edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
 
     let (mut result, mut copied) = (String::new(), 0);
     for (gone, added) in patch.edits {
-        result.extend([&text[copied..gone.start.max(copied)], &added.replace('\n', newline)]);
+        result.extend([&text[copied..gone.start.max(copied)], &added]);
         copied = copied.max(gone.end);
     }
     result += &text[copied..];
@@ -28,7 +27,7 @@ pub(crate) fn patched(text: &str, level: &Level) -> String {
 
 /// Compares the tidy texts of the old and the new level, and edits the author's text where they differ.
 struct Patch<'a> {
-    /// The author's, the old and the new.
+    /// The author's text, the old level's tidy text and the new level's.
     texts: [&'a str; 3],
     edits: Vec<(Range<usize>, String)>,
 }
@@ -78,7 +77,7 @@ impl Patch<'_> {
 
     fn items(&mut self, own: &Container, was: &Container, now: &Container) {
         let is_same =
-            |(old, new): &(&Entry, &Entry)| self.texts[1][old.value.clone()] == self.texts[2][new.value.clone()];
+            |(old, new): &(&Item, &Item)| self.texts[1][old.value.clone()] == self.texts[2][new.value.clone()];
         let head = was.entries.iter().zip(&now.entries).take_while(is_same).count();
         let tail = was.entries[head..].iter().rev().zip(now.entries[head..].iter().rev()).take_while(is_same).count();
         let [old_end, new_end] = [was, now].map(|list| list.entries.len() - tail);
@@ -94,8 +93,8 @@ impl Patch<'_> {
         );
     }
 
-    /// On lines of their own if their neighbour has one.
-    fn insert<'e>(&mut self, own: &Container, after: Option<&Entry>, entries: impl Iterator<Item = &'e Entry>) {
+    /// Inserts entries, each on a line of its own if the neighbouring entry has one.
+    fn insert<'e>(&mut self, own: &Container, after: Option<&Item>, entries: impl Iterator<Item = &'e Item>) {
         let [text, _, new_text] = self.texts;
         let entries: Vec<_> = entries.map(|entry| &new_text[entry.start..entry.value.end]).collect();
         if entries.is_empty() {
@@ -119,13 +118,13 @@ impl Patch<'_> {
         self.edits.push((at..at, added));
     }
 
-    /// With its line, if it has one to itself. Comments stay.
-    fn remove(&mut self, entry: &Entry) {
+    /// Removes an entry, and its line if nothing else is on that. Comments stay.
+    fn remove(&mut self, entry: &Item) {
         let text = self.texts[0];
         let (before, after) =
             (text[..entry.start].trim_end_matches([' ', '\t']), text[entry.end..].trim_start_matches([' ', '\t']));
-        let gone = match before.strip_suffix('\n').filter(|_| after.starts_with(['\r', '\n'])) {
-            Some(earlier) => earlier.trim_end_matches('\r').len()..text.len() - after.len(),
+        let gone = match before.strip_suffix('\n').filter(|_| after.starts_with('\n')) {
+            Some(earlier) => earlier.len()..text.len() - after.len(),
             None if entry.end == entry.value.end && !before.ends_with('\n') => before.len()..entry.end,
             None => entry.start..text.len() - after.len(),
         };

@@ -2,6 +2,20 @@
 
 use std::{fmt, ops::Range};
 
+/// Whether a terminal would act on this character, or reorder the text around it, and not print it.
+fn is_unprintable(symbol: char) -> bool {
+    (symbol.is_control() && symbol != '\t') || matches!(symbol, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line of text that is safe to print, with a `?` for each byte that was not, so that places in it still hold.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for symbol in text.chars() {
+        if is_unprintable(symbol) { safe.push_str(&"???"[..symbol.len_utf8()]) } else { safe.push(symbol) }
+    }
+    safe
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
     Error,
@@ -36,7 +50,7 @@ impl Excerpt {
         Self {
             line: source[..start].matches('\n').count() + 1,
             column: source[line_start..start].chars().count() + 1,
-            text: text.to_owned(),
+            text: printable(text),
             span: within(start)..within(span.end.min(start + 200)),
         }
     }
@@ -54,9 +68,10 @@ pub(crate) struct Message {
 fn shortened(text: String) -> String {
     const KEPT: usize = 250;
     if text.len() <= 3 * KEPT {
-        return text;
+        return printable(&text);
     }
-    format!("{}…{}", &text[..text.floor_char_boundary(KEPT)], &text[text.ceil_char_boundary(text.len() - KEPT / 5)..])
+    let (head, tail) = (text.floor_char_boundary(KEPT), text.ceil_char_boundary(text.len() - KEPT / 5));
+    printable(&format!("{}…{}", &text[..head], &text[tail..]))
 }
 
 impl Message {
@@ -98,7 +113,7 @@ pub struct Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, message) in self.messages.iter().enumerate() {
-            write!(f, "{}{}", if index > 0 { "\n" } else { "" }, self.file)?;
+            write!(f, "{}{}", if index > 0 { "\n" } else { "" }, printable(&self.file))?;
             if let Some(excerpt) = &message.excerpt {
                 write!(f, ":{}:{}", excerpt.line, excerpt.column)?;
             }

@@ -5,7 +5,7 @@ use std::{
 
 use super::{
     Document, Form, Level, Message, Problem, Report, builtin,
-    import::{Layers, Options},
+    import::{self, Layers, Options},
 };
 use crate::nav::Movement;
 
@@ -59,29 +59,26 @@ impl Source {
     /// Its layers, if it is a map from another editor.
     pub fn layers(&self) -> Option<Result<Layers, Report>> {
         let (document, form) = self.document().ok()?;
-        Some(Layers::read(&document, form, &self.import)?.map_err(|message| message.in_file(&document.name)))
-    }
-
-    /// What the user should be told about how a map from another editor is read.
-    pub fn notes(&self) -> Vec<String> {
-        let may_have_layers =
-            Form::of(&self.path).is_ok_and(|form| !matches!(form, Form::Ron | Form::Rows | Form::MovingAi));
-        let layers = may_have_layers.then(|| self.layers()?.ok()).flatten();
-        layers.and_then(|layers| layers.map(&self.import.rules).ok()).map(|read| read.1).unwrap_or_default()
+        Some(import::read(&document, form, &self.import)?.map_err(|message| message.in_file(&document.name)))
     }
 
     pub fn read(&self) -> Result<Level, Report> {
+        Ok(self.read_with_notes()?.0)
+    }
+
+    /// The level, and what the user should be told about how a map from another editor was read.
+    pub fn read_with_notes(&self) -> Result<(Level, Vec<String>), Report> {
         self.read_excusing(|_| false)
     }
 
-    fn read_excusing(&self, is_excused: fn(&Problem) -> bool) -> Result<Level, Report> {
+    fn read_excusing(&self, is_excused: fn(&Problem) -> bool) -> Result<(Level, Vec<String>), Report> {
         let (document, form) = self.document()?;
-        let level = document.import(form, &self.import)?.0;
+        let (level, notes) = document.import(form, &self.import)?;
         let errors = level.errors();
         if !errors.iter().all(is_excused) {
             return Err(document.report(form, errors));
         }
-        Ok(Level { movement: self.movement.unwrap_or(level.movement), ..level })
+        Ok((Level { movement: self.movement.unwrap_or(level.movement), ..level }, notes))
     }
 
     /// Like [`Self::read`], within the limit of what the game can open.
@@ -91,7 +88,7 @@ impl Source {
 
     /// Like [`Self::read_playable`], but lets through the faults that the editor can show and mend.
     pub fn read_draft(&self) -> Result<Level, Report> {
-        self.playable(self.read_excusing(Problem::is_of_a_draft)?)
+        self.playable(self.read_excusing(Problem::is_of_a_draft)?.0)
     }
 
     pub fn playable(&self, level: Level) -> Result<Level, Report> {

@@ -32,6 +32,8 @@ fn the_other_forms_give_the_same_map() {
     }
     let maze = read(Form::Json, FORMS[3].1).unwrap();
     assert_eq!((maze.convoys[0].depot, maze.king), (Cell::new(0, 0), Some(Cell::new(2, 1))));
+    assert_eq!(read(Form::Json, FORMS[3].1.replace('0', "0.0").replace('2', "2.0")).unwrap(), maze);
+    assert!(read(Form::Json, FORMS[3].1.replace('2', "1.5")).unwrap_err().to_string().contains("1.5 is not a whole"));
 }
 
 #[test]

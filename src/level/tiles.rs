@@ -66,7 +66,7 @@ pub(crate) struct Terrain {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub look: Option<Look>,
     /// Whether the player is kept from building on it.
-    #[serde(default, skip_serializing_if = "super::cast::is_default")]
+    #[serde(default, skip_serializing_if = "super::game_fields::is_default")]
     pub stony: bool,
 }
 

@@ -13,14 +13,14 @@ use super::{Level, Tuning, read::ron_options};
 use crate::nav::Movement;
 
 /// A RON struct with one field a line, and one entry a line in its lists.
-pub(crate) struct Tidy(String);
+pub(crate) struct RonWriter(String);
 
 fn one_line(value: &impl Serialize) -> String {
     let config = PrettyConfig::new().compact_structs(true).compact_arrays(true).compact_maps(true);
     ron_options().to_string_pretty(value, config).expect("stored types are plain data")
 }
 
-impl Tidy {
+impl RonWriter {
     pub fn new(version: u32) -> Self {
         Self("(\n".to_owned()).field("version", &version)
     }
@@ -32,7 +32,7 @@ impl Tidy {
 
     /// Leaves out a value that is `None`.
     pub fn optional(self, name: &str, value: Option<impl Serialize>) -> Self {
-        value.into_iter().fold(self, |tidy, value| tidy.field(name, &value))
+        value.into_iter().fold(self, |writer, value| writer.field(name, &value))
     }
 
     /// Leaves out an empty list.
@@ -64,7 +64,7 @@ impl Tidy {
 
 impl Level {
     pub fn to_ron(&self) -> String {
-        Tidy::new(self.version)
+        RonWriter::new(self.version)
             .field("name", &self.name)
             .optional("hint", Some(&self.hint).filter(|hint| !hint.is_empty()))
             .optional("idea", Some(&self.idea).filter(|idea| !idea.is_empty()))
@@ -87,7 +87,7 @@ impl Level {
     }
 }
 
-/// Writes `text` to `path`, replacing what is there: in one step, unless only writing in place keeps what the file is.
+/// Writes `text` to `path` atomically, or in place if a rename would lose the file's owner or hard links.
 pub(crate) fn replace(path: &Path, text: impl AsRef<[u8]>) -> io::Result<()> {
     const MOST_LINKS: usize = 40;
     // Renaming over a link would replace the link and leave its target stale.

@@ -17,6 +17,9 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// Stands for the end of an order with several goals, until one is chosen.
+    pub(crate) const NOWHERE: Self = Self::new(-1, -1);
+
     /// The cell in column `x` of row `y`.
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
@@ -59,7 +62,7 @@ impl Cell {
         (self.x - other.x).abs().max((self.y - other.y).abs())
     }
 
-    pub(super) fn distance_squared(self, other: Self) -> i64 {
+    pub(crate) fn distance_squared(self, other: Self) -> i64 {
         i64::from(self.x - other.x).pow(2) + i64::from(self.y - other.y).pow(2)
     }
 }

@@ -1,7 +1,7 @@
 use super::Cell;
 
 /// One of the eight steps, numbered clockwise from north.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[repr(u8)]
 pub(super) enum Direction {
     North,
@@ -49,7 +49,7 @@ impl Direction {
 }
 
 /// A set of directions, which iterates clockwise from north.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Directions(pub u8);
 
 impl Directions {

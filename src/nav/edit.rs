@@ -1,19 +1,24 @@
 //! What one changed cell, or portal, can do to routes that were cheapest before it.
 
+use std::collections::HashSet;
+
 use super::{
-    Cell, Grid, Route,
+    Cell, Grid,
     cost::{self, Cost},
     estimate::Estimate,
     grid::{Change, Hop},
 };
 
+/// Fewer eased cells than this are not worth sifting.
+const MANY_CELLS: usize = 64;
+
 /// A change to one cell or portal.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Edit {
     pub cell: Cell,
-    /// Whether it only adds ways, as when a wall goes, and so breaks no route.
+    /// Whether the edit only adds moves, as when a wall is removed, and so breaks no route.
     pub opened: bool,
-    /// Whether it made any move possible or cheaper.
+    /// Whether the edit made any move possible or cheaper.
     pub eases: bool,
     pub(super) closed: bool,
     /// Where a new portal leads.
@@ -21,7 +26,7 @@ pub(crate) struct Edit {
 }
 
 /// How much an edit that made some move easier could help. It holds until the grid next changes.
-pub(super) struct Shortcut<'a> {
+struct Shortcut<'a> {
     grid: &'a Grid,
     /// Bounds on getting to the cell, and on from it.
     to: Estimate,
@@ -45,8 +50,8 @@ impl Edit {
         Self { cell: grid.layout().cell(hop.entry), opened: false, eases: false, closed: false, exit: None }
     }
 
-    /// `None` if it helps no trip on the grid as it now stands.
-    pub(super) fn shortcut<'a>(&self, grid: &'a Grid) -> Option<Shortcut<'a>> {
+    /// Bounds on the trips that this edit could help, or `None` if it helps none on the grid as it stands.
+    fn shortcut<'a>(&self, grid: &'a Grid) -> Option<Shortcut<'a>> {
         (self.eases && grid.ground(self.cell).is_open()).then(|| Shortcut {
             grid,
             to: Estimate::to(grid, self.cell),
@@ -57,21 +62,51 @@ impl Edit {
 }
 
 impl Shortcut<'_> {
-    /// A lower bound on any trip that the edit has made possible or cheaper.
-    pub fn cheapest_through(&self, start: Cell, goal: Cell) -> Cost {
-        (self.to.at(self.grid, start) + self.from.at(self.grid, goal)).saturating_sub(self.detour)
-    }
-
-    pub fn may_beat(&self, route: &Route) -> bool {
-        self.cheapest_through(route.start(), route.goal()) < route.fixed_cost()
+    /// A lower bound on any trip that the edit has made possible or cheaper: to `goal`, or else to anywhere.
+    #[inline]
+    fn cheapest_through(&self, start: Cell, goal: Option<Cell>) -> Cost {
+        let onward = goal.map_or(0, |goal| self.from.at(self.grid, goal));
+        (self.to.at(self.grid, start) + onward).saturating_sub(self.detour)
     }
 }
 
-/// A new route either enters an eased cell or steps diagonally past it. This is the most that the
-/// first costs beyond the second.
+/// The cells that a batch of edits has eased. A trip enters a patch of them by its rim or a portal, or starts inside
+/// it.
+pub(super) struct Eased<'a> {
+    entrances: Vec<Shortcut<'a>>,
+    inside: HashSet<Cell>,
+}
+
+impl<'a> Eased<'a> {
+    pub fn new(grid: &'a Grid, edits: &[Edit]) -> Self {
+        let eased = edits.iter().filter(|edit| edit.eases);
+        let mut inside = HashSet::new();
+        if eased.clone().count() > MANY_CELLS {
+            let all: HashSet<_> =
+                eased.clone().map(|edit| edit.cell).filter(|&cell| grid.ground(cell).is_open()).collect();
+            inside.extend(all.iter().filter(|cell| cell.with_neighbours().iter().all(|near| all.contains(near))));
+            grid.portals().iter().flat_map(|portal| [portal.from, portal.to]).for_each(|end| _ = inside.remove(&end));
+        }
+        let entrances =
+            eased.filter(|edit| !inside.contains(&edit.cell)).filter_map(|edit| edit.shortcut(grid)).collect();
+        Self { entrances, inside }
+    }
+
+    /// A lower bound on any trip that the edits have made possible or cheaper: to `goal`, or else to anywhere.
+    #[inline]
+    pub fn cheapest(&self, start: Cell, goal: Option<Cell>) -> Cost {
+        if !self.inside.is_empty() && self.inside.contains(&start) {
+            return 0;
+        }
+        self.entrances.iter().map(|shortcut| shortcut.cheapest_through(start, goal)).min().unwrap_or(Cost::MAX)
+    }
+}
+
+/// A new route either enters an eased cell or steps diagonally past it. This is the most that
+/// entering the cell can cost beyond stepping past.
 fn detour(grid: &Grid, cell: Cell) -> Cost {
     let cheapest = grid.cheapest_half_tile();
-    2 * (grid.ground(cell).half_tile() + cheapest - cost::diagonal(cheapest))
+    2 * (grid.weighted(cell).half_tile() + cheapest - cost::diagonal(cheapest))
 }
 
 /// Like [`Shortcut::cheapest_through`], for one trip and any of these cells.

@@ -13,7 +13,7 @@ const TRACKED_HOPS: usize = 16;
 /// A lower bound on the cost between any cell and one anchor. It is consistent: no step or hop
 /// lowers it by more than it costs, so a search never reopens a node. It holds until the grid or
 /// its landmarks change.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Estimate {
     distance: Option<Distance>,
     landmarks: Option<LandmarkBound>,
@@ -78,7 +78,7 @@ impl Estimate {
 }
 
 /// The octile distance over the map's cheapest ground, by way of any chain of portals.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct Distance {
     anchor: Cell,
     straight: Cost,

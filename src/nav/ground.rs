@@ -38,7 +38,7 @@ impl Arrow {
 }
 
 /// What one cell is to a walker: a wall, or open at some cost and perhaps one-way.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub struct Ground(u32);
 
@@ -78,6 +78,12 @@ impl Ground {
     /// Its arrow, if it is one-way.
     pub fn arrow(self) -> Option<Arrow> {
         Arrow::ALL.get((self.0 & ARROW_MASK).wrapping_sub(1) as usize).copied()
+    }
+
+    /// With this much added to the cost of half a tile, up to the dearest that ground may be.
+    pub(super) fn dearer_by(self, half_tile: Cost) -> Self {
+        let sum = (self.half_tile() + half_tile).min(cost::from_tiles(Self::COSTS.end() / 2.0));
+        if self.is_open() { Self((sum as u32) << ARROW_BITS | self.0 & ARROW_MASK) } else { self }
     }
 
     pub(super) fn half_tile(self) -> Cost {

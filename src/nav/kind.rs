@@ -1,6 +1,6 @@
 //! Kinds of walker. Each has a grid of its own, so every search, cache and line serves it unchanged.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::ops::RangeInclusive;
 
 #[cfg(feature = "plugin")]
 use bevy::prelude::*;
@@ -8,8 +8,13 @@ use bevy::prelude::*;
 use super::{Cell, Ground};
 
 /// What a tile is made of, such as water or forest, by numbers or symbols of your choice. In Bevy, put it on the tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "plugin", derive(Component, Reflect), component(immutable), reflect(Component, Default))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(
+    feature = "plugin",
+    derive(Component, Reflect),
+    component(immutable),
+    reflect(Component, Default, Hash, PartialEq)
+)]
 pub struct Terrain(pub u32);
 
 impl From<char> for Terrain {
@@ -18,7 +23,18 @@ impl From<char> for Terrain {
     }
 }
 
-/// A size of walker, with its own costs. It stands on a *place*: the square of cells whose top left
+/// What a penalty stands for, such as fire or the enemy's archers, by numbers or symbols of your choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[cfg_attr(feature = "plugin", derive(Reflect))]
+pub struct Hazard(pub u32);
+
+impl From<char> for Hazard {
+    fn from(symbol: char) -> Self {
+        Self(symbol.into())
+    }
+}
+
+/// A size of walker, with its own costs and fears. It stands on a *place*: the square of cells whose top left
 /// is the place's cell. On its grid, cells are places. In Bevy, put it on the agent.
 ///
 /// ```
@@ -34,17 +50,21 @@ impl From<char> for Terrain {
 /// assert_eq!(Navigator::new(grid).route(Cell::new(0, 0), Cell::new(6, 0)).unwrap().cost(), 6.0);
 /// # Ok::<(), escort::nav::GridError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "plugin", derive(Component, Reflect), component(immutable), reflect(Component, Default))]
 pub struct Kind {
     size: u32,
-    grounds: BTreeMap<Terrain, Ground>,
+    /// Sorted by terrain. Not a map, since reflection cannot copy one with such keys.
+    grounds: Vec<(Terrain, Ground)>,
+    /// Sorted.
+    #[serde(default)]
+    pub(crate) fears: Vec<Hazard>,
 }
 
 impl Default for Kind {
     /// One tile wide, and at the map's own costs.
     fn default() -> Self {
-        Self { size: 1, grounds: BTreeMap::new() }
+        Self { size: 1, grounds: Vec::new(), fears: Vec::new() }
     }
 }
 
@@ -60,8 +80,23 @@ impl Kind {
     /// The same kind, to which `terrain` is this ground: [`Ground::WALL`] keeps it off. A tile's arrow still holds.
     #[must_use]
     pub fn with(mut self, terrain: impl Into<Terrain>, ground: Ground) -> Self {
-        self.grounds.insert(terrain.into(), ground);
+        let terrain = terrain.into();
+        self.grounds.retain(|listed| listed.0 != terrain);
+        self.grounds.insert(self.grounds.partition_point(|listed| listed.0 < terrain), (terrain, ground));
         self
+    }
+
+    /// The same kind, whose routes also pay the plugin's penalties for this hazard.
+    #[must_use]
+    pub fn fearing(mut self, hazard: impl Into<Hazard>) -> Self {
+        self.fears.push(hazard.into());
+        self.fears.sort_unstable();
+        self.fears.dedup();
+        self
+    }
+
+    fn listed(&self, terrain: Terrain) -> Option<Ground> {
+        self.grounds.binary_search_by_key(&terrain, |listed| listed.0).ok().map(|index| self.grounds[index].1)
     }
 
     /// The same costs, one tile wide.
@@ -80,18 +115,25 @@ impl Kind {
     }
 
     pub(crate) fn is_plain(&self) -> bool {
-        self.size == 1 && self.grounds.is_empty()
+        *self == Self::default()
     }
 
     /// The ground of a place: the dearest of its tiles, with their arrow. It is a wall if one of them is
     /// closed to this kind or missing, or if their arrows differ.
     pub fn place(&self, place: Cell, tile_at: impl Fn(Cell) -> Option<(Ground, Terrain)>) -> Ground {
-        let own = |(ground, terrain): (Ground, Terrain)| {
-            let own = self.grounds.get(&terrain).copied().unwrap_or(ground);
-            ground.arrow().map_or(own, |arrow| own.one_way(arrow))
-        };
-        let covered = self.square(place, 1).map(|cell| tile_at(cell).map_or(Ground::WALL, own));
+        let covered = self.square(place, 1).map(|cell| tile_at(cell).map_or(Ground::WALL, |tile| self.ground_of(tile)));
         covered.reduce(Ground::hardest_with).unwrap_or(Ground::WALL)
+    }
+
+    fn ground_of(&self, (ground, terrain): (Ground, Terrain)) -> Ground {
+        let own = self.listed(terrain).unwrap_or(ground);
+        ground.arrow().map_or(own, |arrow| own.one_way(arrow))
+    }
+
+    /// A tile with `overlay` laid on it. An overlay counts only if this kind lists it, and never opens the tile.
+    #[cfg(feature = "plugin")]
+    pub(crate) fn overlaid(&self, tile: (Ground, Terrain), overlay: Terrain) -> (Ground, Terrain) {
+        if self.listed(overlay).is_some() && self.ground_of(tile).is_open() { (tile.0, overlay) } else { tile }
     }
 
     /// The places that cover a cell, and so may change with it. Some may be off the map.

@@ -17,40 +17,50 @@
 //!
 //! To keep many agents on their way while the map changes, use a [`Planner`].
 
+mod area;
 mod cache;
 mod cell;
+mod chain;
 mod cost;
 mod direction;
 mod edit;
 mod estimate;
 mod field;
+mod goals;
 mod grid;
 mod ground;
 mod kind;
 mod line;
 mod navigator;
+mod pathfinder;
 mod planner;
+mod pool;
 mod question;
 mod request;
 mod route;
 mod router;
 mod search;
+mod stretch;
 #[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) mod study;
+mod tail;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
+mod traffic;
 
 pub use cell::Cell;
 /// A position in tiles: the same type as Bevy's.
 #[doc(no_inline)]
 pub use glam::Vec2;
+pub use goals::Goals;
 pub use grid::{Grid, GridBuilder, GridError, Movement, Portal};
 pub use ground::{Arrow, Ground};
-pub use kind::{Kind, Terrain};
+pub use kind::{Hazard, Kind, Terrain};
 pub use line::{CLEARANCE, Line, Waypoint};
 pub use navigator::Navigator;
+pub use pathfinder::Pathfinder;
 pub use planner::{
     AgentId, AgentState, Destination, LastAnswer, NavSettings, NavStats, Planner, Priority, Reason, Stride, Task, Trip,
 };
@@ -64,4 +74,5 @@ pub(crate) use {
     planner::{Host, Phase, Plan, Restart, Walker},
     router::Router,
     search::{Observer, Search, SearchEvent, Trace},
+    traffic::{Body, BodyId, Stance, Traffic},
 };

@@ -32,7 +32,7 @@ impl Algorithm {
 }
 
 /// A question for a [`Navigator`](super::Navigator).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Request {
     /// Where the route begins.
@@ -58,7 +58,7 @@ impl Request {
 }
 
 /// Why there is no route: the first of these that applies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, thiserror::Error, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum NoRoute {
@@ -83,7 +83,7 @@ pub enum NoRoute {
 }
 
 /// Where an [`Answer`] came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Source {
     /// The map made it plain: a blocked or walled-off end, or a goal one step away.

@@ -2,13 +2,14 @@ use std::{iter, ops::Range, sync::Arc};
 
 use super::{
     Cell, Edit, Grid, Ground, Waypoint,
+    area::Area,
     cost::{self, Cost},
     direction::Direction,
 };
 
 /// Steps in one direction over one ground, or a hop through a portal.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Run {
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct RouteRun {
     pub end: Cell,
     /// `None` for a hop.
     pub way: Option<Direction>,
@@ -34,7 +35,7 @@ impl Step {
     }
 }
 
-impl Run {
+impl RouteRun {
     pub fn steps_from(&self, start: Cell) -> usize {
         self.way.map_or(1, |_| start.steps_to(self.end) as usize)
     }
@@ -64,17 +65,17 @@ impl Run {
 }
 
 /// The cheapest way from one cell to another. Cloning it is cheap and does not allocate.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Route {
     start: Cell,
     cost: Cost,
     /// Shared with every route that is the rest of this one.
-    runs: Arc<[Run]>,
+    runs: Arc<[RouteRun]>,
     first_run: usize,
 }
 
 impl Route {
-    pub(super) fn new(start: Cell, cost: Cost, runs: Arc<[Run]>) -> Self {
+    pub(super) fn new(start: Cell, cost: Cost, runs: Arc<[RouteRun]>) -> Self {
         Self { start, cost, runs, first_run: 0 }
     }
 
@@ -88,7 +89,7 @@ impl Route {
         self.runs.last().map_or(self.start, |run| run.end)
     }
 
-    /// The travel time, where crossing a tile of grass takes 1.
+    /// The travel time, where crossing a tile of grass takes 1, and any penalties on the way.
     pub fn cost(&self) -> f64 {
         cost::to_tiles(self.cost)
     }
@@ -125,7 +126,7 @@ impl Route {
     /// The end of each run, with the run's cost.
     pub(super) fn corners(&self) -> impl Iterator<Item = Waypoint> {
         let mut remaining = self.cost();
-        self.runs[self.first_run..].iter().map(move |run| {
+        self.own_runs().iter().map(move |run| {
             let before = std::mem::replace(&mut remaining, cost::to_tiles(run.remaining));
             Waypoint { point: run.end.centre(), hop: run.way.is_none(), cost: before - remaining }
         })
@@ -142,59 +143,84 @@ impl Route {
         Self { start, cost, runs: Arc::clone(&self.runs), first_run: self.first_run + runs }
     }
 
-    /// Its first `runs` runs, and then `tail`.
-    pub(super) fn with_tail(&self, runs: usize, tail: &Self) -> Self {
-        self.spliced(runs..self.run_count(), tail)
+    /// This route and then the others, each of which starts where the last ends.
+    pub(super) fn followed_by<'a>(&'a self, others: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let pieces = iter::once(self).chain(others);
+        let (count, cost) =
+            pieces.clone().fold((0, 0), |(count, cost), piece| (count + piece.run_count(), cost + piece.cost));
+        if count == self.run_count() {
+            return self.clone();
+        }
+        let (mut all, mut beyond) = (Vec::with_capacity(count), cost);
+        for piece in pieces {
+            beyond -= piece.cost;
+            all.extend(piece.own_runs().iter().map(|&run| RouteRun { remaining: run.remaining + beyond, ..run }));
+        }
+        Self::new(self.start, cost, all.into())
     }
 
     /// These of its runs alone.
     pub(super) fn part(&self, runs: Range<usize>) -> Self {
         let ((start, cost), beyond) = (self.after(runs.start), self.after(runs.end).1);
-        let runs =
-            self.runs[self.first_run..][runs].iter().map(|&run| Run { remaining: run.remaining - beyond, ..run });
+        let runs = self.own_runs()[runs].iter().map(|&run| RouteRun { remaining: run.remaining - beyond, ..run });
         Self::new(start, cost - beyond, runs.collect())
     }
 
-    /// With `middle` in place of these runs.
-    pub(super) fn spliced(&self, runs: Range<usize>, middle: &Self) -> Self {
-        let (own, beyond) = (&self.runs[self.first_run..], self.after(runs.end).1);
-        let moved = |cost: Cost| cost - self.after(runs.start).1 + middle.cost + beyond;
-        let mut all = Vec::with_capacity(own.len() + middle.run_count());
-        all.extend(own[..runs.start].iter().map(|&run| Run { remaining: moved(run.remaining), ..run }));
-        all.extend(middle.runs[middle.first_run..].iter().map(|&run| Run { remaining: run.remaining + beyond, ..run }));
-        all.extend_from_slice(&own[runs.end..]);
-        Self::new(self.start, moved(self.cost), all.into())
+    pub(super) fn own_runs(&self) -> &[RouteRun] {
+        &self.runs[self.first_run..]
     }
 
-    /// The runs from the first to the last that pass beside `cell`, and on for `margin` steps each way.
-    pub(super) fn runs_around(&self, cell: Cell, margin: usize) -> Option<Range<usize>> {
-        let mut near =
-            self.runs().enumerate().filter(|(_, (from, run))| run.passes_near(*from, cell, 1)).map(|run| run.0);
-        let first = near.next()?;
-        let mut runs = first..near.last().unwrap_or(first) + 1;
-        let steps = |run: usize| self.runs[self.first_run + run].steps_from(self.after(run).0);
-        let (mut before, mut after) = (0, 0);
-        while before < margin && runs.start > 0 {
-            runs.start -= 1;
-            before += steps(runs.start);
-        }
-        while after < margin && runs.end < self.run_count() {
-            after += steps(runs.end);
-            runs.end += 1;
-        }
-        Some(runs)
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        (self.start, self.cost, self.own_runs()) == (other.start, other.cost, other.own_runs())
     }
 
-    /// How many runs lead to `cell`, if it is the start or the end of one.
-    pub(super) fn runs_to_corner(&self, cell: Cell) -> Option<usize> {
-        iter::once(self.start)
-            .chain(self.runs[self.first_run..].iter().map(|run| run.end))
-            .position(|corner| corner == cell)
+    pub(super) fn area(&self) -> Area {
+        self.own_runs().iter().map(|run| run.end).fold(Area::of(self.start), Area::with)
+    }
+
+    /// Whether an edit in `area` could touch one of its runs.
+    pub(super) fn has_run_near(&self, area: Area) -> bool {
+        self.runs().any(|(from, run)| Area::of(from).with(run.end).is_near(area, 1))
+    }
+
+    pub(super) fn step_count(&self) -> usize {
+        self.runs().map(|(from, run)| run.steps_from(from)).sum()
+    }
+
+    /// How many steps lie before the first that is illegal, and after the last.
+    pub(super) fn legal_ends(&self, grid: &Grid) -> [usize; 2] {
+        let (mut from, mut before, mut after) = (self.start, None, 0);
+        self.steps().skip(1).for_each(|step| {
+            if step.is_legal_from(grid, std::mem::replace(&mut from, step.cell)) {
+                after += 1;
+            } else {
+                before.get_or_insert(std::mem::take(&mut after));
+            }
+        });
+        [before.unwrap_or(after), after]
+    }
+
+    /// Whether it is legal and rightly priced on the grid as it stands.
+    pub(super) fn is_sound(&self, grid: &Grid) -> bool {
+        let (layout, mut left) = (grid.layout(), self.cost);
+        self.runs().all(|(from, run)| {
+            let cost = std::mem::replace(&mut left, run.remaining) - run.remaining;
+            let (first, last, count) = (layout.id(from), layout.id(run.end), run.steps_from(from));
+            let Some(way) = run.way else {
+                return grid.hops_from(first).any(|hop| (hop.exit, hop.cost) == (last, cost));
+            };
+            let step = |id, _| {
+                let next = layout.step(id, way);
+                (grid.steps_from(id).has(way) && grid.ground_at(next).half_tile() == grid.ground_at(last).half_tile())
+                    .then_some(next)
+            };
+            (0..count).try_fold(first, step).is_some() && grid.run_cost(first, last, way, count as u32) == cost
+        })
     }
 
     /// Each run, with the cell that it leaves.
-    pub(super) fn runs(&self) -> impl Iterator<Item = (Cell, Run)> {
-        self.runs[self.first_run..].iter().scan(self.start, |from, &run| Some((std::mem::replace(from, run.end), run)))
+    pub(super) fn runs(&self) -> impl Iterator<Item = (Cell, RouteRun)> {
+        self.own_runs().iter().scan(self.start, |from, &run| Some((std::mem::replace(from, run.end), run)))
     }
 
     pub(super) fn run_count(&self) -> usize {
@@ -205,12 +231,12 @@ impl Route {
         cell == self.start || self.runs().any(|(from, run)| run.steps_left(from, cell).is_some())
     }
 
-    /// The first run that an edit has made illegal or mispriced.
-    pub(super) fn first_run_touching(&self, edit: &Edit) -> Option<usize> {
+    /// Whether an edit has made it illegal or mispriced.
+    pub(super) fn is_broken_by(&self, edit: &Edit) -> bool {
         if edit.opened || edit.cell == self.start {
-            return (!edit.opened).then_some(0);
+            return !edit.opened;
         }
-        self.runs().position(|(from, run)| {
+        self.runs().any(|(from, run)| {
             run.passes_near(from, edit.cell, 1)
                 && (run.steps_left(from, edit.cell).is_some() || (edit.closed && run.grazes(from, edit.cell)))
         })
@@ -218,7 +244,8 @@ impl Route {
 
     /// Like [`Self::rest_from`], where a run ends. It needs no grid, so the grid may have changed.
     pub(super) fn rest_from_corner(&self, cell: Cell) -> Option<Self> {
-        self.runs_to_corner(cell).map(|runs| self.skip(runs))
+        let mut corners = iter::once(self.start).chain(self.own_runs().iter().map(|run| run.end));
+        corners.position(|corner| corner == cell).map(|runs| self.skip(runs))
     }
 
     /// The part from `cell` on, if the route visits it. Any part of a cheapest route is cheapest.
@@ -228,7 +255,7 @@ impl Route {
         }
         self.runs().enumerate().find_map(|(index, (from, run))| {
             let steps = run.steps_left(from, cell)?;
-            let step_cost = run.way.map_or(0, |way| 2 * grid.ground(run.end).half_step(way));
+            let step_cost = run.way.map_or(0, |way| 2 * grid.weighted(run.end).half_step(way));
             Some(Self {
                 start: cell,
                 cost: run.remaining + steps as Cost * step_cost,
@@ -242,22 +269,22 @@ impl Route {
 /// Gathers steps into runs.
 pub(super) struct RouteBuilder {
     start: Cell,
-    /// Until the end, each has the cost so far in place of what remains.
-    runs: Vec<Run>,
+    /// While the route is being built, each run holds the cost so far, and not the cost that remains.
+    runs: Vec<RouteRun>,
     cost: Cost,
     ground: Ground,
 }
 
 impl RouteBuilder {
     pub fn new(start: Cell) -> Self {
-        Self { start, runs: Vec::with_capacity(128), cost: 0, ground: Ground::WALL }
+        Self { start, runs: Vec::with_capacity(32), cost: 0, ground: Ground::WALL }
     }
 
     /// Adds a step on to this ground.
     #[inline]
     pub fn push(&mut self, step: Step, ground: Ground, cost: Cost) {
         self.cost += cost;
-        let run = Run { end: step.cell, way: step.way, remaining: self.cost };
+        let run = RouteRun { end: step.cell, way: step.way, remaining: self.cost };
         let is_same_ground = std::mem::replace(&mut self.ground, ground) == ground;
         match self.runs.last_mut() {
             Some(last) if is_same_ground && step.way.is_some() && last.way == step.way => *last = run,
@@ -269,7 +296,7 @@ impl RouteBuilder {
         Route::new(
             self.start,
             self.cost,
-            self.runs.iter().map(|&run| Run { remaining: self.cost - run.remaining, ..run }).collect(),
+            self.runs.iter().map(|&run| RouteRun { remaining: self.cost - run.remaining, ..run }).collect(),
         )
     }
 }

@@ -11,8 +11,7 @@ const FIELD_MEMORY: usize = 256 << 20;
 pub(crate) struct Router {
     navigator: Navigator,
     expanded: HashMap<Cell, u64>,
-    /// Each with the routes that have been read from it.
-    fields: HashMap<Cell, (DistanceField, HashMap<Cell, Route>)>,
+    fields: HashMap<Cell, DistanceField>,
 }
 
 impl Router {
@@ -28,16 +27,16 @@ impl Router {
         let (grid, expanded) = (self.navigator.grid(), self.expanded.entry(goal).or_default());
         let is_due = *expanded * DistanceField::CELLS_PER_EXPANSION >= grid.layout().len() as u64;
         if is_due && (self.fields.len() + 1) * DistanceField::bytes_for(grid) <= FIELD_MEMORY {
-            self.fields.entry(goal).or_insert_with(|| (DistanceField::new(grid, goal), HashMap::new()));
+            self.fields.entry(goal).or_insert_with(|| DistanceField::new(grid, goal));
         }
-        let Some((field, known)) = self.fields.get_mut(&goal) else {
+        let Some(field) = self.fields.get_mut(&goal) else {
             let answer = self.navigator.answer(&Request::new(start, goal));
             *expanded += answer.expanded;
             return answer.result;
         };
         trivial::result(grid, start, goal).unwrap_or_else(|| {
             field.advance(grid, start, &mut { u64::MAX });
-            field.route_from(grid, start, known).ok_or(NoRoute::Unreachable)
+            field.route_from(grid, start).ok_or(NoRoute::Unreachable)
         })
     }
 

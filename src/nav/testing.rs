@@ -1,12 +1,14 @@
 //! The movement rules written plainly, on the `pathfinding` crate's Dijkstra, and random maps to
 //! hold the real thing to them.
 
+use std::collections::HashMap;
+
 use glam::Vec2;
 use pathfinding::prelude::dijkstra_all;
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg32;
 
-use super::{Arrow, CLEARANCE, Cell, Grid, Ground, Line, Movement, NoRoute, Portal, Route};
+use super::{Arrow, CLEARANCE, Cell, Grid, Ground, Line, Movement, NoRoute, Portal, Route, Waypoint};
 
 /// Walls, every cost from the least to the most, and arrows.
 pub const MIXED: &str = "####=:~fg<>^v";
@@ -29,13 +31,15 @@ pub struct Sketch {
     pub rows: Vec<Vec<char>>,
     pub movement: Movement,
     pub portals: Vec<Portal>,
+    /// Counted in costs, and left out of [`Self::grid`].
+    pub penalties: HashMap<Cell, f64>,
 }
 
 impl Sketch {
     /// Rows are split by `/`, and letters other than those of [`MIXED`] are grass.
     pub fn drawn(picture: &str) -> Self {
         let rows = picture.split('/').map(|row| row.chars().collect()).collect();
-        Self { rows, movement: Movement::Eight, portals: Vec::new() }
+        Self { rows, movement: Movement::Eight, portals: Vec::new(), penalties: HashMap::new() }
     }
 
     pub fn open(width: usize, height: usize) -> Self {
@@ -91,6 +95,10 @@ impl Sketch {
         self.rows.get(cell.y as usize).and_then(|row| row.get(cell.x as usize)).map_or(Ground::WALL, |&s| ground(s))
     }
 
+    fn cost(&self, cell: Cell) -> Option<f64> {
+        Some((self.ground(cell).cost()? + self.penalties.get(&cell).unwrap_or(&0.0)).min(100.0))
+    }
+
     pub fn grid(&self) -> Grid {
         let builder = Grid::builder(self.rows[0].len() as u32, self.rows.len() as u32);
         builder.movement(self.movement).portals(self.portals.clone()).build(|cell| self.ground(cell)).unwrap()
@@ -106,7 +114,7 @@ impl Sketch {
         ways.filter(|way| way.0).map(|(_, to, cost)| (to, cost)).collect()
     }
 
-    fn moves(&self, from: Cell) -> Vec<(Cell, f64)> {
+    pub fn moves(&self, from: Cell) -> Vec<(Cell, f64)> {
         let steps = from.with_neighbours().into_iter().take(8).filter_map(|to| {
             let motion = to.centre() - from.centre();
             let beside_open =
@@ -114,7 +122,7 @@ impl Sketch {
             let exists = self.movement == Movement::Eight || to.x == from.x || to.y == from.y;
             let legal =
                 exists && beside_open && !self.is_against_arrow(from, motion) && !self.is_against_arrow(to, motion);
-            let mean = f64::midpoint(self.ground(from).cost()?, self.ground(to).cost()?);
+            let mean = f64::midpoint(self.cost(from)?, self.cost(to)?);
             legal.then(|| (to, motion.as_dvec2().length() * mean))
         });
         steps.chain(self.hops(from)).collect()
@@ -153,8 +161,12 @@ impl Sketch {
 
     /// Panics unless `line` is legal. Returns its cost, measured by sampling.
     pub fn judge_line(&self, line: &Line) -> f64 {
+        self.judge_waypoints(line.waypoints())
+    }
+
+    pub fn judge_waypoints(&self, waypoints: &[Waypoint]) -> f64 {
         let mut total = 0.0;
-        for pair in line.waypoints().windows(2) {
+        for pair in waypoints.windows(2) {
             let (from, to) = (pair[0].point, pair[1].point);
             if pair[1].hop {
                 total += cheapest_to(self.hops(Cell::containing(from)), Cell::containing(to));
@@ -167,7 +179,7 @@ impl Sketch {
                 let too_near = |wall: &Cell| !self.ground(*wall).is_open() && wall.gap_to(point) < CLEARANCE - 1e-5;
                 assert_eq!(cell.with_neighbours().into_iter().find(too_near), None, "at {point}");
                 assert!(!self.is_against_arrow(cell, to - from), "against the arrow at {point}");
-                total += self.ground(cell).cost().unwrap() * f64::from(from.distance(to)) / samples as f64;
+                total += self.cost(cell).unwrap() * f64::from(from.distance(to)) / samples as f64;
             }
         }
         total

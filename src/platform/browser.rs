@@ -5,7 +5,7 @@ use std::io;
 use bevy::prelude::*;
 use wasm_bindgen::prelude::*;
 
-use super::{Audio, Incoming, Transfers};
+use super::{Audio, Incoming, Transfers, Unsaved};
 use crate::level::{Document, Source};
 
 mod host {
@@ -27,10 +27,17 @@ mod host {
         pub fn read_stored(name: &str) -> Result<Option<String>, JsValue>;
         #[wasm_bindgen(catch, js_name = writeStored)]
         pub fn write_stored(name: &str, text: Option<&str>) -> Result<(), JsValue>;
+        #[wasm_bindgen(catch, js_name = storedNames)]
+        pub fn stored_names() -> Result<Vec<String>, JsValue>;
+        #[wasm_bindgen(js_name = wantKeyboard)]
+        pub fn want_keyboard(is_wanted: bool);
         #[wasm_bindgen(js_name = hasTouchScreen)]
         pub fn has_touch_screen() -> bool;
         #[wasm_bindgen(js_name = setTitle)]
         pub fn set_title(title: &str);
+        #[wasm_bindgen(js_name = switchFullScreen)]
+        pub fn switch_full_screen();
+        pub fn hold(work: &str, text: Option<String>);
         pub fn address() -> String;
         pub fn announce(words: &str);
         pub fn copy(text: &str);
@@ -44,7 +51,7 @@ mod host {
     }
 }
 
-pub(crate) use host::{announce, has_touch_screen};
+pub(crate) use host::{announce, has_touch_screen, want_keyboard};
 
 pub(crate) const CAN_QUIT: bool = false;
 pub(crate) const TRANSFERS: Option<Transfers> = Some(Transfers { pick: host::pick, download: host::download });
@@ -63,16 +70,36 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, receive).add_systems(Last, (report_start, report_exit, name_page));
 }
 
-/// A page cannot read the system's fonts. The editor's own has Greek and Cyrillic.
-#[expect(clippy::unnecessary_wraps, reason = "the desktop may have none")]
-pub(crate) fn font_for(_: &[char]) -> Option<Vec<u8>> {
-    Some(epaint_default_fonts::UBUNTU_LIGHT.to_vec())
+#[expect(clippy::unnecessary_wraps, reason = "the page has checked for WebGL2")]
+pub(crate) fn check_graphics() -> Result<(), String> {
+    Ok(())
+}
+
+/// A page has [`TRANSFERS`] in place of a dialog, so this closes at once.
+pub(crate) struct FileDialog;
+
+#[expect(clippy::unused_self, reason = "the desktop's has state")]
+impl FileDialog {
+    pub fn at(_: &std::path::Path, _: bool) -> Self {
+        Self
+    }
+
+    pub fn show(&mut self, _: &bevy_egui::egui::Context) -> std::task::Poll<Option<std::path::PathBuf>> {
+        std::task::Poll::Ready(None)
+    }
+}
+
+/// A page has no files to watch.
+pub(super) fn watch(_: &std::path::Path, _: impl Fn()) -> Option<Box<dyn Send + Sync>> {
+    None
 }
 
 pub(crate) fn window() -> Window {
     Window {
         canvas: Some("#game".to_owned()),
         fit_canvas_to_parent: true,
+        // The page decides that, since a frame must not take the keyboard unasked.
+        focused: false,
         // The page chooses, so that pasting and reloading still work.
         prevent_default_event_handling: false,
         ..default()
@@ -85,9 +112,18 @@ pub(crate) fn site() -> Option<String> {
 }
 
 #[expect(clippy::unnecessary_wraps, reason = "the page shows the text itself if the clipboard refuses it")]
-pub(crate) fn copy(text: &str) -> io::Result<()> {
+pub(crate) fn copy(_: &mut World, text: &str) -> io::Result<()> {
     host::copy(text);
     Ok(())
+}
+
+pub(crate) fn switch_full_screen(_: &mut World) {
+    host::switch_full_screen();
+}
+
+/// Has the page hold this, or nothing, and hand it back if the game stops and is started again. It needs no storage.
+pub(crate) fn hold_for_restart(work: Unsaved, text: impl FnOnce() -> Option<String>) {
+    host::hold(if work == Unsaved::Plan { "plan" } else { "draft" }, text());
 }
 
 fn receive(mut commands: Commands) {
@@ -99,7 +135,10 @@ fn receive(mut commands: Commands) {
                 Incoming::File(Document::from_reader(text, bytes.as_slice()).map(Source::holding))
             }
             "link" => Incoming::Link(text),
+            "typed" => Incoming::Typed(text),
             "name" => Incoming::Name(text),
+            "plan" => Incoming::Held(Unsaved::Plan, text),
+            "draft" => Incoming::Held(Unsaved::Draft, text),
             _ => Incoming::Pasted(text),
         });
     }
@@ -139,8 +178,12 @@ impl Store {
         host::read_stored("").map(|_| Self(())).map_err(refusal)
     }
 
-    pub fn read(&self, name: &str) -> io::Result<Option<impl io::Read>> {
+    pub fn read(&self, name: &str) -> io::Result<Option<impl io::Read + use<>>> {
         Ok(host::read_stored(name).map_err(refusal)?.map(io::Cursor::new))
+    }
+
+    pub fn names(&self) -> io::Result<Vec<String>> {
+        host::stored_names().map_err(refusal)
     }
 
     pub fn write(&self, name: &str, text: &str) -> io::Result<()> {

@@ -2,15 +2,26 @@
 
 use std::{
     fs, io,
-    path::PathBuf,
-    sync::{LazyLock, Mutex, PoisonError},
+    path::{Path, PathBuf},
+    sync::Mutex,
     time::Duration,
 };
 
-use arboard::Clipboard;
-use bevy::{input::keyboard::KeyboardInput, prelude::*};
+use bevy::{
+    clipboard::Clipboard,
+    ecs::system::NonSendMarker,
+    image::ImageType,
+    input::keyboard::KeyboardInput,
+    prelude::*,
+    window::{WindowCreated, WindowMode},
+    winit::WINIT_WINDOWS,
+};
+use notify_debouncer_mini::{
+    DebounceEventResult, DebouncedEvent, DebouncedEventBatch, DebouncedEventKind, new_debouncer, notify::RecursiveMode,
+};
+use winit::window::Icon;
 
-use super::{Incoming, Transfers};
+use super::{Incoming, Transfers, Unsaved};
 use crate::level::{Source, write};
 
 pub(crate) const CAN_QUIT: bool = true;
@@ -19,13 +30,76 @@ pub(crate) const TRANSFERS: Option<Transfers> = None;
 /// How long a background task may run at a stretch. Here it has a thread of its own.
 pub(crate) const TASK_SLICE: Duration = Duration::MAX;
 
-#[cfg(feature = "game")]
+pub(crate) use super::file_dialog::FileDialog;
+#[cfg(all(feature = "game", not(all(windows, target_env = "gnu"))))]
 pub(crate) use super::speaker::play;
-#[cfg(not(feature = "game"))]
-pub(crate) use std::mem::drop as play;
+#[cfg(not(all(feature = "game", not(all(windows, target_env = "gnu")))))]
+pub(crate) fn play(_: super::Audio) {}
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (receive_drop, receive_paste));
+    app.add_systems(Update, (receive_drop, receive_paste, set_icon.run_if(on_message::<WindowCreated>)));
+}
+
+fn set_icon(_: NonSendMarker) -> Result {
+    let (png, kind) = (include_bytes!("../../assets/icon.png"), ImageType::Extension("png"));
+    let image = Image::from_buffer(png, kind, default(), true, default(), default())?;
+    let (size, pixels) = (image.size(), image.data.unwrap_or_default());
+    let icon = Icon::from_rgba(pixels, size.x, size.y)?;
+    WINIT_WINDOWS.with_borrow(|all| all.windows.values().for_each(|window| window.set_window_icon(Some(icon.clone()))));
+    Ok(())
+}
+
+pub(crate) fn switch_full_screen(world: &mut World) {
+    for mut window in world.query::<&mut Window>().iter_mut(world) {
+        let is_windowed = window.mode == WindowMode::Windowed;
+        window.mode = if is_windowed {
+            WindowMode::BorderlessFullscreen(MonitorSelection::Current)
+        } else {
+            WindowMode::Windowed
+        };
+    }
+}
+
+/// The desktop keeps its graphics device, so there is no restart to prepare for.
+pub(crate) fn hold_for_restart(_: Unsaved, _: impl FnOnce() -> Option<String>) {}
+
+/// Says what this machine lacks for a window, before Bevy would panic over it.
+pub(crate) fn check_graphics() -> Result<(), String> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    {
+        return Err("no display could be opened: DISPLAY is not set".to_owned());
+    }
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let hint = if cfg!(target_os = "linux") { ": install libvulkan1 and a Vulkan driver" } else { "" };
+    bevy::tasks::block_on(instance.request_adapter(&default()))
+        .map(drop)
+        .map_err(|_| format!("no GPU, or no driver for one, was found{hint}"))
+}
+
+/// Calls `on_save` once the file has been left alone for a moment, until the result is dropped.
+pub(super) fn watch(path: &Path, on_save: impl Fn() + Send + 'static) -> Option<Box<dyn Send + Sync>> {
+    // Folders are watched, since an editor may save by renaming. A link's target has a folder of its own.
+    let files: Vec<_> = [std::path::absolute(path), path.canonicalize()].into_iter().flatten().collect();
+    let names: Vec<_> = files.iter().filter_map(|file| Some(file.file_name()?.to_owned())).collect();
+    let handle = move |events: DebounceEventResult| {
+        let is_ours = |event: &DebouncedEvent| {
+            event.kind == DebouncedEventKind::Any && names.iter().any(|name| event.path.ends_with(name))
+        };
+        if !matches!(events, Ok(DebouncedEventBatch::Events(events)) if !events.iter().any(is_ours)) {
+            on_save();
+        }
+    };
+    let watcher = new_debouncer(Duration::from_millis(150), handle).and_then(|mut debouncer| {
+        let mut folders = files.iter().filter_map(|file| file.parent());
+        folders
+            .try_for_each(|folder| debouncer.watcher().watch(folder, RecursiveMode::NonRecursive))
+            .map(|()| debouncer)
+    });
+    Some(Box::new(Mutex::new(
+        watcher.inspect_err(|error| warn!("{} will not be reloaded: {error}", path.display())).ok()?,
+    )))
 }
 
 pub(crate) fn window() -> Window {
@@ -42,48 +116,28 @@ pub(crate) fn has_touch_screen() -> bool {
     false
 }
 
-/// The file of an installed font that has every one of these symbols, if there is one.
-pub(crate) fn font_for(symbols: &[char]) -> Option<Vec<u8>> {
-    use skrifa::MetadataProvider;
-    static INSTALLED: LazyLock<fontdb::Database> = LazyLock::new(|| {
-        let mut fonts = fontdb::Database::new();
-        fonts.load_system_fonts();
-        fonts
-    });
-    let mut faces: Vec<_> = INSTALLED.faces().filter(|face| face.index == 0).collect();
-    faces.sort_by_key(|face| {
-        (face.style != fontdb::Style::Normal, face.weight.0.abs_diff(400), face.monospaced, &face.post_script_name)
-    });
-    faces.into_iter().find_map(|face| {
-        INSTALLED.with_face_data(face.id, |file, index| {
-            let known = skrifa::FontRef::from_index(file, index).ok()?.charmap();
-            symbols.iter().all(|&symbol| known.map(symbol).is_some()).then(|| file.to_vec())
-        })?
-    })
-}
-
 /// Repeats a message that is on the screen, for those who cannot read it there.
 pub(crate) fn announce(words: &str) {
     info!("{words}");
 }
 
-fn with_clipboard<T>(act: impl FnOnce(&mut Clipboard) -> Result<T, arboard::Error>) -> io::Result<T> {
-    // On X11, copied text lasts only as long as its owner.
-    static OWNER: Mutex<Option<Clipboard>> = Mutex::new(None);
-    let mut owner = OWNER.lock().unwrap_or_else(PoisonError::into_inner);
-    let clipboard = owner.take().map_or_else(Clipboard::new, Ok).map_err(io::Error::other)?;
-    act(owner.insert(clipboard)).map_err(io::Error::other)
+pub(crate) fn copy(world: &mut World, text: &str) -> io::Result<()> {
+    world.resource_mut::<Clipboard>().set_text(text).map_err(io::Error::other)
 }
 
-pub(crate) fn copy(text: &str) -> io::Result<()> {
-    with_clipboard(|clipboard| clipboard.set_text(text))
-}
+/// The desktop has no on-screen keyboard.
+pub(crate) fn want_keyboard(_: bool) {}
 
-fn receive_paste(mut commands: Commands, keys: Res<ButtonInput<KeyCode>>, mut presses: MessageReader<KeyboardInput>) {
-    let modifiers = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
+fn receive_paste(
+    mut commands: Commands,
+    mut clipboard: ResMut<Clipboard>,
+    keys: Res<ButtonInput<KeyCode>>,
+    mut presses: MessageReader<KeyboardInput>,
+) {
     let is_v = presses.read().any(|press| press.state.is_pressed() && super::as_labelled(press) == KeyCode::KeyV);
-    if is_v && modifiers.into_iter().any(|key| keys.pressed(key) || keys.just_released(key)) {
-        commands.trigger(Incoming::Pasted(with_clipboard(Clipboard::get_text).unwrap_or_default()));
+    if is_v && super::is_control_down(&keys) {
+        commands
+            .trigger(Incoming::Pasted(clipboard.fetch_text().poll_result().and_then(Result::ok).unwrap_or_default()));
     }
 }
 
@@ -107,11 +161,15 @@ impl Store {
         Ok(Self(folders.data_dir().to_owned()))
     }
 
-    pub fn read(&self, name: &str) -> io::Result<Option<impl io::Read>> {
+    pub fn read(&self, name: &str) -> io::Result<Option<impl io::Read + use<>>> {
         match fs::File::open(self.0.join(name)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             opened => opened.map(Some),
         }
+    }
+
+    pub fn names(&self) -> io::Result<Vec<String>> {
+        Ok(self.0.read_dir()?.flatten().filter_map(|file| file.file_name().into_string().ok()).collect())
     }
 
     pub fn write(&self, name: &str, text: &str) -> io::Result<()> {

@@ -1,8 +1,18 @@
 //! Keys by what is printed on them.
 
-use bevy::input::keyboard::{Key, KeyCode, KeyboardInput};
+use bevy::input::{
+    ButtonInput,
+    keyboard::{Key, KeyCode, KeyboardInput},
+};
 
-/// The key that has this one's letter or sign on a QWERTY keyboard. Digits, and keys with no Latin letter, go by position.
+/// Whether Ctrl or Cmd was down at any time in this frame.
+pub(crate) fn is_control_down(keys: &ButtonInput<KeyCode>) -> bool {
+    let controls = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
+    keys.any_pressed(controls) || keys.any_just_released(controls)
+}
+
+/// The key that has this one's letter or sign on a QWERTY keyboard. Digits, and keys with no Latin letter, go by
+/// position.
 pub(crate) fn as_labelled(press: &KeyboardInput) -> KeyCode {
     use KeyCode as K;
     #[rustfmt::skip]

@@ -4,20 +4,28 @@
 #[cfg_attr(target_family = "wasm", path = "browser.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
 mod backend;
+mod drafts;
+#[cfg(not(target_family = "wasm"))]
+mod file_dialog;
 mod keyboard;
 mod slot;
-#[cfg(all(feature = "game", not(target_family = "wasm")))]
+#[cfg(all(feature = "game", not(any(target_family = "wasm", all(windows, target_env = "gnu")))))]
 mod speaker;
-mod stamp;
+#[cfg(test)]
+mod tests;
+mod watch;
 
 use bevy::prelude::*;
 
 pub(crate) use {
-    backend::{CAN_QUIT, Store, TASK_SLICE, TRANSFERS, announce, copy, font_for, has_touch_screen, play, site, window},
+    backend::{
+        CAN_QUIT, FileDialog, Store, TASK_SLICE, TRANSFERS, announce, check_graphics, copy, has_touch_screen,
+        hold_for_restart, play, site, switch_full_screen, want_keyboard, window,
+    },
     bevy::platform::time::Instant,
-    keyboard::as_labelled,
+    keyboard::{as_labelled, is_control_down},
     slot::Slot,
-    stamp::Stamp,
+    watch::FileWatch,
 };
 
 use crate::level::{Report, Source};
@@ -33,10 +41,21 @@ pub(crate) enum Incoming {
     /// A file that was dropped or picked.
     File(Result<Source, Report>),
     Pasted(String),
+    /// From an on-screen keyboard, with `\u{8}` for Backspace.
+    Typed(String),
     /// The fragment of the page's address.
     Link(String),
     /// The built-in level that the page's address names.
     Name(String),
+    /// What was [held](hold_for_restart) when the game stopped.
+    Held(Unsaved, String),
+}
+
+/// What a player would lose if the game stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unsaved {
+    Plan,
+    Draft,
 }
 
 /// How files come and go where they have no paths.
@@ -49,6 +68,7 @@ pub(crate) struct Transfers {
 
 /// A WAV file, and a volume from 0 to 1.
 #[derive(Clone, Copy)]
+#[allow(dead_code, reason = "some builds have no sound")]
 pub(crate) enum Audio {
     Effect(&'static [u8], f32),
     /// It loops. Sent again, it changes only the volume.

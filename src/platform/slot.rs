@@ -9,7 +9,7 @@ use crate::level::Document;
 
 /// Its errors are messages for the player.
 pub(crate) struct Slot {
-    name: &'static str,
+    name: String,
     /// As in "your stars".
     what: &'static str,
     /// Or why nothing may be saved.
@@ -17,16 +17,16 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
-    pub fn new(store: io::Result<Store>, name: &'static str, what: &'static str) -> Self {
-        Self { name, what, store: store.map_err(|error| error.to_string()) }
+    pub fn new(store: io::Result<Store>, name: &str, what: &'static str) -> Self {
+        Self { name: name.to_owned(), what, store: store.map_err(|error| error.to_string()) }
     }
 
     /// What is stored, if anything. A damaged file is moved aside, and one from a newer release is
     /// left for that release.
     pub fn load<T: DeserializeOwned>(&mut self, newest: u32, version_of: fn(&T) -> u32) -> Result<Option<T>, String> {
         let store = self.store.clone().map_err(|cause| self.unsaved(&cause))?;
-        let Some(stored) = store.read(self.name).map_err(|error| self.close(&error))? else { return Ok(None) };
-        if let Ok(document) = Document::from_reader(self.name.to_owned(), stored) {
+        let Some(stored) = store.read(&self.name).map_err(|error| self.close(&error))? else { return Ok(None) };
+        if let Ok(document) = Document::from_reader(self.name.clone(), stored) {
             match document.versioned_ron(newest, version_of) {
                 Ok(value) => return Ok(Some(value)),
                 Err(_) if document.stated_version() > Some(newest) => {
@@ -49,7 +49,7 @@ impl Slot {
             number += 1;
             aside = format!("{}.damaged{number}", self.name);
         }
-        match store.rename(self.name, &aside) {
+        match store.rename(&self.name, &aside) {
             Ok(()) => {
                 format!("The save of {} could not be read, so it was set aside as {}", self.what, store.place(&aside))
             }
@@ -59,14 +59,7 @@ impl Slot {
 
     pub fn save(&self, text: &str) -> Result<(), String> {
         let store = self.store.as_ref().map_err(|cause| self.unsaved(cause))?;
-        store.write(self.name, text).map_err(|error| self.unsaved(&error))
-    }
-
-    pub fn clear(&self) {
-        if let Ok(store) = &self.store {
-            // At worst it is offered once more.
-            let _ = store.remove(self.name);
-        }
+        store.write(&self.name, text).map_err(|error| self.unsaved(&error))
     }
 
     fn close(&mut self, cause: &impl ToString) -> String {

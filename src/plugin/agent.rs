@@ -5,23 +5,41 @@ use bevy::{
     prelude::*,
 };
 
-use super::{journey::Journey, map::Link};
-use crate::nav::{Cell, NoRoute, Request, Trace};
+use super::{
+    journey::Journey,
+    map::Membership,
+    snapshot::{InSnapshot, Registration, Restoring, SnapshotApp},
+};
+use crate::nav::{Cell, Destination, Kind, NoRoute, Request, Trace};
+
+pub(super) fn plugin(app: &mut App) {
+    let position = Registration::component::<Position>("position").readable();
+    app.save_component::<Agent>("agent")
+        .save_component::<Kind>("kind")
+        .save_component::<OnMap>("on_map")
+        .save_component::<Destination>("destination")
+        .save_component::<DesiredVelocity>("desired_velocity")
+        .add_plugins(
+            position.unhashed(|position| (position.nudge, position.wanted_nudge, position.previous) = default()),
+        )
+        .mark_derived::<SearchTrace>();
+}
 
 /// Something that finds its way. It starts at its [`Position`] or, with none, at its `Transform`.
 ///
 /// With a [`Kind`](crate::nav::Kind) it has that size and those costs. Its `Transform` is then its middle, and its
 /// cells and points are places.
-#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[derive(Component, Reflect, Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[reflect(Component)]
-#[require(Journey, Link, Transform)]
+#[require(InSnapshot, Journey, Membership, Transform)]
 #[non_exhaustive]
 pub struct Agent {
     /// Tiles of grass a second. Dearer ground is crossed more slowly, in proportion.
     pub speed: f32,
-    /// The room that it likes to keep from other agents, in tiles. At zero it ignores them.
-    pub radius: f32,
-    /// While set it stands still, and its route is kept up to date.
+    /// A radius in tiles. Agents whose radii overlap are nudged apart, for looks only: they may still overlap,
+    /// and routes take no notice. At zero the agent ignores others. If it needs wider gaps, give it a `Kind`.
+    pub personal_space: f32,
+    /// While this is set the agent stands still, and its route is kept up to date.
     pub held: bool,
     /// Leaves the moving to you: read the [`Journey`] and set the `Transform` yourself.
     pub manual: bool,
@@ -32,25 +50,25 @@ pub struct Agent {
 impl Agent {
     /// An agent that crosses this many tiles of grass a second.
     pub fn with_speed(speed: f32) -> Self {
-        Self { speed, radius: 0.3, held: false, manual: false, smooth: true }
+        Self { speed, personal_space: 0.3, held: false, manual: false, smooth: true }
     }
 }
 
 /// The [`NavTilemap`](super::NavTilemap) that an agent walks on. Without this it joins the oldest.
 /// Insert another to change maps: the agent keeps its [`Position`] and its order.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[component(immutable)]
 #[reflect(Component)]
 pub struct OnMap(#[entities] pub Entity);
 
 /// Put this on a [`manual`](Agent::manual) agent to be told how it should move, in the world's units a second.
 /// It is zero in a portal: move the agent to the first of [`Journey::ahead`] yourself.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[reflect(Component, Default)]
 pub struct DesiredVelocity(pub Vec2);
 
 /// Where an agent is, in tiles. Insert a new one to teleport the agent.
-#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[derive(Component, Reflect, Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[reflect(Component)]
 #[component(on_insert = arrive_afresh)]
 pub struct Position {
@@ -58,6 +76,9 @@ pub struct Position {
     /// How far others have nudged it off its line. Progress never depends on this, which is why
     /// agents cannot deadlock and arrive exactly when their route says.
     pub(super) nudge: Vec2,
+    /// What `nudge` is easing towards.
+    #[serde(default)]
+    pub(super) wanted_nudge: Vec2,
     /// Its point a tick ago, to draw from.
     pub(super) previous: Vec2,
     /// Set until its route takes account of where it was put.
@@ -72,10 +93,11 @@ impl Position {
 
     /// Any point, in tiles.
     pub fn at_point(point: Vec2) -> Self {
-        Self { on_line: point, nudge: Vec2::ZERO, previous: point, teleported: true }
+        Self { on_line: point, nudge: Vec2::ZERO, wanted_nudge: Vec2::ZERO, previous: point, teleported: true }
     }
 
     /// Where it stands, counting any step aside that it has made for others.
+    #[inline]
     pub fn point(&self) -> Vec2 {
         self.on_line + self.nudge
     }
@@ -93,12 +115,16 @@ impl Position {
 
 /// A copy of another agent's position is a teleport too.
 fn arrive_afresh(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut position) = world.get_mut::<Position>(context.entity) {
+    if !world.contains_resource::<Restoring>()
+        && let Some(mut position) = world.get_mut::<Position>(context.entity)
+    {
         *position = Position::at_point(position.on_line);
     }
 }
 
-/// Triggered once when an agent reaches its [`Destination`](super::Destination).
+/// Triggered when an agent reaches its [`Destination`](super::Destination) or [`Target`](super::Target): once for each
+/// order, unless you teleport the agent. In a chase, [`Journey::state`] says whether it is with its quarry now.
+/// With a [`TargetSet`](super::TargetSet), it is triggered again for each other entity that the agent goes on to.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Arrived {
@@ -106,6 +132,21 @@ pub struct Arrived {
     pub entity: Entity,
     /// Where it is.
     pub cell: Cell,
+    /// The entity that it has reached, if its target was an entity or a set of them.
+    pub target: Option<Entity>,
+}
+
+/// Triggered when an agent that was off the map or in a wall has been moved to the nearest open cell, or a solid one to
+/// the nearest with room.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Displaced {
+    /// The agent.
+    pub entity: Entity,
+    /// Where it was, in tiles.
+    pub from: Vec2,
+    /// Where it is now.
+    pub to: Cell,
 }
 
 /// Triggered when an agent has no route to its [`Destination`](super::Destination). Retries that

@@ -3,14 +3,37 @@
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
     agent::{Agent, Position},
     journey::Journey,
-    map::{Link, NavMap},
+    map::{Membership, NavMap},
+    snapshot::{AfterRestore, BeforeSave, SnapshotApp, is_live},
 };
 use crate::nav::{AgentState, Cell, Destination, Grid, Reason};
+
+pub(super) fn plugin(app: &mut App) {
+    app.save_component::<Follows>("follows")
+        .save_component::<Trail>("trail")
+        .mark_derived::<Followers>()
+        .add_systems(BeforeSave, note_files)
+        .add_systems(AfterRestore, order_files)
+        .add_observer(report_lost_leader.run_if(is_live));
+}
+
+fn note_files(mut leaders: Query<(Option<&Followers>, &mut Trail), Allow<Disabled>>) {
+    leaders
+        .iter_mut()
+        .for_each(|(followers, mut trail)| trail.file = followers.map(|all| all.0.clone()).unwrap_or_default());
+}
+
+/// Bevy lists followers in the order that `Follows` was inserted, which a restore changes.
+fn order_files(mut leaders: Query<(&mut Followers, &Trail), Allow<Disabled>>) {
+    for (mut followers, trail) in &mut leaders {
+        followers.0.sort_by_cached_key(|follower| trail.file.iter().position(|saved| saved == follower));
+    }
+}
 
 /// A follower further than this from its place asks for a route, which may use a road or a portal.
 const STEERING_RANGE: f32 = 3.5;
@@ -21,7 +44,7 @@ const CRUMB_SPACING: f32 = 0.25;
 
 /// Makes an agent keep a place beside another. A [`Destination`] of its own overrides this until
 /// it is removed.
-#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[derive(Component, Reflect, Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[reflect(Component)]
 #[relationship(relationship_target = Followers)]
 #[non_exhaustive]
@@ -31,12 +54,42 @@ pub struct Follows {
     pub leader: Entity,
     /// In tiles: `x` ahead of the leader and `y` to its right.
     pub place: Vec2,
+    /// Caps the distance from which it walks straight to its own place.
+    pub(crate) most_range: f32,
 }
 
 impl Follows {
     /// Keeps `place`: `x` tiles ahead of the leader and `y` to its right.
     pub fn new(leader: Entity, place: Vec2) -> Self {
-        Self { leader, place }
+        Self { leader, place, most_range: f32::MAX }
+    }
+}
+
+/// Triggered when a follower's leader has been despawned. The follower stops, and loses its [`Follows`].
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct LeaderLost {
+    /// The follower.
+    pub entity: Entity,
+    /// The leader that it had.
+    pub leader: Entity,
+}
+
+/// Bevy removes `Follows` once its leader is gone.
+fn report_lost_leader(
+    removed: On<Remove, Follows>,
+    followers: Query<&Follows, Allow<Disabled>>,
+    mut commands: Commands,
+) {
+    if let Ok(&Follows { leader, .. }) = followers.get(removed.entity)
+        && commands.get_entity(leader).is_err()
+    {
+        let lost = LeaderLost { entity: removed.entity, leader };
+        commands.queue(move |world: &mut World| {
+            if world.get_entity(lost.entity).is_ok() {
+                world.trigger(lost);
+            }
+        });
     }
 }
 
@@ -48,11 +101,14 @@ impl Follows {
 pub struct Followers(Vec<Entity>);
 
 /// Where a leader has just been, newest first.
-#[derive(Component, Clone, Default)]
-pub(super) struct Trail {
+#[derive(Component, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Trail {
     crumbs: VecDeque<Vec2>,
     heading: Vec2,
     moving: bool,
+    /// The followers in order, as of the last snapshot.
+    #[entities]
+    file: Vec<Entity>,
 }
 
 impl Trail {
@@ -69,7 +125,10 @@ impl Trail {
     }
 }
 
-pub(super) fn lay_trails(mut leaders: Query<(&Position, &Journey, &Followers, &mut Trail)>) {
+pub(super) type TrailLayers<'w, 's> =
+    Query<'w, 's, (&'static Position, &'static Journey, &'static Followers, &'static mut Trail)>;
+
+pub(super) fn lay_trails(mut leaders: TrailLayers) {
     for (position, journey, followers, mut trail) in &mut leaders {
         let here = position.on_line;
         let next = journey.ahead().filter(|next| !next.hop).find_map(|next| (next.point - here).try_normalize());
@@ -88,23 +147,30 @@ pub(super) fn lay_trails(mut leaders: Query<(&Position, &Journey, &Followers, &m
     }
 }
 
-pub(super) fn keep_formation(
-    mut map: ResMut<NavMap>,
-    leaders: Query<(&Link, &Agent, &Position, &Followers, &Trail)>,
-    mut followers: Query<(Entity, &Link, &Agent, &Position, Option<&Follows>, &mut Journey), Without<Destination>>,
-) {
-    for (entity, link, agent, position, follows, mut journey) in &mut followers {
+pub(super) type Leaders<'w, 's> =
+    Query<'w, 's, (&'static Membership, &'static Agent, &'static Position, &'static Followers, &'static Trail)>;
+
+/// The agents with no order of their own.
+pub(super) type Unordered<'w, 's> = Query<
+    'w,
+    's,
+    (Entity, &'static Membership, &'static Agent, &'static Position, Option<&'static Follows>, &'static mut Journey),
+    Without<Destination>,
+>;
+
+pub(super) fn keep_formation(mut map: ResMut<NavMap>, leaders: Leaders, mut followers: Unordered) {
+    for (entity, membership, agent, position, follows, mut journey) in &mut followers {
         let leader = follows.and_then(|follows| {
             let leader = leaders.get(follows.leader).ok()?;
-            let [own, theirs] = [map.find(entity, link)?.0, map.find(follows.leader, leader.0)?.0];
+            let [own, theirs] = [map.find(entity, membership)?.0, map.find(follows.leader, leader.0)?.0];
             // From the leader's place to that of a follower with the same middle.
             (own.tilemap == theirs.tilemap).then(|| (follows, leader, theirs.kind.to_middle() - own.kind.to_middle()))
         });
-        let Some((map, id)) = map.find_mut(entity, link) else { continue };
+        let Some((map, id)) = map.find_mut(entity, membership) else { continue };
         let Some((follows, (_, leader, at, file, trail), shift)) = leader else {
-            if journey.slot.is_some() || journey.goal().is_some() {
+            if journey.record().slot.is_some() || journey.goal().is_some() {
                 map.planner.cancel(id);
-                journey.slot = None;
+                journey.record_mut().slot = None;
             }
             continue;
         };
@@ -114,12 +180,16 @@ pub(super) fn keep_formation(
         let in_file = trail.behind(at.on_line, FIRST_GAP + GAP * rank as f32) + shift;
         let leaders_cell = Cell::containing(slot.leader);
 
-        if let Some((point, cost)) = slot.first_in_reach(abreast.into_iter().chain([in_file])) {
+        // The range grows with the file, so that a follower at the back can still steer to its own place.
+        let range = |own: Vec2| (own.distance(in_file) + FIRST_GAP).max(STEERING_RANGE).min(follows.most_range);
+        let places = abreast.map(|own| (own, range(own))).into_iter().chain([(in_file, STEERING_RANGE)]);
+        if let Some((point, cost)) = slot.first_in_reach(places) {
             map.planner.steer(id, point, cost);
-            journey.slot = Some(point);
+            (journey.record_mut().slot, journey.record_mut().is_own_slot) =
+                (Some(point), abreast.is_some_and(|own| own.distance(point) < CRUMB_SPACING));
         } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, leaders_cell)) {
             map.planner.order_because(id, Destination::new(leaders_cell), Reason::CutOff);
-            journey.slot = None;
+            journey.record_mut().slot = None;
         }
     }
 }
@@ -150,16 +220,17 @@ impl Slot<'_> {
         (keeps_up && self.grid.has_room_at(point)).then_some(point)
     }
 
-    /// The first of `places` that the follower can walk straight to, and the cost of that.
-    fn first_in_reach(&self, mut places: impl Iterator<Item = Vec2>) -> Option<(Vec2, f64)> {
-        let reach = |point: Vec2| {
-            let in_range = point.distance(self.follower) <= STEERING_RANGE;
+    /// The first of `places` that is within its range and a straight walk away, and the cost of that.
+    fn first_in_reach(&self, mut places: impl Iterator<Item = (Vec2, f32)>) -> Option<(Vec2, f64)> {
+        let reach = |(point, range): (Vec2, f32)| {
+            let in_range = point.distance(self.follower) <= range;
             Some((point, in_range.then(|| self.grid.walk_cost(self.follower, point))??))
         };
         // A follower ahead of its place lets the place catch up, where walking back would be silly.
-        let waited_for = |place: Vec2| {
+        let waited_for = |(place, range): (Vec2, f32)| {
             let lead = (self.follower - place).dot(self.trail.heading).max(0.0);
-            (self.trail.moving && lead < STEERING_RANGE / 2.0).then(|| reach(place + self.trail.heading * lead))?
+            (self.trail.moving && lead < STEERING_RANGE / 2.0)
+                .then(|| reach((place + self.trail.heading * lead, range)))?
         };
         places.find_map(|place| waited_for(place).or_else(|| reach(place))).or_else(|| {
             let beside_leader = self.follower.distance(self.leader) < FIRST_GAP;

@@ -19,7 +19,14 @@ pub(super) fn plugin(app: &mut App) {
 pub(super) struct Placement {
     /// The order in which maps were marked.
     pub serial: u64,
+    /// Whether the grid has been built since `NavTilemap` was last inserted.
+    pub is_read: bool,
     to_world: Option<Affine2>,
+}
+
+pub(super) fn tilemaps_by_age(world: &mut World) -> Vec<Entity> {
+    let mut maps = world.query_filtered::<(Entity, &Placement), With<NavTilemap>>();
+    maps.iter(world).sort_unstable_by_key::<&Placement, _>(|placement| placement.serial).map(|map| map.0).collect()
 }
 
 /// Converts between cells, tiles and world positions, for the oldest tilemap that is marked
@@ -33,6 +40,12 @@ impl MapFrame<'_, '_> {
     /// The frame of one map, if it has tiles of a size.
     pub fn of(&self, tilemap: Entity) -> Option<Frame<'_>> {
         self.tilemaps.get(tilemap).ok().and_then(Frame::new)
+    }
+
+    /// A tile's cell on one map, which need not have a place in the world.
+    pub(super) fn cell_on(&self, tilemap: Entity, tile: TilePos) -> Option<Cell> {
+        let height = self.tilemaps.get(tilemap).ok()?.1.size.y;
+        Some(Cell::new(tile.x as i32, height as i32 - 1 - tile.y as i32))
     }
 
     /// The frame of the map that an agent has chosen, or else of the oldest.

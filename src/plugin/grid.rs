@@ -2,10 +2,12 @@
 
 use bevy::prelude::*;
 
-use crate::nav::{AgentId, Answer, Cell, Grid, Kind, Navigator, Planner, Question, Request};
+use crate::nav::{AgentId, Grid, Kind, Navigator, Pathfinder, Planner};
 
 /// One map as one [`Kind`] of walker sees it, with the cache and the planner that its agents share.
-#[derive(Clone)]
+///
+/// Ask it questions with [`Pathfinder`]'s methods. A map that is rebuilt starts with no pins.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct NavGrid {
     pub(super) planner: Planner,
     pub(super) tilemap: Entity,
@@ -14,12 +16,21 @@ pub struct NavGrid {
     pub(super) entities: Vec<Entity>,
     /// The planning passes since it last had an agent or was asked for.
     pub(super) unused_for: u32,
+    /// Whether its penalties are known to match the world's, but for the changes that are pending.
+    #[serde(skip)]
+    pub(super) has_penalties_laid: bool,
 }
 
 impl NavGrid {
-    /// The map as of the last planning pass.
-    pub fn grid(&self) -> &Grid {
-        self.planner.grid()
+    pub(super) fn new(tilemap: Entity, kind: Kind, grid: Grid) -> Self {
+        Self {
+            planner: Planner::new(grid),
+            tilemap,
+            kind,
+            entities: Vec::new(),
+            unused_for: 0,
+            has_penalties_laid: false,
+        }
     }
 
     /// The grid with its cache. Clone it to try out edits and routes without touching the game's.
@@ -32,35 +43,12 @@ impl NavGrid {
         &self.planner
     }
 
-    /// Computes a fixed route, such as a patrol, now, and again after any edit that outdates it.
-    /// A map that is rebuilt starts with no pins.
-    pub fn pin(&mut self, start: Cell, goal: Cell) {
-        self.planner.pin(start, goal);
+    pub(super) fn is_needed(&self) -> bool {
+        self.planner.is_in_use() || self.kind.is_plain()
     }
 
-    /// Makes a pinned route an ordinary one.
-    pub fn unpin(&mut self, start: Cell, goal: Cell) {
-        self.planner.unpin(start, goal);
-    }
-
-    /// Answers a request at once, outside the queue and its budget, through the agents' cache.
-    pub fn answer(&mut self, request: &Request) -> Answer {
-        self.planner.answer(request)
-    }
-
-    /// Like [`Self::answer`], for the nearest of several goals, a range or a cap on the cost.
-    pub fn ask(&mut self, question: &Question) -> Answer {
-        self.planner.ask(question)
-    }
-
-    /// Whether any route leads from `start` to `goal`.
-    pub fn can_reach(&mut self, start: Cell, goal: Cell) -> bool {
-        self.answer(&Request::new(start, goal)).result.is_ok()
-    }
-
-    /// See [`Navigator::cells_within`].
-    pub fn cells_within(&mut self, start: Cell, cost: f64) -> Vec<(Cell, f64)> {
-        self.planner.cells_within(start, cost)
+    pub(super) fn count_unused(&mut self, passes: u32) {
+        self.unused_for = if self.is_needed() { 0 } else { self.unused_for + passes };
     }
 
     pub(super) fn add(&mut self, entity: Entity, point: Vec2) -> AgentId {
@@ -68,5 +56,19 @@ impl NavGrid {
         self.entities.resize(self.entities.len().max(id.index() + 1), entity);
         self.entities[id.index()] = entity;
         id
+    }
+}
+
+impl std::ops::Deref for NavGrid {
+    type Target = Pathfinder;
+
+    fn deref(&self) -> &Pathfinder {
+        &self.planner
+    }
+}
+
+impl std::ops::DerefMut for NavGrid {
+    fn deref_mut(&mut self) -> &mut Pathfinder {
+        &mut self.planner
     }
 }

@@ -5,7 +5,7 @@ use bevy::{
         change_detection::Tick,
         entity::{EntityHashMap, EntityHashSet},
         entity_disabling::Disabled,
-        system::SystemParam,
+        system::{SystemChangeTick, SystemParam},
     },
     prelude::*,
 };
@@ -14,70 +14,95 @@ use bevy_ecs_tilemap::prelude::*;
 use super::{
     agent::Position,
     frame::Placement,
-    map::{Link, Map, NavMap},
+    map::{Map, Membership, NavMap},
     tilemap::{Layers, MapError, MapRefused, NavTilemap, TileGround, check_shape},
     tiles::{Scene, Tiles},
 };
 use crate::nav::{Cell, Destination, Grid, GridError, Kind, Portal, Terrain};
 
+/// A `TilePos` that is written in place tells nobody, so each pass looks at this many, and the next goes on from there.
+const SWEPT_TILES: usize = 1 << 16;
+
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Touched>()
+        .init_resource::<Sweep>()
+        .init_resource::<NavMap>()
+        .add_systems(PostStartup, read_tilemaps)
         .add_observer(forget_tilemap)
+        .add_observer(read_again)
+        .add_observer(note_move)
         .add_observer(note_tile::<Insert>)
         .add_observer(note_tile::<Remove>);
 }
 
 /// The places, on any map, where observers have seen a tile change since the last pass.
-#[derive(Resource, Clone, Default)]
-pub(super) struct Touched(Vec<TilePos>);
+#[derive(Resource, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct Touched(pub Vec<UVec2>);
 
 fn note_tile<E: EntityEvent>(
     event: On<E, (TileGround, Terrain, TilePos)>,
     tiles: Query<&TilePos, Allow<Disabled>>,
-    map: Option<Res<NavMap>>,
+    map: Res<NavMap>,
     mut touched: ResMut<Touched>,
 ) {
-    if map.is_some() {
-        touched.0.extend(tiles.get(event.event_target()).ok());
+    if map.is_ready() {
+        touched.0.extend(tiles.get(event.event_target()).ok().map(UVec2::from));
     }
 }
 
-fn forget_tilemap(remove: On<Remove, NavTilemap>, mut commands: Commands) {
-    let tilemap = remove.entity;
-    commands.queue(move |world: &mut World| {
-        let Some(mut map) = world.get_resource_mut::<NavMap>() else { return };
-        map.remove(tilemap);
-        if map.maps.is_empty() {
-            world.remove_resource::<NavMap>();
-        }
-    });
+/// The search for tiles whose `TilePos` has changed.
+#[derive(Resource, Default)]
+struct Sweep {
+    /// Those that were given a new one.
+    moved: EntityHashSet,
+    /// How many tiles this round has looked at.
+    done: usize,
+    /// When the last round began, and this one.
+    began: [Option<Tick>; 2],
+}
+
+fn note_move(replaced: On<Discard, TilePos>, map: Res<NavMap>, mut sweep: ResMut<Sweep>) {
+    sweep.moved.extend(map.is_ready().then_some(replaced.entity));
+}
+
+fn forget_tilemap(remove: On<Remove, NavTilemap>, mut map: ResMut<NavMap>) {
+    map.remove(remove.entity);
+}
+
+fn read_again(inserted: On<Insert, NavTilemap>, mut placements: Query<&mut Placement, Allow<Disabled>>) {
+    placements.get_mut(inserted.entity).into_iter().for_each(|mut placement| placement.is_read = false);
+}
+
+/// One cached system serves startup and every tick, so that what it has read is not taken for new again.
+pub(super) fn read_tilemaps(world: &mut World) {
+    world.run_system_cached(sync_grids).expect("the plugin adds its resources");
 }
 
 #[derive(SystemParam)]
-pub(super) struct Tilemaps<'w, 's> {
-    marked: Query<'w, 's, (Entity, Ref<'static, NavTilemap>, &'static TileStorage, &'static Placement)>,
+struct Tilemaps<'w, 's> {
+    marked: Query<'w, 's, (Entity, &'static NavTilemap, &'static TileStorage, &'static mut Placement)>,
     shapes: Query<'w, 's, &'static TilemapType>,
     layers: Query<'w, 's, &'static Layers>,
     scene: Scene<'w, 's>,
+    ticks: SystemChangeTick,
     places: Query<'w, 's, (Entity, Ref<'static, TilePos>), Or<(With<Disabled>, Without<Disabled>)>>,
     agents: Query<
         'w,
         's,
-        (Entity, &'static Link, &'static mut Position, Option<&'static mut Destination>),
+        (Entity, &'static Membership, &'static mut Position, Option<&'static mut Destination>),
         Allow<Disabled>,
     >,
 }
 
-pub(super) fn sync_grids(
+fn sync_grids(
     mut commands: Commands,
-    (mut touched, existing): (ResMut<Touched>, Option<ResMut<NavMap>>),
+    (mut touched, map, mut sweep): (ResMut<Touched>, ResMut<NavMap>, ResMut<Sweep>),
     mut tilemaps: Tilemaps,
     mut refused: Local<EntityHashMap<MapError>>,
 ) {
-    let (mut first, had_map) = (NavMap { maps: Vec::new(), grids: Vec::new() }, existing.is_some());
-    let map = existing.map_or(&mut first, ResMut::into_inner);
+    let map = map.into_inner();
     let touched = std::mem::take(&mut touched.0);
-    let moved = tilemaps.moved();
+    let moved = tilemaps.moved(&mut sweep);
 
     while let Some(gone) = map.maps.iter().map(|map| map.tilemap).find(|&tilemap| !tilemaps.marked.contains(tilemap)) {
         map.remove(gone);
@@ -97,26 +122,31 @@ pub(super) fn sync_grids(
             }
         }
     }
-    match (had_map, map.maps.is_empty()) {
-        (true, true) => commands.remove_resource::<NavMap>(),
-        (false, false) => commands.insert_resource(first),
-        _ => {}
-    }
 }
 
 impl Tilemaps<'_, '_> {
-    /// The tiles whose `TilePos` has changed. It looks at every tile on every tick, so it reads whole columns.
-    fn moved(&self) -> EntityHashSet {
-        let mut moved = EntityHashSet::new();
+    /// The tiles that are known to have moved, after one more step of the sweep.
+    fn moved(&self, sweep: &mut Sweep) -> EntityHashSet {
+        let (mut moved, swept, mut passed) =
+            (std::mem::take(&mut sweep.moved), sweep.done..sweep.done + SWEPT_TILES, 0);
+        moved.retain(|&tile| self.places.contains(tile));
+        if sweep.done == 0 {
+            sweep.began = [sweep.began[1], Some(self.ticks.this_run())];
+        }
+        let since = sweep.began[0].unwrap_or(self.ticks.last_run());
         for (tiles, places) in self.places.contiguous_iter().into_iter().flatten() {
-            let is_new = |tick: &Tick| tick.is_newer_than(places.last_run_tick(), places.this_run_tick());
-            let (changed, added) = (places.changed_ticks_slice(), places.added_ticks_slice());
+            let [first, end] = [swept.start, swept.end].map(|at| at.saturating_sub(passed).min(tiles.len()));
+            passed += tiles.len();
+            let ticks = places.changed_ticks_slice()[first..end].iter().zip(&places.added_ticks_slice()[first..end]);
             // Most tiles never move, and this loop has no branch.
-            if changed.iter().zip(added).fold(0, |bits, (changed, added)| bits | (changed.get() ^ added.get())) != 0 {
-                let ticks = changed.iter().zip(added).map(|(changed, added)| is_new(changed) && !is_new(added));
-                moved.extend(tiles.iter().zip(ticks).filter(|tile| tile.1).map(|tile| *tile.0));
+            if ticks.clone().fold(0, |bits, (changed, added)| bits | (changed.get() ^ added.get())) != 0 {
+                let has_moved = |(changed, added): (&Tick, &Tick)| {
+                    changed != added && changed.is_newer_than(since, self.ticks.this_run())
+                };
+                moved.extend(tiles[first..end].iter().zip(ticks).filter(|tile| has_moved(tile.1)).map(|tile| *tile.0));
             }
         }
+        sweep.done = if swept.end < passed { swept.end } else { 0 };
         moved
     }
 
@@ -124,14 +154,15 @@ impl Tilemaps<'_, '_> {
         &mut self,
         all: &mut NavMap,
         tilemap: Entity,
-        touched: &[TilePos],
+        touched: &[UVec2],
         moved: &EntityHashSet,
     ) -> Result<(), MapError> {
         check_shape(self.shapes.get(tilemap).ok())?;
-        let Ok((_, settings, storage, placement)) = self.marked.get(tilemap) else { return Ok(()) };
+        let Ok((_, settings, storage, mut placement)) = self.marked.get_mut(tilemap) else { return Ok(()) };
         let stacked = self.layers.get(tilemap).map_or(&[][..], |layers| layers.collection());
         let (size, stack) = (storage.size, [tilemap].into_iter().chain(stacked.iter().copied()));
-        let old = all.maps.iter_mut().find(|map| map.tilemap == tilemap).filter(|_| !settings.is_changed());
+        let is_read = std::mem::replace(&mut placement.is_read, true);
+        let old = all.maps.iter_mut().find(|map| map.tilemap == tilemap).filter(|_| is_read);
 
         let portals = match old {
             Some(map) if map.tiles.size == size => {
@@ -145,8 +176,8 @@ impl Tilemaps<'_, '_> {
             // Cells count from the top and tiles from the bottom, so a new height moves every tile's cell.
             Some(map) => {
                 let rows = size.y as i32 - map.tiles.size.y as i32;
-                for (entity, link, mut position, destination) in &mut self.agents {
-                    if all.find(entity, link).is_some_and(|(grid, _)| grid.tilemap == tilemap) {
+                for (entity, membership, mut position, destination) in &mut self.agents {
+                    if all.find(entity, membership).is_some_and(|(grid, _)| grid.tilemap == tilemap) {
                         *position = Position::at_point(position.on_line + Vec2::Y * rows as f32);
                         if let Some(mut order) = destination {
                             order.cell.y = order.cell.y.saturating_add(rows);
@@ -169,7 +200,7 @@ impl Tilemaps<'_, '_> {
             tiles.refresh(&self.scene, stack, &[], moved);
             let plain =
                 all.add_grid(tilemap, Kind::default(), tiles.grid_for(&Kind::default(), settings.movement, &portals)?);
-            all.maps.push(Map { tilemap, serial: placement.serial, tiles, plain, dropped: default() });
+            all.maps.push(Map { tilemap, serial: placement.serial, tiles, plain, dropped: default(), traffic: None });
             all.maps.sort_by_key(|map| map.serial);
         }
         Ok(())

@@ -9,42 +9,78 @@ use super::{
     agent::{Agent, OnMap, Position, SearchTrace},
     frame::{MapFrame, Poses},
     journey::Journey,
-    map::{Link, NavMap},
+    map::{Membership, NavMap},
+    snapshot::{AfterRestore, BeforeSave, InSnapshot, Registration, is_live},
+    targets::Aim,
 };
 use crate::nav::{Destination, Kind};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(number_agent)
-        .add_observer(remove_agent)
-        .add_observer(change_grid::<Insert>)
-        .add_observer(change_grid::<Remove>);
+    let membership = Registration::component::<Membership>("membership").readable();
+    app.add_plugins(membership.unhashed(|membership| membership.is_traced = false))
+        .init_resource::<Watched>()
+        .add_observer(watch::<Insert, (Kind, OnMap, SearchTrace)>)
+        .add_observer(watch::<Remove, (Kind, OnMap, SearchTrace, Destination)>)
+        .add_systems(BeforeSave, note_new_orders)
+        .add_systems(AfterRestore, date_orders)
+        .add_observer(remove_agent.run_if(is_live))
+        .add_observer(change_grid::<Insert>.run_if(is_live))
+        .add_observer(change_grid::<Remove>.run_if(is_live));
 }
 
-fn number_agent(added: On<Add, Agent>, mut issued: Local<u64>, mut links: Query<&mut Link, Allow<Disabled>>) {
-    *issued += 1;
-    if let Ok(mut link) = links.get_mut(added.entity) {
-        *link = Link { serial: *issued, ..default() };
+/// The agents that the next pass looks at, besides those that change detection finds.
+#[derive(Resource, Default)]
+pub(super) struct Watched(Vec<Entity>);
+
+fn watch<E: EntityEvent, B: Bundle>(event: On<E, B>, mut watched: ResMut<Watched>) {
+    watched.0.push(event.event_target());
+}
+
+impl Membership {
+    #[inline]
+    fn has_new_order(&self, destination: Option<&Ref<Destination>>) -> bool {
+        // Bevy rewrites very old change ticks, so a different tick alone is not a change.
+        let differs = |(order, told): (&Ref<Destination>, _)| order.is_changed() && order.last_changed() != told;
+        self.is_order_new
+            || destination.is_some() != self.order.is_some()
+            || destination.zip(self.order).is_some_and(differs)
     }
 }
 
-fn leave_grid(map: &mut NavMap, entity: Entity, links: &Query<&Link, Allow<Disabled>>) {
-    if let Some((grid, id)) = links.get(entity).ok().and_then(|link| map.find_mut(entity, link)) {
+type Orders<'w, 's> = Query<'w, 's, (&'static mut Membership, Option<Ref<'static, Destination>>), Allow<Disabled>>;
+
+fn note_new_orders(mut agents: Orders) {
+    for (mut membership, destination) in &mut agents {
+        membership.is_order_new = membership.has_new_order(destination.as_ref());
+    }
+}
+
+fn date_orders(mut agents: Orders) {
+    for (mut membership, destination) in &mut agents {
+        membership.order = destination.as_ref().map(Ref::last_changed);
+    }
+}
+
+fn leave_grid(map: &mut NavMap, entity: Entity, memberships: &Query<&Membership, Allow<Disabled>>) {
+    let Ok(membership) = memberships.get(entity) else { return };
+    map.remove_body(entity, membership);
+    if let Some((grid, id)) = map.find_mut(entity, membership) {
         grid.planner.remove(id);
         grid.entities[id.index()] = Entity::PLACEHOLDER;
     }
 }
 
-fn remove_agent(removed: On<Remove, Agent>, mut map: If<ResMut<NavMap>>, links: Query<&Link, Allow<Disabled>>) {
-    leave_grid(&mut map, removed.entity, &links);
+fn remove_agent(removed: On<Remove, Agent>, mut map: ResMut<NavMap>, memberships: Query<&Membership, Allow<Disabled>>) {
+    leave_grid(&mut map, removed.entity, &memberships);
 }
 
-/// The next pass puts it on the right one.
+/// Takes an agent off its grid. The next pass puts it on the right one.
 fn change_grid<E: EntityEvent>(
     event: On<E, (Kind, OnMap)>,
-    mut map: If<ResMut<NavMap>>,
-    links: Query<&Link, Allow<Disabled>>,
+    mut map: ResMut<NavMap>,
+    memberships: Query<&Membership, Allow<Disabled>>,
 ) {
-    leave_grid(&mut map, event.event_target(), &links);
+    leave_grid(&mut map, event.event_target(), &memberships);
 }
 
 /// The place of an agent whose middle is where its `Transform` says.
@@ -55,11 +91,13 @@ fn place_of(entity: Entity, kind: Option<&Kind>, on: Option<&OnMap>, frames: &Ma
 pub(super) fn place_newcomers(
     mut commands: Commands,
     (frames, poses): (MapFrame, Poses),
-    newcomers: Query<(Entity, Option<&Kind>, Option<&OnMap>), (With<Agent>, Without<Position>)>,
+    mut newcomers: Query<(Entity, Option<&Kind>, Option<&OnMap>, &mut Journey), (With<Agent>, Without<Position>)>,
 ) {
-    for (entity, kind, on) in &newcomers {
+    for (entity, kind, on, mut journey) in &mut newcomers {
         if let Some(place) = place_of(entity, kind, on, &frames, &poses) {
             commands.entity(entity).insert(Position::at_point(place));
+        } else {
+            journey.record_mut().has_no_map = true;
         }
     }
 }
@@ -68,43 +106,39 @@ pub(super) fn place_newcomers(
 #[query_data(mutable)]
 pub(super) struct Member {
     entity: Entity,
-    link: &'static mut Link,
+    mark: &'static InSnapshot,
+    membership: &'static mut Membership,
     agent: Ref<'static, Agent>,
     position: &'static mut Position,
     journey: &'static mut Journey,
     destination: Option<Ref<'static, Destination>>,
     kind: Option<&'static Kind>,
     on: Option<&'static OnMap>,
+    aim: Option<&'static Aim>,
     is_traced: Has<SearchTrace>,
 }
 
 impl MemberItem<'_, '_> {
-    fn has_new_order(&self) -> bool {
-        match (&self.destination, self.link.order) {
-            // A restored order has changed, and is not new.
-            (Some(order), Some(told)) => order.is_changed() && order.last_changed() != told,
-            (order, told) => order.is_some() != told.is_some(),
-        }
-    }
-
-    fn has_news(&self, map: Option<&NavMap>) -> bool {
+    #[inline]
+    fn has_news(&self, map: &NavMap) -> bool {
         self.agent.manual
             || self.agent.is_changed()
             || self.position.teleported
-            || self.link.is_traced != self.is_traced
-            || self.has_new_order()
-            || map.and_then(|map| map.find(self.entity, &self.link)).is_none()
+            || self.membership.is_traced != self.is_traced
+            || self.membership.has_new_order(self.destination.as_ref())
+            || map.find(self.entity, &self.membership).is_none()
     }
 
     /// Returns whether its map exists.
     fn join(&mut self, map: &mut NavMap) -> bool {
-        if map.find(self.entity, &self.link).is_some() {
+        if map.find(self.entity, &self.membership).is_some() {
             return true;
         }
         let tilemap = self.on.map_or(map.tilemap(), |on| on.0);
         let Some(index) = map.build(tilemap, self.kind.unwrap_or(&Kind::default())) else { return false };
-        self.link.id = map.grids[index].as_mut().map(|grid| grid.add(self.entity, self.position.on_line));
-        (self.link.grid, self.link.order, self.position.teleported) = (index, None, false);
+        self.membership.id = map.grids[index].as_mut().map(|grid| grid.add(self.entity, self.position.on_line));
+        (self.membership.grid, self.membership.body) = (index, None);
+        self.membership.has_arrived &= !std::mem::take(&mut self.position.teleported);
         *self.journey = Journey::default();
         true
     }
@@ -112,22 +146,43 @@ impl MemberItem<'_, '_> {
 
 /// Disabled agents are read too, since their changes would be too old to notice by the time they are enabled.
 pub(super) fn read_agents(
-    mut map: Option<ResMut<NavMap>>,
+    mut map: ResMut<NavMap>,
     (frames, poses): (MapFrame, Poses),
-    mut agents: Query<Member, Allow<Disabled>>,
+    mut watched: ResMut<Watched>,
+    mut agents: ParamSet<(
+        Query<Member, Allow<Disabled>>,
+        Query<Entity, (Or<(Changed<Agent>, Changed<Destination>)>, Allow<Disabled>)>,
+        Query<(Entity, &Position), Allow<Disabled>>,
+    )>,
 ) {
-    let mut changed: Vec<_> = agents.iter_mut().filter(|member| member.has_news(map.as_deref())).collect();
-    changed.sort_unstable_by_key(|member| member.link.serial);
+    let (mut suspects, must_check_all) = (std::mem::take(&mut watched.0), std::mem::take(&mut map.must_check_all));
+    agents.p1().iter().for_each(|entity| suspects.push(entity));
+    agents.p2().iter().filter(|agent| must_check_all | agent.1.teleported).for_each(|agent| suspects.push(agent.0));
+    let mut agents = agents.p0();
+    let with_news = |entity| {
+        agents.get_mut(entity).ok().filter(|member| member.has_news(&map)).map(|member| (member.mark.serial, entity))
+    };
+    let mut changed: Vec<_> = suspects.into_iter().filter_map(with_news).collect();
+    changed.sort_unstable();
+    changed.dedup();
 
-    for mut member in changed {
-        let joined =
-            map.as_deref_mut().and_then(|map| member.join(map).then(|| map.find_mut(member.entity, &member.link))?);
+    let mut changed = agents.iter_many_mut(changed.into_iter().map(|changed| changed.1));
+    while let Some(mut member) = changed.fetch_next() {
+        let is_newcomer = map.find(member.entity, &member.membership).is_none();
+        if member.position.teleported || member.agent.manual {
+            map.remove_body(member.entity, &member.membership);
+            member.membership.body = None;
+        }
+        let joined = member.join(&mut map).then(|| map.find_mut(member.entity, &member.membership)).flatten();
+        watched.0.extend((member.agent.manual || joined.is_none()).then_some(member.entity));
         let Some((grid, id)) = joined else {
-            *member.journey = Journey { has_no_map: true, ..default() };
+            (member.membership.id, *member.journey) = (None, Journey::default());
+            member.journey.record_mut().has_no_map = true;
             continue;
         };
         if std::mem::take(&mut member.position.teleported) {
             grid.planner.place(id, member.position.on_line);
+            member.membership.has_arrived = false;
         }
         if member.agent.manual
             && let Some(place) = place_of(member.entity, member.kind, member.on, &frames, &poses)
@@ -135,18 +190,26 @@ pub(super) fn read_agents(
             member.position.on_line = place;
             grid.planner.locate(id, place);
         }
-        match (member.has_new_order(), &member.destination) {
-            (true, Some(order)) => {
-                grid.planner.order(id, **order);
-                member.journey.slot = None;
+        let is_new = member.membership.has_new_order(member.destination.as_ref());
+        match &member.destination {
+            Some(order) if is_new || is_newcomer => {
+                let aim = member.aim.filter(|aim| aim.has_set(order));
+                match aim.and_then(|aim| aim.goals.clone()) {
+                    Some(goals) => grid.planner.order_any_like(id, goals, **order),
+                    None => grid.planner.order(id, **order),
+                }
+                member.journey.record_mut().slot = None;
+                // A target's destinations are all one order.
+                member.membership.has_arrived &= !is_new || aim.is_some();
             }
-            (true, None) => grid.planner.cancel(id),
-            (false, _) => {}
+            None if is_new => grid.planner.cancel(id),
+            _ => {}
         }
+        member.membership.is_order_new = false;
         grid.planner.set_smoothing(id, member.agent.smooth);
         grid.planner.record_searches(id, member.is_traced);
-        (member.link.order, member.link.is_traced) =
+        (member.membership.order, member.membership.is_traced) =
             (member.destination.as_ref().map(Ref::last_changed), member.is_traced);
-        member.journey.held = member.agent.held;
+        member.journey.record_mut().held = member.agent.held;
     }
 }

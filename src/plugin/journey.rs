@@ -1,44 +1,142 @@
 //! An agent's route and progress, as a component.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use prefetch_index::prefetch_index;
 
+use super::{
+    map::{Membership, NavMap},
+    snapshot::{AfterRestore, SnapshotApp},
+};
 use crate::nav::{AgentState, Cell, LastAnswer, Plan, Reason, Route, Trip, Walker, Waypoint};
+
+pub(super) fn plugin(app: &mut App) {
+    app.save_component::<Journey>("journey").add_systems(AfterRestore, copy_trips);
+}
+
+/// A stored snapshot has each trip once, in its planner.
+fn copy_trips(map: Res<NavMap>, mut agents: Query<(Entity, &Membership, &mut Journey), Allow<Disabled>>) {
+    for (entity, membership, mut journey) in &mut agents {
+        map.find(entity, membership).inspect(|(grid, id)| journey.copy_from(grid.planner.trip(*id)));
+    }
+}
 
 /// An agent's route and progress. The plugin writes it; read it to draw the route or to steer.
 ///
 /// It is a copy of the planner's [`Trip`], so that it can be queried with an agent's other components.
-#[derive(Component, Reflect, Clone, Default)]
+#[derive(Component, Reflect, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[reflect(opaque, Component, Default)]
+#[serde(from = "Record", into = "Record")]
 pub struct Journey {
-    pub(super) walker: Walker,
-    pub(super) plan: Plan,
+    /// All that most ticks write. The rest is boxed, so that a crowd's journeys lie close together.
+    pub(super) spent: f64,
+    /// Set if the state is known to be `Moving`.
+    is_moving: bool,
+    record: Box<Record>,
+}
+
+impl From<Record> for Journey {
+    fn from(record: Record) -> Self {
+        Self { spent: 0.0, is_moving: false, record: Box::new(record) }
+    }
+}
+
+impl From<Journey> for Record {
+    fn from(journey: Journey) -> Self {
+        *journey.record
+    }
+}
+
+/// The part of a [`Journey`] that most ticks leave alone.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
+pub(crate) struct Record {
+    #[serde(skip)]
+    walker: Walker,
+    #[serde(skip)]
+    plan: Plan,
+    /// The path that `RouteChanged` was last triggered for.
+    pub(super) revision: Option<u32>,
     pub(super) held: bool,
     pub(super) has_no_map: bool,
-    /// The place in formation that it is making for.
+    /// The place in formation that the agent is making for.
     pub(crate) slot: Option<Vec2>,
+    /// Whether `slot` is the agent's own place, and not one in file or one to wait at.
+    pub(super) is_own_slot: bool,
+    /// How much of a map portal's cost the agent has spent, while it stands at one.
+    pub(super) spent_at_exit: Option<f64>,
+    /// Whether its order is waiting for the costs of the ways to other maps.
+    pub(super) awaits_exits: bool,
+    #[serde(skip)]
+    pub(super) traffic: Option<InTraffic>,
+}
+
+/// What a solid agent's trip leaves out: its walker is some way ahead of it, and knows of nobody else.
+#[derive(Clone)]
+pub(super) struct InTraffic {
+    pub state: AgentState,
+    pub waits_for: Option<Entity>,
+    /// The waypoints up to the walker.
+    pub ahead: Vec<Waypoint>,
 }
 
 impl Journey {
+    pub(crate) fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub(super) fn record_mut(&mut self) -> &mut Record {
+        self.is_moving = false;
+        &mut self.record
+    }
+
     pub(crate) fn copy_from(&mut self, trip: Trip) {
-        (self.walker, self.plan) = (*trip.walker, trip.plan.clone());
+        self.record.plan.copy_from(trip.plan);
+        self.copy_walker(trip.walker);
+    }
+
+    #[inline]
+    pub(super) fn copy_walker(&mut self, walker: &Walker) {
+        let record = &mut *self.record;
+        (self.spent, record.walker) = (walker.spent(), walker.clone());
+        self.is_moving = walker.is_walking() && !(record.held || record.has_no_map) && record.traffic.is_none();
+    }
+
+    /// Starts the record on its way into the cache.
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        prefetch_index(std::slice::from_ref(&self.record.walker), 0);
+        prefetch_index(std::slice::from_ref(&self.record.held), 0);
     }
 
     pub(super) fn trip(&self) -> Trip<'_> {
-        Trip { walker: &self.walker, plan: &self.plan }
+        Trip { walker: &self.record.walker, plan: &self.record.plan, spent: self.spent }
     }
 
     /// What the agent is doing or, if it is not moving, why not.
+    #[inline]
     pub fn state(&self) -> AgentState {
-        match self.trip().state() {
-            _ if self.has_no_map => AgentState::NoMap,
+        if self.is_moving {
+            return AgentState::Moving;
+        }
+        match self.record.traffic.as_ref().map_or_else(|| self.trip().state(), |traffic| traffic.state) {
+            _ if self.record.has_no_map => AgentState::NoMap,
             failed @ AgentState::NoRoute(_) => failed,
-            _ if self.held => AgentState::Held,
-            AgentState::Idle if self.slot.is_some() => AgentState::InFormation,
+            _ if self.record.held => AgentState::Held,
+            AgentState::Arrived if self.trip().is_bound_for_exit() => AgentState::InPortal,
+            AgentState::Idle if self.record.awaits_exits => AgentState::Waiting,
+            AgentState::Idle if self.record.slot.is_some() && self.record.is_own_slot => AgentState::InFormation,
+            AgentState::Idle if self.record.slot.is_some() => AgentState::OutOfPlace,
             state => state,
         }
     }
 
-    /// The cell that it is bound for.
+    /// The solid agent that it is [`Queuing`](AgentState::Queuing) behind or [`Blocked`](AgentState::Blocked) by.
+    pub fn waits_for(&self) -> Option<Entity> {
+        self.record.traffic.as_ref()?.waits_for
+    }
+
+    /// The cell that it is bound for, on the map that it is on.
     pub fn goal(&self) -> Option<Cell> {
         self.trip().goal()
     }
@@ -50,12 +148,19 @@ impl Journey {
 
     /// The waypoints that it has yet to reach. See [`Trip::ahead`].
     pub fn ahead(&self) -> impl Iterator<Item = Waypoint> {
-        self.trip().ahead()
+        self.ahead_in_traffic().copied().chain(self.trip().ahead())
     }
 
-    /// The cost of the rest of its line. Divided by its speed, that is the time to arrival.
+    fn ahead_in_traffic(&self) -> impl Iterator<Item = &Waypoint> {
+        self.record.traffic.iter().flat_map(|traffic| &traffic.ahead)
+    }
+
+    /// The cost of the rest of its line. Divided by its speed, that is the time to arrival, if nobody is in its way.
+    /// Any part of the trip on other maps counts as its route's cost, with penalties and before smoothing.
     pub fn remaining_cost(&self) -> f64 {
-        self.trip().remaining_cost()
+        self.ahead_in_traffic().map(|next| next.cost).sum::<f64>()
+            + self.trip().remaining_cost()
+            + (self.trip().onward_cost() - self.record.spent_at_exit.unwrap_or(0.0)).max(0.0)
     }
 
     /// The most that its route can cost above the cheapest. See [`Trip::excess_bound`].

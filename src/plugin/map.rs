@@ -3,25 +3,46 @@
 use std::ops::{Deref, DerefMut};
 
 use bevy::{ecs::change_detection::Tick, prelude::*};
+use serde::{Deserialize, Serialize};
 
-use super::{grid::NavGrid, tiles::Tiles};
-use crate::nav::{AgentId, Answer, Cell, Grid, GridError, Kind, NavStats, Navigator, Planner, Portal, Request};
+use super::{grid::NavGrid, penalty::Penalties, tiles::Tiles};
+use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Kind, NavStats, Portal, Traffic};
 
 /// A kind's grid outlasts its last use by this many passes, or a spawner would build it for each agent.
 const GRACE: u32 = 600;
 
-/// The grids and caches that agents share. It exists from the first tick after a
-/// [`NavTilemap`](super::NavTilemap) does.
+/// The grids and caches that agents share. It always exists. A [`NavTilemap`](super::NavTilemap) is read
+/// at the end of startup, or else in its first tick; until then there are no open cells, and [`Self::is_ready`] is
+/// false.
 ///
 /// It stands for the [`NavGrid`] of the oldest map and the plain kind. [`Self::get_mut`] gives any other.
 #[derive(Resource)]
 pub struct NavMap {
-    /// Oldest first, and never empty while it is in the world.
+    /// Oldest first.
     pub(super) maps: Vec<Map>,
-    /// Each keeps its index for life.
+    /// A grid keeps its index for as long as it exists.
     pub(super) grids: Vec<Option<NavGrid>>,
+    pub(super) penalties: Penalties,
+    /// Set when some agent may be on no grid, so that the next pass checks every [`Membership`].
+    pub(super) must_check_all: bool,
+    /// Answers questions while there is no map.
+    nowhere: NavGrid,
 }
 
+impl Default for NavMap {
+    fn default() -> Self {
+        let wall = Grid::builder(1, 1).build(|_| Ground::WALL).expect("one cell is a valid size");
+        Self {
+            maps: Vec::new(),
+            grids: Vec::new(),
+            penalties: Penalties::default(),
+            must_check_all: true,
+            nowhere: NavGrid::new(Entity::PLACEHOLDER, Kind::default(), wall),
+        }
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Map {
     pub tilemap: Entity,
     pub serial: u64,
@@ -30,12 +51,19 @@ pub(super) struct Map {
     pub plain: usize,
     /// What was counted by grids that it no longer has.
     pub dropped: NavStats,
+    /// Made for its first solid agent.
+    pub traffic: Option<Traffic>,
 }
 
 impl NavMap {
-    /// The oldest map's tilemap.
+    /// Whether any tilemap has been read.
+    pub fn is_ready(&self) -> bool {
+        !self.maps.is_empty()
+    }
+
+    /// The oldest map's tilemap, or `Entity::PLACEHOLDER` if there is none.
     pub fn tilemap(&self) -> Entity {
-        self.maps[0].tilemap
+        self.tilemap
     }
 
     /// A map's grid for a kind. There always is one for the plain kind, and for any other while it is in use.
@@ -47,31 +75,6 @@ impl NavMap {
     pub fn get_mut(&mut self, tilemap: Entity, kind: &Kind) -> Option<&mut NavGrid> {
         let index = self.build(tilemap, kind)?;
         self.grids[index].as_mut()
-    }
-
-    /// See [`NavGrid::grid`].
-    pub fn grid(&self) -> &Grid {
-        NavGrid::grid(self)
-    }
-
-    /// See [`NavGrid::navigator`].
-    pub fn navigator(&self) -> &Navigator {
-        NavGrid::navigator(self)
-    }
-
-    /// See [`NavGrid::pin`].
-    pub fn pin(&mut self, start: Cell, goal: Cell) {
-        NavGrid::pin(self, start, goal);
-    }
-
-    /// See [`NavGrid::unpin`].
-    pub fn unpin(&mut self, start: Cell, goal: Cell) {
-        NavGrid::unpin(self, start, goal);
-    }
-
-    /// See [`NavGrid::answer`].
-    pub fn answer(&mut self, request: &Request) -> Answer {
-        NavGrid::answer(self, request)
     }
 
     /// Replaces a map's portals for every kind, until it is rebuilt. The agents that this affects find
@@ -89,15 +92,44 @@ impl NavMap {
 
     /// An agent's grid and its id there, once a planning pass has seen it.
     #[inline]
-    pub(crate) fn find(&self, entity: Entity, link: &Link) -> Option<(&NavGrid, AgentId)> {
-        let (grid, id) = self.grids.get(link.grid)?.as_ref().zip(link.id)?;
+    pub(crate) fn find(&self, entity: Entity, membership: &Membership) -> Option<(&NavGrid, AgentId)> {
+        let (grid, id) = self.grids.get(membership.grid)?.as_ref().zip(membership.id)?;
         (grid.entities.get(id.index()) == Some(&entity)).then_some((grid, id))
     }
 
     #[inline]
-    pub(super) fn find_mut(&mut self, entity: Entity, link: &Link) -> Option<(&mut NavGrid, AgentId)> {
-        let id = self.find(entity, link)?.1;
-        Some((self.grids[link.grid].as_mut()?, id))
+    pub(super) fn find_mut(&mut self, entity: Entity, membership: &Membership) -> Option<(&mut NavGrid, AgentId)> {
+        let id = self.find(entity, membership)?.1;
+        Some((self.grids[membership.grid].as_mut()?, id))
+    }
+
+    /// A solid agent's body, with its map's traffic.
+    pub(super) fn body(&self, entity: Entity, membership: &Membership) -> Option<(&Traffic, &Body)> {
+        let (id, (grid, agent)) = (membership.body?, self.find(entity, membership)?);
+        let traffic = self.maps.iter().find(|map| map.tilemap == grid.tilemap)?.traffic.as_ref()?;
+        Some((traffic, traffic.body(id).filter(|body| (body.planner, body.agent) == (membership.grid, agent))?))
+    }
+
+    /// Makes an agent an ordinary one again, where its body stands.
+    pub(super) fn remove_body(&mut self, entity: Entity, membership: &Membership) -> Option<()> {
+        let point = self.body(entity, membership)?.1.point;
+        let (grid, agent) = self.find_mut(entity, membership)?;
+        grid.planner.place(agent, point);
+        let tilemap = grid.tilemap;
+        self.maps.iter_mut().find(|map| map.tilemap == tilemap)?.traffic.as_mut()?.remove(membership.body?);
+        Some(())
+    }
+
+    /// How many maps are older than this one.
+    pub(super) fn number_of(&self, tilemap: Entity) -> Option<usize> {
+        self.maps.iter().position(|map| map.tilemap == tilemap)
+    }
+
+    /// The sum of the edits to a kind's grids on all maps, which are built if need be.
+    pub(super) fn edits_for(&mut self, kind: &Kind) -> u64 {
+        let count = self.maps.len();
+        let edits = |number: usize| Some(self.get_mut(self.maps[number].tilemap, kind)?.planner.version());
+        (0..count).filter_map(edits).sum()
     }
 
     pub(super) fn grids_mut(&mut self) -> impl Iterator<Item = &mut NavGrid> {
@@ -116,7 +148,9 @@ impl NavMap {
             let map = self.maps.iter().find(|map| map.tilemap == tilemap)?;
             let plain = self.grids[map.plain].as_ref()?.grid();
             let grid = map.tiles.grid_for(kind, plain.movement(), plain.portals()).ok()?;
-            Some(self.add_grid(tilemap, kind.clone(), grid))
+            let index = self.add_grid(tilemap, kind.clone(), grid);
+            self.penalties.lay_all(self.grids[index].as_mut()?);
+            Some(index)
         })?;
         self.grids[index].as_mut()?.unused_for = 0;
         Some(index)
@@ -127,22 +161,23 @@ impl NavMap {
             self.grids.push(None);
             self.grids.len() - 1
         });
-        self.grids[index] =
-            Some(NavGrid { planner: Planner::new(grid), tilemap, kind, entities: Vec::new(), unused_for: 0 });
+        self.grids[index] = Some(NavGrid::new(tilemap, kind, grid));
         index
     }
 
     pub(super) fn remove(&mut self, tilemap: Entity) {
+        self.must_check_all = true;
         self.maps.retain(|map| map.tilemap != tilemap);
         self.grids.iter_mut().for_each(|slot| _ = slot.take_if(|grid| grid.tilemap == tilemap));
+        // Or a checksum would tell a map that was rebuilt from a new one.
+        while self.grids.pop_if(|slot| slot.is_none()).is_some() {}
     }
 
-    /// Call it once a pass.
+    /// Drops the grids that have been unused for more than `GRACE` passes. Call this once a pass.
     pub(super) fn drop_unused_grids(&mut self) {
         for slot in &mut self.grids {
             let unused = slot.take_if(|grid| {
-                grid.unused_for =
-                    if grid.planner.is_in_use() || grid.kind.is_plain() { 0 } else { grid.unused_for + 1 };
+                grid.count_unused(1);
                 grid.unused_for > GRACE
             });
             if let Some(grid) = unused
@@ -150,6 +185,23 @@ impl NavMap {
             {
                 map.dropped = map.dropped.and(NavStats { map_edits: 0, field_memory: 0, ..grid.planner.stats() });
             }
+        }
+    }
+
+    /// How many passes from now would do nothing but count themselves.
+    pub(super) fn idle_passes(&self) -> u32 {
+        let passes = |grid: &NavGrid| match grid.planner.is_idle() {
+            true if grid.is_needed() => u32::MAX,
+            true => GRACE.saturating_sub(grid.unused_for),
+            false => 0,
+        };
+        self.grids.iter().flatten().map(passes).min().unwrap_or(0)
+    }
+
+    pub(super) fn count_idle_passes(&mut self, passes: u32) {
+        for grid in self.grids_mut().filter(|_| passes > 0) {
+            grid.count_unused(passes);
+            grid.planner.count_idle_passes(passes);
         }
     }
 
@@ -167,26 +219,31 @@ impl Deref for NavMap {
     type Target = NavGrid;
 
     fn deref(&self) -> &NavGrid {
-        self.grids[self.maps[0].plain].as_ref().expect("a map has its plain grid")
+        self.maps.first().and_then(|map| self.grids[map.plain].as_ref()).unwrap_or(&self.nowhere)
     }
 }
 
 impl DerefMut for NavMap {
     fn deref_mut(&mut self) -> &mut NavGrid {
-        self.grids[self.maps[0].plain].as_mut().expect("a map has its plain grid")
+        self.maps.first().and_then(|map| self.grids[map.plain].as_mut()).unwrap_or(&mut self.nowhere)
     }
 }
 
-/// What the planner has been told about an agent.
-#[derive(Component, Default)]
-pub(crate) struct Link {
-    /// These may be of a grid that is gone: use [`NavMap::find`].
+/// An agent's place in a planner, and what that has been told about the agent.
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Membership {
+    /// `grid` and `id` may refer to a grid that is gone: use [`NavMap::find`].
     pub(super) grid: usize,
     pub(super) id: Option<AgentId>,
-    /// The order in which agents were spawned. It decides their ids, since entities and query order
-    /// depend on whatever else is in the world.
-    pub(super) serial: u64,
-    /// When the destination that it was last told of had been set.
+    /// Set while it is solid. See [`NavMap::body`].
+    pub(super) body: Option<BodyId>,
+    /// When the destination that the planner last heard of had been set.
+    #[serde(skip)]
     pub(super) order: Option<Tick>,
+    /// Stands in for `order` across a snapshot: whether the planner has yet to hear of a change.
+    pub(super) is_order_new: bool,
+    /// Whether `Arrived` has been triggered for the present order.
+    pub(super) has_arrived: bool,
     pub(super) is_traced: bool,
 }

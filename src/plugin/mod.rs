@@ -11,6 +11,7 @@
 //! ```
 
 mod agent;
+mod coast;
 #[cfg(feature = "debug_draw")]
 mod debug_draw;
 mod formation;
@@ -19,13 +20,18 @@ mod grid;
 mod grid_sync;
 mod input;
 mod journey;
+mod locator;
 mod map;
 mod parallel;
+mod penalty;
 mod plan;
 mod profile;
+mod rows;
+mod saved_maps;
 mod separation;
 mod snapshot;
-mod target;
+mod solid;
+mod targets;
 #[cfg(test)]
 mod tests;
 mod tilemap;
@@ -42,18 +48,28 @@ use crate::nav::{Kind, Phase, Terrain};
 use profile::{Laps, lap};
 
 pub use crate::nav::{AgentState, Destination, LastAnswer, NavSettings, NavStats, Priority, Reason};
-pub use agent::{Agent, Arrived, DesiredVelocity, OnMap, Position, RouteChanged, RouteFailed};
+pub use agent::{Agent, Arrived, DesiredVelocity, Displaced, OnMap, Position, RouteChanged, RouteFailed};
 #[cfg(feature = "debug_draw")]
 pub use debug_draw::{NavDebugPlugin, NavGizmos};
-pub use formation::{Followers, Follows};
+pub use formation::{Followers, Follows, LeaderLost};
 pub use frame::{Frame, MapFrame};
 pub use grid::NavGrid;
 pub use journey::Journey;
 pub use map::NavMap;
-pub use target::Target;
+pub use penalty::Penalty;
+pub use snapshot::{InSnapshot, Snapshot, SnapshotApp, SnapshotError};
+pub use solid::{Blocked, Solid};
+pub use targets::{ChangedMap, MapPortal, Target, TargetLost, TargetSet};
 pub use tilemap::{LayerOf, Layers, MapError, MapRefused, NavTilemap, TileGround};
 
-pub(crate) use {agent::SearchTrace, map::Link, profile::Profile, snapshot::Snapshot, tilemap::tile_pos};
+pub(crate) use {
+    agent::SearchTrace,
+    coast::{AfterWalking, Coast},
+    map::Membership,
+    profile::Profile,
+    snapshot::Registration,
+    tilemap::tile_pos,
+};
 
 /// Keeps a [`NavMap`] in step with the tilemaps, and routes and moves every [`Agent`].
 pub struct NavPlugin {
@@ -86,9 +102,10 @@ pub enum NavSystems {
     Draw,
 }
 
-/// Marks a world that nobody looks at. Its agents are not nudged apart, which changes nothing else.
+/// Marks a world that is never drawn, and is one of several that are played at once. Its agents are not nudged apart,
+/// and it keeps to one thread. Neither changes anything else.
 #[derive(Resource)]
-pub(crate) struct Unseen;
+pub(crate) struct Background;
 
 /// A schedule of its own, so that [`replan`] can run it between ticks.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
@@ -101,7 +118,7 @@ pub fn replan(world: &mut World) {
 
 impl Plugin for NavPlugin {
     fn build(&self, app: &mut App) {
-        let has_map = resource_exists::<NavMap>;
+        let has_map = |map: Res<NavMap>| map.is_ready();
         let mut planning = Schedule::new(Planning);
         planning.configure_sets(Laps.run_if(resource_exists::<Profile>));
         // The stages are a chain; the parallel work is inside them.
@@ -109,10 +126,13 @@ impl Plugin for NavPlugin {
             (
                 lap(None),
                 frame::place_maps,
-                grid_sync::sync_grids,
+                grid_sync::read_tilemaps,
+                input::place_newcomers,
+                penalty::lay_penalties,
                 lap(Some(Phase::GridSync)),
-                (input::place_newcomers, target::aim.run_if(any_with_component::<Target>)).chain().run_if(has_map),
+                targets::systems(),
                 input::read_agents,
+                solid::add_bodies.run_if(any_with_component::<Solid>),
                 (plan::plan, plan::write_journeys).chain_ignore_deferred().run_if(has_map),
                 lap(Some(Phase::Smoothing)),
             )
@@ -121,26 +141,45 @@ impl Plugin for NavPlugin {
         let movement = (
             lap(None),
             formation::keep_formation,
-            (walk::walk, plan::write_journeys).chain_ignore_deferred(),
+            (
+                walk::walk,
+                solid::walk.run_if(any_with_component::<Solid>),
+                walk::report_arrivals,
+                plan::write_journeys,
+                targets::wait_at_exits.run_if(any_with_component::<Target>),
+            )
+                .chain_ignore_deferred(),
             formation::lay_trails,
             transforms::write_velocities.run_if(any_with_component::<DesiredVelocity>),
             lap(Some(Phase::Movement)),
-            separation::keep_apart.run_if(not(resource_exists::<Unseen>)),
+            separation::keep_apart.run_if(not(resource_exists::<Background>)),
             lap(Some(Phase::Separation)),
         );
         let interpolate = self.schedule == FixedUpdate.intern();
 
-        app.add_plugins((frame::plugin, grid_sync::plugin, input::plugin))
+        app.add_plugins((snapshot::plugin, frame::plugin, grid_sync::plugin, saved_maps::plugin, agent::plugin))
+            .add_plugins((input::plugin, journey::plugin, formation::plugin, targets::plugin, transforms::plugin))
+            .add_plugins((solid::plugin, penalty::plugin))
+            .init_resource::<walk::Arrivals>()
+            .save_resource::<NavSettings>("settings")
+            .add_plugins(Registration::resource::<NavStats>("stats").readable().unhashed(|stats| *stats = default()))
             .init_resource::<NavSettings>()
             .init_resource::<NavStats>()
             .add_schedule(planning)
+            .configure_sets(
+                self.schedule,
+                AfterWalking.after(solid::walk).before(walk::report_arrivals).in_set(NavSystems::Move),
+            )
             .configure_sets(self.schedule, Laps.run_if(resource_exists::<Profile>))
+            .configure_sets(PostUpdate, Laps.run_if(resource_exists::<Profile>))
             .configure_sets(self.schedule, (NavSystems::Plan, NavSystems::Move.run_if(has_map)).chain())
             .configure_sets(PostUpdate, NavSystems::Draw.after(NavSystems::Move).before(TransformSystems::Propagate))
             .add_systems(self.schedule, (replan.in_set(NavSystems::Plan), movement.chain().in_set(NavSystems::Move)))
             .add_systems(
                 PostUpdate,
-                (frame::place_maps, transforms::write_transforms(interpolate)).chain().in_set(NavSystems::Draw),
+                (lap(None), frame::place_maps, transforms::write_transforms(interpolate), lap(Some(Phase::Transforms)))
+                    .chain()
+                    .in_set(NavSystems::Draw),
             );
         // Nothing on the site inspects them, and they would add to its download.
         if !cfg!(feature = "web") {
@@ -151,5 +190,6 @@ impl Plugin for NavPlugin {
 
 fn register_types(app: &mut App) {
     app.register_type::<(Agent, Position, Journey, Destination, Target, DesiredVelocity, Kind, OnMap, Follows, Followers)>()
-        .register_type::<(NavTilemap, LayerOf, Layers, TileGround, Terrain, NavSettings, NavStats)>();
+        .register_type::<(NavTilemap, LayerOf, Layers, TileGround, Terrain, NavSettings, NavStats)>()
+.register_type::<(Solid, Penalty, MapPortal)>();
 }

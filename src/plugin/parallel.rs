@@ -1,14 +1,42 @@
 //! Sharing work between threads.
 
-use bevy::tasks::{ComputeTaskPool, TaskPool};
+use bevy::{
+    ecs::system::SystemParam,
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPool},
+};
 
-/// Does each job, side by side if there are several.
-pub(super) fn each<T: Send>(jobs: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
-    let jobs: Vec<_> = jobs.into_iter().collect();
-    if jobs.len() < 2 {
-        return jobs.into_iter().for_each(work);
+use super::Background;
+use crate::nav::Task;
+
+/// How many agents of a table make one job.
+pub(super) const ROWS: usize = 4096;
+
+#[derive(SystemParam)]
+pub(super) struct Threads<'w> {
+    background: Option<Res<'w, Background>>,
+}
+
+impl Threads<'_> {
+    fn pool(&self) -> Option<&'static TaskPool> {
+        self.background.is_none().then(|| &**ComputeTaskPool::get_or_init(TaskPool::default))
     }
-    let work = &work;
-    ComputeTaskPool::get_or_init(TaskPool::default)
-        .scope(|scope| jobs.into_iter().for_each(|job| scope.spawn(async move { work(job) })));
+
+    /// Does each job, side by side if there are several.
+    pub fn each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync) {
+        let Some(pool) = (jobs.len() > 1).then(|| self.pool()).flatten() else {
+            return jobs.into_iter().for_each(work);
+        };
+        let work = &work;
+        pool.scope(|scope| jobs.into_iter().for_each(|job| scope.spawn(async move { work(job) })));
+    }
+
+    /// [`Self::each`] for jobs that go through this many agents in all. A few are not worth waking a thread for.
+    pub fn each_of_many<T: Send>(&self, agents: usize, jobs: &mut [T], work: impl Fn(&mut T) + Sync) {
+        if agents > ROWS { self.each(jobs.iter_mut().collect(), work) } else { jobs.iter_mut().for_each(work) }
+    }
+
+    pub fn run(&self, tasks: Vec<Task>) {
+        self.each(tasks, |task| task());
+    }
 }

@@ -5,19 +5,23 @@ use std::cell::RefCell;
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
-    agent::{Position, RouteChanged, RouteFailed, SearchTrace},
+    agent::{Displaced, Position, RouteChanged, RouteFailed, SearchTrace},
     grid::NavGrid,
     journey::Journey,
-    map::NavMap,
-    parallel,
+    map::{Membership, NavMap},
+    parallel::Threads,
     profile::Profile,
+    targets::Aim,
 };
-use crate::nav::{Host, NavSettings, NavStats};
+use crate::nav::{Cell, Destination, Host, NavSettings, NavStats};
+
+/// Waiting for memory is most of the work of copying journeys, so the waits for this many are begun together.
+const PREFETCHED: usize = 32;
 
 pub(super) fn plan(
     mut commands: Commands,
     (mut map, settings): (ResMut<NavMap>, Res<NavSettings>),
-    profile: Option<ResMut<Profile>>,
+    (profile, threads): (Option<ResMut<Profile>>, Threads),
     mut traces: Query<&mut SearchTrace>,
 ) {
     let profile = RefCell::new(profile);
@@ -25,7 +29,7 @@ pub(super) fn plan(
     for grid in map.grids_mut() {
         grid.planner.settings = *settings;
         grid.planner.plan_on(Host {
-            spread: &|tasks| parallel::each(tasks, |task| task()),
+            spread: &|tasks| threads.run(tasks),
             lap: &|phase| profile.borrow_mut().iter_mut().for_each(|profile| profile.lap(Some(phase))),
         });
         profile.borrow_mut().iter_mut().for_each(|profile| profile.restarts.extend(grid.planner.restarts()));
@@ -40,7 +44,7 @@ fn report(
 ) {
     for &agent in planner.answered() {
         let (entity, trip) = (entities[agent.index()], planner.trip(agent));
-        debug!(%entity, goal = ?trip.goal(), answer = ?trip.last_answer(), found = trip.route().is_some(), "path request");
+        debug!(%entity, goal = ?trip.goal(), answer = ?trip.last_answer(), found = trip.route_end().is_some(), "path request");
     }
     for (agent, request, trace) in planner.take_traces() {
         if let Ok(mut recorded) = traces.get_mut(entities[agent.index()]) {
@@ -55,18 +59,32 @@ fn report(
 pub(super) fn write_journeys(
     mut commands: Commands,
     (mut map, mut stats): (ResMut<NavMap>, ResMut<NavStats>),
-    mut agents: Query<(&mut Journey, &mut Position), Allow<Disabled>>,
+    mut agents: Query<
+        (&Membership, &mut Journey, &mut Position, Option<(&mut Aim, &mut Destination)>),
+        Allow<Disabled>,
+    >,
 ) {
-    for grid in map.grids_mut() {
-        for agent in grid.planner.take_changed() {
+    for index in 0..map.grids.len() {
+        let changed = map.grids[index].as_mut().map(|grid| grid.planner.take_changed()).unwrap_or_default();
+        let Some(grid) = &map.grids[index] else { continue };
+        for (done, &agent) in changed.iter().enumerate() {
+            if done % PREFETCHED == 0 && changed.len() > PREFETCHED {
+                let next = changed[done..].iter().take(PREFETCHED).map(|agent| grid.entities[agent.index()]);
+                agents.iter_many(next).for_each(|agent| agent.1.prefetch());
+            }
             let (entity, trip) = (grid.entities[agent.index()], grid.planner.trip(agent));
-            let Ok((mut journey, mut position)) = agents.get_mut(entity) else { continue };
-            if journey.trip().revision() != trip.revision() {
+            let Ok((membership, mut journey, mut position, aimed)) = agents.get_mut(entity) else { continue };
+            if std::mem::replace(&mut journey.record_mut().revision, trip.revision()) != trip.revision() {
                 commands.trigger(RouteChanged { entity });
             }
             journey.copy_from(trip);
-            // It has been moved out of a wall.
-            if position.on_line != trip.point() && !position.teleported {
+            if let Some(((mut aim, mut destination), end)) = aimed.zip(trip.goals().and(trip.first_goal())) {
+                aim.show_end(destination.bypass_change_detection(), end);
+            }
+            if membership.body.is_some() {
+                journey.copy_traffic(&map, entity, membership);
+            } else if position.on_line != trip.point() && !position.teleported {
+                commands.trigger(Displaced { entity, from: position.on_line, to: Cell::containing(trip.point()) });
                 *position = Position { teleported: false, ..Position::at_point(trip.point()) };
             }
         }

@@ -1,11 +1,15 @@
 //! Nudges agents apart, a little way off their lines and only where that is safe.
 
-use bevy::{math::U16Vec2, prelude::*};
+use std::ops::Range;
+
+use bevy::prelude::*;
 
 use super::{
-    agent::{Agent, Position},
-    map::{Link, NavMap},
-    parallel,
+    agent::Position,
+    grid::NavGrid,
+    map::NavMap,
+    parallel::Threads,
+    rows::{Agents, Rows},
 };
 use crate::nav::{CLEARANCE, Cell, Grid};
 
@@ -13,154 +17,183 @@ use crate::nav::{CLEARANCE, Cell, Grid};
 const WALL_GAP: f32 = 0.21;
 /// Less than the two clearances together, so no wall fits between an agent and its line.
 const FURTHEST: f32 = CLEARANCE + WALL_GAP - 0.06;
-/// The part of an overlap undone in a second, and of a nudge.
+/// Less than the clearance, so an agent that is nudged in turns cannot drift into a wall between two.
+const FURTHEST_IN_TURNS: f32 = CLEARANCE - 0.02;
+/// The rates, per second, at which an overlap is pushed apart and a nudged agent returns to its line.
 const PUSH_RATE: f32 = 14.0;
 const RETURN_RATE: f32 = 2.5;
-/// How many agents are looked at in each row of cells. It keeps a pile-up linear.
-const MOST_PER_ROW: usize = 6;
-/// Fewer agents than this are not worth waking a thread for.
-pub(super) const WORTH_SHARING: usize = 1024;
 
 /// A larger crowd is dealt with in turns, by bands of the map, since nudges are only for the eye.
 const MOST_AT_ONCE: usize = 3000;
-/// No more, so that a turn's push is not more than the overlap.
-const MOST_TURNS: usize = 4;
-/// In tiles.
-const BAND: f32 = 32.0;
+/// The most turns that a crowd is split into. With more, agents would have passed each other by the time of a push.
+const MOST_TURNS: usize = 16;
+/// The height of one band of the map, in tiles.
+const BAND: usize = 8;
+/// How many agents are looked at in a row of cells, all at once. It keeps a pile-up linear.
+const LOOKED_AT: usize = 4;
 
-#[derive(Clone, Copy, Default)]
-struct Body {
-    /// Its row, then its column. Zero if there is no body.
-    key: u32,
+struct Body<'a> {
+    position: &'a mut Position,
+    /// `None` for a solid agent, which pushes and is not nudged.
+    grid: Option<&'a Grid>,
+    band: usize,
+    /// Orders the bodies in one cell.
     id: u32,
-    point: Vec2,
+    middle: Vec2,
     radius: f32,
 }
 
-const ROW: u32 = 1 << 16;
-
-#[derive(Default)]
-pub(super) struct Buffers {
-    /// For each map.
-    bodies: Vec<Vec<Body>>,
-    spare: Vec<Body>,
-    /// In the order of one map's bodies, and then by id.
-    pushes: Vec<Vec2>,
-    by_id: Vec<Vec2>,
-    /// For each grid, its map and the id of its first agent.
-    grids: Vec<(usize, usize)>,
-}
-
-pub(super) fn keep_apart(
-    (time, map): (Res<Time>, Res<NavMap>),
-    mut agents: Query<(Entity, &Link, &Agent, &mut Position)>,
-    mut buffers: Local<Buffers>,
-) {
-    let (Buffers { bodies, spare, pushes, by_id, grids }, mut count) = (&mut *buffers, 0);
-    grids.clear();
-    for grid in &map.grids {
-        let rank = grid.as_ref().and_then(|grid| map.maps.iter().position(|map| map.tilemap == grid.tilemap));
-        grids.push((rank.unwrap_or_default(), count));
-        count += grid.as_ref().map_or(0, |grid| grid.entities.len());
-    }
+pub(super) fn keep_apart((time, map, threads): (Res<Time>, Res<NavMap>, Threads), mut agents: Agents) {
+    let count = agents.iter().len();
     let turns = count.div_ceil(MOST_AT_ONCE).clamp(1, MOST_TURNS).next_power_of_two();
     let turn = map.planner.stats().passes as usize;
-    let is_due = |position: &Position| (((position.on_line.y / BAND) as usize) ^ turn) & (turns - 1) == 0;
-    let furthest = |width: u32, height: u32| U16Vec2::new(width as u16, height as u16) + 3;
+    // The bands whose turn it is are far apart, so each is a job of its own.
+    let height = if turns == 1 { Grid::MAX_SIDE as usize } else { BAND * turns };
+    let each_map = map.maps.iter().map(|map| map.tiles.size.y as usize).max().unwrap_or(0) / height + 1;
+    let first_band =
+        |grid: &Option<NavGrid>| grid.as_ref().and_then(|grid| map.number_of(grid.tilemap)).unwrap_or(0) * each_map;
+    let first_bands: Vec<_> = map.grids.iter().map(first_band).collect();
 
-    bodies.resize_with(map.maps.len(), Vec::new);
-    for (entity, link, agent, position) in agents.iter().filter(|agent| is_due(agent.3) && !agent.2.manual) {
-        let Some((grid, id)) = map.find(entity, link) else { continue };
-        let (point, (rank, first)) = (position.point() + grid.kind.to_middle(), grids[link.grid]);
-        let furthest = furthest(grid.grid().width(), grid.grid().height());
-        let place = (point + 2.5).as_u16vec2().clamp(U16Vec2::ONE, furthest).as_uvec2();
-        bodies[rank].push(Body {
-            key: place.y * ROW + place.x,
-            id: (first + id.index()) as u32,
-            point,
-            radius: agent.radius,
-        });
-    }
-    by_id.clear();
-    by_id.resize(count, Vec2::ZERO);
-    for (bodies, map) in bodies.iter_mut().zip(&map.maps) {
-        sort_by_place(bodies, spare, furthest(map.tiles.size.x, map.tiles.size.y));
-        pushes.clear();
-        pushes.resize(bodies.len(), Vec2::ZERO);
-        let (all, share) = (&bodies[..], WORTH_SHARING.max(bodies.len() / 8));
-        parallel::each((0..).step_by(share).zip(pushes.chunks_mut(share)), |(first, pushes)| {
-            jostle(all, first, pushes);
-        });
-        bodies.drain(..).zip(pushes.iter()).for_each(|(body, &push)| by_id[body.id as usize] = push);
-    }
-
+    let mut jobs: Vec<_> = Rows::of(&mut agents).into_iter().map(|rows| (rows, Vec::new())).collect();
+    threads.each_of_many(count, &mut jobs, |(rows, bodies)| {
+        let due = ease(rows.positions, turn, turns);
+        bodies.reserve(due.len());
+        let (mut positions, mut passed) = (std::mem::take(&mut rows.positions).iter_mut(), 0);
+        for row in due.into_iter().map(usize::from) {
+            let (membership, agent) = (&rows.memberships[row], &rows.agents[row]);
+            let Some(position) = positions.nth(row - std::mem::replace(&mut passed, row + 1)) else { break };
+            match (map.grids.get(membership.grid), membership.id) {
+                (Some(Some(grid)), Some(id)) if !agent.manual => bodies.push(Body {
+                    band: first_bands[membership.grid]
+                        + (position.on_line.y as u32 as usize >> height.ilog2()).min(each_map - 1),
+                    grid: membership.body.is_none().then(|| grid.grid()),
+                    id: (membership.grid << 24 | id.index()) as u32,
+                    middle: position.point() + grid.kind.to_middle(),
+                    radius: agent.personal_space,
+                    position,
+                }),
+                _ => (position.nudge, position.wanted_nudge) = default(),
+            }
+        }
+    });
+    let mut bands: Vec<_> =
+        (0..map.maps.len() * each_map).map(|_| Vec::with_capacity(count / turns / each_map)).collect();
+    jobs.into_iter().flat_map(|job| job.1).for_each(|body| bands[body.band].push(body));
     let seconds = (time.delta_secs() * turns as f32).min(1.0 / PUSH_RATE);
-    for (entity, link, _, mut position) in &mut agents {
-        let (nudge, is_due) = (position.nudge, is_due(&position));
-        let could_reach_a_wall =
-            || position.point().distance_squared(position.previous) > (WALL_GAP / (turns - 1) as f32).powi(2);
-        if (is_due || could_reach_a_wall())
-            && let Some((grid, id)) = map.find(entity, link)
-        {
-            let change = (by_id[grids[link.grid].1 + id.index()] * PUSH_RATE - nudge * RETURN_RATE) * seconds;
-            position.nudge = safe_nudge(grid.grid(), position.on_line, if is_due { nudge + change } else { nudge });
-        }
-    }
+    bands.retain(|bodies| !bodies.is_empty());
+    threads.each_of_many(count, &mut bands, |bodies| nudge(bodies, seconds, turns == 1));
 }
 
-fn sort_by_place(bodies: &mut Vec<Body>, spare: &mut Vec<Body>, furthest: U16Vec2) {
-    // Usually they are in that order already.
+/// Moves each nudge a turn's share of the way to what is wanted, and lists the rows whose turn it is.
+fn ease(positions: &mut [Position], turn: usize, turns: usize) -> Vec<u16> {
+    let (share, mut count) = (1.0 / turns as f32, 0);
+    let mut due = vec![0; positions.len()];
+    for (row, position) in (0..).zip(positions) {
+        let nudge = position.nudge + (position.wanted_nudge - position.nudge) * share;
+        // Adding 1 rounds a tiny nudge to zero. It would shrink for ever, through numbers that are slow to compute
+        // with.
+        position.nudge = (nudge + 1.0) - 1.0;
+        // This has no branch, since nobody could predict one.
+        due[count] = row;
+        count += usize::from(((position.on_line.y as i32 as usize / BAND) ^ turn) & (turns - 1) == 0);
+    }
+    due.truncate(count);
+    due
+}
+
+fn nudge(bodies: &mut [Body], seconds: f32, is_at_once: bool) {
+    let furthest = if is_at_once { FURTHEST } else { FURTHEST_IN_TURNS };
+    // The bodies are usually in order of id already, so this sort is cheap.
     bodies.sort_by_key(|body| body.id);
-    if bodies.len() < WORTH_SHARING {
-        bodies.sort_by_key(|body| body.key);
-    } else {
-        counting_sort(bodies, spare, furthest.x, |body| body.key % ROW);
-        counting_sort(spare, bodies, furthest.y, |body| body.key / ROW);
-    }
-}
-
-/// A stable sort by a digit from zero to `largest`.
-fn counting_sort(from: &[Body], to: &mut Vec<Body>, largest: u16, digit: impl Fn(&Body) -> u32) {
-    let mut starts = vec![0_usize; usize::from(largest) + 2];
-    for body in from {
-        starts[digit(body) as usize + 1] += 1;
-    }
-    (1..starts.len()).for_each(|digit| starts[digit] += starts[digit - 1]);
-    to.resize(from.len(), Body::default());
-    for body in from {
-        let start = &mut starts[digit(body) as usize];
-        to[*start] = *body;
-        *start += 1;
-    }
-}
-
-/// Sums the shoves on the bodies from `first` on, one for each of `pushes`.
-fn jostle(bodies: &[Body], first: usize, pushes: &mut [Vec2]) {
-    let leftmost = |body: &Body, row: u32| body.key - 1 - ROW + row * ROW;
-    // The first candidate in the row above, this row and the row below. They only ever advance.
-    let mut cursors = [bodies.partition_point(|other| other.key < leftmost(&bodies[first], 0)); 3];
-    for ((index, body), push) in (first..).zip(&bodies[first..]).zip(pushes) {
-        for (row, cursor) in (0..).zip(&mut cursors) {
-            let leftmost = leftmost(body, row);
-            *cursor += bodies[*cursor..].iter().take_while(|other| other.key < leftmost).count();
-            let first = if row == 1 { index.saturating_sub(MOST_PER_ROW / 2).max(*cursor) } else { *cursor };
-            let near = bodies[first..].iter().take(MOST_PER_ROW).take_while(|other| other.key < leftmost + 3);
-            near.for_each(|other| *push += shove(body, other));
+    let squares = Squares::new(bodies);
+    for (slot, body) in squares.slots.iter().zip(bodies) {
+        let Some(grid) = body.grid else { continue };
+        let (push, old) = (if body.radius > 0.0 { squares.push(*slot, body) } else { Vec2::ZERO }, body.position.nudge);
+        let wanted = (old + (push * PUSH_RATE - old * RETURN_RATE) * seconds).clamp_length_max(furthest);
+        body.position.wanted_nudge = safe_nudge(grid, body.position.on_line, wanted);
+        if is_at_once {
+            body.position.nudge = body.position.wanted_nudge;
         }
     }
 }
 
-/// How far `body` should give way to `other`.
-fn shove(body: &Body, other: &Body) -> Vec2 {
-    let (apart, room) = (body.point - other.point, body.radius + other.radius);
-    if apart.length_squared() >= room * room || body.radius <= 0.0 || body.id == other.id {
-        return Vec2::ZERO;
+/// Bodies in the reading order of the squares that they stand in, with a column for each of their numbers.
+struct Squares {
+    /// For each body as it was given: its square, and its index in the columns.
+    slots: Vec<[u32; 2]>,
+    /// The index of the first body in each square.
+    firsts: Vec<u32>,
+    width: usize,
+    x: Vec<f32>,
+    y: Vec<f32>,
+    radii: Vec<f32>,
+}
+
+impl Squares {
+    fn new(bodies: &[Body]) -> Self {
+        let (low, high) = bodies
+            .iter()
+            .fold((Vec2::MAX, Vec2::MIN), |(low, high), body| (low.min(body.middle), high.max(body.middle)));
+        // A square is a tile, or more where a few agents are far apart.
+        let mut scale = 1.0;
+        while ((high - low) * scale + 3.0).element_product() > (64 * bodies.len() + 4096) as f32 {
+            scale /= 2.0;
+        }
+        let place = |point: Vec2| ((point - low.floor() + 0.5) * scale).as_uvec2() + 1;
+        let size = place(high) + 2;
+        let mut firsts = vec![0; size.element_product() as usize + 1];
+        let count = |body: &Body| {
+            let place = place(body.middle);
+            let square = place.y * size.x + place.x;
+            firsts[square as usize + 1] += 1;
+            [square, firsts[square as usize + 1] - 1]
+        };
+        let mut slots: Vec<_> = bodies.iter().map(count).collect();
+        firsts.iter_mut().fold(0, |sum, count| {
+            *count += sum;
+            *count
+        });
+        let [mut x, mut y, mut radii] = [(); 3].map(|()| vec![0.0; bodies.len() + 2 * LOOKED_AT]);
+        for ([square, index], body) in slots.iter_mut().zip(bodies) {
+            *index += firsts[*square as usize];
+            (x[*index as usize], y[*index as usize], radii[*index as usize]) =
+                (body.middle.x, body.middle.y, body.radius);
+        }
+        Self { slots, firsts, width: size.x as usize, x, y, radii }
     }
-    let away =
-        apart.try_normalize().unwrap_or_else(|| [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][body.id as usize % 4]);
-    let share = other.radius.powi(2) / (body.radius.powi(2) + other.radius.powi(2));
-    // The sideways part makes two who meet head-on pass each other and not through each other.
-    (away + away.perp() * 0.4) * (room - apart.length()) * share
+
+    /// The sum of the shoves on a body.
+    fn push(&self, [square, index]: [u32; 2], body: &Body) -> Vec2 {
+        let row = |middle: usize| self.firsts[middle - 1] as usize..self.firsts[middle + 2] as usize;
+        let (square, index) = (square as usize, index as usize);
+        let (above, level, below) = (row(square - self.width), row(square), row(square + self.width));
+        let others = [above, index.saturating_sub(LOOKED_AT).max(level.start)..index, index + 1..level.end, below];
+        let shoves = others.into_iter().map(|others| self.shoves(body, others));
+        let [x, y] = shoves.fold([Vec4::ZERO; 2], |sum, shove| [sum[0] + shove[0], sum[1] + shove[1]]);
+        let away = Vec2::new(x.element_sum(), y.element_sum());
+        // The sideways part makes two who meet head-on pass each other and not through each other.
+        away + away.perp() * 0.4
+    }
+
+    /// How far `body` should give way to each of the first of `others`, in x and in y.
+    #[inline]
+    fn shoves(&self, body: &Body, others: Range<usize>) -> [Vec4; 2] {
+        let column = |column: &[f32]| Vec4::from_slice(&column[others.start..]);
+        let (mut x, mut y, radii) =
+            (body.middle.x - column(&self.x), body.middle.y - column(&self.y), column(&self.radii));
+        // Two on one spot part in directions of their own.
+        let (is_on_top, way) = (
+            (x * x + y * y).cmplt(Vec4::splat(1e-12)),
+            [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][body.id as usize % 4] * 1e-6,
+        );
+        (x, y) = (Vec4::select(is_on_top, Vec4::splat(way.x), x), Vec4::select(is_on_top, Vec4::splat(way.y), y));
+        let apart = (x * x + y * y).sqrt();
+        let overlap = (radii + body.radius - apart).max(Vec4::ZERO);
+        // The smaller of two gives way more.
+        let shove = overlap * radii * radii / (apart * (radii * radii + body.radius * body.radius));
+        let is_there = Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat(others.len() as u32 as f32));
+        [x, y].map(|part| Vec4::select(is_there, part * shove, Vec4::ZERO))
+    }
 }
 
 /// As much of `wanted` as keeps clear of walls and of one-way cells. It is gone before the agent
@@ -170,12 +203,12 @@ fn safe_nudge(grid: &Grid, on_line: Vec2, wanted: Vec2) -> Vec2 {
         return Vec2::ZERO;
     }
     if grid.is_in_the_open(Cell::containing(on_line)) {
-        return wanted.clamp_length_max(FURTHEST);
+        return wanted;
     }
     let around = Cell::containing(on_line).with_neighbours();
     let arrows = around.iter().filter(|&&cell| grid.ground(cell).arrow().is_some());
     let arrow_gap = arrows.map(|cell| cell.gap_to(on_line)).fold(f32::INFINITY, f32::min);
-    let wanted = wanted.clamp_length_max(FURTHEST.min((arrow_gap - 0.3).max(0.0) * 0.6));
+    let wanted = wanted.clamp_length_max((arrow_gap - 0.3).max(0.0) * 0.6);
     let fits = |nudge: &Vec2| {
         around.iter().all(|&cell| grid.ground(cell).is_open() || cell.gap_to(on_line + *nudge) >= WALL_GAP)
     };

@@ -42,7 +42,8 @@ impl NavTilemap {
 
 /// Stacks a tilemap of the same size on a [`NavTilemap`], above the layers that it already has.
 ///
-/// At each place, the topmost tile that has a [`TileGround`] or a [`Terrain`](crate::nav::Terrain) counts.
+/// At each place, the topmost tile that has a [`TileGround`] counts. A tile above that with only a
+/// [`Terrain`](crate::nav::Terrain) changes the cost, or closes the cell, for the kinds that list it. It opens nothing.
 #[derive(Component, Reflect, Clone, Copy, Debug)]
 #[reflect(Component)]
 #[relationship(relationship_target = Layers)]

@@ -1,12 +1,13 @@
 //! A map's stack of tilemaps, flattened to one ground and terrain for each cell.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::{
     ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
     prelude::*,
 };
 use bevy_ecs_tilemap::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::tilemap::{TileGround, cell, tile_pos};
 use crate::nav::{Cell, Grid, GridError, Ground, Kind, Movement, Portal, Terrain};
@@ -19,13 +20,32 @@ pub(super) struct Scene<'w, 's> {
     tiles: Query<'w, 's, (&'static TilePos, Meaning), Allow<Disabled>>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Tiles {
+    #[serde(with = "Size")]
     pub size: TilemapSize,
     empty: Ground,
     /// From the bottom up.
+    #[serde(skip)]
     layers: Vec<Layer>,
     /// In reading order.
     pub flat: Vec<(Ground, Terrain)>,
+    /// By index in `flat`: the terrains of the tiles above that have no ground, from the bottom up.
+    pub overlays: BTreeMap<usize, Vec<Terrain>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "TilemapSize")]
+struct Size {
+    x: u32,
+    y: u32,
+}
+
+/// A copy leaves out the layers, which name this world's tile entities. With none, the next refresh reads every tile.
+impl Clone for Tiles {
+    fn clone(&self) -> Self {
+        Self { layers: Vec::new(), flat: self.flat.clone(), overlays: self.overlays.clone(), ..*self }
+    }
 }
 
 /// A tile belongs to the layer whose storage holds it, and lies where its `TilePos` says.
@@ -49,7 +69,24 @@ struct LayerKey {
 
 impl Tiles {
     pub fn new(size: TilemapSize, empty: Ground) -> Self {
-        Self { size, empty, layers: Vec::new(), flat: vec![(empty, Terrain::default()); size.count()] }
+        Self {
+            size,
+            empty,
+            layers: Vec::new(),
+            flat: vec![(empty, Terrain::default()); size.count()],
+            overlays: BTreeMap::new(),
+        }
+    }
+
+    /// Spares a restored copy from reading every tile: only those that `live` sees differently are `touched`.
+    pub fn take_over_from(&mut self, live: &mut Self, touched: &mut Vec<UVec2>) {
+        if self.size == live.size && self.overlays == live.overlays {
+            self.layers = std::mem::take(&mut live.layers);
+            let differing = (0..).zip(self.flat.iter().zip(&live.flat)).filter(|(_, (own, live))| own != live);
+            touched.extend(
+                differing.map(|(index, _)| UVec2::new(index % self.size.x, self.size.y - 1 - index / self.size.x)),
+            );
+        }
     }
 
     fn index(&self, cell: Cell) -> Option<usize> {
@@ -57,7 +94,11 @@ impl Tiles {
     }
 
     pub fn place(&self, kind: &Kind, place: Cell) -> Ground {
-        kind.place(place, |cell| Some(self.flat[self.index(cell)?]))
+        kind.place(place, |cell| {
+            let index = self.index(cell)?;
+            let overlays = self.overlays.get(&index).into_iter().flatten();
+            Some(overlays.fold(self.flat[index], |tile, &overlay| kind.overlaid(tile, overlay)))
+        })
     }
 
     pub fn grid_for(&self, kind: &Kind, movement: Movement, portals: &[Portal]) -> Result<Grid, GridError> {
@@ -72,7 +113,7 @@ impl Tiles {
         &mut self,
         scene: &Scene,
         stack: impl Iterator<Item = Entity> + Clone,
-        touched: &[TilePos],
+        touched: &[UVec2],
         moved: &EntityHashSet,
     ) -> Vec<Cell> {
         let size = self.size;
@@ -85,36 +126,46 @@ impl Tiles {
             let layer = |key: LayerKey| Layer { key: Some(key), slots: vec![None; key.size.count()], ..default() };
             self.layers = stack.clone().map(|(key, _)| layer(key)).collect();
         }
-        let mut suspects: Vec<_> = touched.iter().map(|&place| cell(place, size)).collect();
+        let mut suspects: Vec<_> = touched.iter().map(|&place| cell(place.into(), size)).collect();
         for (layer, (_, storage)) in self.layers.iter_mut().zip(stack) {
             if is_restacked || storage.is_changed() || !moved.is_empty() {
                 layer.follow(scene, &storage, moved, size, &mut suspects);
             }
         }
         if is_restacked {
-            suspects = Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)).collect();
+            suspects.truncate(touched.len());
+            suspects.extend(Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)));
         }
         suspects.retain(|&cell| {
             let Some(index) = self.index(cell) else { return false };
-            let now = self.read(scene, cell);
-            std::mem::replace(&mut self.flat[index], now) != now
+            let (tile, overlays) = self.read(scene, cell);
+            let had = if overlays.is_empty() {
+                self.overlays.remove(&index)
+            } else {
+                self.overlays.insert(index, overlays.clone())
+            };
+            std::mem::replace(&mut self.flat[index], tile) != tile || had.unwrap_or_default() != overlays
         });
         suspects
     }
 
-    fn read(&self, scene: &Scene, cell: Cell) -> (Ground, Terrain) {
-        let (place, mut plain) = (tile_pos(cell, self.size), self.empty);
+    /// The topmost tile with a ground, and the terrains above that.
+    fn read(&self, scene: &Scene, cell: Cell) -> ((Ground, Terrain), Vec<Terrain>) {
+        let (place, mut plain, mut overlays) = (tile_pos(cell, self.size), self.empty, Vec::new());
         for (layer, key) in self.layers.iter().rev().filter_map(|layer| Some((layer, layer.key?))) {
             let strays = layer.strays.range((cell, 0)..=(cell, usize::MAX)).map(|stray| stray.1);
             let slots = strays.chain(place.within_map_bounds(&key.size).then(|| place.to_index(&key.size)));
             let mut tiles = slots.filter_map(|slot| scene.tiles.get(layer.slots[slot]?).ok());
             let Some((_, (ground, terrain))) = tiles.find(|tile| *tile.0 == place) else { continue };
-            match (ground.copied().or(key.ground), terrain.copied().or(key.terrain)) {
-                (None, None) => plain = Ground::GRASS,
-                (ground, terrain) => return (ground.map_or(Ground::GRASS, |own| own.0), terrain.unwrap_or_default()),
+            let terrain = terrain.copied().or(key.terrain);
+            if let Some(TileGround(ground)) = ground.copied().or(key.ground) {
+                return ((ground, terrain.unwrap_or_default()), overlays);
             }
+            plain = Ground::GRASS;
+            overlays.splice(..0, terrain);
         }
-        (plain, Terrain::default())
+        let lowest = if overlays.is_empty() { Terrain::default() } else { overlays.remove(0) };
+        ((plain, lowest), overlays)
     }
 }
 

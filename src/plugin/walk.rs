@@ -1,41 +1,206 @@
 //! Moves agents along their lines, at the speed that the ground allows.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
     agent::{Agent, Arrived, Position},
     journey::Journey,
-    map::{Link, NavMap},
+    map::{Membership, NavMap},
+    parallel::Threads,
+    rows::{Agents, Rows},
+    snapshot::InSnapshot,
+    targets::{Aim, Members},
 };
+use crate::nav::{AgentId, Host, Stride, Trip, Walker};
 
-pub(super) fn walk(
-    mut commands: Commands,
-    time: Res<Time>,
-    mut map: ResMut<NavMap>,
-    mut agents: Query<(Entity, &Link, &Agent, &mut Position, &mut Journey)>,
-) {
-    let (map, seconds, mut arrivals) = (&mut *map, time.delta_secs_f64(), Vec::new());
-    for (entity, link, agent, mut position, mut journey) in &mut agents {
-        position.previous = position.point();
-        let Some((grid, id)) = map.find_mut(entity, link).filter(|_| !agent.held && !position.teleported) else {
-            continue;
+/// Up to this many agents, it is quicker to walk them one at a time.
+const FEW: usize = 256;
+
+/// What has come of this tick's walking.
+#[derive(Resource, Default)]
+pub(crate) struct Arrivals {
+    /// The agents that have reached the end of a route.
+    pub(super) agents: Vec<Entity>,
+    /// Those that have come out of a portal.
+    hopped: Vec<Entity>,
+}
+
+impl Arrivals {
+    pub(super) fn is_eventful(&self) -> bool {
+        !(self.hopped.is_empty() && self.agents.is_empty())
+    }
+
+    fn note(&mut self, entity: Entity, stride: Stride) {
+        self.hopped.extend(stride.hopped.then_some(entity));
+        self.agents.extend(stride.arrived.then_some(entity));
+    }
+}
+
+impl Agent {
+    /// The cost that the agent covers in a tick.
+    #[inline]
+    pub(super) fn stride(&self, time: &Time) -> f64 {
+        f64::from(self.speed.max(0.0)) * time.delta_secs_f64()
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Walkers<'w, 's> {
+    time: Res<'w, Time>,
+    pub map: ResMut<'w, NavMap>,
+    pub arrivals: ResMut<'w, Arrivals>,
+    threads: Threads<'w>,
+    agents: Agents<'w, 's>,
+}
+
+pub(super) fn walk(mut walkers: Walkers) {
+    walkers.walk(1);
+}
+
+impl Walkers<'_, '_> {
+    /// A number of ticks in which nobody reaches a waypoint.
+    pub fn ticks_to_waypoint(&self) -> u32 {
+        let ticks = |(_, agent, _, journey): (_, &Agent, _, &Journey)| {
+            let next = journey.trip().next().filter(|_| !agent.held)?;
+            // The margin is for the rounding of points, which a waypoint's cost does not have.
+            Some((next.cost * 0.99 / agent.stride(&self.time)) as u32)
         };
-        let stride = if agent.manual {
-            grid.planner.track(id, position.on_line)
+        self.agents.iter().filter_map(ticks).min().unwrap_or(u32::MAX).saturating_sub(1)
+    }
+
+    /// Nobody may reach a waypoint before the last of these ticks.
+    pub fn walk(&mut self, ticks: u32) {
+        if ticks == 1 && self.agents.iter().len() > FEW {
+            self.walk_crowd();
         } else {
-            grid.planner.walk(id, f64::from(agent.speed.max(0.0)) * seconds)
-        };
-        let trip = grid.planner.trip(id);
-        (journey.walker, position.on_line) = (*trip.walker, trip.point());
-        if stride.hopped {
-            (position.previous, position.nudge) = (position.on_line, Vec2::ZERO);
+            self.walk_in_turn(ticks);
         }
-        if stride.arrived && link.order.is_some() {
-            arrivals.push((link.serial, Arrived { entity, cell: position.cell() }));
+        for &entity in &self.arrivals.hopped {
+            if let Ok((_, _, mut position, _)) = self.agents.get_mut(entity) {
+                *position = Position { teleported: false, ..Position::at_point(position.on_line) };
+            }
         }
     }
-    arrivals.sort_unstable_by_key(|arrival| arrival.0);
-    for arrival in arrivals {
-        commands.trigger(arrival.1);
+
+    fn walk_in_turn(&mut self, ticks: u32) {
+        for (membership, agent, mut position, mut journey) in &mut self.agents {
+            let Some(id) = begin_step(membership, agent, &mut position) else { continue };
+            let Some(Some(grid)) = self.map.grids.get_mut(membership.grid) else { continue };
+            let Some(&entity) = grid.entities.get(id.index()) else { continue };
+            let (planner, cost) = (&mut grid.planner, agent.stride(&self.time));
+            let stride = if agent.manual {
+                planner.track(id, position.on_line)
+            } else {
+                (0..ticks).fold(Stride::default(), |_, _| planner.walk(id, cost))
+            };
+            self.arrivals.note(entity, stride);
+            end_step(planner.trip(id), &mut position, &mut journey);
+        }
+    }
+
+    /// The same, in stages that threads can share.
+    fn walk_crowd(&mut self) {
+        let Self { time, map, arrivals, threads, agents } = self;
+        let (grids, host) = (&mut map.grids[..], Host { spread: &|tasks| threads.run(tasks), ..Host::ALONE });
+        for grid in grids.iter_mut().flatten().filter(|grid| grid.planner.has_edits()) {
+            grid.planner.invalidate(host);
+        }
+        let count = agents.iter().len();
+        let walkers: Vec<_> =
+            grids.iter().map(|grid| grid.as_ref().map_or(&[][..], |grid| grid.planner.walkers())).collect();
+        let mut jobs: Vec<_> = Rows::of(agents).into_iter().map(|rows| (rows, Vec::new())).collect();
+        threads.each_of_many(count, &mut jobs, |(rows, pending)| *pending = coast(rows, &walkers, time));
+
+        let mut by_grid = vec![Vec::new(); grids.len()];
+        for (rows, pending) in &jobs {
+            for &Pending { row, grid: index, id } in pending {
+                let (Some(grid), agent) = (&mut grids[index], &rows.agents[row]) else { continue };
+                if agent.manual {
+                    arrivals.note(grid.entities[id.index()], grid.planner.track(id, rows.positions[row].on_line));
+                } else {
+                    by_grid[index].push((id, agent.stride(time)));
+                }
+            }
+        }
+        for (grid, pending) in
+            grids.iter_mut().zip(by_grid).filter_map(|(grid, pending)| Some((grid.as_mut()?, pending)))
+        {
+            for (id, stride) in grid.planner.walk_each(pending, host) {
+                arrivals.note(grid.entities[id.index()], stride);
+            }
+        }
+
+        threads.each_of_many(count, &mut jobs, |(rows, pending)| {
+            for agent in &*pending {
+                rows.journeys[agent.row].prefetch();
+            }
+            for &Pending { row, grid, id } in &*pending {
+                let Some(grid) = &grids[grid] else { continue };
+                end_step(grid.planner.trip(id), &mut rows.positions[row], &mut rows.journeys[row]);
+            }
+        });
+    }
+}
+
+/// The agent's id, if its planner is to move it in this tick. The planning pass has just checked that id, so
+/// [`NavMap::find`] need not.
+#[inline]
+fn begin_step(membership: &Membership, agent: &Agent, position: &mut Position) -> Option<AgentId> {
+    if membership.body.is_some() {
+        return None;
+    }
+    position.previous = position.point();
+    membership.id.filter(|_| !(agent.held | position.teleported))
+}
+
+#[inline]
+fn end_step(trip: Trip, position: &mut Position, journey: &mut Journey) {
+    position.on_line = trip.point();
+    journey.copy_walker(trip.walker);
+}
+
+/// An agent that needs more than a coast in this tick.
+struct Pending {
+    row: usize,
+    grid: usize,
+    id: AgentId,
+}
+
+/// Moves those who only walk straight on, and lists the rest. `walkers` has each grid's.
+fn coast(rows: &mut Rows, walkers: &[&[Walker]], time: &Time) -> Vec<Pending> {
+    let mut pending = Vec::with_capacity(rows.agents.len() / 8);
+    let (read, written) =
+        (rows.memberships.iter().zip(rows.agents), rows.positions.iter_mut().zip(&mut *rows.journeys));
+    for (row, ((membership, agent), (position, journey))) in read.zip(written).enumerate() {
+        let Some(id) = begin_step(membership, agent, position) else { continue };
+        let Some(walker) = walkers.get(membership.grid).and_then(|walkers| walkers.get(id.index())) else { continue };
+        if !agent.manual && walker.coast(agent.stride(time)) {
+            (position.on_line, journey.spent) = (walker.point(), walker.spent());
+        } else {
+            pending.push(Pending { row, grid: membership.grid, id });
+        }
+    }
+    pending
+}
+
+pub(super) fn report_arrivals(
+    mut commands: Commands,
+    (map, mut arrivals): (Res<NavMap>, ResMut<Arrivals>),
+    mut agents: Query<(&InSnapshot, &mut Membership, &Position, Option<&mut Aim>)>,
+    sets: Query<&Members>,
+) {
+    arrivals.hopped.clear();
+    arrivals.agents.sort_by_cached_key(|&entity| agents.get(entity).map(|agent| agent.0.serial).ok());
+    for entity in arrivals.agents.drain(..) {
+        let Ok((_, mut membership, position, aim)) = agents.get_mut(entity) else { continue };
+        let Some((grid, id)) = map.find(entity, &membership) else { continue };
+        if membership.order.is_none() || grid.planner.trip(id).is_bound_for_exit() {
+            continue;
+        }
+        let (target, is_another) =
+            aim.map_or((None, false), |mut aim| aim.note_reached(grid, grid.planner.trip(id), &sets));
+        if !std::mem::replace(&mut membership.has_arrived, true) || is_another {
+            commands.trigger(Arrived { entity, cell: position.cell(), target });
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What lies on each tile: the level's ground, the player's pieces, shut gates, water and rock.
+//! What lies on each tile: the level's ground, the player's pieces and posts, shut gates, water and rock.
 //! Changing any of it rewrites the tile's `TileGround` and `Terrain`, and navigation follows from there.
 
 use std::{
@@ -8,27 +8,44 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::{Piece, PieceKind, tilemap};
+use super::{
+    Piece, PieceKind,
+    posts::{POST, Post},
+    tilemap,
+};
 use crate::{
     level::{Legend, Level, Look, Tile},
     nav::{Cell, Ground, Portal, Terrain, pieces},
-    plugin::NavMap,
+    plugin::{NavMap, Registration},
 };
+
+pub(super) fn plugin(app: &mut App) {
+    let mut board = Registration::resource::<Board>("board");
+    board.put =
+        |world, _, boards| boards.into_iter().flatten().for_each(|board| tilemap::swap_board(world, board, Vec::new()));
+    app.add_plugins(board);
+}
 
 /// Triggered when a tile has changed.
 #[derive(Event)]
 pub(crate) struct Retiled(pub Cell);
 
-#[derive(Resource, Clone)]
+#[derive(Resource, Clone, serde::Serialize)]
 pub(crate) struct Board {
+    #[serde(skip)]
     pub tilemap: Entity,
+    #[serde(skip)]
     pub(super) level: Arc<Level>,
+    #[serde(skip)]
     legend: Arc<Legend>,
+    #[serde(skip)]
+    pub(super) cheapest_cost: f32,
     pieces: BTreeMap<Cell, Piece>,
+    posts: BTreeMap<Cell, Post>,
     /// Stones pair off in the order that they are placed, and one that is left over waits for the next.
     pairs: Vec<Vec<Cell>>,
-    /// Pieces that were smashed, drowned or buried, and so never return to the stock.
-    wrecked: Vec<PieceKind>,
+    /// Orders that were given, and pieces that were smashed, drowned or buried. They never return to the stock.
+    pub(super) spent: Vec<PieceKind>,
     /// The symbol that lies over a cell.
     covers: BTreeMap<Cell, char>,
     shut_gates: BTreeSet<Cell>,
@@ -40,9 +57,11 @@ impl Board {
             tilemap,
             level: Arc::clone(level),
             legend: Arc::new(level.legend()),
+            cheapest_cost: level.cheapest_cost() as f32,
             pieces: BTreeMap::new(),
+            posts: BTreeMap::new(),
             pairs: Vec::new(),
-            wrecked: Vec::new(),
+            spent: Vec::new(),
             covers: BTreeMap::new(),
             shut_gates: level.gates.iter().filter(|gate| !gate.open).map(|gate| gate.at).collect(),
         }
@@ -77,6 +96,9 @@ impl Board {
 
     /// What walkers would find there with this piece. A barricade or a shut gate stops every kind.
     pub(super) fn footing_with(&self, cell: Cell, piece: Option<Piece>) -> (Ground, Terrain) {
+        if self.posts.get(&cell).is_some_and(|post| post.is_manned) && self.tile(cell).ground.is_open() {
+            return (Ground::WALL, POST);
+        }
         let symbol = self.covers.get(&cell).copied().or_else(|| match piece {
             Some(Piece::Barricade) => None,
             Some(Piece::Road) => Some('='),
@@ -91,7 +113,8 @@ impl Board {
 
     /// The cells that may differ from the level's map.
     pub(super) fn overlaid(&self) -> impl Iterator<Item = Cell> {
-        self.pieces.keys().chain(self.covers.keys()).chain(&self.shut_gates).copied()
+        let watched = self.posts.values().flat_map(|post| &post.watched);
+        self.pieces.keys().chain(watched).chain(self.covers.keys()).chain(&self.shut_gates).copied()
     }
 
     pub fn piece(&self, cell: Cell) -> Option<Piece> {
@@ -100,6 +123,20 @@ impl Board {
 
     pub fn pieces(&self) -> impl Iterator<Item = (Cell, Piece)> {
         self.pieces.iter().map(|(&cell, &piece)| (cell, piece))
+    }
+
+    pub fn posts(&self) -> impl Iterator<Item = (Cell, &Post)> {
+        self.posts.iter().map(|(&cell, post)| (cell, post))
+    }
+
+    pub(super) fn set_post(&mut self, commands: &mut Commands, cell: Cell, post: Option<Post>) {
+        let old = self.posts.remove(&cell);
+        let manned = old.iter().chain(&post).filter(|post| post.is_manned);
+        let changed: Vec<_> = manned.flat_map(|post| post.watched.clone()).collect();
+        self.posts.extend(post.map(|post| (cell, post)));
+        for cell in changed {
+            self.write(commands, cell);
+        }
     }
 
     /// The stone that the next one will pair with.
@@ -116,7 +153,7 @@ impl Board {
     /// How many the player has left, or `None` if there is no limit.
     pub fn in_stock(&self, kind: PieceKind) -> Option<u32> {
         let given = kind.given_in(&self.level)?;
-        let gone = self.pieces.values().map(|piece| piece.kind()).chain(self.wrecked.iter().copied());
+        let gone = self.pieces.values().map(|piece| piece.kind()).chain(self.spent.iter().copied());
         Some(given.saturating_sub(gone.filter(|&other| other == kind).count() as u32))
     }
 
@@ -150,7 +187,7 @@ impl Board {
     }
 
     pub(super) fn wreck_piece(&mut self, commands: &mut Commands, cell: Cell) {
-        self.wrecked.extend(self.piece(cell).map(Piece::kind));
+        self.spent.extend(self.piece(cell).map(Piece::kind));
         self.set_piece(commands, cell, None);
     }
 
@@ -176,8 +213,13 @@ impl Board {
     }
 
     pub(super) fn publish(&self, commands: &mut Commands, cell: Cell) {
-        let (tilemap, footing) = (self.tilemap, self.footing(cell));
-        commands.queue(move |world: &mut World| tilemap::write_tile(world, tilemap, cell, footing));
+        self.write(commands, cell);
         commands.trigger(Retiled(cell));
+    }
+
+    fn write(&self, commands: &mut Commands, cell: Cell) {
+        let (tilemap, footing) = (self.tilemap, self.footing(cell));
+        let fear = self.posts_watching(cell).count() as f32 * self.level.tuning.fear as f32;
+        commands.queue(move |world: &mut World| tilemap::write_tile(world, tilemap, cell, footing, fear));
     }
 }

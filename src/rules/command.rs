@@ -3,7 +3,10 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Captain, Cart, CrowdState, Gateway, Happening, Incident, Piece, Run, convoys, gates, middle};
+use super::{
+    Board, Captain, Cart, CrowdState, Escort, GateState, Incident, IncidentKind, Job, Piece, PieceKind, Run, convoys,
+    gates, middle, posts,
+};
 use crate::{
     level::limits,
     nav::{Algorithm, CLEARANCE, Cell, Kind},
@@ -33,6 +36,19 @@ pub(crate) enum Command {
     Captain {
         to: Cell,
     },
+    /// Guards count from 0, through the convoys in order.
+    Post {
+        guard: usize,
+        at: Cell,
+    },
+    /// Sends a guard back from his post to his convoy.
+    Recall {
+        guard: usize,
+    },
+    HandOver {
+        guard: usize,
+        convoy: usize,
+    },
     Search {
         with: Algorithm,
     },
@@ -45,9 +61,30 @@ impl Command {
     /// Where on the map it acts, if it names a cell.
     pub fn cell(self) -> Option<Cell> {
         match self {
-            Self::Place { at, .. } | Self::Remove { at } | Self::WorkGate { at } | Self::Captain { to: at } => Some(at),
+            Self::Place { at, .. }
+            | Self::Remove { at }
+            | Self::WorkGate { at }
+            | Self::Captain { to: at }
+            | Self::Post { at, .. } => Some(at),
             _ => None,
         }
+    }
+
+    pub fn guard(self) -> Option<usize> {
+        match self {
+            Self::Post { guard, .. } | Self::Recall { guard } | Self::HandOver { guard, .. } => Some(guard),
+            _ => None,
+        }
+    }
+
+    /// Whether it counts towards par.
+    pub fn uses_a_piece(self) -> bool {
+        matches!(self, Self::Place { .. } | Self::Post { .. } | Self::HandOver { .. })
+    }
+
+    /// Whether an earlier command of the same tick would come to nothing.
+    pub fn overrules(self, earlier: Self) -> bool {
+        self.undoes(earlier) || (self.guard().is_some() && self.guard() == earlier.guard())
     }
 
     /// Whether the two, given on one tick, are as good as neither.
@@ -57,12 +94,13 @@ impl Command {
             | (Self::WorkGate { at }, Self::WorkGate { at: again }) => at == again,
             (Self::Hold { convoy }, Self::Go { convoy: again })
             | (Self::Go { convoy }, Self::Hold { convoy: again }) => convoy == again,
+            (Self::Post { guard, .. }, Self::Recall { guard: again }) => guard == again,
             _ => false,
         }
     }
 }
 
-/// Players count convoys from 1.
+/// Players count convoys and guards from 1.
 impl std::fmt::Display for Command {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
@@ -73,6 +111,11 @@ impl std::fmt::Display for Command {
             Self::Hold { convoy } => write!(f, "Hold convoy {}", convoy.saturating_add(1)),
             Self::Go { convoy } => write!(f, "Let convoy {} go", convoy.saturating_add(1)),
             Self::Captain { to } => write!(f, "Send the captain to {to}"),
+            Self::Post { guard, at } => write!(f, "Post guard {} at {at}", guard.saturating_add(1)),
+            Self::Recall { guard } => write!(f, "Call guard {} back", guard.saturating_add(1)),
+            Self::HandOver { guard, convoy } => {
+                write!(f, "Hand guard {} to convoy {}", guard.saturating_add(1), convoy.saturating_add(1))
+            }
             Self::Search { with } => write!(f, "Search by {}", with.name()),
             Self::Crowd { agents } => write!(f, "Make the crowd {agents}"),
         }
@@ -119,25 +162,34 @@ pub(crate) enum Refusal {
     NoConvoy,
     #[error("You have no captain here")]
     NoCaptain,
+    #[error("That guard is not on the road")]
+    NoGuard,
+    #[error("You have no orders left to give")]
+    NoOrders,
+    #[error("Nobody can stand on {0}")]
+    NoFooting(&'static str),
+    #[error("He is with that convoy already")]
+    AlreadyBeside,
     #[error("There is no crowd here, or it cannot be that large")]
     NoCrowd,
 }
 
 /// Says whether a command would be accepted, and changes nothing.
 #[derive(SystemParam)]
-pub(crate) struct Referee<'w, 's> {
+pub(crate) struct CommandCheck<'w, 's> {
     run: Res<'w, Run>,
     board: Res<'w, Board>,
     units: Units<'w, 's>,
-    gates: Query<'w, 's, &'static Gateway>,
+    gates: Query<'w, 's, &'static GateState>,
     carts: Query<'w, 's, &'static Cart>,
+    escorts: Query<'w, 's, &'static Escort>,
 }
 
 fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> {
     if condition { Ok(()) } else { Err(refusal) }
 }
 
-impl Referee<'_, '_> {
+impl CommandCheck<'_, '_> {
     pub fn judge(&self, command: Command) -> Result<(), Refusal> {
         require(self.run.outcome.is_none(), Refusal::Over)?;
         let level = &self.run.level;
@@ -157,6 +209,9 @@ impl Referee<'_, '_> {
                 require(level.captain.is_some(), Refusal::NoCaptain)?;
                 require(level.map.get(to).is_some(), Refusal::OffMap)
             }
+            Command::Post { guard, .. } | Command::Recall { guard } | Command::HandOver { guard, .. } => {
+                self.judge_order(guard, command)
+            }
             Command::Search { .. } => Ok(()),
             Command::Crowd { agents } => {
                 require(level.crowd.is_some() && limits::AGENTS.contains(&agents), Refusal::NoCrowd)
@@ -164,21 +219,46 @@ impl Referee<'_, '_> {
         }
     }
 
-    fn judge_placing(&self, at: Cell, piece: Piece) -> Result<(), Refusal> {
-        let (level, tile) = (&self.run.level, self.board.tile(at));
+    fn judge_order(&self, guard: usize, command: Command) -> Result<(), Refusal> {
+        let escort = self.escorts.iter().find(|escort| escort.number == guard).ok_or(Refusal::NoGuard)?;
+        let is_second_thought =
+            self.run.overruled_by(command).is_some_and(|index| self.run.plan[index].1.uses_a_piece());
+        let is_paid_for = is_second_thought || self.board.in_stock(PieceKind::Order) != Some(0);
+        require(is_paid_for || !command.uses_a_piece(), Refusal::NoOrders)?;
+        let convoy = match command {
+            Command::Post { at, .. } => {
+                self.judge_site(at)?;
+                let tile = self.board.tile(at);
+                require(tile.ground.is_open(), Refusal::NoFooting(tile.look.name()))?;
+                return require(self.board.posts().all(|post| post.0 != at), Refusal::Taken("A post"));
+            }
+            Command::HandOver { convoy, .. } => convoy,
+            _ => escort.convoy,
+        };
+        require(self.carts.iter().any(|cart| cart.index == convoy), Refusal::NoConvoy)?;
+        require((escort.convoy, escort.job) != (convoy, Job::Beside), Refusal::AlreadyBeside)
+    }
+
+    /// Refuses the cells that nothing of the player's may stand on.
+    fn judge_site(&self, at: Cell) -> Result<(), Refusal> {
+        let level = &self.run.level;
         require(level.map.get(at).is_some(), Refusal::OffMap)?;
-        for (taken, what) in [
-            (self.board.piece(at).is_some(), "A piece of yours"),
+        let taken = [
             (level.king == Some(at), "The King"),
-            (level.gates.iter().any(|gate| gate.at == at), "A gate"),
             (level.portals.iter().any(|portal| portal.from == at || portal.to == at), "A portal"),
             (level.convoys.iter().any(|convoy| convoy.depot == at), "A depot"),
             (level.convoys.iter().any(|convoy| convoy.to == Some(at)), "A convoy's destination"),
             (level.events.iter().any(|event| event.plate() == Some(at)), "A plate"),
             (level.patrols.iter().any(|patrol| patrol.stops[0] == at), "The bandits' camp"),
-        ] {
-            require(!taken, Refusal::Taken(what))?;
-        }
+        ];
+        taken.into_iter().try_for_each(|(is_taken, what)| require(!is_taken, Refusal::Taken(what)))
+    }
+
+    fn judge_placing(&self, at: Cell, piece: Piece) -> Result<(), Refusal> {
+        let (level, tile) = (&self.run.level, self.board.tile(at));
+        require(self.board.piece(at).is_none(), Refusal::Taken("A piece of yours"))?;
+        require(level.gates.iter().all(|gate| gate.at != at), Refusal::Taken("A gate"))?;
+        self.judge_site(at)?;
         require(tile.ground.is_open(), Refusal::Solid(tile.look.name()))?;
         require(!self.board.is_stony(at), Refusal::Stony)?;
         require(self.board.in_stock(piece.kind()) != Some(0), Refusal::OutOfStock)?;
@@ -199,12 +279,15 @@ impl Referee<'_, '_> {
 
 pub(super) type Units<'w, 's> = Query<'w, 's, (&'static Position, Option<&'static Kind>)>;
 
+/// Whether a wall in `cell` would touch this walker.
+pub(super) fn covers((position, kind): (&Position, Option<&Kind>), cell: Cell) -> bool {
+    let (middle, reach) = (middle(position, kind), kind.map_or(0.0, Kind::to_middle));
+    cell.gap_to(cell.centre().clamp(middle - reach, middle + reach)) < CLEARANCE
+}
+
 /// Whether a wall could go up in `cell` without touching anyone.
 pub(super) fn is_clear(cell: Cell, units: &Units) -> bool {
-    units.iter().all(|(position, kind)| {
-        let (middle, reach) = (middle(position, kind), kind.map_or(0.0, Kind::to_middle));
-        cell.gap_to(cell.centre().clamp(middle - reach, middle + reach)) >= CLEARANCE
-    })
+    !units.iter().any(|unit| covers(unit, cell))
 }
 
 /// Carries out a command between two ticks and adds it to the plan, before what is still to come.
@@ -219,8 +302,8 @@ pub(crate) fn apply(world: &mut World, command: Command) -> Result<(), Refusal> 
 
 const NEEDS_RUN: &str = "commands are only given to a run";
 
-pub(super) fn judge(world: &mut World, command: Command) -> Result<(), Refusal> {
-    let judge = |In(command): In<Command>, referee: Referee| referee.judge(command);
+pub(crate) fn judge(world: &mut World, command: Command) -> Result<(), Refusal> {
+    let judge = |In(command): In<Command>, check: CommandCheck| check.judge(command);
     world.run_system_cached_with::<_, Result<(), Refusal>, _, _>(judge, command).expect(NEEDS_RUN)
 }
 
@@ -238,23 +321,23 @@ fn carry_out(
     In(command): In<Command>,
     mut commands: Commands,
     (mut run, mut board, mut settings): (ResMut<Run>, ResMut<Board>, ResMut<NavSettings>),
-    mut gates: Query<&mut Gateway>,
+    mut gates: Query<&mut GateState>,
     mut carts: Query<&mut Cart>,
     captain: Query<Entity, With<Captain>>,
     crowd: Option<ResMut<CrowdState>>,
 ) {
     let stamped = Stamped(run.tick, command);
     run.log.push(stamped);
+    run.pieces_used += u32::from(command.uses_a_piece());
     match command {
         Command::Place { at, piece } => {
             board.set_piece(&mut commands, at, Some(piece));
-            run.pieces_used += 1;
-            commands.trigger(Happening(Incident::Placed, at));
+            commands.trigger(Incident(IncidentKind::Placed, at));
         }
         Command::Remove { at } => {
             board.set_piece(&mut commands, at, None);
             run.pieces_used -= u32::from(run.is_planning());
-            commands.trigger(Happening(Incident::Removed, at));
+            commands.trigger(Incident(IncidentKind::Removed, at));
         }
         Command::WorkGate { at } => {
             for mut gate in gates.iter_mut().filter(|gate| gate.plan.at == at) {
@@ -273,6 +356,13 @@ fn carry_out(
             for captain in &captain {
                 commands.entity(captain).insert(order);
             }
+        }
+        Command::Post { guard, .. } | Command::Recall { guard } | Command::HandOver { guard, .. } => {
+            board.spent.extend(command.uses_a_piece().then_some(PieceKind::Order));
+            let convoy = if let Command::HandOver { convoy, .. } = command { Some(convoy) } else { None };
+            command.cell().inspect(|&at| commands.trigger(Incident(IncidentKind::Placed, at)));
+            let job = command.cell().map_or(Job::Beside, Job::Running);
+            commands.queue(move |world: &mut World| posts::order(world, guard, convoy, job));
         }
         Command::Search { with } => settings.algorithm = with,
         Command::Crowd { agents } => {

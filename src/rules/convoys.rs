@@ -2,17 +2,25 @@
 
 use bevy::prelude::*;
 
-use super::{Band, Happening, Incident, Mood, Run, Transient, guards, run::ticks};
+use super::{
+    Band, Escort, Incident, IncidentKind, Job, Mood, Run, guards,
+    run::ticks,
+    skip::{AlarmApp, before},
+};
 use crate::{
     level::{Convoy, Level, Trigger},
-    plugin::{Agent, AgentState, Destination, Followers, Journey, Position},
+    plugin::{Agent, AgentState, Destination, InSnapshot, Journey, Position, Registration},
 };
 
 /// In a sandbox, the wait before a convoy that has delivered sets out again.
 const TURNAROUND: f64 = 2.0;
 
-#[derive(Component, Clone)]
-#[require(Transient)]
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins(Registration::component::<Cart>("cart")).add_alarm(alarm);
+}
+
+#[derive(Component, Clone, serde::Serialize)]
+#[require(InSnapshot)]
 pub(crate) struct Cart {
     /// Its place in the level's list.
     pub index: usize,
@@ -44,9 +52,9 @@ fn spawn_convoy(world: &mut World, level: &Level, index: usize, leaves_at: u32) 
         being_robbed: false,
         has_left: false,
     };
-    let agent = Agent { held: true, radius: 0.5 + kind.to_middle(), ..Agent::with_speed(plan.speed as f32) };
+    let agent = Agent { held: true, personal_space: 0.5 + kind.to_middle(), ..Agent::with_speed(plan.speed as f32) };
     let cart = world.spawn((cart, agent, kind.clone(), Position::at(plan.depot), Destination::new(goal))).id();
-    guards::spawn_escorts(world, cart, plan, &kind.shrunk(), &level.tuning);
+    guards::spawn_escorts(world, level, index, cart);
 }
 
 pub(super) fn release(
@@ -67,7 +75,7 @@ pub(super) fn release(
     }
     leaving.sort_unstable();
     for (convoy, depot) in leaving {
-        commands.trigger(Happening(Incident::Departed { convoy }, depot));
+        commands.trigger(Incident(IncidentKind::Departed { convoy }, depot));
     }
 }
 
@@ -75,23 +83,27 @@ pub(super) fn release(
 pub(super) fn deliver(
     mut commands: Commands,
     mut run: ResMut<Run>,
-    carts: Query<(Entity, &Cart, &Position, &Journey, Option<&Followers>)>,
+    carts: Query<(Entity, &Cart, &Position, &Journey)>,
+    escorts: Query<(Entity, &Escort)>,
 ) {
-    let is_overdue = |cart: &Cart| run.level.goal.and(cart.plan.by).is_some_and(|by| run.tick + 1 >= ticks(by));
+    let is_overdue = |cart: &Cart| cart.due(&run).is_some_and(|due| run.tick + 1 >= due);
     let mut done: Vec<_> =
         carts.iter().filter(|cart| cart.3.state() == AgentState::Arrived || is_overdue(cart.1)).collect();
     done.sort_by_key(|cart| cart.1.index);
-    for (entity, cart, position, journey, escorts) in done {
+    for (entity, cart, position, journey) in done {
         let convoy = cart.index;
         let incident = if journey.state() == AgentState::Arrived {
             run.delivered = run.delivered.saturating_add(cart.crates);
             run.trigger(Trigger::Delivery { convoy });
-            Incident::Delivered { convoy, crates: cart.crates }
+            IncidentKind::Delivered { convoy, crates: cart.crates }
         } else {
-            Incident::Overdue { convoy, by: cart.time_to_go(&run, journey) }
+            IncidentKind::Overdue { convoy, by: cart.time_to_go(&run, journey) }
         };
-        commands.trigger(Happening(incident, position.cell()));
-        for unit in escorts.into_iter().flat_map(Followers::iter).chain([entity]) {
+        commands.trigger(Incident(incident, position.cell()));
+        let mut own: Vec<_> =
+            escorts.iter().filter(|(_, escort)| (escort.convoy, escort.job) == (convoy, Job::Beside)).collect();
+        own.sort_by_key(|escort| escort.1.number);
+        for unit in own.into_iter().map(|escort| escort.0).chain([entity]) {
             commands.entity(unit).despawn();
         }
         if run.level.goal.is_none() {
@@ -99,4 +111,18 @@ pub(super) fn deliver(
             commands.queue(move |world: &mut World| spawn_convoy(world, &level, convoy, leaves_at));
         }
     }
+}
+
+impl Cart {
+    fn due(&self, run: &Run) -> Option<u32> {
+        run.level.goal.and(self.plan.by).map(ticks)
+    }
+}
+
+fn alarm(run: Res<Run>, carts: Query<(&Cart, &Journey)>) -> u32 {
+    let times = |(cart, journey): (&Cart, &Journey)| {
+        let leaves = (!cart.has_left && !cart.held).then_some(cart.leaves_at);
+        [leaves, cart.due(&run), (journey.state() == AgentState::Arrived).then_some(0)]
+    };
+    before(carts.iter().flat_map(times).flatten())
 }

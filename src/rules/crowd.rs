@@ -4,36 +4,52 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::{Board, Run, Transient};
+use super::skip::AlarmApp;
+
+use super::{Board, Run};
 use crate::{
     level::{Crowd, Level, dice::Dice},
     nav::{Cell, Grid},
-    plugin::{Agent, AgentState, Destination, Journey, NavMap, NavStats, Position},
+    plugin::{Agent, AgentState, Destination, InSnapshot, Journey, NavMap, NavStats, Position, Registration},
 };
 
 /// How many rocks lie on the map before the oldest is cleared.
 const ROCKS: usize = 64;
 /// Travellers join only as fast as the queue finds their routes.
-const QUEUE_WHILE_JOINING: usize = 32;
+const QUEUE_WHILE_JOINING: usize = 128;
+/// A rock is in the way of about one traveller in fifty. So the ticks between rocks grow by one for this many of them.
+const TRAVELLERS_A_ROCK: u32 = 10_000;
 
-/// Its number. The even ones are bound for the shared goals.
-#[derive(Component)]
-#[require(Transient)]
-pub(crate) struct Traveller(usize);
+pub(super) fn plugin(app: &mut App) {
+    app.add_alarm(|crowd: Option<Res<CrowdState>>| if crowd.is_some() { 0 } else { u32::MAX });
+    let mut crowd = Registration::resource::<CrowdState>("crowd");
+    crowd.map_entities =
+        |crowd, mapper| crowd.members.iter_mut().for_each(|member| *member = mapper.get_mapped(*member));
+    app.add_plugins((Registration::component::<Traveller>("traveller"), crowd));
+}
 
-#[derive(Resource)]
+#[derive(Component, Clone, serde::Serialize)]
+#[require(InSnapshot)]
+pub(crate) struct Traveller {
+    /// The even ones are bound for the shared goals.
+    number: u32,
+    /// An index into [`CrowdState::shared_goals`].
+    pub goal: Option<u16>,
+}
+
+#[derive(Resource, Clone, serde::Serialize)]
 pub(crate) struct CrowdState {
     plan: Crowd,
     dice: Dice,
     members: Vec<Entity>,
-    shared_goals: Vec<Cell>,
+    pub shared_goals: Vec<Cell>,
     rocks: VecDeque<Cell>,
     /// Everyone starts and ends on ground that is joined to this.
     mainland: Cell,
 }
 
 impl CrowdState {
-    /// How many there are to be.
+    /// The number of agents to keep in the crowd.
     pub fn size(&self) -> u32 {
         self.plan.agents
     }
@@ -51,8 +67,10 @@ impl CrowdState {
         (0..100).map(|_| self.dice.cell(&level.map)).find(|&cell| grid.region(cell) == region).unwrap_or(self.mainland)
     }
 
-    fn destination(&mut self, number: usize, level: &Level, grid: &Grid) -> Destination {
-        let shared = self.dice.pick(&self.shared_goals).filter(|_| number.is_multiple_of(2));
+    fn send(&mut self, traveller: &mut Traveller, level: &Level, grid: &Grid) -> Destination {
+        let shares = traveller.number.is_multiple_of(2) && !self.shared_goals.is_empty();
+        traveller.goal = shares.then(|| self.dice.below(self.shared_goals.len() as u32) as u16);
+        let shared = traveller.goal.map(|goal| self.shared_goals[usize::from(goal)]);
         Destination::new(shared.unwrap_or_else(|| self.any_cell(level, grid)))
     }
 }
@@ -86,9 +104,10 @@ pub(super) fn spawn_travellers(
     }
     for number in (staying..wanted).take(QUEUE_WHILE_JOINING.saturating_sub(stats.urgent)) {
         let start = Position::at(crowd.any_cell(&run.level, map.grid()));
-        let destination = crowd.destination(number, &run.level, map.grid());
+        let mut traveller = Traveller { number: number as u32, goal: None };
+        let destination = crowd.send(&mut traveller, &run.level, map.grid());
         let traveller =
-            commands.spawn((Traveller(number), Agent::with_speed(crowd.plan.speed as f32), start, destination)).id();
+            commands.spawn((traveller, Agent::with_speed(crowd.plan.speed as f32), start, destination)).id();
         crowd.members.push(traveller);
     }
 }
@@ -97,23 +116,23 @@ pub(super) fn send_on(
     mut crowd: If<ResMut<CrowdState>>,
     run: Res<Run>,
     map: Res<NavMap>,
-    mut travellers: Query<(&Traveller, &Journey, &mut Destination)>,
+    mut travellers: Query<(&mut Traveller, &Journey, &mut Destination)>,
 ) {
     // One who is shut in thinks again once a second, not every tick.
-    let gives_up = |number: usize| (number + run.tick as usize).is_multiple_of(60);
+    let gives_up = |number: u32| (number + run.tick).is_multiple_of(60);
     let is_done = |traveller: &Traveller, journey: &Journey| match journey.state() {
-        AgentState::NoRoute(_) => gives_up(traveller.0),
+        AgentState::NoRoute(_) => gives_up(traveller.number),
         state => state == AgentState::Arrived,
     };
     let mut done: Vec<_> =
         travellers.iter_mut().filter(|(traveller, journey, _)| is_done(traveller, journey)).collect();
-    done.sort_by_key(|(traveller, ..)| traveller.0);
-    for (traveller, _, mut destination) in done {
-        *destination = crowd.destination(traveller.0, &run.level, map.grid());
+    done.sort_by_key(|(traveller, ..)| traveller.number);
+    for (mut traveller, _, mut destination) in done {
+        *destination = crowd.send(&mut traveller, &run.level, map.grid());
     }
 }
 
-/// Each tick, drops a rock on the way ahead of someone, or clears the oldest.
+/// Drops a rock on the way ahead of someone, or clears the oldest.
 pub(super) fn drop_rocks(
     mut commands: Commands,
     mut crowd: If<ResMut<CrowdState>>,
@@ -121,7 +140,10 @@ pub(super) fn drop_rocks(
     travellers: Query<(&Position, &Journey)>,
 ) {
     let CrowdState { plan, dice, members, shared_goals, rocks, .. } = &mut **crowd;
-    if !plan.rocks || members.len() < plan.agents as usize {
+    if !plan.rocks
+        || members.len() < plan.agents as usize
+        || !run.tick.is_multiple_of(plan.agents.div_ceil(TRAVELLERS_A_ROCK))
+    {
         return;
     }
     if rocks.len() >= ROCKS

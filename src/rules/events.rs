@@ -2,12 +2,20 @@
 
 use bevy::prelude::*;
 
-use super::{Band, Board, Captain, Cart, Gateway, Happening, Incident, Run, run::ticks};
+use super::{
+    Band, Board, Captain, Cart, GateState, Incident, IncidentKind, Run, middle,
+    run::ticks,
+    skip::{AlarmApp, before},
+};
 use crate::{
     level::{Level, Occurrence, Trigger},
     nav::{Cell, Kind},
-    plugin::Position,
+    plugin::{Agent, Position},
 };
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_alarm(alarm);
+}
 
 /// The ticks at which events go by the clock, each with its event's index.
 pub(super) fn by_the_clock(level: &Level) -> Vec<(u32, usize)> {
@@ -24,23 +32,46 @@ impl Run {
     }
 }
 
-pub(super) fn press_plates(
-    mut commands: Commands,
-    mut run: ResMut<Run>,
-    walkers: Query<(&Position, Option<&Kind>), Or<(With<Cart>, With<Band>, With<Captain>)>>,
-) {
+type Walkers<'w, 's> = Query<
+    'w,
+    's,
+    (&'static Position, Option<&'static Kind>, &'static Agent),
+    Or<(With<Cart>, With<Band>, With<Captain>)>,
+>;
+
+fn plates_underfoot(level: &Level, walkers: &Walkers) -> Vec<Cell> {
     let is_under = |plate: &Cell| {
         walkers
             .iter()
-            .any(|(at, kind)| kind.unwrap_or(&Kind::default()).cells_under(at.cell()).any(|cell| cell == *plate))
+            .any(|(at, kind, _)| kind.unwrap_or(&Kind::default()).cells_under(at.cell()).any(|cell| cell == *plate))
     };
-    let mut pressed: Vec<_> = run.level.events.iter().filter_map(crate::level::Event::plate).filter(is_under).collect();
+    let mut pressed: Vec<_> = level.events.iter().filter_map(crate::level::Event::plate).filter(is_under).collect();
     pressed.sort_unstable();
     pressed.dedup();
-    let before = std::mem::replace(&mut run.pressed, pressed.clone());
-    for at in pressed.into_iter().filter(|plate| !before.contains(plate)) {
+    pressed
+}
+
+fn alarm(run: Res<Run>, board: Res<Board>, walkers: Walkers) -> u32 {
+    if plates_underfoot(&run.level, &walkers) != run.pressed {
+        return run.tick;
+    }
+    let mut until = before(run.due.iter().map(|due| due.0));
+    for plate in run.level.events.iter().filter_map(crate::level::Event::plate) {
+        for (position, kind, agent) in &walkers {
+            let apart = (middle(position, kind) - plate.centre()).abs().max_element();
+            let to_edge = (apart - 0.5 - kind.map_or(0.0, Kind::to_middle)).abs();
+            until = until.min(run.tick.saturating_add(board.ticks_to_close(to_edge, [agent])));
+        }
+    }
+    until
+}
+
+pub(super) fn press_plates(mut commands: Commands, mut run: ResMut<Run>, walkers: Walkers) {
+    let pressed = plates_underfoot(&run.level, &walkers);
+    let earlier = std::mem::replace(&mut run.pressed, pressed.clone());
+    for at in pressed.into_iter().filter(|plate| !earlier.contains(plate)) {
         run.trigger(Trigger::Plate { at });
-        commands.trigger(Happening(Incident::PlatePressed, at));
+        commands.trigger(Incident(IncidentKind::PlatePressed, at));
     }
 }
 
@@ -48,7 +79,7 @@ pub(super) fn fire_events(
     mut commands: Commands,
     mut run: ResMut<Run>,
     mut board: ResMut<Board>,
-    mut gates: Query<&mut Gateway>,
+    mut gates: Query<&mut GateState>,
 ) {
     let Run { level, tick, due, .. } = &mut *run;
     for (_, index) in due.extract_if(.., |due| due.0 <= *tick) {
@@ -56,16 +87,16 @@ pub(super) fn fire_events(
             for cell in Cell::rectangle(from, to) {
                 if board.natural(cell).ground.is_open() && level.king != Some(cell) {
                     board.cover(&mut commands, cell, symbol);
-                    commands.trigger(Happening(incident, cell));
+                    commands.trigger(Incident(incident, cell));
                 }
             }
         };
         match &level.events[index].what {
-            &Occurrence::Landslide { from, to } => cover(from, to, 'R', Incident::RocksFell),
-            &Occurrence::Flood { from, to } => cover(from, to, 'W', Incident::Flooded),
+            &Occurrence::Landslide { from, to } => cover(from, to, 'R', IncidentKind::RocksFell),
+            &Occurrence::Flood { from, to } => cover(from, to, 'W', IncidentKind::Flooded),
             &Occurrence::Clear { from, to } => {
                 Cell::rectangle(from, to).for_each(|cell| board.uncover(&mut commands, cell));
-                commands.trigger(Happening(Incident::Cleared, from));
+                commands.trigger(Incident(IncidentKind::Cleared, from));
             }
             what @ (Occurrence::OpenGate(name) | Occurrence::ShutGate(name)) => {
                 for mut gate in gates.iter_mut().filter(|gate| gate.plan.name == *name) {

@@ -5,17 +5,17 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    Band, Cart, Checkpoint, Entry, Incident, Outcome, Refusal, Run, Simulation, Stamped, middle, patrol_lines,
-    play_script,
+    Band, Cart, Checkpoint, Escort, IncidentKind, Outcome, Refusal, Run, Simulation, Stamped, TimedIncident, middle,
+    patrol_lines, play_script,
 };
 use crate::{
     level::Level,
     nav::{Kind, Line},
-    plugin::Position,
+    plugin::{Destination, Journey, Position},
 };
 
 /// The ticks between two points of a track.
-const TRACK_STEP: u32 = 6;
+pub(crate) const TRACK_STEP: u32 = 6;
 /// Checkpoints are at least this many ticks apart, and hold about this many cells in all.
 const SHORTEST_GAP: u32 = 60;
 const SAVED_CELLS: u32 = 1 << 20;
@@ -23,9 +23,11 @@ const MOST_CHECKPOINTS: u32 = 64;
 
 /// By its place in the level's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Walker {
+pub(crate) enum Tracked {
     Convoy(usize),
     Band(usize),
+    /// Has points only while he is away from his place in formation, on a level with orders.
+    Guard(usize),
 }
 
 #[derive(Clone)]
@@ -34,15 +36,17 @@ pub(crate) struct Forecast {
     pub plan: Vec<Stamped>,
     /// The tick that it stops at, unless the run ends first.
     pub horizon: u32,
-    /// The tick that it has got to.
+    /// The tick that it has got to. It plays on after a loss, to show every convoy's fate.
+    pub reached: u32,
+    /// The tick at which the run would end, or else the one that it has got to.
     pub end: u32,
     pub outcome: Option<Outcome>,
     pub delivered: u32,
     pub pieces_used: u32,
-    pub history: Vec<Entry>,
+    pub history: Vec<TimedIncident>,
     pub refused: Vec<(Stamped, Refusal)>,
     /// Where each walker's middle is, by tick.
-    pub tracks: BTreeMap<Walker, Vec<(u32, Vec2)>>,
+    pub tracks: BTreeMap<Tracked, Vec<(u32, Vec2)>>,
     /// The convoys that are still out at the end, each with the seconds that it needs.
     pub unfinished: Vec<(usize, Option<f64>)>,
     /// Set it to have `patrols` drawn on the map as it is at that tick.
@@ -59,6 +63,7 @@ impl Forecast {
             level: Arc::clone(&world.resource::<Run>().level),
             plan: Vec::new(),
             horizon,
+            reached: 0,
             end: 0,
             outcome: None,
             delivered: 0,
@@ -85,19 +90,19 @@ impl Forecast {
             .iter()
             .filter_map(|plan| plan.get(shared))
             .fold(tick, |least, next| least.min(next.0));
-        &self.checkpoints[self.checkpoints.partition_point(|saved| saved.tick() <= parting) - 1]
+        &self.checkpoints[self.checkpoints.partition_point(|saved| saved.tick <= parting) - 1]
     }
 
     /// Begins the forecast of another plan in `simulation`, with as much of this one as still holds.
     pub fn branch(&self, plan: Vec<Stamped>, horizon: u32, simulation: &mut Simulation) -> Self {
         let saved = self.checkpoint(&plan, horizon);
         saved.restore(simulation.world(), &plan);
-        let end = saved.tick();
+        let end = saved.tick;
         let before = |track: &Vec<(u32, Vec2)>| track[..track.partition_point(|point| point.0 < end)].to_vec();
         Self {
             level: Arc::clone(&self.level),
             tracks: self.tracks.iter().map(|(&walker, track)| (walker, before(track))).collect(),
-            checkpoints: self.checkpoints.iter().take_while(|saved| saved.tick() <= end).cloned().collect(),
+            checkpoints: self.checkpoints.iter().take_while(|saved| saved.tick <= end).cloned().collect(),
             history: Vec::new(),
             refused: Vec::new(),
             unfinished: Vec::new(),
@@ -105,49 +110,72 @@ impl Forecast {
             outcome: None,
             plan,
             horizon,
+            reached: end,
             end,
             ..*self
         }
     }
 
     pub fn is_complete(&self) -> bool {
-        self.outcome.is_some() || self.end >= self.horizon
+        self.outcome.is_some() || self.reached >= self.horizon
     }
 
     /// Plays up to this many more ticks, in the simulation that it was begun in.
     pub fn advance(&mut self, simulation: &mut Simulation, ticks: u32, saves: bool) {
         let room = (SAVED_CELLS / (self.level.map.width() * self.level.map.height())).clamp(1, MOST_CHECKPOINTS);
-        let (gap, stop) = ((self.horizon / room).max(SHORTEST_GAP), self.end.saturating_add(ticks).min(self.horizon));
-        let mut walkers = simulation.world().query::<(AnyOf<(&Cart, &Band)>, &Position, Option<&Kind>)>();
-        while simulation.run().outcome.is_none() && self.end < stop {
-            if saves && self.checkpoints.last().is_some_and(|last| self.end >= last.tick() + gap) {
+        let (gap, stop) =
+            ((self.horizon / room).max(SHORTEST_GAP), self.reached.saturating_add(ticks).min(self.horizon));
+        let mut walkers =
+            simulation
+                .world()
+                .query::<(AnyOf<(&Cart, &Band, &Escort)>, &Position, &Journey, Option<&Kind>, Has<Destination>)>();
+        let takes_orders = self.level.orders() != Some(0);
+        while simulation.run().outcome.is_none() && self.reached < stop {
+            let (now, is_live) = (self.reached, simulation.run().lost.is_none());
+            if saves && is_live && self.checkpoints.last().is_some_and(|last| now >= last.tick + gap) {
                 self.checkpoints.push(Arc::new(Checkpoint::take(simulation.world())));
             }
-            if self.patrols_at == Some(self.end) {
-                play_script(simulation.world());
-                self.patrols = patrol_lines(&self.level, simulation.world().resource());
+            if self.patrols_at == Some(now) {
+                let world = simulation.world();
+                play_script(world);
+                self.patrols = patrol_lines(world.resource(), world.resource());
             }
-            if self.end.is_multiple_of(TRACK_STEP) {
-                for ((cart, band), position, kind) in walkers.iter(simulation.world()) {
-                    let walker =
-                        cart.map(|cart| Walker::Convoy(cart.index)).or(band.map(|band| Walker::Band(band.index)));
-                    walker.inspect(|&walker| {
-                        self.tracks.entry(walker).or_default().push((self.end, middle(position, kind)));
-                    });
-                }
+            for (who, position, journey, kind, has_order) in
+                walkers.iter(simulation.world()).filter(|_| now.is_multiple_of(TRACK_STEP))
+            {
+                let is_on_a_route = journey.ahead().next().and(journey.goal()).is_some();
+                let walker = match who {
+                    (Some(cart), ..) => Tracked::Convoy(cart.index),
+                    (_, Some(band), _) => Tracked::Band(band.index),
+                    // An escort who heads off a band has an order too, but not the player's.
+                    (.., Some(escort)) if takes_orders && is_on_a_route && has_order == escort.job.post().is_some() => {
+                        Tracked::Guard(escort.number)
+                    }
+                    _ => continue,
+                };
+                self.tracks.entry(walker).or_default().push((now, middle(position, kind)));
             }
-            simulation.tick();
-            self.end += 1;
+            let next = [(now + 1).next_multiple_of(TRACK_STEP), stop]
+                .into_iter()
+                .chain(self.patrols_at.filter(|&at| at > now));
+            simulation.leap(next.min().unwrap_or(stop));
+            self.reached = simulation.run().tick;
         }
         self.unfinished = simulation.times_to_go();
         let run = simulation.run();
         (self.outcome, self.delivered, self.pieces_used) = (run.outcome, run.delivered, run.pieces_used);
+        self.end = run.lost.map_or(run.tick, |lost| lost.0);
         self.history.clone_from(&run.history);
         self.refused.clone_from(&run.refused);
     }
 
+    /// The tick of the first robbery or missed deadline, or else the last that was played.
+    pub(super) fn first_loss(&self) -> u32 {
+        self.history.iter().find(|entry| entry.incident.is_a_loss()).map_or(self.reached, |entry| entry.tick)
+    }
+
     /// What happens to a convoy from this tick on, to the end of its trip.
-    pub fn trip(&self, convoy: usize, from: u32) -> impl Iterator<Item = &Entry> {
+    pub fn trip(&self, convoy: usize, from: u32) -> impl Iterator<Item = &TimedIncident> {
         let mut is_over = false;
         self.history
             .iter()
@@ -155,19 +183,19 @@ impl Forecast {
             .take_while(move |entry| {
                 !std::mem::replace(
                     &mut is_over,
-                    matches!(entry.incident, Incident::Delivered { .. } | Incident::Overdue { .. }),
+                    matches!(entry.incident, IncidentKind::Delivered { .. } | IncidentKind::Overdue { .. }),
                 )
             })
     }
 
     /// A walker's points from this tick on: for a convoy, to the end of its trip.
-    pub fn track(&self, walker: Walker, from: u32) -> &[(u32, Vec2)] {
+    pub fn track(&self, walker: Tracked, from: u32) -> &[(u32, Vec2)] {
         let track = self.tracks.get(&walker).map_or(&[][..], Vec::as_slice);
         let last = match walker {
-            Walker::Convoy(convoy) => self
+            Tracked::Convoy(convoy) => self
                 .trip(convoy, from)
-                .find(|entry| matches!(entry.incident, Incident::Delivered { .. } | Incident::Overdue { .. })),
-            Walker::Band(_) => None,
+                .find(|entry| matches!(entry.incident, IncidentKind::Delivered { .. } | IncidentKind::Overdue { .. })),
+            Tracked::Band(_) | Tracked::Guard(_) => None,
         };
         let track = &track[track.partition_point(|point| point.0 <= from)..];
         &track[..track.partition_point(|point| last.is_none_or(|last| point.0 <= last.tick))]

@@ -4,15 +4,23 @@
 use bevy::prelude::*;
 
 use super::{
-    Board, Happening, Incident, Run, Transient,
+    Board, Incident, IncidentKind, Run,
     command::{Units, is_clear},
     run::ticks,
+    skip::{AlarmApp, before},
 };
-use crate::level::{Gate, Level};
+use crate::{
+    level::{Gate, Level},
+    plugin::{InSnapshot, Registration},
+};
 
-#[derive(Component, Clone)]
-#[require(Transient)]
-pub(crate) struct Gateway {
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins(Registration::component::<GateState>("gate")).add_alarm(alarm);
+}
+
+#[derive(Component, Clone, serde::Serialize)]
+#[require(InSnapshot)]
+pub(crate) struct GateState {
     pub plan: Gate,
     pub open: bool,
     pub should_be_open: bool,
@@ -20,7 +28,7 @@ pub(crate) struct Gateway {
     pub ready_at: u32,
 }
 
-impl Gateway {
+impl GateState {
     pub fn is_players(&self) -> bool {
         !self.plan.locked && self.plan.cycle.is_none()
     }
@@ -33,24 +41,33 @@ impl Gateway {
 
 pub(super) fn spawn(world: &mut World, level: &Level) {
     for plan in &level.gates {
-        let gate = Gateway { plan: plan.clone(), open: plan.open, should_be_open: plan.open, ready_at: 0 };
-        world.spawn(Gateway { ready_at: gate.phase().unwrap_or(0), ..gate });
+        let gate = GateState { plan: plan.clone(), open: plan.open, should_be_open: plan.open, ready_at: 0 };
+        world.spawn(GateState { ready_at: gate.phase().unwrap_or(0), ..gate });
     }
 }
 
-pub(super) fn cycle(run: Res<Run>, mut gates: Query<&mut Gateway>) {
+pub(super) fn cycle(run: Res<Run>, mut gates: Query<&mut GateState>) {
     for mut gate in gates.iter_mut().filter(|gate| gate.plan.cycle.is_some() && run.tick >= gate.ready_at) {
         gate.should_be_open = !gate.should_be_open;
         gate.ready_at = run.tick + gate.phase().unwrap_or(0);
     }
 }
 
-pub(super) fn swing(mut commands: Commands, mut board: ResMut<Board>, mut gates: Query<&mut Gateway>, units: Units) {
+pub(super) fn swing(mut commands: Commands, mut board: ResMut<Board>, mut gates: Query<&mut GateState>, units: Units) {
     let mut due: Vec<_> = gates.iter_mut().filter(|gate| gate.open != gate.should_be_open).collect();
     due.sort_by_key(|gate| gate.plan.at);
     for mut gate in due.into_iter().filter(|gate| gate.should_be_open || is_clear(gate.plan.at, &units)) {
         gate.open = gate.should_be_open;
         board.set_gate(&mut commands, gate.plan.at, gate.open);
-        commands.trigger(Happening(Incident::GateSwung { open: gate.open }, gate.plan.at));
+        commands.trigger(Incident(IncidentKind::GateSwung { open: gate.open }, gate.plan.at));
     }
+}
+
+fn alarm(run: Res<Run>, gates: Query<&GateState>, units: Units) -> u32 {
+    let time = |gate: &GateState| match gate.open == gate.should_be_open {
+        true => gate.plan.cycle.map(|_| gate.ready_at),
+        false if is_clear(gate.plan.at, &units) || gate.should_be_open => Some(0),
+        false => Some((run.tick + 2).min(gate.plan.cycle.map_or(u32::MAX, |_| gate.ready_at))),
+    };
+    before(gates.iter().filter_map(time))
 }

@@ -1,23 +1,65 @@
 //! Escorts, who leave their formation to head off a band, and the captain, who goes where told.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Band, Transient};
+use super::{Band, Board, Cart, Run, middle, skip::AlarmApp};
 use crate::{
-    level::{Convoy, Level, Tuning},
+    level::Level,
     nav::{Cell, Kind},
-    plugin::{Agent, Destination, Follows, Journey, NavMap, Position, Priority},
+    plugin::{Agent, Destination, Follows, InSnapshot, Journey, NavMap, Position, Priority, Registration},
 };
 
 /// Escorts stay with their cart until a band has no more than this far left to come.
 const ALARM_COST: f64 = 5.0;
 
-#[derive(Component)]
-#[require(Transient)]
-pub(crate) struct Escort;
+/// How far an escort walks straight to its place. Stored replays depend on where escorts stand, and so on this.
+const ESCORT_RANGE: f32 = 3.5;
 
-#[derive(Component)]
-#[require(Transient)]
+/// In a sketch, an escort who is this near to his cart gets on.
+const BOARDING_REACH: f32 = 2.0;
+/// About how far from their cart escorts get before they meet a band. In a sketch they count as that much nearer.
+const SALLY: f32 = 1.3;
+/// Escorts get on at one of every so many ticks.
+pub(super) const BOARDING: u32 = 20;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_alarm(alarm);
+    app.add_plugins((Registration::component::<Escort>("escort"), Registration::component::<Captain>("captain")));
+}
+
+/// Marks a run that need only be about right, and so has no formations: a band is one agent, and escorts ride on their
+/// carts with no position of their own.
+#[derive(Resource)]
+pub(super) struct Sketch;
+
+#[derive(Component, Clone, Copy, serde::Serialize)]
+#[require(InSnapshot)]
+pub(crate) struct Escort {
+    /// See [`Level::escorts_of`].
+    pub number: usize,
+    /// The convoy that he goes beside, or goes back to.
+    pub convoy: usize,
+    /// His place in its formation.
+    pub(super) rank: u32,
+    pub job: Job,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub(crate) enum Job {
+    /// With his cart, or on his way to it.
+    Beside,
+    Running(Cell),
+    Posted(Cell),
+}
+
+impl Job {
+    pub fn post(self) -> Option<Cell> {
+        if let Self::Running(post) | Self::Posted(post) = self { Some(post) } else { None }
+    }
+}
+
+#[derive(Component, Clone, serde::Serialize)]
+#[require(InSnapshot)]
 pub(crate) struct Captain;
 
 /// Left and right in turn, in ranks going backwards.
@@ -37,12 +79,28 @@ pub(super) fn place_beside(world: &mut World, kind: &Kind, leader: Cell, index: 
     Position::at(free.nth(index as usize).unwrap_or(leader))
 }
 
-pub(super) fn spawn_escorts(world: &mut World, cart: Entity, convoy: &Convoy, kind: &Kind, tuning: &Tuning) {
-    let agent = Agent::with_speed((convoy.speed * tuning.escort_pace) as f32);
-    for index in 0..convoy.escorts {
-        let follows = Follows::new(cart, place_in_ranks(index, Vec2::new(-0.1, 0.95)));
-        let position = place_beside(world, kind, convoy.depot, index);
-        world.spawn((Escort, agent, kind.clone(), position, follows));
+/// An escort keeps the pace of the convoy that he started with.
+pub(super) fn agent(level: &Level, number: usize) -> Agent {
+    Agent::with_speed(level.home_of(number).map_or(0.0, |convoy| convoy.speed * level.tuning.escort_pace) as f32)
+}
+
+pub(super) fn follow(cart: Entity, rank: u32) -> Follows {
+    Follows { most_range: ESCORT_RANGE, ..Follows::new(cart, place_in_ranks(rank, Vec2::new(-0.1, 0.95))) }
+}
+
+/// In a sandbox, some may still be out from the convoy's last trip.
+pub(super) fn spawn_escorts(world: &mut World, level: &Level, convoy: usize, cart: Entity) {
+    let (plan, numbers) = (&level.convoys[convoy], level.escorts_of(convoy));
+    let (kind, agent) = (level.kind(plan.kind.as_ref()).shrunk(), agent(level, numbers.start));
+    let out: Vec<_> = world.query::<&Escort>().iter(world).map(|escort| escort.number).collect();
+    for (rank, number) in (0..).zip(numbers).filter(|escort| !out.contains(&escort.1)) {
+        let escort = (Escort { number, convoy, rank, job: Job::Beside }, kind.clone());
+        if world.contains_resource::<Sketch>() {
+            world.spawn(escort);
+        } else {
+            let position = place_beside(world, &kind, plan.depot, rank);
+            world.spawn((escort, agent, position, follow(cart, rank)));
+        }
     }
 }
 
@@ -52,24 +110,89 @@ pub(super) fn spawn_captain(world: &mut World, level: &Level) {
     }
 }
 
-pub(super) fn head_off(
-    mut commands: Commands,
-    escorts: Query<(Entity, &Follows, Option<&Destination>), With<Escort>>,
-    bands: Query<(&Band, &Position, &Journey)>,
-) {
-    let is_calm = bands.iter().all(|band| band.0.mood.quarry().is_none());
-    for (escort, follows, order) in escorts.iter().filter(|escort| !is_calm || escort.2.is_some()) {
-        let threats = bands.iter().filter(|(band, _, journey)| {
-            band.mood.quarry() == Some(follows.leader)
-                && journey.route().is_some()
-                && journey.remaining_cost() <= ALARM_COST
-        });
-        match threats.min_by_key(|threat| threat.0.index).map(|threat| threat.1.cell()) {
-            threat if threat == order.map(|order| order.cell) => {}
+/// Everyone who counts against a band.
+#[derive(SystemParam)]
+pub(super) struct Guards<'w, 's> {
+    guards: Query<'w, 's, (Option<&'static Escort>, Option<&'static Position>), Or<(With<Escort>, With<Captain>)>>,
+}
+
+impl Guards<'_, '_> {
+    /// How many escorts those in reach of a point are worth. `cart_at` says where a convoy is, and whether it is being
+    /// chased.
+    pub fn strength_near(&self, point: Vec2, board: &Board, cart_at: impl Fn(usize) -> Option<(Vec2, bool)>) -> u32 {
+        let tuning = &board.level.tuning;
+        let strength = |(escort, position): (Option<&Escort>, Option<&Position>)| {
+            let riding =
+                || cart_at(escort?.convoy).map(|(at, is_chased)| at.move_towards(point, SALLY * f32::from(is_chased)));
+            let at = position.map(Position::on_line).or_else(riding)?;
+            board.in_view(point, at, tuning.guard_reach).then(|| match escort.map(|escort| escort.job) {
+                None => tuning.captain_strength,
+                Some(Job::Posted(post)) => board.strength_at(post),
+                Some(_) => 1,
+            })
+        };
+        self.guards.iter().filter_map(strength).sum()
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Lookout<'w, 's> {
+    escorts: Query<'w, 's, (Entity, &'static Follows, Option<&'static Destination>), With<Escort>>,
+    bands: Query<'w, 's, (&'static Band, &'static Position, &'static Journey)>,
+}
+
+impl Lookout<'_, '_> {
+    fn is_calm(&self) -> bool {
+        self.bands.iter().all(|band| band.0.mood.quarry().is_none())
+    }
+
+    /// The escorts who should now make for another cell, or for their places.
+    fn changes(&self) -> impl Iterator<Item = (Entity, Option<Cell>)> {
+        let is_calm = self.is_calm();
+        self.escorts.iter().filter(move |escort| !is_calm || escort.2.is_some()).filter_map(
+            |(escort, follows, order)| {
+                let threats = self.bands.iter().filter(|(band, _, journey)| {
+                    band.mood.quarry() == Some(follows.leader)
+                        && journey.route().is_some()
+                        && journey.remaining_cost() <= ALARM_COST
+                });
+                let threat = threats.min_by_key(|threat| threat.0.index).map(|threat| threat.1.cell());
+                (threat != order.map(|order| order.cell)).then_some((escort, threat))
+            },
+        )
+    }
+}
+
+pub(super) fn head_off(mut commands: Commands, lookout: Lookout) {
+    for (escort, threat) in lookout.changes() {
+        match threat {
             Some(cell) => {
-                _ = commands.entity(escort).insert(Destination { priority: Priority::High, ..Destination::new(cell) });
+                commands.entity(escort).insert(Destination { priority: Priority::High, ..Destination::new(cell) });
             }
             None => _ = commands.entity(escort).remove::<Destination>(),
+        }
+    }
+}
+
+fn alarm(run: Res<Run>, lookout: Lookout) -> u32 {
+    match lookout.changes().next() {
+        Some(_) => run.tick,
+        None if lookout.is_calm() || lookout.escorts.is_empty() => u32::MAX,
+        None => run.tick + 1,
+    }
+}
+
+/// Only in a sketch.
+pub(super) fn board_carts(
+    mut commands: Commands,
+    run: Res<Run>,
+    escorts: Query<(Entity, &Follows, &Position), With<Escort>>,
+    carts: Query<(&Position, &Kind), With<Cart>>,
+) {
+    for (escort, follows, position) in escorts.iter().filter(|_| run.tick.is_multiple_of(BOARDING)) {
+        let is_near = |(cart, kind)| middle(cart, Some(kind)).distance(position.on_line()) <= BOARDING_REACH;
+        if carts.get(follows.leader).is_ok_and(is_near) {
+            commands.entity(escort).remove::<(Follows, Destination, Agent, Position)>();
         }
     }
 }

@@ -4,29 +4,37 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Cart, Run, Stamped, follow, start, step};
+use super::{Cart, Run, Stamped, follow, guards::Sketch, score::PlayOn, skip::SkipTo, start, step};
 use crate::{
     level::Level,
-    plugin::{Journey, Unseen},
+    plugin::{Background, Journey},
 };
 
 pub(crate) struct Simulation(World);
 
 impl Simulation {
     pub fn new(level: impl Into<Arc<Level>>, plan: Vec<Stamped>) -> Self {
-        let mut app = App::new();
-        app.add_plugins(super::plugin).init_resource::<Time>();
-        let mut world = std::mem::take(app.world_mut());
-        start(&mut world, level.into());
-        follow(&mut world, plan);
-        Self(world)
+        let mut simulation = Self::set_up(level.into(), |_| {});
+        follow(&mut simulation.0, plan);
+        simulation
     }
 
-    /// One that only its outcome is wanted of, with no plan yet.
-    pub fn unseen(level: Arc<Level>) -> Self {
-        let mut simulation = Self::new(level, Vec::new());
-        simulation.0.insert_resource(Unseen);
-        simulation
+    /// One for forecasts, with no plan yet. It skips quiet ticks, and plays on after a loss.
+    pub fn background(level: Arc<Level>) -> Self {
+        Self::set_up(level, |app| _ = app.insert_resource(Background).insert_resource(PlayOn))
+    }
+
+    /// Like [`Self::background`], far quicker, and only about right. See [`Sketch`].
+    pub(super) fn sketch(level: Arc<Level>) -> Self {
+        Self::set_up(level, |app| _ = app.insert_resource(Background).insert_resource(PlayOn).insert_resource(Sketch))
+    }
+
+    fn set_up(level: Arc<Level>, mark: fn(&mut App)) -> Self {
+        let mut app = App::new();
+        mark(app.add_plugins(super::plugin).init_resource::<Time>());
+        let mut world = std::mem::take(app.world_mut());
+        start(&mut world, level);
+        Self(world)
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -41,7 +49,16 @@ impl Simulation {
         step(&mut self.0);
     }
 
-    /// For each convoy that is still out with crates, its index and the seconds that it needs, if it has a way and is not held.
+    /// Plays one tick and, in the background, the quiet ones that follow it, until the run has lasted `limit`.
+    pub fn leap(&mut self, limit: u32) {
+        if self.0.contains_resource::<Background>() {
+            self.0.insert_resource(SkipTo(limit.saturating_sub(1)));
+        }
+        self.tick();
+    }
+
+    /// For each convoy that is still out with crates, its index and the seconds that it needs, if it has a way and is
+    /// not held.
     pub fn times_to_go(&mut self) -> Vec<(usize, Option<f64>)> {
         let mut carts = self.0.query::<(&Cart, &Journey)>();
         let laden = carts.iter(&self.0).filter(|(cart, _)| cart.crates > 0);
@@ -51,7 +68,7 @@ impl Simulation {
     /// Plays until the run is over or has lasted `limit` ticks.
     pub fn play_until(&mut self, limit: u32) {
         while self.run().outcome.is_none() && self.run().tick < limit {
-            self.tick();
+            self.leap(limit);
         }
         // A recording that was saved while paused ends with the commands given since.
         super::command::play_script(self.world());

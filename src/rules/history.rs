@@ -9,11 +9,11 @@ use crate::nav::Cell;
 
 /// Something worth showing. The rules do not depend on anyone listening.
 #[derive(Event, Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Happening(pub Incident, pub Cell);
+pub(crate) struct Incident(pub IncidentKind, pub Cell);
 
 /// Convoys count from 0, in the level's order.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Incident {
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub(crate) enum IncidentKind {
     Placed,
     Removed,
     Smashed,
@@ -40,11 +40,43 @@ pub(crate) enum Incident {
         by: Option<f64>,
     },
     BandWoke,
+    /// A band has seen this convoy, and gives chase.
+    Spotted {
+        convoy: usize,
+    },
+    /// A band has come up against guards: at this convoy, or else at a post.
+    Met {
+        convoy: Option<usize>,
+        odds: Odds,
+    },
+    Posted {
+        guard: usize,
+    },
+    /// A band has driven this guard from his post.
+    Forced {
+        guard: usize,
+    },
     /// Someone came out of a portal. Only the view notices this.
     Hopped,
 }
 
-impl Incident {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub(crate) struct Odds {
+    /// What they are worth, in escorts.
+    pub guards: u32,
+    pub bandits: u32,
+    /// At a post they win a tie, and at a cart they lose it.
+    pub guards_win: bool,
+}
+
+impl fmt::Display for Odds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} against {}", self.guards, self.bandits)
+    }
+}
+
+impl IncidentKind {
+    /// The convoy whose trip this is a part of.
     pub fn convoy(self) -> Option<usize> {
         match self {
             Self::Departed { convoy }
@@ -60,47 +92,60 @@ impl Incident {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Entry {
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub(crate) struct TimedIncident {
     pub tick: u32,
-    pub incident: Incident,
+    pub incident: IncidentKind,
     pub cell: Cell,
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for TimedIncident {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let convoy = self.incident.convoy().map_or(String::new(), |convoy| format!("Convoy {} ", convoy + 1));
+        let at = format!("{:.1} s: ", seconds(self.tick));
         let what = match self.incident {
-            Incident::Departed { .. } => "sets out",
-            Incident::Delivered { .. } => "arrives",
-            Incident::Robbed { .. } => "is robbed",
-            Incident::Overdue { .. } => "misses its deadline",
-            Incident::GateSwung { open: true } => "A gate opens",
-            Incident::GateSwung { open: false } => "A gate shuts",
-            Incident::PlatePressed => "Someone steps on a plate",
-            Incident::RocksFell => "Rock falls",
-            Incident::Flooded => "The water rises",
-            Incident::Cleared => "The way clears",
-            Incident::BandWoke => "A band sets out",
-            Incident::Smashed => "Bandits break a piece",
-            Incident::Placed | Incident::Removed | Incident::Hopped => "",
+            IncidentKind::Spotted { convoy } => return write!(f, "{at}Bandits see convoy {}", convoy + 1),
+            IncidentKind::Posted { guard } => return write!(f, "{at}Guard {} takes his post", guard + 1),
+            IncidentKind::Forced { guard } => return write!(f, "{at}Guard {} is driven from his post", guard + 1),
+            IncidentKind::Met { convoy, odds } => {
+                let what = match (convoy, odds.guards_win) {
+                    (None, true) => "A post turns bandits back".to_owned(),
+                    (None, false) => "Bandits attack a post".to_owned(),
+                    (Some(convoy), true) => format!("Guards drive bandits from convoy {}", convoy + 1),
+                    (Some(convoy), false) => format!("Bandits stop convoy {}", convoy + 1),
+                };
+                return write!(f, "{at}{what}, {odds}");
+            }
+            IncidentKind::Departed { .. } => "sets out",
+            IncidentKind::Delivered { .. } => "arrives",
+            IncidentKind::Robbed { .. } => "is robbed",
+            IncidentKind::Overdue { .. } => "misses its deadline",
+            IncidentKind::GateSwung { open: true } => "A gate opens",
+            IncidentKind::GateSwung { open: false } => "A gate shuts",
+            IncidentKind::PlatePressed => "Someone steps on a plate",
+            IncidentKind::RocksFell => "Rock falls",
+            IncidentKind::Flooded => "The water rises",
+            IncidentKind::Cleared => "The way clears",
+            IncidentKind::BandWoke => "A band sets out",
+            IncidentKind::Smashed => "Bandits break a piece",
+            IncidentKind::Placed | IncidentKind::Removed | IncidentKind::Hopped => "",
         };
-        write!(f, "{:.1} s: {convoy}{what}", seconds(self.tick))
+        write!(f, "{at}{convoy}{what}")
     }
 }
 
-pub(super) fn record(happening: On<Happening>, mut run: ResMut<Run>) {
-    let (Happening(incident, cell), tick) = (*happening, run.tick);
+pub(super) fn record(incident: On<Incident>, mut run: ResMut<Run>) {
+    let (Incident(incident, cell), tick) = (*incident, run.tick);
     // A flood is told for each of its cells, and recorded once.
-    let is_repeat = matches!(incident, Incident::RocksFell | Incident::Flooded)
+    let is_repeat = matches!(incident, IncidentKind::RocksFell | IncidentKind::Flooded)
         && run.history.last().is_some_and(|last| (last.tick, last.incident) == (tick, incident));
-    if !is_repeat && !matches!(incident, Incident::Placed | Incident::Removed | Incident::Hopped) {
-        run.history.push(Entry { tick, incident, cell });
+    if !is_repeat && !matches!(incident, IncidentKind::Placed | IncidentKind::Removed | IncidentKind::Hopped) {
+        run.history.push(TimedIncident { tick, incident, cell });
     }
 }
 
 impl Run {
-    pub fn robberies(&self) -> impl Iterator<Item = &Entry> {
-        self.history.iter().filter(|entry| matches!(entry.incident, Incident::Robbed { .. }))
+    pub fn robberies(&self) -> impl Iterator<Item = &TimedIncident> {
+        self.history.iter().filter(|entry| matches!(entry.incident, IncidentKind::Robbed { .. }))
     }
 }

@@ -11,16 +11,20 @@ mod convoys;
 mod crowd;
 mod digest;
 mod events;
+mod fate;
 mod forecast;
 mod gates;
 mod guards;
 mod headless;
 mod history;
+mod moods;
 mod piece;
+mod posts;
 mod replay;
 mod run;
 mod score;
 mod siege;
+mod skip;
 mod solver;
 #[cfg(test)]
 mod tests;
@@ -32,24 +36,32 @@ pub(crate) use {
     bandits::{Band, Bandit, Mood, patrol_lines},
     board::{Board, Retiled},
     checkpoint::Checkpoint,
-    command::{Command, Referee, Refusal, Stamped, apply, play_script},
+    command::{Command, CommandCheck, Refusal, Stamped, apply, judge, play_script},
     convoys::Cart,
     crowd::{CrowdState, Traveller},
     digest::state_hash,
-    forecast::{Forecast, Walker},
-    gates::Gateway,
-    guards::{Captain, Escort},
+    fate::Fate,
+    forecast::{Forecast, TRACK_STEP, Tracked},
+    gates::GateState,
+    guards::{Captain, Escort, Job},
     headless::Simulation,
-    history::{Entry, Happening, Incident},
+    history::{Incident, IncidentKind, Odds, TimedIncident},
     piece::{Piece, PieceKind},
     replay::Replay,
-    run::{Run, Started, TICKS_PER_SECOND, Transient, follow, middle, seconds, start, step, ticks},
+    run::{Run, Started, TICKS_PER_SECOND, follow, middle, seconds, start, step, ticks},
     score::{Loss, Outcome, Stars},
-    solver::{Solution, Solver},
+    solver::{Review, Solution, Solver},
     tilemap::repaint,
 };
 
-use crate::plugin::{NavPlugin, NavSystems};
+use crate::plugin::{AfterWalking, NavPlugin, NavSystems};
+
+/// Where in a tick a rule's systems run. Neither runs once the level is over.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum RuleSystems {
+    BeforeMove,
+    AfterMove,
+}
 
 pub(crate) fn plugin(app: &mut App) {
     let running = |run: Option<Res<Run>>| run.is_some_and(|run| run.outcome.is_none());
@@ -64,20 +76,42 @@ pub(crate) fn plugin(app: &mut App) {
     let after_moving = (
         convoys::deliver,
         events::press_plates,
-        bandits::update_bands,
+        moods::update_bands,
+        posts::take_posts,
         guards::head_off,
+        guards::board_carts.run_if(resource_exists::<guards::Sketch>),
         crowd::send_on,
-        score::close_tick,
     );
     // A tick is one chain of systems, so handing each to another thread would only add waiting.
     app.edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins(NavPlugin::default())
+        .add_plugins((
+            run::plugin,
+            board::plugin,
+            gates::plugin,
+            convoys::plugin,
+            guards::plugin,
+            bandits::plugin,
+            moods::plugin,
+            posts::plugin,
+            events::plugin,
+            crowd::plugin,
+        ))
         .add_observer(history::record)
         .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))
-        .configure_sets(FixedUpdate, (NavSystems::Plan, NavSystems::Move).run_if(running))
+        .configure_sets(
+            FixedUpdate,
+            (RuleSystems::BeforeMove, NavSystems::Plan, NavSystems::Move, RuleSystems::AfterMove)
+                .chain()
+                .run_if(running),
+        )
         .add_systems(
             FixedUpdate,
-            (before_moving.chain().before(NavSystems::Plan), after_moving.chain().after(NavSystems::Move))
-                .run_if(running),
+            (
+                before_moving.chain().in_set(RuleSystems::BeforeMove),
+                after_moving.chain().in_set(RuleSystems::AfterMove),
+                skip::skip_quiet_ticks.in_set(AfterWalking).run_if(resource_exists::<skip::SkipTo>),
+                score::close_tick.after(RuleSystems::AfterMove).run_if(running),
+            ),
         );
 }

@@ -14,25 +14,28 @@ pub(crate) enum Piece {
 }
 
 /// A piece as the stock counts it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) enum PieceKind {
     Barricade,
     Road,
     Sign,
     Stone,
+    /// An order to an escort, which is spent and never lies on the map.
+    Order,
 }
 
 impl PieceKind {
-    pub const ALL: [Self; 4] = [Self::Barricade, Self::Road, Self::Sign, Self::Stone];
+    pub const ALL: [Self; 5] = [Self::Barricade, Self::Road, Self::Sign, Self::Stone, Self::Order];
 
     /// How many the level gives the player, or `None` if there is no limit.
     pub fn given_in(self, level: &Level) -> Option<u32> {
-        level.stock.map(|stock| match self {
-            Self::Barricade => stock.barricades,
-            Self::Road => stock.roads,
-            Self::Sign => stock.signs,
-            Self::Stone => stock.stones,
-        })
+        match self {
+            Self::Barricade => level.stock.map(|stock| stock.barricades),
+            Self::Road => level.stock.map(|stock| stock.roads),
+            Self::Sign => level.stock.map(|stock| stock.signs),
+            Self::Stone => level.stock.map(|stock| stock.stones),
+            Self::Order => level.orders(),
+        }
     }
 }
 

@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use serde::Deserialize;
 
 use super::{Run, Simulation, Stamped, digest::level_digest, state_hash};
-use crate::level::{Document, Report, write::Tidy};
+use crate::level::{Document, Report, Source, builtin, write::RonWriter};
 
 const VERSION: u32 = 1;
-/// Raised by any change that makes old replays play out differently.
-const SIMULATION: u32 = 2;
+/// Raised by any change to the saved state. Hashes are compared only under the same number.
+const SIMULATION: u32 = 4;
 
 /// Only `version` and `commands` are needed, so one can be typed by hand.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -29,6 +29,11 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
+    /// With nothing to compare a run of it against.
+    pub fn of_commands(commands: Vec<Stamped>) -> Self {
+        Self { version: VERSION, simulation: None, level_digest: None, ticks: None, hash: None, commands }
+    }
+
     /// The run so far.
     pub fn record(world: &mut World) -> Self {
         let hash = Some(state_hash(world));
@@ -59,8 +64,15 @@ impl Replay {
         Ok(replay)
     }
 
+    /// The source to play it on: this one, unless it was made for an earlier version of that built-in level.
+    pub fn source_for(&self, source: Source) -> Source {
+        let mut earlier = source.built_in().into_iter().flat_map(builtin::earlier_versions).map(Source::holding);
+        let is_its_own = |old: &Source| old.read().is_ok_and(|level| Some(level_digest(&level)) == self.level_digest);
+        earlier.find(is_its_own).unwrap_or(source)
+    }
+
     pub fn to_ron(&self) -> String {
-        Tidy::new(self.version)
+        RonWriter::new(self.version)
             .optional("simulation", self.simulation)
             .optional("level_digest", self.level_digest.as_ref())
             .optional("ticks", self.ticks)
@@ -95,10 +107,8 @@ impl Replay {
         }
         // A run that was cut short, by the recorder or by the player of it, has nothing to compare.
         let comparable = self.ticks == played.ticks || (run.outcome.is_some() && played.ticks < self.ticks);
-        if comparable && self.hash.is_some() && self.hash != played.hash {
-            let cause =
-                if self.simulation == played.simulation { "" } else { ", which another release of Escort made" };
-            found.push(format!("it played out differently from the recording{cause}"));
+        if comparable && self.hash.is_some() && self.simulation == played.simulation && self.hash != played.hash {
+            found.push("it played out differently from the recording".to_owned());
         }
         found
     }

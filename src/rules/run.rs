@@ -5,15 +5,26 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    Command, Entry, Outcome, Refusal, Stamped, bandits, command, convoys, crowd, events, gates, guards, tilemap,
+    Command, Loss, Outcome, Refusal, Stamped, TimedIncident, bandits, command, convoys, crowd, events, gates, guards,
+    skip::{AlarmApp, before},
+    tilemap,
 };
 use crate::{
     level::Level,
     nav::{Algorithm, Cell, Kind},
-    plugin::{NavSettings, Position, replan},
+    plugin::{InSnapshot, NavSettings, Position, Registration, replan},
 };
 
 pub(crate) const TICKS_PER_SECOND: u32 = 60;
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_plugins(Registration::resource::<Run>("run")).add_alarm(|run: Res<Run>| {
+        let (command, end) =
+            (run.plan.get(run.played()).map(|next| next.0), run.level.goal.map(|goal| ticks(goal.seconds)));
+        // The first tick may end a level that has nothing to play.
+        before([command, end, run.is_planning().then_some(0)].into_iter().flatten())
+    });
+}
 
 pub(crate) fn ticks(seconds: f64) -> u32 {
     (seconds * f64::from(TICKS_PER_SECOND)).round() as u32
@@ -23,25 +34,32 @@ pub(crate) fn seconds(ticks: u32) -> f64 {
     f64::from(ticks) / f64::from(TICKS_PER_SECOND)
 }
 
-#[derive(Resource, Clone)]
+/// Fields that serde skips are left out of the hash: a recording has neither future nor refused commands.
+#[derive(Resource, Clone, serde::Serialize)]
 pub(crate) struct Run {
+    #[serde(skip)]
     pub level: Arc<Level>,
     /// The ticks completed. At zero the player is still planning.
     pub tick: u32,
     pub outcome: Option<Outcome>,
+    /// In a run that plays on after it is lost: the tick at which it would have ended, and why.
+    #[serde(skip)]
+    pub lost: Option<(u32, Loss)>,
     pub delivered: u32,
-    pub history: Vec<Entry>,
+    pub history: Vec<TimedIncident>,
     /// Pieces placed, less those taken back while planning.
     pub pieces_used: u32,
     /// Every command that took effect.
     pub log: Vec<Stamped>,
     /// Every command in order, with those still to come and those that were refused.
+    #[serde(skip)]
     pub plan: Vec<Stamped>,
     /// The events that are on their way: the tick of each, and its index.
     pub due: Vec<(u32, usize)>,
     /// The plates that someone is on.
     pub pressed: Vec<Cell>,
     /// The commands of the plan that were refused.
+    #[serde(skip)]
     pub refused: Vec<(Stamped, Refusal)>,
 }
 
@@ -55,19 +73,24 @@ impl Run {
         self.log.len() + self.refused.len()
     }
 
-    /// The place in the plan of a command of this tick that this one would merely undo.
-    pub fn undone_by(&self, command: Command) -> Option<usize> {
+    /// The place in the plan of a command of this tick that this one would make pointless.
+    pub fn overruled_by(&self, command: Command) -> Option<usize> {
         let stands =
-            |stamped: &Stamped| stamped.0 == self.tick && command.undoes(stamped.1) && self.log.contains(stamped);
+            |stamped: &Stamped| stamped.0 == self.tick && command.overrules(stamped.1) && self.log.contains(stamped);
         self.plan.iter().rposition(stands)
+    }
+
+    /// Whether this command would merely undo another of this tick.
+    pub fn would_undo(&self, command: Command) -> bool {
+        self.overruled_by(command).is_some_and(|index| command.undoes(self.plan[index].1))
     }
 
     /// The plan as it would be if this command were given now.
     pub fn plan_with(&self, command: Command) -> Vec<Stamped> {
         let mut plan = self.plan.clone();
-        match self.undone_by(command) {
-            Some(index) => _ = plan.remove(index),
-            None => plan.insert(plan.partition_point(|stamped| stamped.0 <= self.tick), Stamped(self.tick, command)),
+        self.overruled_by(command).inspect(|&index| _ = plan.remove(index));
+        if !self.would_undo(command) {
+            plan.insert(plan.partition_point(|stamped| stamped.0 <= self.tick), Stamped(self.tick, command));
         }
         plan
     }
@@ -89,10 +112,6 @@ impl Run {
     }
 }
 
-/// Despawned when the next run starts.
-#[derive(Component, Default)]
-pub(crate) struct Transient;
-
 /// Triggered when a run is set up.
 #[derive(Event)]
 pub(crate) struct Started;
@@ -102,9 +121,9 @@ pub(crate) fn middle(position: &Position, kind: Option<&Kind>) -> Vec2 {
     position.on_line() + kind.map_or(0.0, Kind::to_middle)
 }
 
-pub(super) fn clear(world: &mut World) {
-    for entity in world.query_filtered::<Entity, With<Transient>>().iter(world).collect::<Vec<_>>() {
-        // It may have gone with its parent.
+fn clear(world: &mut World) {
+    for entity in world.query_filtered::<Entity, With<InSnapshot>>().iter(world).collect::<Vec<_>>() {
+        // The entity may have gone with its parent.
         let _ = world.try_despawn(entity);
     }
 }
@@ -127,6 +146,7 @@ pub(crate) fn start(world: &mut World, level: Arc<Level>) {
         level,
         tick: 0,
         outcome: None,
+        lost: None,
         delivered: 0,
         history: Vec::new(),
         pieces_used: 0,

@@ -2,17 +2,17 @@
 
 use bevy::prelude::*;
 
-use super::{Cart, Incident, Run, run::ticks};
+use super::{Cart, IncidentKind, Run, run::ticks};
 use crate::plugin::{AgentState, Journey};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) enum Outcome {
     Won(Stars),
     Lost(Loss),
 }
 
 /// Winning is the first star. These are the other two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct Stars {
     pub nothing_lost: bool,
     pub within_par: bool,
@@ -30,7 +30,7 @@ impl Stars {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) enum Loss {
     /// Too few crates are left to meet the quota.
     Robbed,
@@ -44,14 +44,20 @@ pub(crate) enum Loss {
     Late { by: f64 },
 }
 
-pub(super) fn close_tick(mut run: ResMut<Run>, carts: Query<(&Cart, &Journey)>) {
+/// Marks a run that goes on after it is lost, until every convoy's fate is known.
+#[derive(Resource)]
+pub(super) struct PlayOn;
+
+pub(super) fn close_tick(mut run: ResMut<Run>, carts: Query<(&Cart, &Journey)>, play_on: Option<Res<PlayOn>>) {
     run.tick = run.tick.saturating_add(1);
     let Some(goal) = run.level.goal else { return };
     let on_the_road: u32 = carts.iter().map(|cart| cart.0.crates).sum();
     let is_over = on_the_road == 0 || run.tick >= ticks(goal.seconds);
-    run.outcome = if run.delivered + on_the_road < goal.crates {
+    let outcome = if let Some((_, loss)) = run.lost {
+        Some(Outcome::Lost(loss))
+    } else if run.delivered + on_the_road < goal.crates {
         let last_loss = run.history.iter().rfind(|entry| entry.incident.is_a_loss()).map(|entry| entry.incident);
-        Some(Outcome::Lost(if let Some(Incident::Overdue { convoy, .. }) = last_loss {
+        Some(Outcome::Lost(if let Some(IncidentKind::Overdue { convoy, .. }) = last_loss {
             Loss::Overdue { convoy }
         } else {
             Loss::Robbed
@@ -66,6 +72,11 @@ pub(super) fn close_tick(mut run: ResMut<Run>, carts: Query<(&Cart, &Journey)>) 
     } else {
         why_short(&run, goal.crates, &carts).map(Outcome::Lost)
     };
+    if let Some(Outcome::Lost(loss)) = outcome.filter(|_| play_on.is_some() && !is_over) {
+        run.lost = run.lost.or(Some((run.tick, loss)));
+    } else {
+        run.outcome = outcome;
+    }
 }
 
 /// Blames the cart that would have completed the quota.

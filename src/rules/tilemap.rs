@@ -5,19 +5,29 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use super::Board;
+use super::{Board, posts::GUARDS};
 use crate::{
     level::Level,
     nav::{Cell, Ground, Terrain},
-    plugin::{NavTilemap, TileGround, tile_pos},
+    plugin::{NavTilemap, Penalty, TileGround, tile_pos},
 };
 
-pub(super) fn write_tile(world: &mut World, tilemap: Entity, cell: Cell, (ground, terrain): (Ground, Terrain)) {
+pub(super) fn write_tile(
+    world: &mut World,
+    tilemap: Entity,
+    cell: Cell,
+    (ground, terrain): (Ground, Terrain),
+    fear: f32,
+) {
     let tile = world.get::<TileStorage>(tilemap).and_then(|storage| storage.checked_get(&tile_pos(cell, storage.size)));
-    if let Some(tile) = tile
-        && world.get(tile).zip(world.get(tile)) != Some((&TileGround(ground), &terrain))
-    {
-        world.entity_mut(tile).insert((TileGround(ground), terrain));
+    let Some(mut tile) = tile.map(|tile| world.entity_mut(tile)) else { return };
+    if tile.get().zip(tile.get()) != Some((&TileGround(ground), &terrain)) {
+        tile.insert((TileGround(ground), terrain));
+    }
+    match (fear > 0.0).then(|| Penalty::cell(fear).of(GUARDS)) {
+        penalty if penalty.as_ref() == tile.get() => {}
+        Some(penalty) => _ = tile.insert(penalty),
+        None => _ = tile.remove::<Penalty>(),
     }
 }
 

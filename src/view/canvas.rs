@@ -1,10 +1,15 @@
 //! Everything over the tiles is drawn afresh each frame from the state of the run, so the view
 //! keeps no copy of that state. A pool of sprites and labels shows the result.
 
-use bevy::prelude::*;
+use bevy::{
+    asset::RenderAssetUsages,
+    ecs::system::SystemParam,
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
 
 use super::{
-    Picture, Stage, Viewport,
+    FrameSystems, Picture, Viewport,
     art::{Art, TILE},
     palette::INK,
     ui::text,
@@ -18,7 +23,7 @@ const MOST_LABELS: usize = 48;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Canvas>()
-        .add_systems(PostUpdate, (show_marks, show_labels).in_set(Stage::Show))
+        .add_systems(PostUpdate, (show_marks, show_labels).in_set(FrameSystems::Show))
         .add_systems(Last, |mut canvas: ResMut<Canvas>, viewport: Res<Viewport>| canvas.wipe(viewport.visible()));
 }
 
@@ -98,8 +103,9 @@ impl Canvas {
         mark
     }
 
-    /// An image with a pixel for each cell of the map.
-    pub fn wash(&mut self, image: Handle<Image>, cells: UVec2, layer: u8) {
+    /// Each of its pixels covers a square of cells, `side` across.
+    pub fn wash(&mut self, wash: &Wash, side: u32, layer: u8) {
+        let Some((image, cells)) = wash.image.clone().map(|(image, pixels)| (image, pixels * side)) else { return };
         let mark = self.block(Depth::Tint, (cells.as_vec2() - 1.0) / 2.0, cells.as_vec2(), Color::WHITE);
         (mark.image, mark.z) = (Some(image), mark.z + 1.0 + f32::from(layer));
     }
@@ -121,9 +127,13 @@ impl Canvas {
 
     /// Brackets outside one cell, with a dark rim so that they show on any ground.
     pub fn bold_brackets(&mut self, cell: Cell, colour: Color) {
+        self.bold_brackets_at(cell.centre(), colour);
+    }
+
+    pub fn bold_brackets_at(&mut self, centre: Vec2, colour: Color) {
         for side in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
             for arm in [Vec2::new(6.0, 2.0) * PIXEL, Vec2::new(2.0, 6.0) * PIXEL] {
-                let at = cell.centre() + side * (0.75 - arm / 2.0);
+                let at = centre + side * (0.75 - arm / 2.0);
                 self.block(Depth::Air, at, arm + 2.0 * PIXEL, INK).z -= 1.0;
                 self.block(Depth::Air, at, arm, colour);
             }
@@ -135,6 +145,32 @@ impl Canvas {
         if self.visible.contains(above) && self.labels.len() < MOST_LABELS {
             self.labels.push((above, words.into(), colour));
         }
+    }
+}
+
+/// A system's own image, to lay over the map.
+#[derive(SystemParam)]
+pub(crate) struct Wash<'w, 's> {
+    images: ResMut<'w, Assets<Image>>,
+    image: Local<'s, Option<(Handle<Image>, UVec2)>>,
+}
+
+impl Wash<'_, '_> {
+    /// The pixels are sRGB with alpha, in reading order.
+    pub fn paint(&mut self, size: UVec2, pixels: Vec<[u8; 4]>) {
+        let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
+        let image = Image::new(
+            extent,
+            TextureDimension::D2,
+            pixels.into_flattened(),
+            TextureFormat::Rgba8UnormSrgb,
+            RenderAssetUsages::default(),
+        );
+        match self.image.as_ref().and_then(|(old, _)| self.images.get_mut(old)) {
+            Some(mut old) if old.size() == size => return *old = image,
+            _ => {}
+        }
+        *self.image = Some((self.images.add(image), size));
     }
 }
 

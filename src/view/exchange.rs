@@ -8,15 +8,16 @@ use bevy_egui::{
     input::{EguiInputEvent, EguiWantsInput},
 };
 
-use super::{Action, Menu, Mode, Notice, Screen, Session, open_campaign};
+use super::{Action, Menu, Notice, Screen, backup, open_campaign, play::Progress};
 use crate::{
     level::{Campaign, Document, Level, Link, Message, Report, Source, builtin},
-    platform::{self, Incoming},
+    platform::{self, Incoming, Unsaved},
     rules::{Replay, Run, Stamped},
+    session::{Mode, Session},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(receive).add_observer(play_offer).add_observer(share_run);
+    app.add_observer(receive).add_observer(play_offer).add_observer(share_run).add_systems(Last, hold_plan);
 }
 
 /// Triggered with a level from outside. The screen that is showing takes it.
@@ -24,19 +25,25 @@ pub(super) fn plugin(app: &mut App) {
 pub(crate) struct Offer {
     pub source: Source,
     plan: Vec<Stamped>,
+    mode: Mode,
 }
 
 impl Offer {
     fn of(source: Source) -> Self {
-        Self { source, plan: Vec::new() }
+        Self { source, plan: Vec::new(), mode: Mode::Playing }
     }
 
     fn linked(text: &str) -> Result<Self, Report> {
         let (source, plan) = Link::decode(text)?.unpack();
-        Ok(Self {
-            source,
-            plan: plan.as_ref().map(Replay::parse).transpose()?.map(|plan| plan.commands).unwrap_or_default(),
-        })
+        let plan = plan.as_ref().map(Replay::parse).transpose()?.map(|plan| plan.commands).unwrap_or_default();
+        Ok(Self { source, mode: Mode::for_shared(&plan), plan })
+    }
+
+    /// From what [`hold_plan`] wrote.
+    fn held(text: &str) -> Result<Self, Report> {
+        let (plan, level) = text.split_once('\0').unwrap_or_default();
+        let plan = Replay::parse(&Document { name: "your plan".to_owned(), text: plan.to_owned() })?.commands;
+        Ok(Self { plan, ..Self::named(level).or_else(|_| Self::pasted(level))? })
     }
 
     fn pasted(text: &str) -> Result<Self, Report> {
@@ -55,6 +62,7 @@ fn receive(
     incoming: On<Incoming>,
     mut commands: Commands,
     (panels, screen): (Res<EguiWantsInput>, Res<State<Screen>>),
+    mut progress: ResMut<Progress>,
     context: Option<Single<Entity, With<PrimaryEguiContext>>>,
 ) {
     let offer = match (&*incoming, context) {
@@ -62,12 +70,19 @@ fn receive(
             commands.write_message(EguiInputEvent { context: *context, event: egui::Event::Paste(text.clone()) });
             return;
         }
+        (Incoming::Typed(_) | Incoming::Held(Unsaved::Draft, _), _) => return,
+        (Incoming::Held(Unsaved::Plan, text), _) => Offer::held(text),
         (Incoming::Pasted(text), _) => Offer::pasted(text),
         (Incoming::File(file), _) => file.clone().map(Offer::of),
         (Incoming::Link(text), _) => Offer::linked(text),
         (Incoming::Name(name), _) => Offer::named(name),
     };
+    let file = offer.as_ref().ok().and_then(|offer| Some(offer.source.document().ok()?.0));
     match offer {
+        _ if let Some(file) = file.filter(backup::is_backup) => {
+            let imported = backup::import(&file, &mut progress, &platform::Store::open());
+            commands.trigger(imported.unwrap_or_else(|report| Notice::of(&report)));
+        }
         Ok(offer) => commands.trigger(offer),
         Err(report) => {
             commands.trigger(Notice::of(&report));
@@ -82,14 +97,38 @@ fn receive(
 fn play_offer(offer: On<Offer>, mut commands: Commands, screen: Res<State<Screen>>) {
     // A map of layers goes to the editor, from any screen.
     if matches!(**screen, Screen::Title | Screen::Play) && offer.source.layers().is_none() {
-        let (source, plan) = (offer.source.clone(), offer.plan.clone());
-        commands.queue(|world: &mut World| match source.read_playable() {
+        let (source, plan, mode) = (offer.source.clone(), offer.plan.clone(), offer.mode);
+        commands.queue(move |world: &mut World| match source.read_playable() {
             _ if let Some(path) = source.file().filter(|path| Campaign::is_at(path)) => match Campaign::open(path) {
                 Ok(campaign) => open_campaign(world, campaign),
                 Err(report) => world.trigger(Notice::of(&report)),
             },
-            Ok(level) => Session::open_afresh(world, source, Mode::for_shared(&plan), Arc::new(level), plan),
+            Ok(level) => super::play::play_afresh(world, source, mode, Arc::new(level), plan),
             Err(report) => world.trigger(Notice::of(&report)),
+        });
+    }
+}
+
+/// Holds the plan and, after a NUL, the level or its built-in name.
+fn hold_plan(
+    (run, session, screen): (Option<Res<Run>>, Res<Session>, Res<State<Screen>>),
+    mut held: Local<Option<(Arc<Level>, Vec<Stamped>)>>,
+) {
+    let run = run.filter(|_| *screen == Screen::Play && session.mode != Mode::Watching);
+    if run.as_ref().map(|run| (Arc::as_ptr(&run.level), &run.plan))
+        != held.as_ref().map(|held| (Arc::as_ptr(&held.0), &held.1))
+    {
+        *held = run.map(|run| (Arc::clone(&run.level), run.plan.clone()));
+        platform::hold_for_restart(Unsaved::Plan, || {
+            let ((level, plan), name) = (
+                held.as_ref()?,
+                session.source.as_ref().filter(|_| session.mode == Mode::Playing).and_then(Source::built_in),
+            );
+            Some(format!(
+                "{}\0{}",
+                Replay::of_commands(plan.clone()).to_ron(),
+                name.map_or_else(|| level.to_ron(), str::to_owned)
+            ))
         });
     }
 }
@@ -98,23 +137,22 @@ fn share_run(action: On<Action>, mut commands: Commands) {
     if let Action::Share { with_plan } = *action {
         commands.queue(move |world: &mut World| {
             let plan = with_plan.then(|| Replay::of_plan(world));
-            let notice = share(&world.resource::<Run>().level, plan.as_ref());
-            world.trigger(notice);
+            let level = Arc::clone(&world.resource::<Run>().level);
+            share(world, &level, plan.as_ref());
         });
     }
 }
 
 /// Copies a link to the level, and says how that went.
-pub(crate) fn share(level: &Level, plan: Option<&Replay>) -> Notice {
+pub(crate) fn share(world: &mut World, level: &Level, plan: Option<&Replay>) {
     let site = platform::site();
-    let link = match (Link { level: level.to_ron(), plan: plan.map(Replay::to_ron) }).encode(site.as_deref()) {
-        Ok(link) => link,
-        Err(report) => return Notice::of(&report),
-    };
+    let link = Link { level: level.to_ron(), plan: plan.map(Replay::to_ron) }.encode(site.as_deref());
     let what = if plan.is_some() { "this level and your plan" } else { "this level" };
-    match platform::copy(&link) {
-        Ok(()) if site.is_some() => Notice::plain(format!("Copied a link to {what}")),
-        Ok(()) => Notice::plain(format!("Copied a code for {what}. Paste it into any Escort to open it.")),
-        Err(error) => Notice::bad(format!("The code could not be copied: {error}")),
-    }
+    let notice = match link.map(|link| platform::copy(world, &link)) {
+        Ok(Ok(())) if site.is_some() => Notice::plain(format!("Copied a link to {what}")),
+        Ok(Ok(())) => Notice::plain(format!("Copied a code for {what}. Paste it into any Escort to open it.")),
+        Ok(Err(error)) => Notice::bad(format!("The code could not be copied: {error}")),
+        Err(report) => Notice::of(&report),
+    };
+    world.trigger(notice);
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{prelude::*, ui::UiSystems};
+use bevy::{prelude::*, text::FontCx, ui::UiSystems};
 use bevy_egui::{
     EguiContexts,
     egui::{
@@ -11,46 +11,62 @@ use bevy_egui::{
     },
 };
 
-use crate::{platform, rules::Run};
+use crate::rules::Run;
 
 /// Beyond Latin Extended-A, the game's font has these.
 const SIGNS: &str = "‘’“”–—…∞←↑→↓✓";
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, choose.before(UiSystems::Prepare).after(super::Stage::Show));
+    // A page can see none of the system's fonts. The panels' own has Greek and Cyrillic.
+    let spare = app
+        .world_mut()
+        .resource_mut::<Assets<Font>>()
+        .add(Font::from_bytes(epaint_default_fonts::UBUNTU_LIGHT.to_vec()));
+    app.insert_resource(Fallbacks { _spare: spare, families: BTreeMap::new() })
+        .add_systems(PostUpdate, choose.before(UiSystems::Prepare).after(super::FrameSystems::Show));
 }
 
-/// For each symbol that has been looked for, the font that was found.
-#[derive(Default)]
-struct Found(BTreeMap<char, Option<Handle<Font>>>);
+#[derive(Resource)]
+struct Fallbacks {
+    _spare: Handle<Font>,
+    /// For each symbol that has been looked for, the font family that was found.
+    families: BTreeMap<char, Option<String>>,
+}
+
+/// The first family by name that has every one of these symbols, and its font.
+fn family_with(fonts: &mut FontCx, symbols: &[char]) -> Option<(String, FontData)> {
+    let mut names: Vec<_> = fonts.collection.family_names().map(str::to_owned).collect();
+    names.sort_by_key(|name| (name.contains("Mono"), name.starts_with("asset_id"), name.clone()));
+    names.into_iter().find_map(|name| {
+        let family = fonts.collection.family_by_name(&name)?;
+        let (font, file) = family.default_font().and_then(|font| Some((font, font.load(None)?)))?;
+        let known = font.charmap_index().charmap(file.data())?;
+        let has_all = symbols.iter().all(|&symbol| known.map(symbol).is_some_and(|glyph| glyph != 0));
+        has_all.then(|| (name, FontData { index: font.index(), ..FontData::from_owned(file.data().to_vec()) }))
+    })
+}
 
 fn choose(
     mut texts: Query<(&Text, &mut TextFont), Changed<Text>>,
-    (mut found, mut fonts, mut panels): (Local<Found>, ResMut<Assets<Font>>, EguiContexts),
+    (mut found, mut fonts, mut panels): (ResMut<Fallbacks>, ResMut<FontCx>, EguiContexts),
     run: Option<Res<Run>>,
 ) {
     let Ok(panels) = panels.ctx_mut() else { return };
     let mut font_for = |text: &str| {
         let foreign: Vec<_> =
             text.chars().filter(|&symbol| symbol > '\u{17f}' && !SIGNS.contains(symbol)).take(100).collect();
-        if foreign.iter().any(|symbol| !found.0.contains_key(symbol)) {
-            let font = platform::font_for(&foreign).map(|file| {
-                // Its length is enough to tell one font from another, and to load each once.
-                let id = bevy::asset::uuid::Uuid::from_u128(file.len() as u128);
-                if !fonts.contains(id) {
-                    let families =
-                        vec![InsertFontFamily { family: FontFamily::Proportional, priority: FontPriority::Lowest }];
-                    panels.add_font(FontInsert::new(&id.to_string(), FontData::from_owned(file.clone()), families));
-                    let _ = fonts.insert(id, Font::from_bytes(file));
-                }
-                Handle::from(id)
+        if foreign.iter().any(|symbol| !found.families.contains_key(symbol)) {
+            let family = family_with(&mut fonts, &foreign).map(|(name, font)| {
+                let use_ = InsertFontFamily { family: FontFamily::Proportional, priority: FontPriority::Lowest };
+                panels.add_font(FontInsert::new(&name, font, vec![use_]));
+                name
             });
-            found.0.extend(foreign.iter().map(|&symbol| (symbol, font.clone())));
+            found.families.extend(foreign.iter().map(|&symbol| (symbol, family.clone())));
         }
-        found.0.get(foreign.iter().max()?)?.clone()
+        Some(FontSource::Family(found.families.get(foreign.iter().max()?)?.as_deref()?.into()))
     };
     for (text, font) in &mut texts {
-        font.map_unchanged(|font| &mut font.font).set_if_neq(font_for(text).unwrap_or_default().into());
+        font.map_unchanged(|font| &mut font.font).set_if_neq(font_for(text).unwrap_or_default());
     }
     // The editor's panels show these, and it keeps its draft as the run.
     for level in run.iter().filter(|run| run.is_planning()).map(|run| &run.level) {

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::platform::as_labelled;
+use crate::platform::{as_labelled, is_control_down};
 
 const PANNING: [KeyCode; 4] = [KeyCode::KeyW, KeyCode::KeyA, KeyCode::KeyS, KeyCode::KeyD];
 /// Where a key both pans and has a shortcut's letter, a press shorter than this many seconds is the shortcut.
@@ -19,6 +19,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 pub(crate) struct Shortcuts {
     pressed: Vec<KeyCode>,
+    is_control_down: bool,
     /// When a panning key last went down.
     panning_since: f32,
 }
@@ -26,6 +27,11 @@ pub(crate) struct Shortcuts {
 impl Shortcuts {
     pub fn has(&self, key: KeyCode) -> bool {
         self.pressed.contains(&key)
+    }
+
+    /// With Ctrl, or Cmd.
+    pub fn has_with_control(&self, key: KeyCode) -> bool {
+        self.is_control_down && self.has(key)
     }
 
     fn hear(&mut self, press: &KeyboardInput, now: f32) {
@@ -41,7 +47,12 @@ impl Shortcuts {
     }
 }
 
-fn read(mut shortcuts: ResMut<Shortcuts>, mut presses: MessageReader<KeyboardInput>, time: Res<Time<Real>>) {
+fn read(
+    mut shortcuts: ResMut<Shortcuts>,
+    mut presses: MessageReader<KeyboardInput>,
+    (time, keys): (Res<Time<Real>>, Res<ButtonInput<KeyCode>>),
+) {
+    shortcuts.is_control_down = is_control_down(&keys);
     shortcuts.pressed.clear();
     presses.read().filter(|press| !press.repeat).for_each(|press| shortcuts.hear(press, time.elapsed_secs()));
 }

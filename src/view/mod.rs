@@ -1,6 +1,7 @@
 //! The window: art, camera, HUD and menus. It turns input into commands, and decides nothing.
 
 mod art;
+mod backup;
 mod canvas;
 mod exchange;
 mod fonts;
@@ -14,6 +15,8 @@ mod pointer;
 mod scene;
 mod settings;
 mod sound;
+mod timings;
+mod typing;
 mod ui;
 mod viewport;
 
@@ -21,12 +24,13 @@ use bevy::{prelude::*, ui::UiSystems};
 
 pub(crate) use {
     art::{Art, Picture},
-    canvas::{Canvas, Depth},
+    canvas::{Canvas, Depth, Wash},
     exchange::{Offer, share},
     keys::Shortcuts,
-    play::{Action, Mode, Session, begin, open_campaign},
+    play::{Action, Recording, open_campaign, play},
     pointer::Pointer,
     scene::{Gait, sheet_rect},
+    timings::Timings,
     ui::Notice,
     viewport::Viewport,
 };
@@ -69,7 +73,7 @@ pub(crate) enum Menu {
 
 /// The stages of a frame, in order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Stage {
+pub(crate) enum FrameSystems {
     /// Moves the camera and finds what is under the pointer, in `Update`.
     Aim,
     /// Acts on input, in `Update`.
@@ -85,10 +89,10 @@ pub(crate) fn plugin(app: &mut App) {
     app.insert_resource(ClearColor(palette::INK))
         .init_state::<Screen>()
         .init_state::<Menu>()
-        .configure_sets(Update, (Stage::Aim, Stage::Act).chain().run_if(has_run))
+        .configure_sets(Update, (FrameSystems::Aim, FrameSystems::Act).chain().run_if(has_run))
         .configure_sets(
             PostUpdate,
-            (Stage::Paint.run_if(not(in_state(Screen::Lab))), Stage::Show)
+            (FrameSystems::Paint.run_if(not(in_state(Screen::Lab))), FrameSystems::Show)
                 .chain()
                 .run_if(has_run)
                 .after(NavSystems::Draw)
@@ -103,6 +107,16 @@ pub(crate) fn plugin(app: &mut App) {
             viewport::plugin,
             panels::plugin,
             pointer::plugin,
+            typing::plugin,
+            backup::plugin,
         ))
-        .add_plugins((scene::plugin, ui::plugin, play::plugin, exchange::plugin, settings::plugin, sound::plugin));
+        .add_plugins((
+            scene::plugin,
+            ui::plugin,
+            play::plugin,
+            exchange::plugin,
+            settings::plugin,
+            sound::plugin,
+            timings::plugin,
+        ));
 }

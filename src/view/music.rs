@@ -1,4 +1,5 @@
-//! The music: a slow tune for lute over broken chords. It is played here, since a recording would be a tenth of the site.
+//! The music: a slow tune for lute over broken chords. It is played here, since a recording would be a tenth of the
+//! site.
 
 const RATE: u32 = 22_050;
 const BEAT: usize = RATE as usize * 10 / 19;

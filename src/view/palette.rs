@@ -19,6 +19,26 @@ pub(crate) const SKY: Color = Color::srgb_u8(0x7c, 0xc4, 0xee);
 pub(crate) const NAVY: Color = Color::srgb_u8(0x2f, 0x55, 0x96);
 pub(crate) const VIOLET: Color = Color::srgb_u8(0xc0, 0x84, 0xe8);
 
+/// For a crowd's shared goals. They are bright, and far apart in hue, to be told apart a pixel wide.
+pub(crate) const GOALS: [Color; 8] = [
+    Color::srgb_u8(0xff, 0xd8, 0x30),
+    Color::srgb_u8(0x30, 0xd8, 0xff),
+    Color::srgb_u8(0xff, 0x50, 0x48),
+    Color::srgb_u8(0x58, 0xf0, 0x60),
+    Color::srgb_u8(0xff, 0x70, 0xd8),
+    Color::srgb_u8(0x60, 0x80, 0xff),
+    Color::srgb_u8(0xff, 0x94, 0x28),
+    Color::srgb_u8(0xb8, 0x68, 0xff),
+];
+
+/// What ties a convoy's card to its cart and its route. None is the bandits' red or the guards' blue.
+pub(crate) fn of_convoy(index: usize) -> Color {
+    const PINK: Color = Color::srgb_u8(0xf5, 0x9a, 0xc8);
+    const MINT: Color = Color::srgb_u8(0x7f, 0xe8, 0xc4);
+    const ORANGE: Color = Color::srgb_u8(0xf0, 0x93, 0x3a);
+    [GOLD, PINK, MINT, VIOLET, ORANGE, CREAM, GREEN, MUTED][index % 8]
+}
+
 pub(crate) fn for_egui(colour: Color) -> Color32 {
     let [red, green, blue, alpha] = colour.to_srgba().to_u8_array();
     Color32::from_rgba_unmultiplied(red, green, blue, alpha)

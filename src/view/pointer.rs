@@ -9,7 +9,7 @@ use bevy::{input::touch::TouchPhase, prelude::*};
 use bevy_egui::input::EguiWantsInput;
 
 use super::{
-    Menu, Screen, Stage, Viewport,
+    FrameSystems, Menu, Screen, Viewport,
     gesture::{Gesture, Recogniser},
 };
 use crate::{nav::Cell, platform, rules::Run};
@@ -19,7 +19,7 @@ const MARK_REACH: f32 = 28.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.insert_resource(Pointer { by_touch: platform::has_touch_screen(), ..default() })
-        .add_systems(Update, (follow_mouse, follow_fingers).chain().in_set(Stage::Aim));
+        .add_systems(Update, (follow_mouse, follow_fingers).chain().in_set(FrameSystems::Aim));
 }
 
 #[derive(Resource, Default)]
@@ -51,6 +51,11 @@ pub(crate) struct Pointer {
 impl Pointer {
     pub fn cell(&self) -> Option<Cell> {
         self.point.map(Cell::containing)
+    }
+
+    /// Whether it points at this rectangle of the map, or just beside it.
+    pub fn is_near(&self, from: Vec2, to: Vec2) -> bool {
+        self.point.is_some_and(|point| Rect::from_corners(from, to).inflate(0.8).contains(point))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{Action, Notice};
 use crate::{
-    level::write::Tidy,
+    level::write::RonWriter,
     platform::{Slot, Store},
 };
 
@@ -48,7 +48,7 @@ impl Settings {
     fn turn_down(&mut self, is_music: bool) -> Result<(), String> {
         let dial = if is_music { &mut self.music } else { &mut self.volume };
         *dial = VOLUMES.into_iter().find(|volume| volume < dial).unwrap_or(VOLUMES[0]);
-        self.slot.save(&Tidy::new(VERSION).field("volume", &self.volume).field("music", &self.music).finish())
+        self.slot.save(&RonWriter::new(VERSION).field("volume", &self.volume).field("music", &self.music).finish())
     }
 }
 

@@ -4,17 +4,18 @@ use std::sync::LazyLock;
 
 use bevy::prelude::*;
 
-use super::{Action, Menu, Screen, Session, music, play::Refused, settings::Settings};
+use super::{Action, Menu, Screen, music, play::Refused, settings::Settings};
 use crate::{
     platform::{self, Audio},
-    rules::{Happening, Incident, Outcome, Run},
+    rules::{Incident, IncidentKind, Outcome, Run},
+    session::Session,
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Due>()
         .add_observer(|_: On<Action>, mut due: ResMut<Due>| due.0 = due.0.or(Some(sound!("click"))))
         .add_observer(|_: On<Refused>, mut due: ResMut<Due>| due.0 = Some(sound!("refuse")))
-        .add_observer(hear_happening)
+        .add_observer(hear_incident)
         .add_systems(OnEnter(Menu::Results), hear_outcome)
         .add_systems(Last, (play, play_music.run_if(resource_changed::<Settings>)));
 }
@@ -30,17 +31,21 @@ use sound;
 #[derive(Resource, Default)]
 struct Due(Option<&'static [u8]>);
 
-fn hear_happening(happening: On<Happening>, screen: Res<State<Screen>>, session: Res<Session>, mut due: ResMut<Due>) {
+fn hear_incident(incident: On<Incident>, screen: Res<State<Screen>>, session: Res<Session>, mut due: ResMut<Due>) {
     if *screen == Screen::Play && !session.is_seeking() {
-        due.0 = Some(match happening.0 {
-            Incident::Placed | Incident::Removed => sound!("place"),
-            Incident::PlatePressed | Incident::Departed { .. } | Incident::BandWoke => sound!("click"),
-            Incident::Overdue { .. } => sound!("refuse"),
-            Incident::GateSwung { .. } => sound!("gate"),
-            Incident::Smashed | Incident::RocksFell | Incident::Flooded | Incident::Cleared => sound!("rumble"),
-            Incident::Delivered { .. } => sound!("deliver"),
-            Incident::Robbed { .. } => sound!("rob"),
-            Incident::Hopped => sound!("portal"),
+        due.0 = Some(match incident.0 {
+            IncidentKind::Spotted { .. } => return,
+            IncidentKind::Met { .. } => sound!("clash"),
+            IncidentKind::Placed | IncidentKind::Removed | IncidentKind::Posted { .. } => sound!("place"),
+            IncidentKind::PlatePressed | IncidentKind::Departed { .. } | IncidentKind::BandWoke => sound!("click"),
+            IncidentKind::Overdue { .. } | IncidentKind::Forced { .. } => sound!("refuse"),
+            IncidentKind::GateSwung { .. } => sound!("gate"),
+            IncidentKind::Smashed | IncidentKind::RocksFell | IncidentKind::Flooded | IncidentKind::Cleared => {
+                sound!("rumble")
+            }
+            IncidentKind::Delivered { .. } => sound!("deliver"),
+            IncidentKind::Robbed { .. } => sound!("rob"),
+            IncidentKind::Hopped => sound!("portal"),
         });
     }
 }

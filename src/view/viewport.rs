@@ -5,11 +5,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Menu, Pointer, Screen, Stage, art::TILE};
+use super::{FrameSystems, Menu, Pointer, Screen, art::TILE};
 use crate::{plugin::MapFrame, rules::Run};
 
 /// In window pixels a second.
 const PAN_SPEED: f32 = 700.0;
+const HEADROOM: f32 = 0.5;
 const LARGEST_TILE: f32 = 12.0 * TILE;
 
 pub(super) fn plugin(app: &mut App) {
@@ -17,11 +18,11 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Camera2d, Msaa::Off)))
         .add_systems(
             Update,
-            steer.in_set(Stage::Aim).after(super::pointer::follow_fingers).run_if(in_state(Menu::None)),
+            steer.in_set(FrameSystems::Aim).after(super::pointer::follow_fingers).run_if(in_state(Menu::None)),
         )
         .add_systems(
             PostUpdate,
-            (fit, place_camera).chain().after(crate::plugin::NavSystems::Draw).before(Stage::Paint),
+            (fit, place_camera).chain().after(crate::plugin::NavSystems::Draw).before(FrameSystems::Paint),
         );
 }
 
@@ -32,6 +33,8 @@ pub(crate) struct Viewport {
     pub area: Rect,
     /// The width of the overlays' panel, which the HUD leaves out of the area.
     pub sidebar: f32,
+    /// The height at the foot of the area that a fitted map keeps out of.
+    pub margin: f32,
     /// Whether it follows the map's size and the window's. Panning or zooming ends that.
     pub fits: bool,
     /// The map point in the middle of the area.
@@ -45,6 +48,7 @@ impl Default for Viewport {
         Self {
             area: Rect::new(0.0, 0.0, 1.0, 1.0),
             sidebar: 0.0,
+            margin: 0.0,
             fits: true,
             centre: Vec2::ZERO,
             tile: TILE,
@@ -124,11 +128,16 @@ fn fit(mut viewport: ResMut<Viewport>, run: If<Res<Run>>, window: Single<&Window
         (viewport.centre, viewport.tile) =
             ((map - 1.0) / 2.0, ((window.size() / map).max_element() / TILE).ceil().max(1.0) * TILE);
     } else if viewport.fits {
-        let tightest = (viewport.area.size() / map).min_element().clamp(0.1, LARGEST_TILE);
+        // Walkers are taller than their tiles, so one on the top row needs room above it.
+        let (margin, headroom) = if *screen == Screen::Play { (viewport.margin, HEADROOM) } else { (0.0, 0.0) };
+        let tightest = ((viewport.area.size() - Vec2::Y * margin) / (map + Vec2::Y * headroom))
+            .min_element()
+            .clamp(0.1, LARGEST_TILE);
         // Pixel art is sharpest at a whole number of screen pixels to each of its own.
         let step = TILE / window.scale_factor();
         let sharp = (tightest / step).floor() * step;
-        (viewport.centre, viewport.tile) = ((map - 1.0) / 2.0, if sharp >= 0.85 * tightest { sharp } else { tightest });
+        viewport.tile = if sharp >= 0.85 * tightest { sharp } else { tightest };
+        viewport.centre = (map - 1.0) / 2.0 + Vec2::Y * (margin / viewport.tile - headroom) / 2.0;
     }
 }
 

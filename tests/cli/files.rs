@@ -21,3 +21,20 @@ fn a_built_in_level_is_saved_as_a_file_and_nothing_is_overwritten_unasked() {
     assert_eq!(folder.run("gen maze -o mine.ron --force").status, 0);
     assert_eq!(folder.run("convert mine.ron").out, folder.run("gen maze").out);
 }
+
+#[cfg(unix)]
+#[test]
+fn control_characters_in_names_do_not_reach_the_terminal() {
+    let map = |layer: &str| {
+        format!(r#"{{"width":1,"height":1,"layers":[{{"name":"{layer}","width":1,"height":1,"data":[1]}}]}}"#)
+    };
+    let (walls, floor) = (map(r"walls\u001b\u0007"), map(r"\u009b2J\u202e"));
+    let folder = Folder::with(&[("a\x1b[31m.tmj", &walls), ("b\x1b.tmj", &floor), ("c\x07.txt", "..\u{9b}\x1b")]);
+    let ran = folder.run("check a\x1b[31m.tmj b\x1b.tmj c\x07.txt gone\x1b.ron");
+    let told = ran.out + &ran.err;
+    assert!(
+        told.contains("a?[31m.tmj: ok") && told.contains("layer:walls??") && told.contains("layer:??2J???"),
+        "{told}"
+    );
+    assert!(told.chars().all(|symbol| symbol == '\n' || (symbol.is_ascii() && !symbol.is_control())), "{told:?}");
+}

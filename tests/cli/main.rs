@@ -4,7 +4,7 @@
 mod bench;
 mod files;
 mod route;
-#[cfg(feature = "game")]
+#[cfg(feature = "rules")]
 mod sim;
 
 use std::{

@@ -18,6 +18,10 @@ fn a_script_runs_against_one_live_map_and_cache() {
     let ran = marsh().feed("route a.txt --script - --json", script);
     assert_eq!(ran.values("status"), ["found", "found", "unreachable"]);
     assert_eq!((ran.status, ran.values("cached")), (0, vec![false.into(), true.into(), false.into()]));
+    for end in ["\r", "\r\n"] {
+        assert_eq!(marsh().feed("route a.txt --script - --json", &script.replace('\n', end)).out, ran.out);
+        assert!(marsh().feed("route a.txt --script -", &format!("{end}{end}walk")).err.contains("<stdin>:3:1"));
+    }
     let broken = marsh().feed("route a.txt --script - --json", "route 0,0 4,0\nset 1,1 ?\n");
     assert!(broken.status == 2 && broken.err.contains("<stdin>:2:9"), "{}", broken.err);
 }
@@ -70,4 +74,22 @@ fn each_kind_has_its_own_way_and_follows_edits() {
     assert!(folder.run("check bad.ron").err.contains("bad.ron:2:62"), "{}", folder.run("check bad.ron").err);
     let rewritten = Folder::with(&[("a.ron", &folder.run("convert a.ron").out)]);
     assert_eq!(rewritten.feed("route a.ron --kind otter --script - --json", script).out, otter.out);
+}
+
+#[test]
+fn a_wide_walker_is_in_range_when_any_cell_that_it_covers_is() {
+    let level = r##"(version: 1, name: "K", map: ["#......#", "#......#"], kinds: { "wagon": (size: 2) })"##;
+    let folder = Folder::with(&[("a.ron", level)]);
+    for (trip, cost) in [("--from 1,0 --to 7,0", 4.0), ("--from 5,0 --to 0,1", 4.0), ("--from 1,0 --to 3,1", 0.0)] {
+        let ran = folder.run(&format!("route a.ron --kind wagon {trip} --within 1 --verify --json"));
+        assert_eq!((ran.status, ran.values("cost")), (0, vec![cost.into()]), "{trip}");
+    }
+}
+
+#[test]
+fn a_picture_replaces_a_file_only_by_force() {
+    let folder = Folder::with(&[("a.txt", ".."), ("page.html", "<p><svg/>")]);
+    let draw = |flag: &str| folder.run(&format!("route a.txt --from 0,0 --to 1,0 --svg page.html {flag}")).status;
+    assert_eq!((draw(""), folder.read("page.html")), (2, "<p><svg/>".to_owned()));
+    assert_eq!((draw("--force"), folder.read("page.html").contains("<title>")), (0, true));
 }

@@ -25,9 +25,10 @@ fn a_recording_replaces_a_replay_but_never_a_level() {
 
 #[test]
 fn a_run_that_outlasts_its_recording_is_compared_where_that_ended() {
-    let folder = Folder::with(&[("wrong.ron", r#"(version: 1, ticks: 100, hash: "0", commands: [])"#)]);
+    let folder = Folder::with(&[]);
     folder.run("sim ford --ticks 100 --record right.ron");
     assert_eq!(folder.run("sim ford --replay right.ron").err, "");
+    let folder = Folder::with(&[("wrong.ron", &folder.read("right.ron").replace("hash: \"", "hash: \"0"))]);
     assert!(folder.run("sim ford --replay wrong.ron").err.contains("played out differently"));
 }
 
@@ -37,7 +38,7 @@ fn any_number_of_threads_gives_the_same_result() {
     let level = folder
         .run("gen countryside --size 128")
         .out
-        .replace("    king:", "    crowd: (agents: 3200, speed: 8),\n    king:");
+        .replace("    king:", "    crowd: (agents: 4400, speed: 8),\n    king:");
     let folder = Folder::with(&[("busy.ron", &level)]);
     let [one, two, five] =
         [1, 2, 5].map(|threads| folder.run(&format!("sim busy.ron --ticks 330 --threads {threads} --json")));
@@ -54,7 +55,7 @@ fn a_level_with_no_end_needs_a_number_of_ticks() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", feature = "desktop"))]
 fn with_no_display_the_game_points_to_sim() {
     let ran = Folder::with(&[]).run("");
     assert!(ran.status == 2 && ran.err.contains("escort sim") && !ran.err.contains("panicked"), "{}", ran.err);

@@ -1,16 +1,23 @@
 // What the game asks of the browser. `src/platform/browser.rs` is the other half.
 
+import { saveHeld } from "./held.js";
 import { incoming } from "./input.js";
 import { canvas, element, showFailure } from "./page.js";
 
+export { hold } from "./held.js";
+export { wantKeyboard } from "./keyboard.js";
 export { showGame as started } from "./page.js";
 
 /** Other pages on the host share the storage. */
 const KEY_PREFIX = "escort/";
 
+/** @type {Promise<unknown> | undefined} */
+let persistence;
+
 /** @param {unknown} cause */
 export function stopped(cause) {
-  showFailure("The game has stopped. Reload the page to start it again.", cause);
+  saveHeld();
+  showFailure("The game has stopped. Reload the page, and your plan or draft will be there.", cause);
 }
 
 /** @returns {import("./input.js").Incoming | undefined} */
@@ -68,6 +75,14 @@ export function readStored(name) {
 export function writeStored(name, text) {
   const key = KEY_PREFIX + name;
   withStorage((storage) => (text === undefined ? storage.removeItem(key) : storage.setItem(key, text)));
+  // Otherwise a browser may clear the storage when it is short of room, or after some days away.
+  persistence ??= navigator.storage?.persist?.().catch(console.warn);
+}
+
+/** @returns {string[]} */
+export function storedNames() {
+  const keys = withStorage((storage) => Object.keys(storage));
+  return keys.filter((key) => key.startsWith(KEY_PREFIX)).map((key) => key.slice(KEY_PREFIX.length));
 }
 
 /**
@@ -85,11 +100,21 @@ export function copy(text) {
     try {
       await navigator.clipboard.writeText(text);
     } catch {
-      // Plain HTTP has no clipboard.
+      // Plain HTTP has no clipboard, and a frame may be denied it.
       const field = element("copied", HTMLInputElement);
       field.value = text;
       element("copy", HTMLDialogElement).showModal();
       field.select();
+    }
+  });
+}
+
+export function switchFullScreen() {
+  whenAllowed(async () => {
+    try {
+      await (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+    } catch {
+      element("cramped", HTMLDialogElement).showModal();
     }
   });
 }

@@ -1,8 +1,9 @@
 // Which events are the game's and which the browser's, and the levels that are handed in.
 
+import { takeHeld } from "./held.js";
 import { canvas, element, hasFailed } from "./page.js";
 
-/** @typedef {{ kind: "file" | "link" | "name" | "pasted", text: string, bytes?: Uint8Array }} Incoming */
+/** @typedef {{ kind: "file" | "link" | "name" | "pasted" | "typed" | import("./held.js").Work, text: string, bytes?: Uint8Array }} Incoming */
 
 /** One byte past the game's limit on a file, so that it can refuse a larger one unread. */
 const MOST_BYTES = 64 * 2 ** 20 + 1;
@@ -41,19 +42,35 @@ function belongsToGame(event) {
   return !event.altKey && event.key !== "F12" && !(event.key === "Tab" && event.shiftKey);
 }
 
+/**
+ * A Mac sends no key-up for a key that was pressed with Cmd, so the game would take it to be held for ever.
+ * @param {KeyboardEvent} event
+ */
+function releaseIfWithCmd({ key, code, metaKey }) {
+  if (metaKey && !["Meta", "Shift", "Control", "Alt"].includes(key)) {
+    setTimeout(() => canvas.dispatchEvent(new KeyboardEvent("keyup", { key, code, metaKey })));
+  }
+}
+
+/** Queues what the game should open first: the work that it had when it stopped, or else what the address names. */
+export function receiveOpening() {
+  const [held, name] = [takeHeld(), new URLSearchParams(location.search).get("level")];
+  if (held) incoming.push(held);
+  else if (name !== null && !location.hash) incoming.push({ kind: "name", text: name });
+  else receiveFragment();
+}
+
 export function listen() {
-  const name = new URLSearchParams(location.search).get("level");
-  if (name !== null && !location.hash) incoming.push({ kind: "name", text: name });
-  receiveFragment();
   addEventListener("hashchange", receiveFragment);
 
   canvas.addEventListener("keydown", (event) => belongsToGame(event) && !hasFailed() && event.preventDefault());
+  canvas.addEventListener("keydown", releaseIfWithCmd);
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   canvas.addEventListener("wheel", (event) => event.preventDefault(), { passive: false });
   // The middle button would scroll the page, and on Linux paste.
   canvas.addEventListener("mousedown", (event) => event.button === 1 && event.preventDefault());
   canvas.addEventListener("mouseup", (event) => event.button === 1 && event.preventDefault());
-  canvas.addEventListener("pointerdown", () => canvas.focus());
+  canvas.addEventListener("pointerdown", () => canvas.focus({ preventScroll: true }));
 
   addEventListener("paste", (event) => receiveTransfer(event.clipboardData));
   addEventListener("dragover", (event) => event.preventDefault());

@@ -1,14 +1,13 @@
 // Downloads the game and starts it.
 
-import init, { run } from "./escort.js";
+import init, { run, simulate } from "./escort.js";
 import { stopped } from "./host.js";
-import { listen } from "./input.js";
+import { listen, receiveOpening } from "./input.js";
 import { canvas, showFailure, showProgress } from "./page.js";
-import { WASM_BYTES } from "./size.js";
 
 /** @returns {Promise<Response>} */
 async function downloadGame() {
-  const response = await fetch(new URL("escort_bg.wasm", import.meta.url));
+  const response = await fetch(new URL("./escort_bg.wasm", import.meta.url));
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   // The headers give the compressed length, or none, so the build notes the true one.
   let received = 0;
@@ -34,12 +33,17 @@ async function agreeOnDensity() {
   }
 }
 
+/** Where a browser refuses, as over plain HTTP or with storage denied, the game only needs its server. */
+async function keepForOffline() {
+  await navigator.serviceWorker.register("worker.js");
+}
+
 async function main() {
   showProgress("Loading", 0);
   if (!document.createElement("canvas").getContext("webgl2")) {
     showFailure(
       "Escort needs WebGL2, which this browser lacks or has turned off. " +
-        "Turn on hardware acceleration in its settings, or try another browser.",
+        "Turn on hardware acceleration in its settings, or try another browser. Your stars and drafts are untouched.",
     );
     return;
   }
@@ -52,6 +56,11 @@ async function main() {
   }
   canvas.addEventListener("webglcontextlost", () => stopped("The browser took the graphics device away."));
   addEventListener("error", (event) => event.error instanceof WebAssembly.RuntimeError && stopped(event.error));
+  // Only now, so that the worker finds the download in the browser's cache.
+  keepForOffline().catch(console.info);
+  // For checking, from the console or a test, that a run ends as it does on the desktop.
+  Object.assign(window, { simulate });
+  receiveOpening();
   run();
 }
 

@@ -39,7 +39,8 @@ export function showProgress(words, share) {
 export function showGame() {
   if (hasFailed()) return;
   cover.hidden = true;
-  canvas.focus();
+  // In a frame, the keyboard is the outer page's until the player clicks.
+  if (window === top) canvas.focus();
   performance.mark("first-frame");
 }
 

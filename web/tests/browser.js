@@ -20,15 +20,30 @@ export const PHONE = { viewport: { width: 844, height: 390 }, hasTouch: true, is
 
 let server, browser;
 
+/** A test may change what is served. With `isDown`, connections are dropped. */
+export const host = { folder: SITE, isDown: false };
+
+/** Another origin's page, with the game in a frame as on itch.io. */
+export function embedder(allow) {
+  return `http://localhost:${server.address().port}/embedder?${allow}`;
+}
+
+function embedding(allow) {
+  const frame = `<iframe src="${address()}?level=ford" allow="${allow}" style="border: 0; width: 100vw; height: 100vh; display: block">`;
+  return `<!doctype html><meta name="viewport" content="width=device-width"><body style="margin: 0">${frame}</iframe><p style="height: 200vh">`;
+}
+
 export function address() {
   return `http://127.0.0.1:${server.address().port}${PATH}`;
 }
 
 before(async () => {
   server = createServer(async (request, response) => {
-    const { pathname } = new URL(request.url, address());
+    const { pathname, search } = new URL(request.url, address());
+    if (host.isDown) return request.socket.destroy();
+    if (pathname === "/embedder") return response.writeHead(200, { "Content-Type": "text/html" }).end(embedding(search.slice(1)));
     const name = pathname.slice(PATH.length) || "index.html";
-    const body = pathname.startsWith(PATH) && (await readFile(join(SITE, name)).catch(() => null));
+    const body = pathname.startsWith(PATH) && (await readFile(join(host.folder, name)).catch(() => null));
     response.writeHead(body ? 200 : 404, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
     response.end(body || "");
   });
@@ -51,8 +66,9 @@ export async function visit(test, { prepare, ...options } = {}) {
   const page = await profile.newPage();
   page.setDefaultTimeout(PATIENCE);
   const strays = [];
-  page.on("request", (request) => request.url().replace(/^blob:.*/, address()).startsWith(address()) || strays.push(request.url()));
+  page.on("request", (request) => request.url().replace(/^blob:.*|.*\/embedder.*/, address()).startsWith(address()) || strays.push(request.url()));
   test.after(async () => {
+    Object.assign(host, { folder: SITE, isDown: false });
     await profile.close();
     assert.deepEqual(strays, []);
   });
@@ -63,17 +79,37 @@ export async function visit(test, { prepare, ...options } = {}) {
 class Player {
   constructor(page) {
     this.page = page;
+    /** The page, or the frame in it, that has the game. */
+    this.game = page;
+  }
+
+  async openEmbedded(allow) {
+    await this.page.goto(embedder(allow));
+    this.game = this.page.frames()[1];
+    await this.hasStarted();
+  }
+
+  async hasStarted() {
+    await this.game.waitForFunction(() => document.getElementById("cover")?.hidden);
+    await this.frames();
+  }
+
+  /** Takes the graphics device away, and presses the button that the page then shows. */
+  async loseContextAndReload() {
+    await this.game.evaluate(() => document.getElementById("game").getContext("webgl2").getExtension("WEBGL_lose_context").loseContext());
+    await this.shows("#cover:not([hidden]) #status", /has stopped/);
+    await this.game.click("#reload");
+    await this.hasStarted();
   }
 
   async open(suffix = "") {
     await this.page.goto("about:blank");
     await this.page.goto(address() + suffix);
-    await this.page.waitForSelector("#cover", { state: "hidden" });
-    await this.frames();
+    await this.hasStarted();
   }
 
   frames(count = 3) {
-    return this.page.evaluate(async (left) => {
+    return this.game.evaluate(async (left) => {
       while (left--) await new Promise(requestAnimationFrame);
     }, count);
   }
@@ -109,15 +145,15 @@ class Player {
 
   /** Waits for the game to have stored it. */
   async stored(name) {
-    return (await this.page.waitForFunction((key) => localStorage.getItem(key), `escort/${name}`)).jsonValue();
+    return (await this.game.waitForFunction((key) => localStorage.getItem(key), `escort/${name}`)).jsonValue();
   }
 
   async shows(selector, pattern) {
-    await this.page.locator(selector).filter({ hasText: pattern }).waitFor({ state: "attached" });
+    await this.game.locator(selector).filter({ hasText: pattern }).waitFor({ state: "attached" });
   }
 
   async isTitled(title) {
-    await this.page.waitForFunction((wanted) => document.title === wanted, title);
+    await this.game.waitForFunction((wanted) => document.title === wanted, title);
   }
 
   clipboard() {

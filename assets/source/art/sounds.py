@@ -60,6 +60,7 @@ def effects() -> dict[str, tuple[float, list[Samples]]]:
         "refuse": (0.25, tune([53, 50], 0.09, 0.13, HORN)),
         "deliver": (0.35, tune([79, 84, 88], 0.07, 0.35, BELL)),
         "rob": (0.35, [noise(0.14, 0.4), *tune([70, 66, 61], 0.07, 0.18, HORN)]),
+        "clash": (0.3, [noise(0.04, 0.8), note(88, 0.22, WOOD), note(91, 0.26, WOOD, 0.09)]),
         "gate": (0.35, [*tune([57, 59, 58, 60], 0.045, 0.04, WOOD), note(45, 0.2, WOOD, 0.19, -4)]),
         "portal": (0.25, [note(67, 0.4, BELL, bend=14), note(74, 0.35, BELL, 0.08, 14)]),
         "rumble": (0.5, [noise(0.85, 0.02), *stones]),

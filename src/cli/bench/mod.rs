@@ -7,7 +7,10 @@ mod trial;
 use std::{io::Write, path::PathBuf};
 
 use super::{Failure, Verdict, method_arg::MethodArg};
-use crate::nav::study::{Method, Strategy};
+use crate::{
+    level::limits,
+    nav::study::{Method, Strategy},
+};
 use experiments::Experiment;
 use runner::Contender;
 use scenario::Scenario;
@@ -26,6 +29,9 @@ pub(super) struct Bench {
     /// The seed of the experiment's first map
     #[arg(long, default_value_t = 1, conflicts_with = "scenario")]
     seed: u32,
+    /// The size of the crowd, in the experiments `storm`, `town`, `rally` and `flood`
+    #[arg(long, value_name = "N", conflicts_with = "scenario", value_parser = clap::value_parser!(u32).range(1..=i64::from(*limits::AGENTS.end())))]
+    agents: Option<u32>,
     /// Print one JSON object; for a scenario, that is of one algorithm and no baseline
     #[arg(long)]
     json: bool,
@@ -40,7 +46,7 @@ impl Bench {
             let table = self
                 .experiment
                 .ok_or_else(|| Failure::Other("name a scenario or an --experiment".to_owned()))?
-                .run(self.seed.into());
+                .run(self.seed.into(), self.agents);
             table.print(self.json, out)?;
             return Ok(Verdict::yes_if(table.total("wrong") == 0.0));
         };

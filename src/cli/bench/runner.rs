@@ -44,7 +44,7 @@ impl Runner {
                     grid.prepare_landmarks();
                 }
                 let mut planner = Planner::new(grid);
-                planner.navigator_mut().reserve();
+                planner.reserve();
                 if !method.uses_landmarks() {
                     planner.settings.preparation_per_tick = 0;
                 }
@@ -83,7 +83,7 @@ impl Runner {
             Self::Ours(engine) => {
                 let Engine { planner, searcher, method } = &mut **engine;
                 let request = Request { bypass_cache: true, ..Request::new(start, goal) };
-                let answer = searcher.answer(planner.navigator_mut(), *method, request, &mut ());
+                let answer = searcher.answer(planner, *method, request, &mut ());
                 (answer.result.ok().map(|route| route.cost()), answer.expanded)
             }
         }
@@ -92,7 +92,7 @@ impl Runner {
     /// Does the work that the edits have left owing.
     pub fn finish(&mut self) {
         if let Self::Ours(engine) = self {
-            engine.planner.navigator_mut().finish_landmarks();
+            engine.planner.finish_landmarks();
         }
     }
 

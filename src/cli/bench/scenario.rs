@@ -190,7 +190,8 @@ fn octile_column(document: &Document, line: &str) -> Result<(usize, usize), Repo
     ))
 }
 
-/// The map of the scenario's own name or, since the name in its rows is unreliable, failing that the one that they give.
+/// The map of the scenario's own name or, since the name in its rows is unreliable, failing that the one that they
+/// give.
 fn map_file(scenario: &Path, named: Option<&str>) -> PathBuf {
     let stem = scenario.with_extension("");
     let own = if Form::of(&stem).is_ok() { stem } else { stem.with_added_extension("map") };

@@ -7,11 +7,11 @@ use std::{io::Write, path::PathBuf};
 
 use super::{
     Failure, Verdict,
-    level_arg::{LevelArg, may_replace, unwritable},
+    level_arg::{LevelArg, write_file},
     method_arg::MethodArg,
 };
 use crate::{
-    level::{KindEntry, Level, Tiles, write},
+    level::{KindEntry, Level, Tiles},
     nav::{
         Answer, Cell, Ground, Kind, Navigator, Observer, Question, Request, Trace,
         study::{Method, Searcher, reference},
@@ -29,7 +29,8 @@ pub(super) struct Route {
     /// The goal; give several for the cheapest of them
     #[arg(long, value_name = "X,Y", value_parser = cell, allow_hyphen_values = true, requires = "from")]
     to: Vec<Cell>,
-    /// Stop at the cheapest cell that is at most this many tiles from a goal, which may then be solid
+    /// Stop at the cheapest cell that is at most this many tiles from a goal, which may then be solid.
+    /// A wide walker is in range when any cell that it covers is
     #[arg(long, value_name = "TILES", value_parser = radius, allow_negative_numbers = true, conflicts_with = "partial")]
     within: Option<f64>,
     /// Find routes for one of the level's `kinds`; a cell is then the top left of the square that it covers
@@ -50,6 +51,9 @@ pub(super) struct Route {
     /// Draw the map, the explored cells and the route in this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    /// Replace the file of --svg if it exists
+    #[arg(long, requires = "svg")]
+    force: bool,
     /// Check each answer against the `pathfinding` crate's Dijkstra
     #[arg(long)]
     verify: bool,
@@ -140,23 +144,22 @@ impl Session<'_> {
         let request =
             Request { bypass_cache: options.no_cache, partial: options.partial, ..Request::new(start, goals[0]) };
         let question = options.within.into_iter().fold(Question::new(start, goals.iter().copied()), Question::within);
-        let question = question.on(self.navigator.grid());
+        let question = self.kind.iter().map(|kind| &kind.0).fold(question, Question::for_kind);
         let if_needed = Some(&question).filter(|_| goals.len() > 1 || options.within.is_some());
         let answer = if let Some(path) = &options.svg {
-            may_replace(path, "an SVG picture", |existing| existing.text.contains("<svg"))?;
             let mut trace = Trace::default();
             let answer = self.answer(request, if_needed, &mut trace);
             let picture = svg::draw(&self.level, self.navigator.grid(), start, goals, &answer, &trace);
-            write::replace(path, &picture).map_err(|error| unwritable(path, &error))?;
+            write_file(path, &picture, options.force)?;
             answer
         } else {
             self.answer(request, if_needed, &mut ())
         };
 
         let grid = self.navigator.grid();
-        let is_whole = answer.result.as_ref().is_ok_and(|route| question.accepts(route.goal()));
+        let is_whole = answer.result.as_ref().is_ok_and(|route| question.goals.is_reached_at(grid, route.goal()));
         let verified = options.verify.then(|| {
-            let best = reference::cheapest_to_any(grid, start, |cell| question.accepts(cell));
+            let best = reference::cheapest_to_any(grid, start, |cell| question.goals.is_reached_at(grid, cell));
             match (&answer.result, best) {
                 (Ok(route), Some(best)) => is_whole && !reference::is_dearer(route.cost(), best),
                 (Ok(route), None) => reference::excess(grid, route).is_none(),

@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Read, Write},
+    io::{self, BufReader, Read, Write},
     num::IntErrorKind,
     path::Path,
 };
@@ -16,7 +16,7 @@ use crate::{
     nav::{Cell, Grid, Ground},
 };
 
-const LONGEST_LINE: u64 = 4096;
+const LONGEST_LINE: usize = 4096;
 
 enum Step {
     Route(Cell, Cell),
@@ -29,20 +29,19 @@ pub(super) fn run(session: &mut Session, path: &Path, out: &mut impl Write) -> R
     let unreadable = |error: io::Error| Message::error(format!("cannot read the script: {error}")).in_file(&name);
     let bytes: Box<dyn Read> =
         if is_live { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(unreadable)?) };
-    let mut lines = BufReader::new(
+    let mut bytes = BufReader::new(
         DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
             .strip_bom(true)
             .build(bytes),
-    );
+    )
+    .bytes();
     let legend = session.level.legend();
 
+    let mut previous = 0;
     for number in 1.. {
-        let mut line = String::new();
-        if lines.by_ref().take(LONGEST_LINE).read_line(&mut line).map_err(unreadable)? == 0 {
-            break;
-        }
+        let Some(line) = next_line(&mut bytes, &mut previous).map_err(unreadable)? else { break };
         match parse(&line, &legend, session.navigator.grid())
             .map_err(|message| message.on_line(number).in_file(&name))?
         {
@@ -57,12 +56,32 @@ pub(super) fn run(session: &mut Session, path: &Path, out: &mut impl Write) -> R
     Ok(Verdict::Done)
 }
 
+/// A line ends in LF, CRLF or a lone CR. A live script is answered at its CR, so the LF of a pair is skipped
+/// afterwards.
+fn next_line(bytes: &mut impl Iterator<Item = io::Result<u8>>, previous: &mut u8) -> io::Result<Option<String>> {
+    let mut line = Vec::new();
+    while line.len() < LONGEST_LINE {
+        let Some(byte) = bytes.next().transpose()? else {
+            if line.is_empty() {
+                return Ok(None);
+            }
+            break;
+        };
+        match (std::mem::replace(previous, byte), byte) {
+            (b'\r', b'\n') => {}
+            (_, b'\r' | b'\n') => break,
+            _ => line.push(byte),
+        }
+    }
+    Ok(Some(String::from_utf8_lossy(&line).into_owned()))
+}
+
 fn parse(line: &str, legend: &Legend, grid: &Grid) -> Result<Option<Step>, Message> {
     let text = line.trim();
     let (verb, rest) = text.split_at(text.find(char::is_whitespace).unwrap_or(text.len()));
     let rest = rest.trim_start();
     let fault = |cause: String, hint: &str, part| Message::error(cause).hint(hint).on(line, part);
-    if line.len() as u64 == LONGEST_LINE {
+    if line.len() >= LONGEST_LINE {
         return Err(fault(
             format!("this line is longer than the limit of {LONGEST_LINE} bytes"),
             "write one command a line",

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Assurance;
 use crate::{
-    level::Map,
+    level::{Map, printable},
     nav::{Answer, Grid, Line, Source},
 };
 
@@ -34,7 +34,7 @@ fn draw(map: &Map, grid: &Grid, answer: &Answer, out: &mut impl Write) -> io::Re
     drawn.set(route.start(), 'S');
     drawn.set(route.goal(), 'G');
     for row in &drawn.rows {
-        writeln!(out, "{}", String::from_iter(row))?;
+        writeln!(out, "{}", printable(&String::from_iter(row)))?;
     }
     let effort = match answer.source {
         Source::Search => format!("{} nodes expanded", answer.expanded),

@@ -69,7 +69,7 @@ fn choice<T: VariantArray + EnumMessage + Copy + PartialEq>(
     });
 }
 
-/// Returns whether it was changed.
+/// Draws the controls for one pane's search method. Returns whether the user changed the method.
 pub(super) fn method(ui: &mut Ui, side: usize, method: &mut Method) -> bool {
     let before = *method;
     ui.horizontal(|ui| {

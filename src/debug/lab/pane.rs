@@ -70,7 +70,7 @@ impl Pane {
             (Request { limit: is_slow.then_some(SLOW_LIST_LIMIT), ..Request::new(start, goal) }, Trace::default());
         searcher.search(grid, self.method, request, &mut trace);
         self.explored = Explored::new(trace);
-        // Timed apart, so that recording it is not counted.
+        // The search is run again for timing, so that recording the trace is not counted.
         let began = Instant::now();
         self.answer = Some(searcher.search(grid, self.method, request, &mut ()));
         self.took = began.elapsed();

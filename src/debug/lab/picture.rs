@@ -13,14 +13,14 @@ use crate::{
 /// What the two panes share: the part of the map that they show, and the drag in progress.
 #[derive(Default)]
 pub(super) struct View {
-    /// In doublings from the fit, and in tiles from the middle.
+    /// The zoom is in doublings from the size that fits the pane, and the pan in tiles from the map's middle.
     zoom: f32,
     pan: Vec2,
     held_end: Option<usize>,
     last_painted: Option<Cell>,
 }
 
-/// Between the map and one pane.
+/// Converts between map coordinates and one pane's screen coordinates.
 #[derive(Clone, Copy)]
 struct Fit {
     origin: Pos2,

@@ -1,6 +1,6 @@
 //! What makes a level that parses wrong, or probably not what its author meant.
 
-mod cast;
+mod game_fields;
 mod ground;
 mod trips;
 mod warnings;
@@ -36,14 +36,14 @@ pub(crate) struct Problem {
 }
 
 impl Problem {
-    /// Leaves as many as are worth reading, and returns a message that counts the rest.
+    /// Truncates `problems` to `MOST_PROBLEMS`, and returns a message that counts the rest.
     pub fn cut_short(problems: &mut Vec<Self>) -> Option<Message> {
         let (severity, more) = (problems.get(MOST_PROBLEMS)?.message.severity, problems.len() - MOST_PROBLEMS);
         problems.truncate(MOST_PROBLEMS);
         Some(Message { severity, ..Message::error(format!("and {more} more")) })
     }
 
-    /// Whether it is only that things are misplaced or do not add up, as in a level half made.
+    /// Whether the problem is normal in a half-made level: something is misplaced or does not add up.
     pub fn is_of_a_draft(&self) -> bool {
         match self.path[..] {
             [Field("map"), ..] => false,
@@ -68,7 +68,7 @@ impl Level {
         let mut checker = Checker::new(self, Severity::Error);
         checker.ground();
         checker.kinds();
-        checker.cast();
+        checker.game_fields();
         checker.problems
     }
 

@@ -20,11 +20,42 @@ struct Ways {
     /// Without the gates that never open, and then without what events shut for good, where there are any.
     locked: Option<Router>,
     last: Option<Router>,
+    /// The gates that nothing opens, by number.
+    sealed_gates: Vec<(usize, Cell)>,
+    /// The events that shut an area for good: each one's number, time and area.
+    closures: Vec<(usize, f64, [Cell; 2])>,
     /// The most that the player's roads could take off a route.
     saving: f64,
 }
 
-impl Checker<'_> {
+/// The squares that a walker covers along a route, in blocks with their bounds, so that most areas are missed at a
+/// glance.
+struct Steps {
+    squares: Vec<[Cell; 2]>,
+    bounds: Vec<[Cell; 2]>,
+}
+
+impl Steps {
+    const BLOCK: usize = 64;
+
+    fn of(route: &Route, size: i32) -> Self {
+        let squares: Vec<_> = route.cells().map(|at| [at, Cell::new(at.x + size - 1, at.y + size - 1)]).collect();
+        let join = |[a, b]: [Cell; 2], [c, d]: [Cell; 2]| {
+            [Cell::new(a.x.min(c.x), a.y.min(c.y)), Cell::new(b.x.max(d.x), b.y.max(d.y))]
+        };
+        let bounds = squares.chunks(Self::BLOCK).filter_map(|block| block.iter().copied().reduce(join)).collect();
+        Self { squares, bounds }
+    }
+
+    fn first_into(&self, area: [Cell; 2]) -> Option<usize> {
+        let near = self.bounds.iter().enumerate().filter(|(_, bounds)| overlap(area, **bounds).is_some());
+        let mut steps =
+            near.flat_map(|(block, _)| block * Self::BLOCK..self.squares.len().min((block + 1) * Self::BLOCK));
+        steps.find(|&step| overlap(area, self.squares[step]).is_some())
+    }
+}
+
+impl<'a> Checker<'a> {
     pub(super) fn trips(&mut self) {
         let (level, mut arrivals) = (self.level, Vec::new());
         let kinds: BTreeSet<_> = level
@@ -33,8 +64,9 @@ impl Checker<'_> {
             .map(|convoy| &convoy.kind)
             .chain(level.patrols.iter().map(|patrol| &patrol.kind))
             .collect();
+        let lasting: Vec<_> = self.lasting_events().collect();
         for name in kinds {
-            let mut ways = self.ways(level.kind(name.as_ref()));
+            let mut ways = self.ways(level.kind(name.as_ref()), &lasting);
             for (index, convoy) in level.convoys.iter().enumerate().filter(|(_, convoy)| convoy.kind == *name) {
                 let earliest = ways.as_mut().map_or(Some(convoy.leaves), |ways| self.convoy(ways, index, convoy));
                 arrivals.extend(earliest.map(|time| (time, convoy.crates)));
@@ -73,7 +105,7 @@ impl Checker<'_> {
     }
 
     /// `None` if the player's stones, or a flood that the kind can sail, make ways that the map does not show.
-    fn ways(&self, kind: Kind) -> Option<Ways> {
+    fn ways(&self, kind: Kind, lasting: &[(usize, &Event)]) -> Option<Ways> {
         let level = self.level;
         let cost = |symbol: char, ground| kind.place(Cell::default(), |_| Some((ground, symbol.into()))).cost();
         let floods = level.events.iter().any(|event| matches!(event.what, Occurrence::Flood { .. }));
@@ -86,12 +118,15 @@ impl Checker<'_> {
             Some(Router::new(grid))
         };
         let open = Router::new(level.grid_of(|place| level.drawn_place(&self.legend, &kind, place)));
-        let locked =
-            without(&open, level.gates.iter().filter(|gate| self.never_opens(gate)).map(|gate| gate.at).collect());
-        let lasting = self.lasting_events().filter(|(_, event)| {
+        let sealed = level.gates.iter().enumerate().filter(|(_, gate)| self.never_opens(gate));
+        let sealed_gates: Vec<_> = sealed.map(|(number, gate)| (number, gate.at)).collect();
+        let locked = without(&open, sealed_gates.iter().map(|gate| gate.1).collect());
+        let lasting = lasting.iter().filter(|(_, event)| {
             cost('R', Ground::WALL).is_none() || !matches!(event.what, Occurrence::Landslide { .. })
         });
-        let covered: BTreeSet<_> = lasting.filter_map(|(_, event)| level.area_of(event)).collect();
+        let closures: Vec<_> =
+            lasting.filter_map(|&(number, event)| Some((number, event.at, level.area_of(event)?))).collect();
+        let covered: BTreeSet<_> = closures.iter().map(|closure| closure.2).collect();
         let covered = covered
             .into_iter()
             .flat_map(|[from, to]| Cell::rectangle(from, to))
@@ -103,7 +138,7 @@ impl Checker<'_> {
         let each =
             SQRT_2 * f64::from(kind.size()) * (dearest - cost('=', self.legend.road().ground).unwrap_or(dearest));
         let saving = each.max(0.0) * f64::from(level.stock.map_or(u32::MAX, |stock| stock.roads));
-        Some(Ways { kind, open, locked, last, saving })
+        Some(Ways { kind, open, locked, last, sealed_gates, closures, saving })
     }
 
     fn never_opens(&self, gate: &Gate) -> bool {
@@ -111,8 +146,8 @@ impl Checker<'_> {
         gate.locked && !gate.open && gate.cycle.is_none() && !self.level.events.iter().any(opens_it)
     }
 
-    /// Those that go by the clock, and shut cells that nothing opens again.
-    fn lasting_events(&self) -> impl Iterator<Item = (usize, &Event)> {
+    /// The timed events that shut cells which nothing opens again.
+    fn lasting_events(&self) -> impl Iterator<Item = (usize, &'a Event)> + use<'a> {
         let level = self.level;
         level.events.iter().enumerate().filter(move |(_, event)| {
             let mut later = level.events.iter().filter(|other| other.when.is_some() || other.at >= event.at);
@@ -131,12 +166,12 @@ impl Checker<'_> {
         })
     }
 
-    /// Returns the earliest that it could arrive, if it can.
+    /// Checks one convoy's trip, and returns its earliest time of arrival, if it can arrive.
     fn convoy(&mut self, ways: &mut Ways, index: usize, convoy: &Convoy) -> Option<f64> {
         let (level, depot) = (self.level, convoy.depot);
         let (goal, whom) =
             (level.destination(convoy)?, if convoy.to.is_some() { "its destination" } else { "the King" });
-        // With no clock to beat, it is enough that a way stays open.
+        // With no deadline, the convoy needs only a route that stays open.
         let strictest = ways.last.as_mut().or(ways.locked.as_mut()).unwrap_or(&mut ways.open);
         if level.goal.is_none() && convoy.by.is_none() && strictest.can_reach(depot, goal) {
             return Some(convoy.leaves);
@@ -146,16 +181,16 @@ impl Checker<'_> {
             self.note(&entry("convoys", index, "depot"), Some(depot), text, "open a way, or turn an arrow");
             return None;
         };
-        let step_into = |route: &Route, area: [Cell; 2]| {
-            route.cells().position(|place| ways.kind.cells_under(place).any(|cell| overlap(area, [cell; 2]).is_some()))
-        };
+        let size = ways.kind.size() as i32;
         match ways.locked.as_mut().map(|locked| locked.route(depot, goal)) {
             Some(Ok(round)) => route = round,
             Some(Err(_)) => {
-                let shut = level.gates.iter().enumerate().filter(|(_, gate)| self.never_opens(gate));
-                let (gate, at) = shut
-                    .map(|(gate, plan)| (gate, plan.at))
-                    .min_by_key(|&(_, at)| step_into(&route, [at; 2]).unwrap_or(usize::MAX))?;
+                let steps = Steps::of(&route, size);
+                let (gate, at) = ways
+                    .sealed_gates
+                    .iter()
+                    .copied()
+                    .min_by_key(|&(_, at)| steps.first_into([at; 2]).unwrap_or(usize::MAX))?;
                 let text = format!("nothing opens this gate, which shuts the depot at {depot} off from {whom}");
                 self.note(&entry("gates", gate, "locked"), Some(at), text, "unlock it, or add an `OpenGate` event");
                 return None;
@@ -165,24 +200,17 @@ impl Checker<'_> {
         let (grid, saving) = (ways.open.grid(), ways.saving);
         let time = |cost: f64| convoy.leaves + (cost - saving).max(0.0) / convoy.speed;
         if ways.last.as_mut().is_some_and(|last| !last.can_reach(depot, goal)) {
+            let steps = Steps::of(&route, size);
             // Smoothing takes off less than a tenth.
-            let cost_to =
-                |step| route.cells().take(step).filter_map(|cell| grid.ground(cell).cost()).sum::<f64>() * 0.9;
-            let is_too_soon = |event: &Event| {
-                level
-                    .area_of(event)
-                    .and_then(|area| step_into(&route, area))
-                    .is_some_and(|step| time(cost_to(step)) > event.at)
-            };
-            let first = self
-                .lasting_events()
-                .find(|(_, event)| is_too_soon(event))
-                .map(|(number, event)| (number, level.area_of(event)));
-            if let Some((event, area)) = first {
+            let costs = route.cells().map(|cell| grid.ground(cell).cost().unwrap_or_default() * 0.9);
+            let cost_to: Vec<_> = costs.scan(0.0, |sum, cost| Some(std::mem::replace(sum, *sum + cost))).collect();
+            let is_too_soon =
+                |&&(_, at, area): &&_| steps.first_into(area).is_some_and(|step| time(cost_to[step]) > at);
+            if let Some(&(event, _, area)) = ways.closures.iter().find(is_too_soon) {
                 let text = format!("this shuts the only way for good, before the convoy from {depot} can pass");
                 self.note(
                     &entry("events", event, "what"),
-                    area.map(|area| area[0]),
+                    Some(area[0]),
                     text,
                     "make it later, undo it with another event, or open another way",
                 );

@@ -1,14 +1,21 @@
-//! LDtk projects. Only the few fields that every version has are read.
+//! LDtk projects: IntGrid values, tiles with their enum tags, and entities.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
+use glam::DVec2;
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
-use super::{EMPTY, Layer, Layers, TileInfo, beside, json};
+use super::{
+    Layers, Matcher,
+    files::{Allowance, beside},
+    layers::{PartId, stretches},
+    marking::{Marking, is_passable},
+};
 use crate::level::{Document, Message};
 
-/// A tile that is only a picture, and has no IntGrid value.
-pub(super) const PICTURE: u32 = EMPTY - 1;
+/// LDtk writes four JSON objects and lists for each tile, so this is as many as a file of the largest size holds.
+const MOST_ELEMENTS: usize = 4_000_000;
 
 #[derive(Deserialize)]
 struct Project {
@@ -21,26 +28,50 @@ struct Project {
 
 #[derive(Deserialize)]
 struct World {
-    levels: Vec<Level>,
+    levels: Box<[Level]>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Definitions {
-    layers: Vec<Definition>,
+    layers: Vec<LayerDefinition>,
+    tilesets: Vec<Tileset>,
+    entities: Vec<Named>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Definition {
+struct LayerDefinition {
     uid: i64,
-    int_grid_values: Vec<Value>,
+    int_grid_values: Box<[Named]>,
+    int_grid_values_groups: Box<[Named]>,
+    tile_pivot_x: f64,
+    tile_pivot_y: f64,
+}
+
+/// An IntGrid value, a group of them, or a sort of entity.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Named {
+    identifier: Option<String>,
+    value: Option<u32>,
+    uid: i64,
+    group_uid: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Tileset {
+    uid: i64,
+    tile_grid_size: u32,
+    enum_tags: Box<[EnumTag]>,
 }
 
 #[derive(Deserialize)]
-struct Value {
-    value: Option<u32>,
-    identifier: Option<String>,
+#[serde(rename_all = "camelCase")]
+struct EnumTag {
+    enum_value_id: String,
+    tile_ids: Box<[u32]>,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,12 +79,12 @@ struct Value {
 struct Level {
     identifier: String,
     external_rel_path: Option<String>,
-    layer_instances: Option<Vec<Instance>>,
+    layer_instances: Option<Box<[Layer]>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Instance {
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Layer {
     #[serde(rename = "__identifier")]
     name: String,
     #[serde(rename = "__type")]
@@ -64,92 +95,218 @@ struct Instance {
     height: u32,
     #[serde(rename = "__gridSize")]
     grid: u32,
-    layer_def_uid: i64,
-    int_grid_csv: Vec<u32>,
-    grid_tiles: Vec<Tile>,
-    auto_layer_tiles: Vec<Tile>,
+    #[serde(default, rename = "__pxTotalOffsetX")]
+    offset_x: f64,
+    #[serde(default, rename = "__pxTotalOffsetY")]
+    offset_y: f64,
+    #[serde(rename = "__tilesetDefUid")]
+    tileset: Option<i64>,
+    #[serde(rename = "layerDefUid")]
+    definition: Option<i64>,
+    #[serde(default)]
+    int_grid_csv: Box<[u32]>,
+    #[serde(default)]
+    grid_tiles: Box<[Tile]>,
+    #[serde(default, rename = "autoLayerTiles")]
+    auto_tiles: Box<[Tile]>,
+    #[serde(default)]
+    entity_instances: Box<[Entity]>,
 }
 
 #[derive(Deserialize)]
 struct Tile {
-    px: [i64; 2],
+    px: DVec2,
+    #[serde(rename = "t")]
+    id: Option<u32>,
+}
+
+#[derive(Deserialize)]
+struct Entity {
+    #[serde(rename = "__identifier")]
+    name: String,
+    px: DVec2,
+    #[serde(default, rename = "__pivot")]
+    pivot: DVec2,
+    width: Option<f64>,
+    height: Option<f64>,
+    #[serde(default, rename = "__tags")]
+    tags: Box<[Box<str>]>,
+    #[serde(default, rename = "fieldInstances")]
+    fields: Box<[Field]>,
+}
+
+#[derive(Deserialize)]
+struct Field {
+    #[serde(rename = "__identifier")]
+    name: String,
+    #[serde(rename = "__value")]
+    value: Box<RawValue>,
 }
 
 pub(super) fn read(document: &Document, wanted: Option<&str>) -> Result<Layers, Message> {
-    let Project { defs, mut levels, worlds } = json(&document.text)?;
+    let mut allowance = Allowance::new(MOST_ELEMENTS);
+    let Project { defs, mut levels, worlds } = allowance.json(&document.text)?;
     levels.extend(worlds.into_iter().flat_map(|world| world.levels));
     let Some(index) = levels.iter().position(|level| wanted.is_none_or(|name| level.identifier == name)) else {
         let names: Vec<_> = levels.iter().map(|level| &level.identifier).collect();
         return Err(Message::error("the project has no such level").hint(format!("its levels are {names:?}")));
     };
     let (others, mut level) = (levels.len() - 1, levels.swap_remove(index));
-    if let (None, Some(file)) = (&level.layer_instances, &level.external_rel_path) {
-        level = beside(document, file, |file| json(&file.text))
-            .map_err(|cause| Message::error(format!("the level is in a file of its own: {cause}")))?;
+    if let (None, Some(name)) = (&level.layer_instances, &level.external_rel_path) {
+        let read = allowance
+            .open(&beside(&document.name, name))
+            .and_then(|file| allowance.json(&file.text).map_err(|message| message.in_file(&file.name).to_string()));
+        level = read.map_err(|cause| Message::error(format!("the level is in a file of its own: {cause}")))?;
     }
-    let mut instances = level.layer_instances.unwrap_or_default();
-    instances.retain(|instance| instance.sort != "Entities" && instance.grid > 0);
+    let stack: Vec<_> = level.layer_instances.iter().flatten().filter(|layer| layer.grid > 0).collect();
     // Cells are those of the finest IntGrid, since that is where a map's meaning is.
-    let finest = instances.iter().min_by_key(|instance| (instance.sort != "IntGrid", instance.grid));
-    let finest = finest.ok_or_else(|| Message::error("the level has no layer of tiles"))?;
-    let mut layers = Layers::new(finest.width.into(), finest.height.into(), instances.len())?;
+    let finest = stack.iter().min_by_key(|layer| (layer.sort != "IntGrid", layer.sort == "Entities", layer.grid));
+    let finest = finest.ok_or_else(|| Message::error("the level has no layers"))?;
+    let mut layers = Layers::sized(finest.width.into(), finest.height.into())?;
     if wanted.is_none() && others > 0 {
-        layers
-            .notes
-            .push(format!("took the level {:?}. --ldtk-level names one of the other {others}", level.identifier));
+        let name = &level.identifier;
+        layers.notes.push(format!("took the level \"{name:.60}\". --ldtk-level names one of the other {others}"));
     }
-    for instance in &instances {
-        let values = defs
-            .layers
-            .iter()
-            .filter(|layer| layer.uid == instance.layer_def_uid)
-            .flat_map(|layer| (1..).zip(&layer.int_grid_values));
-        let about = values.map(|(rank, value)| {
-            (
-                value.value.unwrap_or(rank),
-                TileInfo { name: value.identifier.clone().unwrap_or_default(), ..TileInfo::default() },
-            )
-        });
-        let tiles = instance.tiles(&layers, finest.grid)?;
-        layers.stack.push(Layer {
-            names: vec![instance.name.clone()],
-            tiles,
-            blank: Some(0),
-            about: Arc::new(about.collect()),
-            ..Layer::default()
-        });
+    for name in defs.entities.iter().filter_map(|entity| entity.identifier.as_ref()) {
+        layers.name(Layers::NOTHING, Matcher::Object, name)?;
     }
-    Ok(layers)
+    let mut reader = Reader {
+        tagged: tagged_tiles(&defs.tilesets, &mut layers)?,
+        layers,
+        cell: finest.grid.into(),
+        definitions: defs.layers.iter().map(|layer| (layer.uid, layer)).collect(),
+        tile_sizes: defs.tilesets.iter().map(|tileset| (tileset.uid, tileset.tile_grid_size)).collect(),
+    };
+    stack.into_iter().try_for_each(|layer| reader.layer(layer))?;
+    Ok(reader.layers)
 }
 
-impl Instance {
-    /// What is at the middle of each cell of the map.
-    fn tiles(&self, map: &Layers, cell: u32) -> Result<Vec<u32>, Message> {
-        let (grid, expected) = (i64::from(self.grid), u64::from(self.width) * u64::from(self.height));
-        if self.sort == "IntGrid" && self.int_grid_csv.len() as u64 != expected {
+/// A part for each tile that has enum tags, by its tileset and id. A tag counts as a true property.
+fn tagged_tiles(tilesets: &[Tileset], layers: &mut Layers) -> Result<HashMap<(i64, u32), PartId>, Message> {
+    let mut tagged = HashMap::new();
+    for tileset in tilesets {
+        for tag in &tileset.enum_tags {
+            layers.property(Layers::NOTHING, &tag.enum_value_id, Some(true))?;
+            for &id in &tag.tile_ids {
+                let tile = *tagged.entry((tileset.uid, id)).or_insert_with(|| layers.add_part(Layers::NOTHING));
+                layers.property(tile, &tag.enum_value_id, Some(true))?;
+            }
+        }
+    }
+    Ok(tagged)
+}
+
+struct Reader<'a> {
+    layers: Layers,
+    /// The side of a cell, in pixels.
+    cell: f64,
+    definitions: HashMap<i64, &'a LayerDefinition>,
+    tile_sizes: HashMap<i64, u32>,
+    tagged: HashMap<(i64, u32), PartId>,
+}
+
+impl Reader<'_> {
+    /// `corner` and `size` are in the layer's pixels.
+    fn cover(&mut self, layer: &Layer, corner: DVec2, size: DVec2, parts: [PartId; 2]) -> Result<(), Message> {
+        let start = corner + DVec2::new(layer.offset_x, layer.offset_y);
+        self.layers.cover_rectangle(start / self.cell, (start + size) / self.cell, parts)
+    }
+
+    fn layer(&mut self, layer: &Layer) -> Result<(), Message> {
+        let undefined = LayerDefinition::default();
+        let definition = layer.definition.and_then(|uid| self.definitions.get(&uid).copied()).unwrap_or(&undefined);
+        let part = self.layers.add_part(Layers::NOTHING);
+        let marking = match (layer.sort.as_str(), Marking::of_name(&layer.name)) {
+            ("IntGrid", marking) => self.int_grid(layer, definition, part, marking)?,
+            // An auto layer is art drawn from an IntGrid, and may spill over the cells that it depicts.
+            ("AutoLayer", Marking::Wall) => Marking::Unclear,
+            ("AutoLayer", _) => Marking::Silent,
+            (_, marking) => marking,
+        };
+        self.layers.label(part, Matcher::Layer(layer.name.clone()), marking)?;
+
+        let grid = DVec2::splat(layer.grid.into());
+        let size = layer
+            .tileset
+            .and_then(|uid| self.tile_sizes.get(&uid))
+            .map_or(grid, |&side| grid.max(DVec2::splat(side.into())));
+        let overhang = (size - grid) * DVec2::new(definition.tile_pivot_x, definition.tile_pivot_y);
+        // An IntGrid layer is its values, and its art counts only for the tags.
+        let owner = if layer.sort == "IntGrid" { Layers::NOTHING } else { part };
+        for tile in layer.grid_tiles.iter().chain(&layer.auto_tiles) {
+            let tags = layer.tileset.zip(tile.id).and_then(|key| self.tagged.get(&key).copied());
+            self.cover(layer, tile.px - overhang, size, [owner, tags.unwrap_or(Layers::NOTHING)])?;
+        }
+        for entity in &layer.entity_instances {
+            let object = self.layers.add_part(part);
+            self.layers.parts[object].is_object = true;
+            self.layers.name(object, Matcher::Object, &entity.name)?;
+            entity.tags.iter().try_for_each(|tag| self.layers.property(object, tag, Some(true)))?;
+            for field in &entity.fields {
+                self.layers.property(object, &field.name, field.value.get().parse().ok())?;
+            }
+            let size = DVec2::new(entity.width.unwrap_or(grid.x), entity.height.unwrap_or(grid.y));
+            self.cover(layer, entity.px - entity.pivot * size, size, [object, Layers::NOTHING])?;
+        }
+        Ok(())
+    }
+
+    /// Draws an IntGrid layer, and returns the marking that it keeps: with several values, each has its own.
+    fn int_grid(
+        &mut self,
+        layer: &Layer,
+        definition: &LayerDefinition,
+        part: PartId,
+        marking: Marking,
+    ) -> Result<Marking, Message> {
+        let (found, expected) = (layer.int_grid_csv.len() as u64, u64::from(layer.width) * u64::from(layer.height));
+        if found != expected {
             return Err(Message::error(format!(
-                "the layer {:?} has {} values, and should have {expected}",
-                self.name,
-                self.int_grid_csv.len()
+                "the layer {:?} has {found} values, and should have {expected}",
+                layer.name
             )));
         }
-        let pictures: std::collections::HashSet<_> = self
-            .grid_tiles
-            .iter()
-            .chain(&self.auto_layer_tiles)
-            .map(|tile| tile.px.map(|at| at.div_euclid(grid)))
-            .collect();
-        let at = |index: usize| {
-            let [x, y] =
-                [index % map.width, index / map.width].map(|at| (2 * at as i64 + 1) * i64::from(cell) / (2 * grid));
-            match self.sort.as_str() {
-                "IntGrid" if x < self.width.into() && y < self.height.into() => {
-                    self.int_grid_csv[(y * i64::from(self.width) + x) as usize]
-                }
-                _ if pictures.contains(&[x, y]) => PICTURE,
-                _ => EMPTY,
+        self.layers.spend_cells(64 * definition.int_grid_values_groups.len())?;
+        let groups: HashMap<_, _> =
+            definition.int_grid_values_groups.iter().map(|group| (group.uid, &group.identifier)).collect();
+        let mut values = HashMap::new();
+        let mut markings = Vec::new();
+        let mut add = |layers: &mut Layers, number: u32, name: Option<&str>, group: Option<&str>| {
+            let value = layers.add_part(Layers::NOTHING);
+            layers.label(value, Matcher::tile(number), Marking::Silent)?;
+            let own = |name: &str| Matcher::Value(format!("{:.100}/{name}", layer.name));
+            for name in name.into_iter().chain(group) {
+                layers.label(value, own(name), Marking::of_name(name))?;
             }
+            if number != 0 {
+                let is_explained = name
+                    .into_iter()
+                    .chain(group)
+                    .any(|name| is_passable(name) || Marking::of_name(name) == Marking::Wall);
+                markings.push((value, own(name.unwrap_or(&number.to_string())), is_explained));
+            }
+            Ok::<_, Message>(value)
         };
-        Ok((0..map.width * map.height).map(at).collect())
+        for (rank, named) in (1..).zip(&definition.int_grid_values) {
+            let group = named.group_uid.and_then(|uid| groups.get(&uid)?.as_deref());
+            let number = named.value.unwrap_or(rank);
+            values.insert(number, add(&mut self.layers, number, named.identifier.as_deref(), group)?);
+        }
+        let grid = f64::from(layer.grid);
+        for (columns, y, number) in stretches(&layer.int_grid_csv, layer.width as usize) {
+            let value = match values.get(&number) {
+                Some(&value) => value,
+                None => *values.entry(number).or_insert(add(&mut self.layers, number, None, None)?),
+            };
+            let corner = DVec2::new(columns.start as f64, y as f64) * grid;
+            let size = DVec2::new((columns.end - columns.start) as f64, 1.0) * grid;
+            self.cover(layer, corner, size, [if number == 0 { Layers::NOTHING } else { part }, value])?;
+        }
+        let is_mixed = markings.len() > 1;
+        for (value, matcher, is_explained) in markings {
+            let is_unclear = is_mixed && marking != Marking::Silent && !is_explained;
+            self.layers.label(value, matcher, if is_unclear { Marking::Unclear } else { Marking::Silent })?;
+        }
+        Ok(if is_mixed { Marking::Silent } else { marking })
     }
 }

@@ -5,8 +5,8 @@ use std::{fs::File, io::Read, path::Path};
 use ron::{Options, extensions::Extensions};
 use serde::de::DeserializeOwned;
 
-use super::mistakes;
-use crate::level::{Message, Report};
+use super::{TextStyle, mistakes};
+use crate::level::{Message, Report, syntax::fields};
 
 const MAX_MIB: u64 = 64;
 pub(super) const MAX_DEPTH: usize = 32;
@@ -33,25 +33,19 @@ impl Document {
         if bytes.len() as u64 > MAX_MIB << 20 {
             return Err(too_large().in_file(name));
         }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, _, malformed) = TextStyle::decode(&bytes);
         let damage = malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
         if let Some(place) = damage.or_else(|| text.find('\0')) {
             let message = Message::error("this is not UTF-8 text, or UTF-16 with a byte-order mark");
             return Err(message.hint("save the file as UTF-8").at(&text, place..place).in_file(name));
         }
-        if !text.contains('\r') {
-            return Ok(Self { name, text: text.into_owned() });
-        }
-        // A lone CR ends a line too.
-        let mut lines = text.split("\r\n").map(|part| part.replace('\r', "\n"));
-        let first = lines.next().unwrap_or_default();
-        Ok(Self { name, text: lines.fold(first, |text, line| text + "\r\n" + &line) })
+        Ok(Self { name, text })
     }
 
     /// Reads a RON struct whose `version` field must be from 1 to `newest`.
     pub fn versioned_ron<T: DeserializeOwned>(&self, newest: u32, version_of: fn(&T) -> u32) -> Result<T, Message> {
         let parsed = ron_options().from_str::<T>(&self.text);
-        // A newer file may have fields that mean nothing here, so its version speaks first.
+        // A newer file may have unknown fields, so its version is checked before any parse error is reported.
         let version = parsed.as_ref().map(version_of).ok().or_else(|| self.stated_version());
         let message = match version {
             Some(0) => Message::error("there is no version 0").hint(format!("write `version: {newest}`")),
@@ -64,9 +58,24 @@ impl Document {
         Err(message.on(&self.text, mistakes::version(&self.text).unwrap_or(&self.text)))
     }
 
+    /// Which of these top-level RON fields comes first, to tell one sort of file from another.
+    pub fn first_field_of(&self, names: &[&str]) -> Option<&str> {
+        fields(&self.text).map(|field| field.0).find(|name| names.contains(name))
+    }
+
     pub fn stated_version(&self) -> Option<u32> {
         ron_options().from_str(mistakes::version(&self.text)?).ok()
     }
+}
+
+pub(in crate::level) fn json<T: DeserializeOwned>(text: &str) -> Result<T, Message> {
+    serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string();
+        let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let place = before + error.column().saturating_sub(1);
+        Message::error(cause.rsplit_once(" at line ").map_or(cause.as_str(), |split| split.0))
+            .at(text, place..place + 1)
+    })
 }
 
 pub(in crate::level) fn ron_options() -> Options {

@@ -153,7 +153,7 @@ fn unclosed_bracket(text: &str, place: usize) -> Option<Message> {
             _ => {}
         }
         last_end = token.end;
-        // With more to come, the fault at `place` is another.
+        // If the text goes on past `place`, the fault there is not a missing bracket.
         if token.end >= place && !text[token.end..].trim().is_empty() && depth_change(word) >= 0 && token.start >= place
         {
             return None;

@@ -5,16 +5,18 @@ mod maze;
 mod mistakes;
 mod ron_level;
 mod rows;
+mod text;
 
 use std::path::Path;
 
 pub(crate) use document::Document;
-pub(super) use document::ron_options;
+pub(super) use document::{json, ron_options};
 pub(crate) use rows::moving_ai_block;
+pub(crate) use text::TextStyle;
 
 use super::{
     Level, Message, Problem, Report, builtin, check,
-    import::{Layers, Options},
+    import::{self, Options},
 };
 use crate::nav::Grid;
 
@@ -110,7 +112,7 @@ impl Document {
     /// Like [`Self::parse`], with what the user should be told about how a map of layers was read.
     pub fn import(&self, form: Form, options: &Options) -> Result<(Level, Vec<String>), Report> {
         let name = self.stem();
-        if let Some(layers) = Layers::read(self, form, options) {
+        if let Some(layers) = import::read(self, form, options) {
             let (map, notes) =
                 layers.and_then(|layers| layers.map(&options.rules)).map_err(|message| message.in_file(&self.name))?;
             return Ok((Level::new(name, map), notes));

@@ -10,11 +10,11 @@ pub(super) use routes::RouteCache;
 
 /// How many dead ends are remembered, which bounds the time of a miss.
 const POCKETS: usize = 256;
-/// How many cells they may hold besides the newest's: 4 MiB.
+/// The most cells that remembered dead ends may hold, not counting the newest: 4 MiB.
 const POCKET_CELLS: usize = 1 << 20;
 
 /// What a search proved, which stays true until an edit says otherwise.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) enum CacheEntry {
     Route(Route),
     Pocket(Pocket),
@@ -38,7 +38,7 @@ impl CacheEntry {
 }
 
 /// Routes known to be cheapest, and trips known to be impossible.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Cache {
     pub routes: RouteCache,
     pockets: Vec<Pocket>,
@@ -83,12 +83,10 @@ impl Cache {
     }
 
     pub fn invalidate(&mut self, grid: &Grid, edits: impl IntoIterator<Item = Edit>) {
-        for edit in edits {
-            if self.is_empty() {
-                break;
-            }
-            self.routes.invalidate(grid, &edit);
-            self.pockets.retain(|pocket| !pocket.may_open(grid, &edit));
+        if !self.is_empty() {
+            let edits = Vec::from_iter(edits);
+            self.routes.invalidate(grid, &edits);
+            self.pockets.retain(|pocket| !edits.iter().any(|edit| pocket.may_open(grid, edit)));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use crate::nav::{Cell, Edit, Grid, direction::Direction, grid::CellId};
 
 /// Cells that arrows or one-way portals let nobody leave, or nobody enter.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Pocket {
     /// Sorted.
     cells: Vec<CellId>,

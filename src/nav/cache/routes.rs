@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::nav::{Cell, Edit, Grid, Route};
+use crate::nav::{Cell, Edit, Grid, Route, area::Area, edit::Eased};
 
 /// Bounds the time that a lookup can take.
 const ROUTES_PER_GOAL: usize = 64;
@@ -11,22 +11,22 @@ const CAPACITY: usize = 1 << 16;
 /// What a route takes besides its runs, in the same unit.
 const OVERHEAD: usize = 8;
 
-#[derive(Clone)]
-struct Entry {
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct CachedRoute {
     route: Route,
     last_used: u64,
     hits: u32,
 }
 
-impl Entry {
+impl CachedRoute {
     fn size(&self) -> usize {
         self.route.run_count() + OVERHEAD
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct RouteCache {
-    by_goal: BTreeMap<Cell, Vec<Entry>>,
+    by_goal: BTreeMap<Cell, Vec<CachedRoute>>,
     /// Starts and goals whose routes are never dropped for lack of room.
     pub pinned: BTreeSet<(Cell, Cell)>,
     size: usize,
@@ -73,7 +73,7 @@ impl RouteCache {
         {
             self.size -= entries.remove(stalest).size();
         }
-        let entry = Entry { route, last_used: self.clock, hits: 0 };
+        let entry = CachedRoute { route, last_used: self.clock, hits: 0 };
         self.size += entry.size();
         entries.push(entry);
         if self.size > self.capacity {
@@ -98,15 +98,17 @@ impl RouteCache {
     }
 
     /// Drops the routes that may now be beaten, illegal or mispriced.
-    pub fn invalidate(&mut self, grid: &Grid, edit: &Edit) {
-        let shortcut = edit.shortcut(grid);
-        self.retain(|Entry { route, .. }| {
-            !shortcut.as_ref().is_some_and(|shortcut| shortcut.may_beat(route))
-                && route.first_run_touching(edit).is_none()
+    pub fn invalidate(&mut self, grid: &Grid, edits: &[Edit]) {
+        let Some(area) = edits.iter().map(|edit| Area::of(edit.cell)).reduce(Area::union) else { return };
+        let eased = Eased::new(grid, edits);
+        self.retain(|CachedRoute { route, .. }| {
+            eased.cheapest(route.start(), Some(route.goal())) >= route.fixed_cost()
+                && !((route.run_count() == 0 || route.has_run_near(area))
+                    && edits.iter().any(|edit| route.is_broken_by(edit)))
         });
     }
 
-    fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
+    fn retain(&mut self, keep: impl Fn(&CachedRoute) -> bool) {
         self.by_goal.retain(|_, entries| {
             self.size -= entries.extract_if(.., |entry| !keep(entry)).map(|entry| entry.size()).sum::<usize>();
             !entries.is_empty()

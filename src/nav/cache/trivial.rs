@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::nav::{Cell, Grid, NoRoute, Route, direction::Direction, estimate::Estimate, route::Run};
+use crate::nav::{Cell, Grid, NoRoute, Route, direction::Direction, estimate::Estimate, route::RouteRun};
 
 pub(in crate::nav) fn result(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
     by_ends(grid, start, goal).or_else(|| by_regions(grid, start, goal))
@@ -23,7 +23,7 @@ pub(super) fn by_ends(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Rou
     Some(Err(refusal))
 }
 
-/// For open ends.
+/// Refuses a trip whose ends are parted by walls. Both ends must be open.
 pub(super) fn by_regions(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
     grid.is_walled_off(start, goal).then_some(Err(NoRoute::Unreachable))
 }
@@ -42,5 +42,6 @@ fn single_step(grid: &Grid, start: Cell, goal: Cell) -> Option<Route> {
         // A longer walk leaves the start, crosses some third cell and enters the goal.
         grid.ground_at(from).half_tile() + 2 * grid.cheapest_half_tile() + grid.ground_at(to).half_tile()
     };
-    (cost <= any_other).then(|| Route::new(start, cost, Arc::new([Run { end: goal, way: Some(way), remaining: 0 }])))
+    (cost <= any_other)
+        .then(|| Route::new(start, cost, Arc::new([RouteRun { end: goal, way: Some(way), remaining: 0 }])))
 }

@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, sync::OnceLock};
 
-use super::{CellId, Floor, Grid, Landmarks, Layout, Movement, Portal, portals};
+use super::{CellId, Floor, Grid, Landmarks, Layout, Movement, Penalties, Portal, Stretches, portals};
 use crate::nav::{Cell, Ground, direction::Directions};
 
 /// Why a [`Grid`] could not be built.
@@ -63,6 +63,7 @@ impl GridBuilder {
             hops,
             portals: self.portals,
             ground: Vec::with_capacity(layout.len()),
+            penalties: Penalties::default(),
             steps: vec![Directions::NONE; layout.len()],
             walls: vec![Directions::NONE; layout.len()],
             cost_counts: BTreeMap::new(),
@@ -70,6 +71,7 @@ impl GridBuilder {
             jumps: OnceLock::new(),
             regions: OnceLock::new(),
             floor: Floor::default(),
+            stretches: Stretches::default(),
             landmarks: Landmarks::default(),
         };
         let mut row = Vec::new();

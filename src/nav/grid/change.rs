@@ -6,7 +6,7 @@ use crate::nav::{
     direction::{Direction, Directions},
 };
 
-/// One cell's change of ground.
+/// One cell's change of weighted ground.
 #[derive(Clone, Copy)]
 pub(in crate::nav) struct Change {
     pub cell: Cell,
@@ -30,29 +30,31 @@ impl Grid {
     /// Like [`Self::set_all`], and lists the changes that were made.
     pub(in crate::nav) fn change(&mut self, cells: impl IntoIterator<Item = (Cell, Ground)>) -> Vec<Change> {
         let mut changes = Vec::with_capacity(64);
-        cells.into_iter().for_each(|(cell, after)| {
-            let before = self.ground(cell);
-            if before != after && self.contains(cell) {
-                self.ground[self.layout.id(cell) as usize] = after;
+        cells.into_iter().for_each(|(cell, bare)| {
+            if self.ground(cell) != bare && self.contains(cell) {
+                let id = self.layout.id(cell);
+                let after = self.penalties.weigh(id, bare);
+                let before = std::mem::replace(&mut self.ground[id as usize], after);
                 changes.push(Change { cell, before, after });
             }
         });
         self.follow(&changes);
+        self.wear_landmarks(changes.len());
         changes
     }
 
-    fn follow(&mut self, changes: &[Change]) {
+    pub(super) fn follow(&mut self, changes: &[Change]) {
         for alike in changes.chunk_by(|a, b| (a.before, a.after) == (b.before, b.after)) {
             self.count(alike[0].before, -(alike.len() as i32));
             self.count(alike[0].after, alike.len() as i32);
         }
         for change in changes {
             let id = self.layout.id(change.cell);
-            if self.floor.note(self.layout.len(), id, change.before, change.after) {
+            let bare = self.penalties.bare(id).unwrap_or(change.after);
+            if self.floor.note(self.layout.len(), id, [change.before, change.after], bare) {
                 self.floor_fell_at(id);
             }
         }
-        self.wear_landmarks(changes.len());
 
         // Cells side by side that opened or closed alike are dealt with as one.
         let openness = |change: &Change| (change.before.is_open(), change.after.is_open());

@@ -3,16 +3,18 @@
 
 use std::num::NonZeroU32;
 
-use super::{CellId, Grid};
+use serde_big_array::Array;
+
+use super::{CellId, Grid, Penalties};
 use crate::nav::{Cell, Ground};
 
 const PAGE: usize = 256;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Floor {
-    /// The floor of each cell that is harder than it. A page is made when it first has one.
-    pages: Vec<Option<Box<[Option<NonZeroU32>; PAGE]>>>,
-    /// How many of those there are.
+    /// The floor of each cell whose ground is now harder than its floor. Pages are allocated on first use.
+    pages: Vec<Option<Box<Array<Option<NonZeroU32>, PAGE>>>>,
+    /// How many cells are harder than their floor.
     pub raised: usize,
     version: u64,
 }
@@ -25,24 +27,19 @@ impl Floor {
 
     /// Notes an edit to a grid of this many cells, and returns whether the floor fell.
     #[inline]
-    pub fn note(&mut self, cells: usize, id: CellId, before: Ground, after: Ground) -> bool {
+    pub fn note(&mut self, cells: usize, id: CellId, [before, after]: [Ground; 2], bare: Ground) -> bool {
         let was_under = self.under(id);
         let old = was_under.unwrap_or(before);
-        let new = old.easiest_with(after);
+        let new = old.easiest_with(bare);
         let under = Some(new).filter(|&new| new != after);
         if under != was_under {
             self.pages.resize(cells.div_ceil(PAGE), None);
-            let page = self.pages[id as usize / PAGE].get_or_insert_with(|| Box::new([None; PAGE]));
+            let page = self.pages[id as usize / PAGE].get_or_insert_with(|| Box::new(Array([None; PAGE])));
             page[id as usize % PAGE] = under.and_then(Ground::to_bits);
             self.raised = self.raised + usize::from(under.is_some()) - usize::from(was_under.is_some());
         }
         self.version += u64::from(new != old);
         new != old
-    }
-
-    /// Brings the floor up to the ground.
-    pub fn level(&mut self) {
-        *self = Self { version: self.version + u64::from(self.raised > 0), ..Self::default() };
     }
 
     pub fn memory(&self) -> usize {
@@ -54,6 +51,14 @@ impl Grid {
     #[inline]
     pub(super) fn floor_at(&self, id: CellId) -> Ground {
         self.floor.under(id).unwrap_or(self.ground_at(id))
+    }
+
+    /// Brings the floor up to the bare ground.
+    pub(super) fn level_floor(&mut self) {
+        self.floor = Floor { version: self.floor.version + u64::from(self.floor.raised > 0), ..Floor::default() };
+        for (id, bare) in self.penalties.iter() {
+            self.floor.note(self.layout.len(), id, [bare, self.ground[id as usize]], bare);
+        }
     }
 
     /// A number that changes whenever the floor of any cell does.
@@ -71,7 +76,7 @@ impl Grid {
 
     /// The same map with each cell at its easiest.
     pub(in crate::nav) fn at_floor(&self) -> Self {
-        let mut floor = self.clone();
+        let mut floor = Self { penalties: Penalties::default(), ..self.clone() };
         floor.set_all(self.layout.cells().filter_map(|cell| Some((cell, self.floor.under(self.layout.id(cell))?))));
         floor
     }

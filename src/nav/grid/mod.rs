@@ -7,6 +7,7 @@ mod jumps;
 mod landmarks;
 mod layout;
 mod patch;
+mod penalties;
 mod portals;
 mod reach;
 mod regions;
@@ -27,8 +28,9 @@ use super::{
     Cell, Ground,
     cost::Cost,
     direction::{Direction, Directions},
+    stretch::Stretches,
 };
-use {floor::Floor, landmarks::Landmarks, patch::Patch, regions::Regions};
+use {floor::Floor, landmarks::Landmarks, patch::Patch, penalties::Penalties, regions::Regions};
 
 /// Which steps there are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,11 +45,13 @@ pub enum Movement {
 }
 
 /// A rectangle of [`Ground`], with its portals. Everything outside it is wall.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Grid {
     layout: Layout,
     movement: Movement,
+    /// Weighted by the penalties.
     ground: Vec<Ground>,
+    penalties: Penalties,
     /// The legal steps out of each cell.
     steps: Vec<Directions>,
     /// The walls around each cell.
@@ -55,17 +59,21 @@ pub struct Grid {
     portals: Vec<Portal>,
     /// Sorted by entry.
     hops: Vec<Hop>,
-    /// The same and their reverses.
+    /// The portal hops together with their reverses.
     links: Vec<Hop>,
     /// How many cells have each cost, which keeps the cheapest known as cells change.
     cost_counts: BTreeMap<Cost, u32>,
     /// How many cells are one-way.
     arrows: u32,
-    /// These two are made when they are first needed.
+    /// The jump tables and the regions are made when they are first needed.
+    #[serde(with = "once")]
     jumps: OnceLock<Jumps>,
+    #[serde(with = "once")]
     regions: OnceLock<Regions>,
     floor: Floor,
     pub(super) landmarks: Landmarks,
+    #[serde(skip)]
+    pub(super) stretches: Stretches,
 }
 
 impl Grid {
@@ -97,9 +105,11 @@ impl Grid {
         self.layout.contains(cell)
     }
 
-    /// The ground at `cell`.
+    /// The ground at `cell`, without its [penalty](Self::penalty).
+    #[inline]
     pub fn ground(&self, cell: Cell) -> Ground {
-        if self.contains(cell) { self.ground_at(self.layout.id(cell)) } else { Ground::WALL }
+        let weighted = self.weighted(cell);
+        if weighted.is_open() { self.penalties.bare(self.layout.id(cell)).unwrap_or(weighted) } else { weighted }
     }
 
     /// The open cell nearest to `cell` in a straight line, if the map has one.
@@ -133,7 +143,7 @@ impl Grid {
     pub(crate) fn memory(&self) -> usize {
         let own = size_of_val(&*self.ground) + size_of_val(&*self.steps) + size_of_val(&*self.walls);
         let tables = self.jumps.get().map_or(0, Jumps::memory) + self.regions.get().map_or(0, Regions::memory);
-        own + tables + self.floor.memory() + self.landmarks.memory()
+        own + tables + self.penalties.memory() + self.floor.memory() + self.landmarks.memory()
     }
 
     /// The block round a cell of the map.
@@ -188,5 +198,20 @@ impl Grid {
             }
             reach *= 2;
         }
+    }
+}
+
+/// Serde for a table that may not have been built yet.
+mod once {
+    use super::{Deserialize, OnceLock, Serialize};
+
+    pub fn serialize<T: Serialize, S: serde::Serializer>(table: &OnceLock<T>, to: S) -> Result<S::Ok, S::Error> {
+        table.get().serialize(to)
+    }
+
+    pub fn deserialize<'de, T: Deserialize<'de>, D: serde::Deserializer<'de>>(
+        from: D,
+    ) -> Result<OnceLock<T>, D::Error> {
+        Ok(Option::<T>::deserialize(from)?.map(OnceLock::from).unwrap_or_default())
     }
 }

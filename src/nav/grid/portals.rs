@@ -53,7 +53,7 @@ impl Portal {
 }
 
 /// One direction of a portal.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(in crate::nav) struct Hop {
     pub entry: CellId,
     pub exit: CellId,
@@ -95,7 +95,7 @@ pub(super) fn both_ways(hops: &[Hop]) -> Vec<Hop> {
     links
 }
 
-/// Where those from `entry` are among sorted hops.
+/// The indices of the hops that start at `entry`, in a list that is sorted by entry.
 #[inline]
 pub(super) fn starting_at(hops: &[Hop], entry: CellId) -> Range<usize> {
     let first = hops.partition_point(|hop| hop.entry < entry);

@@ -1,13 +1,30 @@
 //! Where a walker can get to, whatever that costs.
 
-use std::collections::VecDeque;
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, HashSet, VecDeque},
+};
 
 use super::Grid;
-use crate::nav::Cell;
+use crate::nav::{Cell, direction::Direction};
 
 impl Grid {
+    /// Every cell that steps lead to from a `start` on the map, nearest first, with its distance in tenths of a tile.
+    pub(crate) fn spread(&self, start: Cell) -> impl Iterator<Item = (Cell, u32)> {
+        let (mut open, mut closed) = (BinaryHeap::from([Reverse((0, start))]), HashSet::new());
+        std::iter::from_fn(move || {
+            let (distance, place) =
+                std::iter::from_fn(|| open.pop()).map(|next| next.0).find(|next| closed.insert(next.1))?;
+            let length = |way: Direction| if way.is_diagonal() { 14 } else { 10 };
+            let steps =
+                self.steps_from(self.layout().id(place)).iter().map(|way| (distance + length(way), place.step(way, 1)));
+            open.extend(steps.filter(|step| !closed.contains(&step.1)).map(Reverse));
+            Some((place, distance))
+        })
+    }
+
     /// Whether any route leads from `start` to `goal`, unless arrows leave that for a search to find.
-    pub(in crate::nav) fn reach_by_walls(&self, start: Cell, goal: Cell) -> Option<bool> {
+    pub(crate) fn reach_by_walls(&self, start: Cell, goal: Cell) -> Option<bool> {
         let is_possible =
             self.ground(start).is_open() && self.ground(goal).is_open() && !self.is_walled_off(start, goal);
         (!is_possible || self.arrows == 0).then_some(is_possible)

@@ -10,7 +10,8 @@ use crate::nav::{Cell, Grid, Route};
 /// Usually that is a step to the cell's centre. In a one-way cell the centre may lie behind, and
 /// then the walker keeps its distance ahead of the route for as long as the route goes sideways.
 pub(super) fn lead_in(grid: &Grid, origin: Vec2, route: &Route) -> (Vec<Waypoint>, Route) {
-    let mut points = vec![origin];
+    let mut points = Vec::with_capacity(4);
+    points.push(origin);
     let mut rest = route.clone();
     loop {
         let centre = rest.start().centre();
@@ -35,9 +36,12 @@ pub(super) fn lead_in(grid: &Grid, origin: Vec2, route: &Route) -> (Vec<Waypoint
     }
 
     points.dedup();
-    let price = |(cell, length): (Cell, f64)| length * grid.ground(cell).cost().unwrap_or_default();
+    let price = |(cell, length): (Cell, f64)| length * grid.weighted(cell).cost().unwrap_or_default();
     let steps = points.windows(2).map(|pair| Waypoint::walked(pair[1], pieces(pair[0], pair[1]).map(price).sum()));
-    (std::iter::once(Waypoint::walked(origin, 0.0)).chain(steps).collect(), rest)
+    // With room for the corners that follow.
+    let mut waypoints = Vec::with_capacity(points.len() + rest.run_count());
+    waypoints.extend(std::iter::once(Waypoint::walked(origin, 0.0)).chain(steps));
+    (waypoints, rest)
 }
 
 /// Drops a lead-in's step back to the cell's centre, for a walker who is already on its way from there.

@@ -1,29 +1,29 @@
 //! Smoothing: from a route of cells to the line that an agent walks.
 
 mod join;
+mod marks;
 mod round;
 mod sight;
 mod straighten;
-mod stretch;
 mod taut;
 
 use glam::Vec2;
 
+pub(super) use marks::{Mark, draw, evened};
 pub use sight::CLEARANCE;
 pub(crate) use sight::pieces;
-pub(super) use stretch::{Mark, Style, draw};
 
 use super::{Grid, Route};
 
 /// One point of a [`Line`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Waypoint {
     /// Where it is, in tiles.
     pub point: Vec2,
     /// Whether it is reached through a portal.
     pub hop: bool,
-    /// The cost of getting here from the waypoint before.
+    /// The travel time from the waypoint before. Penalties are no part of it.
     pub cost: f64,
 }
 
@@ -46,12 +46,14 @@ impl Line {
         let start = Waypoint::walked(route.start().centre(), 0.0);
         let corners: Vec<_> = std::iter::once(start).chain(route.corners()).collect();
         let legs = corners.chunk_by(|_, next| !next.hop);
-        Self { waypoints: legs.flat_map(|leg| round::corners(grid, &taut::pull(grid, leg))).collect() }
+        let mut waypoints: Vec<_> = legs.flat_map(|leg| round::corners(grid, &taut::pull(grid, leg))).collect();
+        grid.time_waypoints(start.point, waypoints.iter_mut());
+        Self { waypoints }
     }
 
     /// Smooths a route for someone who stands at `origin`, anywhere in its first cell.
     pub(crate) fn from_point(grid: &Grid, origin: Vec2, route: &Route) -> Self {
-        Self { waypoints: draw(grid, origin, route, Style::default()).into_iter().map(|mark| mark.waypoint).collect() }
+        Self { waypoints: draw(grid, origin, route, true).iter().map(Mark::waypoint).collect() }
     }
 
     /// Every point, from the start to the goal.

@@ -15,7 +15,8 @@ const LATTICE: f32 = 128.0;
 pub(super) const POINTS: usize = 5;
 
 pub(super) fn corners(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {
-    let mut rounded = vec![leg[0]];
+    let mut rounded = Vec::with_capacity(POINTS * leg.len());
+    rounded.push(leg[0]);
     let Some(mut corner) = leg.get(1).copied() else { return rounded };
     for &next in &leg[2..] {
         let from = rounded[rounded.len() - 1].point;

@@ -12,20 +12,20 @@ pub(super) fn pull(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {
 }
 
 fn pull_once(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {
-    let costs_so_far: Vec<f64> = leg
-        .iter()
-        .scan(0.0, |sum, waypoint| {
-            *sum += waypoint.cost;
-            Some(*sum)
-        })
-        .collect();
+    let mut sum = 0.0;
+    let add = |waypoint: &Waypoint| {
+        sum += waypoint.cost;
+        sum
+    };
+    let costs_so_far: Vec<f64> = leg.iter().map(add).collect();
     let shortcut = |from: usize, to: usize| {
         let cost = grid.drawn_cost(leg[from].point, leg.get(to)?.point)?;
         (cost <= (costs_so_far[to] - costs_so_far[from]) * ROUNDING).then_some((to, cost))
     };
 
     let last = leg.len() - 1;
-    let mut taut = vec![leg[0]];
+    let mut taut = Vec::with_capacity(leg.len());
+    taut.push(leg[0]);
     if last > 1
         && let Some((_, cost)) = shortcut(0, last)
     {

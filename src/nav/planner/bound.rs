@@ -1,8 +1,10 @@
 //! How far a route may be from the cheapest.
 
-use crate::nav::{Route, cost::Cost};
+use std::sync::Arc;
 
-#[derive(Clone, Default)]
+use crate::nav::{chain::Chain, cost::Cost};
+
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Bound {
     /// The most that the route can cost above the cheapest, on the map as it is.
     pub gap: Cost,
@@ -11,10 +13,10 @@ pub(super) struct Bound {
 
 /// The cheapest route if every cell were as easy as it has ever been. Walls may come and go, and it
 /// stays a lower bound, and the best route to go back to.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Floor {
-    pub route: Route,
-    /// The most that the walked route costs above it. No edit can take the other gap past this one.
+    pub route: Arc<Chain>,
+    /// The most that the walked route costs above the floor route. No edit can widen `Bound::gap` past this.
     pub gap: Cost,
 }
 
@@ -28,12 +30,12 @@ impl Bound {
     }
 
     /// Forgets the detours that lie behind the start of `route`.
-    pub fn tighten(&mut self, route: &Route) {
-        self.gap = self.gap.min(route.fixed_cost());
+    pub fn tighten(&mut self, route: &Chain) {
+        self.gap = self.gap.min(route.cost());
         if let Some(floor) = &mut self.floor
             && let Some(rest) = floor.route.rest_from_corner(route.start())
         {
-            *floor = Floor { gap: route.fixed_cost().saturating_sub(rest.fixed_cost()), route: rest };
+            *floor = Floor { gap: route.cost().saturating_sub(rest.cost()), route: Arc::new(rest) };
             self.gap = self.gap.min(floor.gap);
         }
     }

@@ -1,72 +1,163 @@
 //! Short searches that make a route legal again.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
-use crate::nav::{Cell, Navigator, Request, Route, cost::Cost, route::Step, search::Search};
+use foldhash::fast::FixedState;
+
+use crate::nav::{
+    Cell, Pathfinder, Request, Route,
+    area::Area,
+    chain::Chain,
+    cost::{self, Cost},
+    route::Step,
+    search::Search,
+    stretch::Stretch,
+    tail::cost_of,
+};
 
 /// How many steps before and after a cell a detour leaves and rejoins the route.
 const MARGIN: usize = 12;
 /// A search that takes more nodes than this is no small matter, and is left to the queue.
 const MOST_EXPANSIONS: u64 = 600;
+/// The same for a detour in a tail, which serves everyone on that road.
+const MOST_SHARED_EXPANSIONS: u64 = 1500;
+/// The margins that a detour in a tail is tried with, each with the extra cost, in tiles, at which it is good enough.
+const WINDOWS: [(usize, f64); 2] = [(8, 10.0), (56, 0.0)];
 const MOST_DETOURS: usize = 16;
 
 /// One thread's memory for short searches, on a map that holds still.
 pub(super) struct Detours<'a> {
-    pub navigator: &'a Navigator,
+    pub pathfinder: &'a Pathfinder,
     search: &'a mut Search,
     /// Agents on one road ask for the same detour.
-    known: HashMap<[Cell; 2], Option<Route>>,
+    known: HashMap<[Cell; 2], Option<Route>, FixedState>,
+    shared: HashMap<[Cell; 2], Option<Vec<Arc<Stretch>>>, FixedState>,
     /// The route that is being fitted.
     way: Vec<Step>,
     pub expanded: u64,
+    /// How many of the [`WINDOWS`] may be searched. In the others, only the detours that are known are used.
+    pub windows_allowed: usize,
+    /// Whether a tail has gone unmended for that reason.
+    pub has_refused: bool,
 }
 
 impl<'a> Detours<'a> {
-    pub fn new(navigator: &'a Navigator, search: &'a mut Search) -> Self {
-        Self { navigator, search, known: HashMap::new(), way: Vec::new(), expanded: 0 }
+    pub fn new(pathfinder: &'a Pathfinder, search: &'a mut Search) -> Self {
+        Self {
+            pathfinder,
+            search,
+            known: HashMap::default(),
+            shared: HashMap::default(),
+            way: Vec::new(),
+            expanded: 0,
+            windows_allowed: WINDOWS.len(),
+            has_refused: false,
+        }
     }
 
-    /// Past the cache, where so many short routes would crowd out the ones worth keeping.
+    /// A short search. It bypasses the cache, where many short routes would crowd out the useful ones.
+    fn search(&mut self, start: Cell, goal: Cell, limit: u64) -> Option<Route> {
+        let request = Request { limit: Some(limit), bypass_cache: true, ..Request::new(start, goal) };
+        let (grid, cache) = (self.pathfinder.grid(), &self.pathfinder.cache);
+        let answer = cache.answer(grid, &request).unwrap_or_else(|| self.search.run(grid, request, &mut ()));
+        self.expanded += answer.expanded;
+        answer.result.ok()
+    }
+
     fn between(&mut self, start: Cell, goal: Cell) -> Option<Route> {
-        let search = || {
-            let request = Request { limit: Some(MOST_EXPANSIONS), bypass_cache: true, ..Request::new(start, goal) };
-            let (grid, cache) = (self.navigator.grid(), &self.navigator.cache);
-            let answer = cache.answer(grid, &request).unwrap_or_else(|| self.search.run(grid, request, &mut ()));
-            self.expanded += answer.expanded;
-            answer.result.ok()
-        };
-        self.known.entry([start, goal]).or_insert_with(search).clone()
+        if !self.known.contains_key(&[start, goal]) {
+            let found = self.search(start, goal, MOST_EXPANSIONS);
+            self.known.insert([start, goal], found);
+        }
+        self.known[&[start, goal]].clone()
+    }
+
+    fn stretches_between(&mut self, start: Cell, goal: Cell, may_search: bool) -> Option<Vec<Arc<Stretch>>> {
+        if !self.shared.contains_key(&[start, goal]) {
+            self.has_refused |= !may_search;
+            let found = may_search.then(|| self.search(start, goal, MOST_SHARED_EXPANSIONS))?;
+            self.shared
+                .insert([start, goal], found.map(|route| Stretch::cut(self.pathfinder.grid(), &route).collect()));
+        }
+        self.shared[&[start, goal]].clone()
     }
 
     pub fn cost_between(&mut self, start: Cell, goal: Cell) -> Option<Cost> {
         if start == goal { Some(0) } else { self.between(start, goal).map(|route| route.fixed_cost()) }
     }
 
-    /// `route`, made legal near an edited cell, and put back on `floor` there if that is cheaper.
-    /// `None` if that cannot be done without changing where it starts.
-    pub fn patch(&mut self, mut route: Route, floor: Option<&Route>, cell: Cell) -> Option<Route> {
-        if let Some(runs) = route.runs_around(cell, 2 * MARGIN) {
-            let part = route.part(runs.clone());
-            route = route.spliced(runs, &self.refit(part.start(), &part, 0)?);
+    /// Replaces each unsound stretch, and a margin round it, by the cheapest way between their ends. Given an area, it
+    /// looks only there.
+    pub fn mend(&mut self, mut tail: Vec<Arc<Stretch>>, area: Option<Area>) -> Option<Vec<Arc<Stretch>>> {
+        let grid = self.pathfinder.grid();
+        let is_broken = |stretch: &Stretch| area.is_none_or(|area| stretch.is_near(area)) && !stretch.is_sound(grid);
+        let mut done = 0;
+        while let Some(sound) = tail[done..].iter().position(|stretch| is_broken(stretch)) {
+            let (broken, mut window, mut detour) = (done + sound, 0..0, Vec::new());
+            let clear = tail[broken].route.legal_ends(grid);
+            for (tried, (margin, tolerance)) in WINDOWS.into_iter().enumerate() {
+                let wider = window_round(&tail, broken, (clear, margin), is_broken);
+                match self.stretches_between(
+                    tail[wider.start].start(),
+                    tail[wider.end - 1].end,
+                    tried < self.windows_allowed,
+                ) {
+                    Some(found) => (window, detour) = (wider, found),
+                    None => break,
+                }
+                if cost_of(&detour) <= cost_of(&tail[window.clone()]) + cost::from_tiles(tolerance) {
+                    break;
+                }
+            }
+            if window.is_empty() {
+                return None;
+            }
+            done = window.start + detour.len();
+            tail.splice(window, detour);
         }
-        let is_open = self.navigator.grid().ground(cell).is_open();
-        let Some((floor, runs)) =
-            floor.filter(|_| is_open).and_then(|floor| Some((floor, floor.runs_around(cell, 0)?)))
-        else {
-            return Some(route);
-        };
-        let shared_corner = |runs: usize| Some((runs, route.runs_to_corner(floor.after(runs).0)?));
-        let (from, to) =
-            ((0..=runs.start).rev().find_map(shared_corner)?, (runs.end..=floor.run_count()).find_map(shared_corner)?);
-        let part = floor.part(from.0..to.0);
-        let restored =
-            self.refit(part.start(), &part, 0).filter(|_| from.1 < to.1).map(|part| route.spliced(from.1..to.1, &part));
-        Some(restored.filter(|restored| restored.fixed_cost() < route.fixed_cost()).unwrap_or(route))
+        Some(tail)
+    }
+
+    /// Puts `tail` back on the floor route near `area`, if that is cheaper. `None` if the two part before the tail
+    /// begins.
+    pub fn restore(&mut self, mut tail: Vec<Arc<Stretch>>, floor: &Chain, area: Area) -> Option<Vec<Arc<Stretch>>> {
+        if floor.head.has_run_near(area) {
+            return None;
+        }
+        let floor = &*floor.tail;
+        let Some(first) = floor.iter().position(|stretch| stretch.is_near(area)) else { return Some(tail) };
+        let last = floor.iter().rposition(|stretch| stretch.is_near(area))?;
+        let parting = |at: usize| Some((at, tail.iter().position(|own| own.start() == floor[at].start())?));
+        let meeting = |at: usize| Some((at, tail.iter().position(|own| own.end == floor[at].end)?));
+        let (from, to) = ((0..=first).rev().find_map(parting)?, (last..floor.len()).find_map(meeting)?);
+        if from.1 <= to.1
+            && let Some(restored) = self.mend(floor[from.0..=to.0].to_vec(), None)
+            && cost_of(&restored) < cost_of(&tail[from.1..=to.1])
+        {
+            tail.splice(from.1..=to.1, restored);
+        }
+        Some(tail)
     }
 
     /// A legal route from `here` to the end of `route`, which it joins within the first `steps` steps.
-    pub fn refit(&mut self, here: Cell, route: &Route, steps: usize) -> Option<Route> {
-        let grid = self.navigator.grid();
+    pub fn refit(&mut self, here: Cell, route: &Chain, steps: usize) -> Option<Chain> {
+        let (grid, tail) = (self.pathfinder.grid(), &*route.tail);
+        // Only the front is taken apart into steps: as far as a sound stretch beyond the nearest joint.
+        let (mut walked, mut nearest) = (route.head.step_count(), (route.start().distance_squared(here), 0));
+        for (count, stretch) in (1..).zip(tail) {
+            if walked > steps {
+                break;
+            }
+            nearest = nearest.min((stretch.start().distance_squared(here), count));
+            walked += stretch.route.step_count();
+        }
+        let front = (nearest.1..tail.len()).find(|&last| tail[last].is_sound(grid)).map_or(tail.len(), |last| last + 1);
+        let head = self.refit_steps(here, &route.front(front), steps)?;
+        Some(Chain::new(head, self.mend(tail[front..].to_vec(), None)?.into()))
+    }
+
+    fn refit_steps(&mut self, here: Cell, route: &Route, steps: usize) -> Option<Route> {
+        let grid = self.pathfinder.grid();
         self.way.clear();
         // Several times quicker than `extend`, which takes the steps one by one.
         route.steps().for_each(|step| self.way.push(step));
@@ -89,7 +180,7 @@ impl<'a> Detours<'a> {
 
     /// Replaces the steps near this one by the cheapest way between their ends, and returns where that starts.
     fn search_round(&mut self, index: usize) -> Option<usize> {
-        let is_open = |&index: &usize| self.navigator.grid().ground(self.way[index].cell).is_open();
+        let is_open = |&index: &usize| self.pathfinder.grid().ground(self.way[index].cell).is_open();
         let mut first = (0..=index.saturating_sub(MARGIN)).rev().find(is_open)?;
         let mut last = ((index + MARGIN).min(self.way.len() - 1)..self.way.len()).find(is_open)?;
         let detour: Vec<_> = self.between(self.way[first].cell, self.way[last].cell)?.steps().collect();
@@ -110,4 +201,23 @@ impl<'a> Detours<'a> {
         self.way.splice(first + 1..=last, detour[1..].iter().copied());
         Some(first)
     }
+}
+
+/// A broken stretch, with enough others for a margin of steps each side. It has `clear` steps of its own at each end.
+fn window_round(
+    tail: &[Arc<Stretch>],
+    broken: usize,
+    (clear, margin): ([usize; 2], usize),
+    is_broken: impl Fn(&Stretch) -> bool,
+) -> Range<usize> {
+    let (mut window, [mut before, mut after]) = (broken..broken + 1, clear);
+    while before < margin && window.start > 0 {
+        window.start -= 1;
+        before += tail[window.start].route.step_count();
+    }
+    while let Some(next) = tail.get(window.end).filter(|_| after < margin) {
+        after = if is_broken(next) { 0 } else { after + next.route.step_count() };
+        window.end += 1;
+    }
+    window
 }

@@ -1,9 +1,7 @@
 //! What edits do to agents: they break lines, widen bounds and move those who are walled in.
 
-use std::cell::OnceCell;
-
-use super::{AgentId, Planner, Reason, path::Damage, trip::Way};
-use crate::nav::{Cell, Edit, GridError, Ground, Portal};
+use super::{AgentId, Host, Phase, Planner, Priority, Reason, batch::Batch, trip::Way};
+use crate::nav::{Cell, Edit, GridError, Ground, Portal, grid::Change};
 
 impl Planner {
     /// Changes one cell. The agents that this affects are dealt with before anyone next walks.
@@ -14,6 +12,16 @@ impl Planner {
     /// Like [`Self::set`] for each, and quicker.
     pub fn set_all(&mut self, changes: impl IntoIterator<Item = (Cell, Ground)>) {
         let changes = self.navigator.change(changes);
+        self.note_changes(changes);
+    }
+
+    /// Replaces these cells' penalties. See [`Navigator::set_penalties`](crate::nav::Navigator::set_penalties).
+    pub fn set_penalties(&mut self, penalties: impl IntoIterator<Item = (Cell, f64)>) {
+        let changes = self.navigator.change_penalties(penalties);
+        self.note_changes(changes);
+    }
+
+    fn note_changes(&mut self, changes: Vec<Change>) {
         self.history.note(&changes);
         self.edits.extend(changes.into_iter().map(Edit::from));
     }
@@ -33,13 +41,23 @@ impl Planner {
         Ok(())
     }
 
+    /// The number of edits so far.
+    pub(crate) fn version(&self) -> u64 {
+        self.history.version
+    }
+
+    /// The cells that have changed since a version, unless that is too long ago or a portal has changed.
+    pub(in crate::nav) fn edited_since(&self, version: u64) -> Option<impl Iterator<Item = Cell>> {
+        let is_known = version <= self.history.version && self.history.remembers(version);
+        is_known.then(|| self.history.since(version).map(|edit| edit.0))
+    }
+
     /// Whether the map has changed since the last pass.
-    #[cfg(feature = "cli")]
     pub(crate) fn has_edits(&self) -> bool {
         !self.edits.is_empty()
     }
 
-    pub(crate) fn invalidate(&mut self) {
+    pub(crate) fn invalidate(&mut self, host: Host) {
         if self.history.follow_floor(self.navigator.grid()) {
             self.forget_floor();
         }
@@ -48,17 +66,20 @@ impl Planner {
         }
         let edits = std::mem::take(&mut self.edits);
         self.pins_outdated |= !self.navigator.cache.routes.pinned.is_empty();
-        if edits.iter().any(|edit| edit.eases) {
-            self.widen_bounds(&edits);
+        if self.plans.is_empty() {
+            return;
         }
+        let batch = Batch::new(edits, self.index.scale);
+        self.lines.forget(&batch);
+        (host.lap)(Phase::Invalidation);
+        self.repair_fields(host);
+        (host.lap)(Phase::Search);
+        self.widen_bounds(batch.edits(), host);
+        self.check_sight(batch.edits());
         for agent in std::mem::take(&mut self.walled_in).iter() {
-            self.place(agent, self.walkers[agent.index()].point);
+            self.place(agent, self.walkers[agent.index()].point());
         }
-        for edit in &edits {
-            for agent in self.index.agents_near(edit.cell) {
-                self.check(agent, edit);
-            }
-        }
+        self.break_paths(&batch, host);
     }
 
     fn forget_floor(&mut self) {
@@ -73,77 +94,17 @@ impl Planner {
         }
     }
 
-    /// Lowers what the cheapest route may cost, for those who are not known to be safe from that.
-    fn widen_bounds(&mut self, edits: &[Edit]) {
-        let (mut widened, shortcuts) = (Vec::new(), OnceCell::new());
-        for agent in self.improvable.iter() {
-            let (plan, walker) = (&mut self.plans[agent.index()], &self.walkers[agent.index()]);
-            if plan.is_shut_out() {
-                widened.push(agent);
-            } else if let (Way::Sound(path), true) | (Way::Broken(path, _), _) = (&mut plan.way, walker.is_under_way())
-            {
-                let ((start, cost), goal) = (path.anchor(walker), path.route.goal());
-                let shortcuts: &Vec<_> = shortcuts
-                    .get_or_init(|| edits.iter().filter_map(|edit| edit.shortcut(self.navigator.grid())).collect());
-                let cheapest = shortcuts.iter().map(|shortcut| shortcut.cheapest_through(start, goal)).min();
-                let gain = cheapest.map_or(0, |cheapest| cost.saturating_sub(cheapest)).min(path.bound.widest());
-                if gain > path.bound.gap {
-                    path.bound.gap = gain;
-                    widened.push(agent);
-                }
+    /// A wall that comes or goes near a goal changes the cells that it can be seen from.
+    fn check_sight(&mut self, edits: &[Edit]) {
+        for agent in self.needing_sight.iter().collect::<Vec<_>>() {
+            let plan = &self.plans[agent.index()];
+            let (Some(goals), Some(order)) = (&plan.goals, plan.order) else { continue };
+            let near = || edits.iter().filter(|edit| (edit.opened || edit.closed) && goals.may_be_hidden_by(edit.cell));
+            if near().any(|edit| edit.closed) && !goals.accepts(self.grid(), order.cell) {
+                self.ask_afresh(agent, Reason::Blocked);
+            } else if self.walkers[agent.index()].is_under_way() && near().any(|edit| edit.opened) {
+                self.enqueue(agent, Reason::Shortcut, Priority::Low);
             }
-        }
-        for agent in widened {
-            self.want(agent, Reason::Shortcut);
-        }
-    }
-
-    fn check(&mut self, agent: AgentId, edit: &Edit) {
-        let (walker, grid) = (&mut self.walkers[agent.index()], self.navigator.grid());
-        if walker.cell() == edit.cell && !self.details[agent.index()].is_tracked && !grid.ground(edit.cell).is_open() {
-            return self.place(agent, edit.cell.centre());
-        }
-        let damage = match &mut self.plans[agent.index()].way {
-            Way::Sound(path) if walker.is_under_way() => {
-                if path.trim(walker) {
-                    self.changed.insert(agent);
-                }
-                path.damage(grid, walker, edit)
-            }
-            Way::Broken(path, _) => path.damage(grid, walker, edit),
-            _ => None,
-        };
-        let Some(damage) = damage else { return };
-        if damage > Damage::Outdated {
-            let reason = if edit.eases {
-                Reason::Shortcut
-            } else if grid.ground(edit.cell).is_open() && grid.ground(edit.cell).arrow().is_none() {
-                Reason::Dearer
-            } else {
-                Reason::Blocked
-            };
-            self.break_path(agent, damage, reason);
-        }
-        let to_repair = &mut self.details[agent.index()].to_repair;
-        to_repair.push(edit.cell);
-        if to_repair.len() == 1 {
-            self.repairs[usize::from(damage == Damage::Outdated)].push_back(agent);
-        }
-    }
-
-    fn break_path(&mut self, agent: AgentId, damage: Damage, reason: Reason) {
-        let plan = &mut self.plans[agent.index()];
-        match std::mem::take(&mut plan.way) {
-            Way::Sound(path) => {
-                (plan.way, plan.asking) = (Way::Broken(path, damage), Some((reason, self.stats.passes)));
-                self.stop(agent);
-                if !self.details[agent.index()].to_repair.is_empty() {
-                    self.repairs[0].push_back(agent);
-                }
-                self.changed.insert(agent);
-            }
-            Way::Broken(path, earlier) => plan.way = Way::Broken(path, damage.max(earlier)),
-            other => plan.way = other,
         }
     }
 }

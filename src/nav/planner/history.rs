@@ -7,10 +7,10 @@ use crate::nav::{Cell, Grid, Ground, cost::Cost, edit, grid::Change};
 /// Work that is more edits behind than this starts again.
 const LONGEST_LOG: usize = 4096;
 
-/// A floor that has fallen within this many passes is likely to fall again, and take its routes with it.
+/// The passes to wait after the floor falls. It often falls again soon, which outdates routes found on it.
 const FLOOR_WAIT: u64 = 60;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct History {
     /// The number of edits so far.
     pub version: u64,
@@ -43,8 +43,12 @@ impl History {
         has_changed
     }
 
-    pub fn count_pass(&mut self) {
-        self.floor_wait = self.floor_wait.saturating_sub(1);
+    pub fn has_seen_floor(&self, grid: &Grid) -> bool {
+        self.floor_version == grid.floor_version()
+    }
+
+    pub fn count_passes(&mut self, passes: u64) {
+        self.floor_wait = self.floor_wait.saturating_sub(passes);
     }
 
     /// Notes a change that cannot be replayed or undone cell by cell, so that all work in progress starts again.
@@ -64,7 +68,7 @@ impl History {
     }
 
     fn eased_since(&self, grid: &Grid, version: u64) -> impl Iterator<Item = Cell> {
-        self.since(version).filter(|&(cell, before)| grid.ground(cell).is_ever_easier_than(before)).map(|edit| edit.0)
+        self.since(version).filter(|&(cell, before)| grid.weighted(cell).is_ever_easier_than(before)).map(|edit| edit.0)
     }
 
     pub fn has_eased_since(&self, grid: &Grid, version: u64) -> bool {

@@ -12,6 +12,24 @@ pub(crate) struct Host<'a> {
 }
 
 impl Host<'_> {
+    /// Keeps to the calling thread, and reads no clock.
+    pub const ALONE: Self = Self { spread: &|tasks| tasks.into_iter().for_each(|task| task()), lap: &|_| {} };
+
+    /// What `find` gives for each item, in order. A thread is worth waking for `least` items.
+    pub(super) fn filter_map<T: Sync, R: Send>(
+        self,
+        items: &[T],
+        least: usize,
+        find: impl Fn(&T) -> Option<R> + Sync,
+    ) -> Vec<R> {
+        if items.len() <= least {
+            return items.iter().filter_map(find).collect();
+        }
+        let mut parts: Vec<_> = items.chunks(share(items.len(), least)).map(|items| (items, Vec::new())).collect();
+        self.each(parts.iter_mut(), |(items, found)| found.extend(items.iter().filter_map(&find)));
+        parts.into_iter().flat_map(|part| part.1).collect()
+    }
+
     /// Does each job, side by side if there are several.
     pub(super) fn each<T: Send>(self, jobs: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
         let work = &work;
@@ -22,6 +40,11 @@ impl Host<'_> {
             task();
         }
     }
+}
+
+/// How many of these items to give each task. There are more tasks than threads, so that the threads end together.
+pub(super) fn share(items: usize, least: usize) -> usize {
+    (items / 16).max(least)
 }
 
 /// The parts of a tick.
@@ -42,10 +65,12 @@ pub(crate) enum Phase {
     Landmarks,
     Movement,
     Separation,
+    /// Writing transforms, which is done once a frame.
+    Transforms,
 }
 
 impl Phase {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::GridSync,
         Self::Invalidation,
         Self::Detours,
@@ -55,6 +80,7 @@ impl Phase {
         Self::Landmarks,
         Self::Movement,
         Self::Separation,
+        Self::Transforms,
     ];
 }
 

@@ -1,6 +1,7 @@
 //! Which agents' paths pass each block of the map, so that an edit finds them.
 
 use glam::Vec2;
+use serde_big_array::Array;
 
 use super::{
     AgentId,
@@ -8,17 +9,17 @@ use super::{
     set::{members, ones},
     walker::Walker,
 };
-use crate::nav::{Cell, Grid};
+use crate::nav::{Cell, Grid, Route};
 
 /// A map of any size is this many blocks wide and high, at most.
 const SIDE: usize = 32;
 
 /// A set of blocks, as a word for each row.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Blocks([u32; SIDE]);
 
 /// From cells to blocks.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Scale(u32);
 
 impl Scale {
@@ -28,6 +29,11 @@ impl Scale {
 
     fn block(self, coordinate: i32) -> usize {
         (coordinate >> self.0).clamp(0, SIDE as i32 - 1) as usize
+    }
+
+    /// The number of the block that holds `cell`.
+    pub fn number(self, cell: Cell) -> usize {
+        self.block(cell.y) * SIDE + self.block(cell.x)
     }
 
     /// Adds the blocks of a rectangle, and of the cells round it.
@@ -52,29 +58,39 @@ impl Scale {
     }
 
     /// The blocks in which an edit could matter to a walker or its path.
-    pub fn around(self, walker: &Walker, path: Option<&Path>) -> Blocks {
-        let mut blocks = self.along([walker.point; 2]);
-        if let Some(path) = path {
-            path.segments(walker).for_each(|(ends, _)| self.add(&mut blocks, ends.map(Cell::containing)));
-            // A floor route that is as dear as the route has nothing to offer.
-            let floor = path.bound.floor.iter().filter(|floor| floor.gap > 0).map(|floor| &floor.route);
-            for route in floor.chain([&path.route]) {
-                self.add(&mut blocks, [route.start(); 2]);
-                route
-                    .runs()
-                    .for_each(|(from, run)| self.add(&mut blocks, [run.way.map_or(run.end, |_| from), run.end]));
-            }
+    pub fn around(self, walker: &Walker, path: &Path) -> Blocks {
+        let mut blocks = self.beyond_line(path);
+        self.add(&mut blocks, [walker.cell(); 2]);
+        path.segments(walker).for_each(|(ends, _)| self.add(&mut blocks, ends.map(Cell::containing)));
+        self.add_route(&mut blocks, &path.route().head);
+        blocks
+    }
+
+    /// The blocks of a path's tail and of its floor route.
+    pub fn beyond_line(self, path: &Path) -> Blocks {
+        let mut blocks = Blocks::default();
+        // A floor route that is as dear as the route has nothing to offer.
+        let floor = path.bound.floor.iter().filter(|floor| floor.gap > 0).map(|floor| &*floor.route);
+        floor.clone().for_each(|floor| self.add_route(&mut blocks, &floor.head));
+        for route in floor.chain([path.route()]) {
+            route.tail.iter().for_each(|stretch| self.add(&mut blocks, [stretch.area.low, stretch.area.high]));
+            self.add(&mut blocks, [route.goal(); 2]);
         }
         blocks
     }
+
+    fn add_route(self, blocks: &mut Blocks, route: &Route) {
+        self.add(blocks, [route.start(); 2]);
+        route.runs().for_each(|(from, run)| self.add(blocks, [run.way.map_or(run.end, |_| from), run.end]));
+    }
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Index {
     pub scale: Scale,
     by_agent: Vec<Blocks>,
     /// For each 64 agents, a word for each block.
-    by_block: Vec<[u64; SIDE * SIDE]>,
+    by_block: Vec<Array<u64, { SIDE * SIDE }>>,
 }
 
 impl Index {
@@ -86,7 +102,7 @@ impl Index {
         let agent = agent.index();
         if agent >= self.by_agent.len() {
             self.by_agent.resize(agent + 1, Blocks::default());
-            self.by_block.resize(agent / 64 + 1, [0; SIDE * SIDE]);
+            self.by_block.resize(agent / 64 + 1, Array([0; SIDE * SIDE]));
         }
         let old = std::mem::replace(&mut self.by_agent[agent], blocks);
         for (row, (old, new)) in old.0.into_iter().zip(blocks.0).enumerate() {
@@ -101,9 +117,9 @@ impl Index {
         self.set(agent, Blocks(std::array::from_fn(|row| old.0[row] | more.0[row])));
     }
 
-    /// In order.
-    pub fn agents_near(&self, cell: Cell) -> Vec<AgentId> {
-        let block = self.scale.block(cell.y) * SIDE + self.scale.block(cell.x);
-        members(self.by_block.iter().map(|words| words[block])).collect()
+    /// The agents whose paths pass the blocks that hold these cells, in order of id.
+    pub fn agents_near(&self, cells: impl Iterator<Item = Cell>) -> Vec<AgentId> {
+        let blocks: Vec<_> = cells.map(|cell| self.scale.number(cell)).collect();
+        members(self.by_block.iter().map(|words| blocks.iter().fold(0, |all, &block| all | words[block]))).collect()
     }
 }

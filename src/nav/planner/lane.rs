@@ -1,31 +1,43 @@
 //! One lane of the queue: a list of searches, and the memory for one at a time.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use super::{AgentId, shared::Layer};
 use crate::nav::{
-    Answer, Grid, Navigator, Request, Source, Trace,
+    Answer, Cell, Goals, Grid, Pathfinder, Request, Source, Trace,
     cache::{Cache, CacheEntry},
-    search::Search,
+    goals::TowardsAny,
+    search::{Observer, Search},
 };
 
 /// Fixed, so that results do not depend on the machine. It also bounds the live searches.
 pub(super) const LANES: usize = 4;
 /// What drawing an answer's line costs, in nodes expanded.
 pub(super) const ANSWER_WORK: u64 = 28;
+/// What it costs to hold a route to a distance field, and keep its line.
+pub(super) const CHECK_WORK: u64 = 10;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Job {
     /// `None` when refreshing a pinned route.
     pub agent: Option<AgentId>,
     pub request: Request,
+    /// The number of the order, if the job is for that order's goals and not for the request's.
+    pub goals_of: Option<u32>,
+    /// The last corner that the agent has passed, if a new tail for its route would do.
+    pub anchor: Option<Cell>,
     pub layer: Layer,
-    /// The version of the map that it is answered for.
+    /// The version of the map that the job is answered for.
     pub version: u64,
     pub is_traced: bool,
 }
 
 impl Job {
+    /// What reading its answer from a distance field is charged.
+    pub fn reading_work(&self) -> u64 {
+        self.anchor.map_or(ANSWER_WORK, |_| CHECK_WORK)
+    }
+
     /// The cache knows only the live map.
     fn for_the_cache(&self) -> Request {
         Request { bypass_cache: self.request.bypass_cache || self.layer == Layer::Floor, ..self.request }
@@ -41,22 +53,41 @@ pub(super) struct Done {
     pub trace: Option<Trace>,
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Lane {
-    pub jobs: VecDeque<Job>,
+    #[serde(skip)]
+    pub jobs: VecDeque<(Job, Option<Arc<Goals>>)>,
     /// A search that has outlasted its budget.
     pub paused: Option<Job>,
+    #[serde(skip)]
     pub done: Vec<Done>,
+    #[serde(skip)]
     pub short_search: Search,
-    search: Search,
+    searches: Searches,
+    #[serde(skip)]
     trace: Trace,
+}
+
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+struct Searches {
+    to_one: Search,
+    to_any: Search<TowardsAny>,
+}
+
+impl Searches {
+    fn advance(&mut self, grid: &Grid, job: &Job, budget: &mut u64, observer: &mut impl Observer) -> Option<Answer> {
+        match job.goals_of {
+            Some(_) => self.to_any.advance(grid, budget, observer),
+            None => self.to_one.advance(grid, budget, observer),
+        }
+    }
 }
 
 impl Clone for Lane {
     fn clone(&self) -> Self {
-        let in_progress = self.paused.map(|_| (self.search.clone(), self.trace.clone()));
-        let (search, trace) = in_progress.unwrap_or_default();
-        Self { paused: self.paused, search, trace, ..Self::default() }
+        let in_progress = self.paused.map(|_| (self.searches.clone(), self.trace.clone()));
+        let (searches, trace) = in_progress.unwrap_or_default();
+        Self { paused: self.paused, searches, trace, ..Self::default() }
     }
 }
 
@@ -66,7 +97,7 @@ impl Lane {
     }
 
     /// Goes on with its search, and then takes up jobs until `budget` is spent.
-    pub fn work(&mut self, live: &Navigator, floor: Option<&Grid>, budget: &mut u64) {
+    pub fn work(&mut self, live: &Pathfinder, floor: Option<&Grid>, budget: &mut u64) {
         // What this lane learns, until the shared cache can take it.
         let mut fresh = Cache::default();
         let grid_of = |job: &Job| floor.filter(|_| job.layer == Layer::Floor).unwrap_or(live.grid());
@@ -75,11 +106,16 @@ impl Lane {
         }
         while *budget > 0
             && self.paused.is_none()
-            && let Some(job) = self.jobs.pop_front()
+            && let Some((job, goals)) = self.jobs.pop_front()
         {
+            if let Some(goals) = goals {
+                self.begin_for_goals(live.grid(), job, &goals, budget);
+                continue;
+            }
             let (grid, request) = (grid_of(&job), &job.for_the_cache());
             let is_twin = |done: &&Done| {
-                (done.job.request, done.job.layer, done.answer.source) == (job.request, job.layer, Source::Search)
+                (done.job.request, done.job.layer, done.job.goals_of, done.answer.source)
+                    == (job.request, job.layer, None, Source::Search)
             };
             let merged = self.done.iter().find(is_twin).map(|twin| Answer {
                 expanded: 0,
@@ -92,7 +128,7 @@ impl Lane {
             {
                 self.finish(grid, job, answer, budget).is_merged = is_merged;
             } else {
-                self.search.begin(grid, job.request);
+                self.searches.to_one.begin(grid, job.request);
                 self.trace = Trace::default();
                 if let Some(entry) = self.advance(grid, job, budget).and_then(|done| done.entry.clone()) {
                     fresh.insert(entry);
@@ -103,11 +139,22 @@ impl Lane {
         self.jobs.clear();
     }
 
+    fn begin_for_goals(&mut self, grid: &Grid, job: Job, goals: &Goals, budget: &mut u64) {
+        if let Some(reason) = goals.refusal(grid, job.request.start) {
+            self.finish(grid, job, Answer { result: Err(reason), source: Source::Map, expanded: 0 }, budget);
+        } else {
+            self.searches.to_any.open_list_mut().aim(goals.clone(), None);
+            self.searches.to_any.begin(grid, job.request);
+            self.trace = Trace::default();
+            self.advance(grid, job, budget);
+        }
+    }
+
     fn advance(&mut self, grid: &Grid, job: Job, budget: &mut u64) -> Option<&Done> {
         let answer = if job.is_traced {
-            self.search.advance(grid, budget, &mut self.trace)
+            self.searches.advance(grid, &job, budget, &mut self.trace)
         } else {
-            self.search.advance(grid, budget, &mut ())
+            self.searches.advance(grid, &job, budget, &mut ())
         };
         self.paused = answer.is_none().then_some(job);
         let trace = answer.as_ref().filter(|_| job.is_traced).map(|_| std::mem::take(&mut self.trace));

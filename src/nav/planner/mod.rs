@@ -7,15 +7,23 @@
 //! edits -> broken lines, wider bounds -> local repair -> queue -> field, cache or search -> lines
 //! ```
 
+mod batch;
 mod bound;
+mod damage;
 mod deliver;
 mod detour;
 mod edits;
+mod fields;
+#[cfg(test)]
+mod goal_tests;
 mod history;
 mod host;
 mod index;
+mod judge;
 mod lane;
+mod lines;
 mod motion;
+mod obstacles;
 mod order;
 mod path;
 mod queue;
@@ -25,9 +33,11 @@ mod serve;
 mod set;
 mod settings;
 mod shared;
+mod shortcuts;
 #[cfg(test)]
 mod tests;
 mod trip;
+mod walk;
 mod walker;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -35,10 +45,10 @@ use std::collections::{BTreeSet, VecDeque};
 use glam::Vec2;
 
 pub use host::Task;
-pub use motion::Stride;
 pub use order::{AgentState, Destination, LastAnswer, Priority, Reason};
 pub use settings::{NavSettings, NavStats};
 pub use trip::Trip;
+pub use walk::Stride;
 pub(crate) use {
     host::{Host, Phase, Restart},
     trip::Plan,
@@ -46,19 +56,22 @@ pub(crate) use {
 };
 
 use super::{
-    Answer, Cell, Edit, Grid, Navigator, NoRoute, Question, Request, Trace, Waypoint, field::DistanceField, line::Style,
+    Cell, Edit, Grid, Navigator, NoRoute, Pathfinder, Request, Trace, Waypoint, area::Area, field::DistanceField,
 };
 use {
     history::History,
     index::{Blocks, Index},
     lane::{LANES, Lane},
+    lines::Lines,
+    path::Style,
     queue::Queue,
     set::AgentSet,
     shared::SharedGoals,
+    shortcuts::Outline,
 };
 
 /// An agent of one [`Planner`]. Once it is removed, a later agent may be given the same id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct AgentId(u32);
 
 impl AgentId {
@@ -69,10 +82,12 @@ impl AgentId {
 }
 
 /// What only the planner itself needs to know about an agent.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Details {
-    /// The edited cells that its path awaits a repair for.
-    to_repair: Vec<Cell>,
+    /// Round the edits that its path awaits a repair for.
+    to_repair: Option<Area>,
+    /// The start of the stretch that the latest of those edits touched.
+    touched_joint: Option<Cell>,
     /// The waypoint that it was making for when it was stopped.
     interrupted: Option<Waypoint>,
     keeps_to_cells: bool,
@@ -89,7 +104,8 @@ impl Details {
 /// The agents of one map. It takes edits and orders, and gives lines.
 ///
 /// The same calls give the same results on any machine and any number of threads, so a clone is a
-/// faithful preview. Methods panic if they are given an id from another planner.
+/// faithful preview. Methods panic if they are given an id from another planner. Questions with no agent are
+/// [`Pathfinder`]'s methods. Its serde form is for the plugin's `Snapshot`, and holds only within one release.
 ///
 /// ```
 /// use escort::nav::{Cell, Destination, Grid, Ground, Planner};
@@ -109,7 +125,7 @@ impl Details {
 /// }
 /// # Ok::<(), escort::nav::GridError>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Planner {
     /// The budgets. They may be changed at any time.
     pub settings: NavSettings,
@@ -121,15 +137,20 @@ pub struct Planner {
     /// The version of the map at the last pass.
     version_planned: u64,
     pins_outdated: bool,
+    /// How many agents of a crowd have had an order since the last pass.
+    new_orders: u64,
 
     walkers: Vec<Walker>,
     plans: Vec<Plan>,
     details: Vec<Details>,
+    outlines: Vec<Outline>,
     free: BTreeSet<AgentId>,
     index: Index,
-    /// Those whose bound an easier cell could widen.
+    /// The agents whose bound an easier cell could widen.
     improvable: AgentSet,
-    /// Those in a wall, because the map had no open cell to move them to.
+    /// The agents whose goals must be in sight.
+    needing_sight: AgentSet,
+    /// The agents that are in a wall, because the map had no open cell to move them to.
     walled_in: AgentSet,
     /// Broken paths, and then outdated ones.
     repairs: [VecDeque<AgentId>; 2],
@@ -138,11 +159,17 @@ pub struct Planner {
     is_behind: bool,
     lanes: [Lane; LANES],
     shared: SharedGoals,
+    #[serde(skip)]
+    lines: Lines,
 
     changed: AgentSet,
+    #[serde(skip)]
     answered: Vec<AgentId>,
+    #[serde(skip)]
     failures: Vec<(AgentId, NoRoute)>,
+    #[serde(skip)]
     restarts: Vec<Restart>,
+    #[serde(skip)]
     traces: Vec<(AgentId, Request, Trace)>,
 }
 
@@ -157,12 +184,16 @@ impl Planner {
             edits: Vec::new(),
             version_planned: 0,
             pins_outdated: false,
+            new_orders: 0,
             walkers: Vec::new(),
             plans: Vec::new(),
             details: Vec::new(),
+            outlines: Vec::new(),
+            lines: Lines::default(),
             free: BTreeSet::new(),
             index: Index::new(&grid),
             improvable: AgentSet::default(),
+            needing_sight: AgentSet::default(),
             walled_in: AgentSet::default(),
             repairs: Default::default(),
             queue: Queue::default(),
@@ -178,45 +209,9 @@ impl Planner {
         }
     }
 
-    /// The map as it stands.
-    pub fn grid(&self) -> &Grid {
-        self.navigator.grid()
-    }
-
-    /// The grid with the agents' cache.
+    /// The grid with the agents' cache. Clone it to try out edits and routes without touching the agents.
     pub fn navigator(&self) -> &Navigator {
         &self.navigator
-    }
-
-    /// For searching only: an edit made through it would pass the agents by.
-    #[cfg(feature = "cli")]
-    pub(crate) fn navigator_mut(&mut self) -> &mut Navigator {
-        &mut self.navigator
-    }
-
-    /// Answers a request at once, outside the queue and its budget, through the agents' cache.
-    pub fn answer(&mut self, request: &Request) -> Answer {
-        self.navigator.answer(request)
-    }
-
-    /// Like [`Self::answer`], for [`Navigator::ask`].
-    pub fn ask(&mut self, question: &Question) -> Answer {
-        self.navigator.ask(question)
-    }
-
-    /// See [`Navigator::cells_within`].
-    pub fn cells_within(&mut self, start: Cell, cost: f64) -> Vec<(Cell, f64)> {
-        self.navigator.cells_within(start, cost)
-    }
-
-    /// Computes a fixed route, such as a patrol, now, and again after any edit that outdates it.
-    pub fn pin(&mut self, start: Cell, goal: Cell) {
-        self.navigator.pin(start, goal);
-    }
-
-    /// Makes a pinned route an ordinary one.
-    pub fn unpin(&mut self, start: Cell, goal: Cell) {
-        self.navigator.unpin(start, goal);
     }
 
     /// Adds an idle agent at a point in tiles, or on the nearest open cell if that is in a wall.
@@ -225,6 +220,7 @@ impl Planner {
             self.walkers.push(Walker::default());
             self.plans.push(Plan::default());
             self.details.push(Details::default());
+            self.outlines.push(Outline::default());
             AgentId(self.walkers.len() as u32 - 1)
         });
         self.place(agent, point);
@@ -234,7 +230,10 @@ impl Planner {
     /// Removes an agent, with its order and any request.
     pub fn remove(&mut self, agent: AgentId) {
         self.cancel(agent);
-        (self.plans[agent.index()], self.details[agent.index()]) = Default::default();
+        // A search that is paused for the old order must not be taken for a later agent's.
+        let orders = self.plans[agent.index()].orders;
+        (self.plans[agent.index()], self.details[agent.index()]) =
+            (Plan { orders, ..Plan::default() }, Details::default());
         self.index.set(agent, Blocks::default());
         self.changed.set(agent, false);
         self.walled_in.set(agent, false);
@@ -247,7 +246,7 @@ impl Planner {
     }
 
     fn len(&self) -> usize {
-        self.walkers.len() - self.free.len()
+        self.plans.len() - self.free.len()
     }
 
     /// Chooses whether an agent's lines are smoothed from now on, as they are at first. If not, it walks
@@ -257,13 +256,15 @@ impl Planner {
     }
 
     /// An agent's route and progress.
+    #[inline]
     pub fn trip(&self, agent: AgentId) -> Trip<'_> {
-        Trip { walker: &self.walkers[agent.index()], plan: &self.plans[agent.index()] }
+        let walker = &self.walkers[agent.index()];
+        Trip { walker, plan: &self.plans[agent.index()], spent: walker.spent() }
     }
 
     /// Does one tick's planning on this thread.
     pub fn plan(&mut self) {
-        self.plan_with(|tasks| tasks.into_iter().for_each(|task| task()));
+        self.plan_on(Host::ALONE);
     }
 
     /// Like [`Self::plan`], and with the same results. `run` may give the tasks to threads of its
@@ -278,14 +279,15 @@ impl Planner {
         self.failures.clear();
         self.restarts.clear();
         self.traces.clear();
-        self.invalidate();
+        self.invalidate(host);
         (host.lap)(Phase::Invalidation);
         let work = self.repair(host);
         (host.lap)(Phase::Detours);
         self.serve(work, host);
         self.tend_landmarks(self.stats.expanded - expanded);
         (host.lap)(Phase::Landmarks);
-        self.history.count_pass();
+        self.history.count_passes(1);
+
         self.stats.passes += 1;
     }
 
@@ -309,7 +311,27 @@ impl Planner {
         self.edits.is_empty() && self.queue.len() == 0 && self.repairs.iter().all(VecDeque::is_empty)
     }
 
-    /// What it has done so far.
+    /// Whether a pass would do nothing but count itself.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.is_settled()
+            && self.changed.is_empty()
+            && !(self.pins_outdated || self.is_behind)
+            && self.version_planned == self.history.version
+            && self.history.has_seen_floor(self.grid())
+            && self.grid().has_landmarks()
+            && self.shared.fields.is_empty()
+            && self.lanes.iter().all(|lane| lane.paused.is_none())
+    }
+
+    /// Counts this many passes without running them, while the planner [`is_idle`](Self::is_idle).
+    pub(crate) fn count_idle_passes(&mut self, passes: u32) {
+        let passes = u64::from(passes);
+        self.navigator.grid.fund_landmarks(self.settings.preparation_per_tick.saturating_mul(passes));
+        self.history.count_passes(passes);
+        self.stats.passes += passes;
+    }
+
+    /// What the planner has done so far.
     pub fn stats(&self) -> NavStats {
         NavStats {
             map_edits: self.history.version,
@@ -341,5 +363,19 @@ impl Planner {
     /// The recorded searches that the last pass finished.
     pub(crate) fn take_traces(&mut self) -> Vec<(AgentId, Request, Trace)> {
         std::mem::take(&mut self.traces)
+    }
+}
+
+impl std::ops::Deref for Planner {
+    type Target = Pathfinder;
+
+    fn deref(&self) -> &Pathfinder {
+        &self.navigator
+    }
+}
+
+impl std::ops::DerefMut for Planner {
+    fn deref_mut(&mut self) -> &mut Pathfinder {
+        &mut self.navigator
     }
 }

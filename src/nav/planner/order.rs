@@ -10,7 +10,7 @@ const STEPS: f32 = 4096.0;
 
 /// How soon a request is served. One that has waited long enough goes before newer ones of any
 /// priority, so none starves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 #[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub enum Priority {
@@ -34,7 +34,7 @@ impl Priority {
 }
 
 /// Where an agent should go. In Bevy, insert or change it to give an order, and remove it to cancel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "plugin", derive(Component, Reflect), reflect(Component))]
 #[non_exhaustive]
 pub struct Destination {
@@ -83,7 +83,7 @@ impl Destination {
 }
 
 /// Why an agent asked for a route.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Reason {
     /// It was given a destination.
@@ -100,10 +100,12 @@ pub enum Reason {
     Displaced,
     /// It had no clear line to its place in formation.
     CutOff,
+    /// Other solid agents were in its way, or on its goal.
+    Crowded,
 }
 
 /// How an agent's latest request was answered.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LastAnswer {
     /// Why it asked.
@@ -126,10 +128,16 @@ pub enum AgentState {
     Moving,
     /// It is spending a portal's cost.
     InPortal,
+    /// It is solid, and waits for another solid agent to pass or to make way.
+    Queuing,
+    /// It is solid, and there is no way round a solid agent that holds its ground.
+    Blocked,
     /// The plugin's `Agent::held` is set.
     Held,
     /// It is at its place beside its leader.
     InFormation,
+    /// It is with its leader, but not at its own place: there is no room there, or the place has yet to catch up.
+    OutOfPlace,
     /// It is at its destination.
     Arrived,
     /// It is at the end of a partial route, and goes on if a way opens.

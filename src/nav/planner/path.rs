@@ -1,113 +1,186 @@
-//! A route, the line drawn along its first part, and how far it may be from the cheapest.
+//! A route, the line drawn along its head, and how far it may be from the cheapest.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec2;
 
 use super::{bound::Bound, walker::Walker};
 use crate::nav::{
     Cell, Edit, Grid, Route, Waypoint,
+    area::Area,
+    chain::Chain,
     cost::Cost,
-    line::{self, Mark, Style},
+    line::{self, Mark},
 };
 
+/// The runs that a line covers in the largest crowds.
+pub(super) const FEWEST_RUNS: usize = 6;
 /// Less than this is rounding.
 const NOTICEABLE: f64 = 1e-3;
+/// An edit further than this from every cell of a route cannot touch its line.
+pub(super) const LINE_REACH: i32 = 2;
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Path {
-    pub route: Route,
-    /// Beyond its end the route's own corners stand in, until the walker gets there.
+    route: Chain,
+    /// The line along the route's head. Beyond its end, the tail's corners serve as waypoints.
     pub line: Arc<[Mark]>,
-    /// How many of the route's runs the line covers.
-    pub drawn: usize,
     pub bound: Bound,
+    /// Round the route's head.
+    head_area: Area,
+    /// The route in one piece, once it has been asked for.
+    #[serde(skip)]
+    whole: OnceLock<Arc<Route>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    /// How many runs of the route the line covers, at least.
+    pub runs: usize,
+    /// Whether to smooth the line. If not, it goes from cell centre to cell centre.
+    pub is_smooth: bool,
+}
+
+impl Style {
+    pub fn is_crowded(self) -> bool {
+        self.runs == FEWEST_RUNS
+    }
+
+    /// The runs for a line from where one agent stands. Nobody shares that, so in a crowd it is short.
+    pub fn own_runs(self) -> usize {
+        if self.is_crowded() { FEWEST_RUNS / 2 } else { self.runs }
+    }
 }
 
 /// What an edit has done to a path.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(super) enum Damage {
-    /// It is sound, and something that it was going round has gone.
+    /// The path is still legal, but an obstacle that it avoids was removed.
     Outdated,
     /// The route is illegal or mispriced beyond the line's end.
     Tail,
-    /// The line is, or the part of the route that it covers.
+    /// The line, or the part of the route that it covers, is illegal or mispriced.
     Head,
 }
 
 impl Path {
-    pub fn draw(grid: &Grid, origin: Vec2, route: Route, style: Style, mut bound: Bound) -> Self {
-        let route = if style.is_smooth { route } else { route.straightened(grid) };
-        bound.tighten(&route);
-        let line = line::draw(grid, origin, &route, style);
-        Self { drawn: line[0].runs_left, line: line.into(), route, bound }
+    pub fn new(route: Chain, line: Arc<[Mark]>, bound: Bound) -> Self {
+        Self { head_area: route.head.area(), route, line, bound, whole: OnceLock::new() }
     }
 
-    /// The route beyond the line's end.
-    pub fn tail(&self) -> Route {
-        self.route.skip(self.drawn)
+    pub fn draw(grid: &Grid, origin: Vec2, route: Chain, style: Style, bound: Bound) -> Self {
+        Self::draw_head(grid, origin, route.with_head_of(grid, style.own_runs()), style, bound)
+    }
+
+    /// Like [`Self::draw`], along the head that the route has.
+    pub fn draw_head(grid: &Grid, origin: Vec2, mut route: Chain, style: Style, mut bound: Bound) -> Self {
+        if !style.is_smooth {
+            route.head = route.head.straightened(grid);
+        }
+        bound.tighten(&route);
+        let line = line::draw(grid, origin, &route.head, style.is_smooth);
+        // That takes longer than it saves, unless the crowd is so large that its walkers fall out of the cache.
+        let line = if style.is_smooth && style.is_crowded() { line::evened(grid, &line) } else { line };
+        Self::new(route, line.into(), bound)
+    }
+
+    pub fn route(&self) -> &Chain {
+        &self.route
+    }
+
+    pub fn whole_route(&self) -> &Route {
+        if self.route.has_tail() { self.whole.get_or_init(|| Arc::new(self.route.whole())) } else { &self.route.head }
+    }
+
+    /// The same line, on a route with the same head and another tail.
+    pub fn with_route(&self, route: Chain) -> Self {
+        let bound = self.bound.clone().moved(self.route.cost(), route.cost());
+        Self { route, line: Arc::clone(&self.line), bound, head_area: self.head_area, whole: OnceLock::new() }
+    }
+
+    /// A copy for those who only read it, with no floor route.
+    pub fn published(&self) -> Self {
+        let bound = Bound { gap: self.bound.gap, floor: None };
+        Self {
+            route: self.route.clone(),
+            line: Arc::clone(&self.line),
+            bound,
+            head_area: self.head_area,
+            whole: OnceLock::new(),
+        }
     }
 
     /// The waypoints from this place in the line to the goal.
     pub fn waypoints(&self, from: usize) -> impl Iterator<Item = Waypoint> {
-        self.line[from..].iter().map(|mark| mark.waypoint).chain(self.route.corners().skip(self.drawn))
+        let tail = self.route.tail.iter().flat_map(|stretch| stretch.corners());
+        self.line[from..].iter().map(Mark::waypoint).chain(tail)
     }
 
     fn runs_behind(&self, walker: &Walker) -> usize {
         (walker.index as usize)
             .checked_sub(1)
-            .map_or(0, |passed| self.drawn.saturating_sub(self.line[passed].runs_left))
+            .map_or(0, |passed| self.route.head.run_count().saturating_sub(self.line[passed].runs_left as usize))
     }
 
     /// The last corner of the route that the walker has passed, and the route's cost from there.
     pub fn anchor(&self, walker: &Walker) -> (Cell, Cost) {
-        self.route.after(self.runs_behind(walker))
+        let (corner, cost) = self.route.head.after(self.runs_behind(walker));
+        (corner, cost + self.route.tail.cost())
     }
 
-    /// Drops the runs that the walker has left behind, and returns whether there were any.
-    pub fn trim(&mut self, walker: &Walker) -> bool {
-        let behind = self.runs_behind(walker);
-        if behind > 0 {
-            (self.route, self.drawn) = (self.route.skip(behind), self.drawn - behind);
-            self.bound.tighten(&self.route);
-        }
-        behind > 0
+    /// Without the runs that the walker has left behind, if there are any.
+    pub fn trimmed(&self, walker: &Walker) -> Option<Self> {
+        let behind = Some(self.runs_behind(walker)).filter(|&behind| behind > 0)?;
+        let (route, mut bound) = (self.route.with_head(self.route.head.skip(behind), 0), self.bound.clone());
+        bound.tighten(&route);
+        Some(Self::new(route, Arc::clone(&self.line), bound))
     }
 
     /// How many steps of the route lead to the corner that the walker is making for.
     pub fn steps_to_next_corner(&self, walker: &Walker) -> usize {
-        let left = self.line[walker.index as usize..].iter().map(|mark| mark.runs_left).find(|&left| left < self.drawn);
-        self.route.runs().take(self.drawn - left.unwrap_or_default()).map(|(from, run)| run.steps_from(from)).sum()
+        let head = &self.route.head;
+        let left = self.line[walker.index as usize..]
+            .iter()
+            .map(|mark| mark.runs_left as usize)
+            .find(|&left| left < head.run_count());
+        head.runs().take(head.run_count() - left.unwrap_or_default()).map(|(from, run)| run.steps_from(from)).sum()
     }
 
-    /// The stretches of the line that are still to be walked, with their costs.
+    /// The segments of the line that are still to be walked, with their costs.
     pub fn segments(&self, walker: &Walker) -> impl Iterator<Item = ([Vec2; 2], f64)> {
-        let later = self.line.iter().skip(walker.index as usize + 1).map(|mark| mark.waypoint);
-        let mut from = walker.point;
-        let next = walker.next().or(self.line.get(walker.index as usize).map(|mark| mark.waypoint));
+        let later = self.line.iter().skip(walker.index as usize + 1).map(Mark::waypoint);
+        let mut from = walker.point();
+        let next = walker.next().or(self.line.get(walker.index as usize).map(Mark::waypoint));
         next.into_iter().chain(later).filter_map(move |next| {
             let ends = [std::mem::replace(&mut from, next.point), next.point];
             (!next.hop).then_some((ends, next.cost))
         })
     }
 
-    pub fn damage(&self, grid: &Grid, walker: &Walker, edit: &Edit) -> Option<Damage> {
+    /// Whether an edit in `area` could touch the head or its line.
+    pub fn is_head_near(&self, walker: &Walker, area: Area) -> bool {
+        self.head_area.with(walker.cell()).is_near(area, LINE_REACH)
+    }
+
+    pub fn is_head_broken_by(&self, grid: &Grid, walker: &Walker, edit: &Edit) -> bool {
+        let is_shunned = !edit.eases && grid.penalty(edit.cell) > 0.0;
         let is_mispriced = |([from, to], cost): ([Vec2; 2], f64)| {
             let (low, high, centre) = (from.min(to) - 1.0, from.max(to) + 1.0, edit.cell.centre());
             low.cmple(centre).all()
                 && centre.cmple(high).all()
-                && grid.walk_cost(from, to).is_none_or(|now| (now - cost).abs() > NOTICEABLE)
+                && (grid.walk_cost(from, to).is_none_or(|now| (now - cost).abs() > NOTICEABLE)
+                    || (is_shunned && line::pieces(from, to).any(|piece| piece.0 == edit.cell)))
         };
-        if !edit.opened && self.segments(walker).any(is_mispriced) {
-            return Some(Damage::Head);
-        }
-        match self.route.first_run_touching(edit) {
-            Some(run) if run < self.drawn.max(1) => Some(Damage::Head),
-            Some(_) => Some(Damage::Tail),
-            None => {
-                let floor = self.bound.floor.as_ref().filter(|_| edit.eases && self.bound.gap > 0)?;
-                floor.route.runs().any(|(from, run)| run.passes_near(from, edit.cell, 1)).then_some(Damage::Outdated)
-            }
-        }
+        (!edit.opened && self.segments(walker).any(is_mispriced)) || self.route.head.is_broken_by(edit)
+    }
+
+    /// Whether any of these edits in `area` has eased the floor route, which might then be worth going back to.
+    pub fn is_outdated_by(&self, area: Area, edits: &[Edit]) -> bool {
+        let mut eased = edits.iter().filter(|edit| edit.eases).peekable();
+        let Some(floor) = self.bound.floor.as_ref().filter(|_| self.bound.gap > 0 && eased.peek().is_some()) else {
+            return false;
+        };
+        let mut runs = floor.route.tail_near(area).chain([&floor.route.head]).flat_map(Route::runs);
+        runs.any(|(from, run)| eased.clone().any(|edit| run.passes_near(from, edit.cell, 1)))
     }
 }

@@ -4,11 +4,11 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use super::AgentId;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(super) enum Rank {
-    /// It has a new order, or no line at all, and should be served by this pass.
+    /// The agent has a new order or no line, and should be served by the pass with this number.
     Due(u64),
-    /// The bits of its bound over its remaining cost.
+    /// The agent's bound divided by its remaining cost, as float bits so that it can be ordered.
     Gap(Reverse<u32>),
 }
 
@@ -18,12 +18,12 @@ impl Rank {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Ticket {
     pub rank: Rank,
     /// An answer for an older version of the map would tell the agent nothing new.
     pub version: u64,
-    /// Set once a route has proved impossible to fit to the map, as one from the floor then would be.
+    /// Set once a route could not be fitted to the live map, since a route on the floor would not fit either.
     pub is_live_only: bool,
 }
 
@@ -33,7 +33,7 @@ impl Ticket {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Queue {
     order: BTreeSet<(Rank, AgentId)>,
     tickets: Vec<Option<Ticket>>,
@@ -55,7 +55,7 @@ impl Queue {
         self.urgent += usize::from(matches!(ticket.rank, Rank::Due(_)));
     }
 
-    /// Keeps its place, for an answer on the map as it is.
+    /// Keeps the agent's place in the queue, but requires an answer on the live map at `version`.
     pub fn renew(&mut self, agent: AgentId, version: u64) {
         self.tickets[agent.index()]
             .iter_mut()
@@ -77,7 +77,7 @@ impl Queue {
         self.ticket(agent).is_some_and(|ticket| matches!(ticket.rank, Rank::Due(_)))
     }
 
-    /// Those who are due, or else the others, worst first.
+    /// The agents that are due if `urgent`, or else the other waiting agents, worst first.
     pub fn waiting(&self, urgent: bool) -> impl Iterator<Item = AgentId> {
         let first_gap = (Rank::Gap(Reverse(u32::MAX)), AgentId(0));
         (if urgent { self.order.range(..first_gap) } else { self.order.range(first_gap..) }).map(|entry| entry.1)

@@ -1,93 +1,110 @@
-//! Repairs the paths that edits have touched, by short searches round the edits.
+//! Repairs the paths that edits have touched: from a distance field, or by short searches round the edits.
+
+use std::sync::Arc;
 
 use super::{
-    AgentId, Host, LastAnswer, Planner, Priority, Reason,
+    AgentId, Host, LastAnswer, NavSettings, Planner, Priority, Reason,
     detour::Detours,
     lane::LANES,
-    path::{Damage, Path},
+    path::{Damage, Path, Style},
     trip::Way,
     walker::Walker,
 };
-use crate::nav::{Cell, Source, line::Style};
+use crate::nav::{Source, area::Area, chain::Chain};
 
-/// What a repair costs besides its searches, in nodes expanded.
-const REPAIR_WORK: u64 = 14;
+/// What a repair costs besides its searches, in nodes expanded: with a new line, and with the old one.
+const HEAD_WORK: u64 = 14;
+const TAIL_WORK: u64 = 6;
+/// Outdated paths can wait, so a pass takes them only up to this many repairs in all.
+const MOST_OUTDATED: usize = 512;
 /// Fewer repairs than this are not worth waking a thread for.
 pub(super) const LEAST_SHARE: usize = 16;
 
 struct Repair {
     agent: AgentId,
-    /// Unset if the budget ran out before it.
+    /// False if the budget ran out before this repair's turn.
     was_tried: bool,
     result: Option<Path>,
     expanded: u64,
+    work: u64,
+}
+
+impl Repair {
+    fn failed(agent: AgentId) -> Self {
+        Self { agent, was_tried: true, result: None, expanded: 0, work: 0 }
+    }
 }
 
 impl Planner {
-    /// Broken paths go first. Returns the work done.
+    /// Takes every broken path, and some outdated ones. Returns the work done.
     pub(crate) fn repair(&mut self, host: Host) -> u64 {
+        let is_allowed = self.settings.detours_per_tick > 0;
+        let [broken, outdated] = &mut self.repairs;
+        let most_outdated = if is_allowed { MOST_OUTDATED.saturating_sub(broken.len()) } else { usize::MAX };
+        let mut agents: Vec<_> = broken.drain(..).chain(outdated.drain(..outdated.len().min(most_outdated))).collect();
+        agents.retain(|agent| self.details[agent.index()].to_repair.is_some());
+        agents.sort_unstable();
+        agents.dedup();
+
         let mut repairs = Vec::new();
-        while repairs.len() < self.settings.detours_per_tick
-            && let Some(agent) = self.repairs.iter_mut().find_map(std::collections::VecDeque::pop_front)
-        {
-            repairs.extend((!self.details[agent.index()].to_repair.is_empty()).then_some(agent));
+        if is_allowed {
+            let by_field = |(agent, result)| Repair { result, work: TAIL_WORK, ..Repair::failed(agent) };
+            repairs.extend(self.repair_by_fields(&mut agents, host).into_iter().map(by_field));
+            repairs.append(&mut self.repair_by_detours(agents, host));
+        } else {
+            repairs.extend(agents.into_iter().map(Repair::failed));
         }
-        repairs.sort_unstable();
-        repairs.dedup();
-        let mut repairs: Vec<_> =
-            repairs.into_iter().map(|agent| Repair { agent, was_tried: false, result: None, expanded: 0 }).collect();
-
-        let share = repairs.len().div_ceil(LANES).max(LEAST_SHARE);
-        let (allowance, runs) = (
-            self.settings.expansions_per_tick / 3 * 2 / repairs.len().div_ceil(share).max(1) as u64,
-            self.runs_to_draw(),
-        );
-        let (navigator, plans, walkers, details) = (&self.navigator, &self.plans, &self.walkers, &self.details);
-        host.each(repairs.chunks_mut(share).zip(&mut self.lanes), |(repairs, lane)| {
-            let mut detours = Detours::new(navigator, &mut lane.short_search);
-            for (done, repair) in (0..).zip(repairs) {
-                let (index, before) = (repair.agent.index(), detours.expanded);
-                if before + done * REPAIR_WORK > allowance {
-                    break;
-                }
-                let (path, damage) = match &plans[index].way {
-                    Way::Sound(path) if walkers[index].is_under_way() => (Some(path), Damage::Outdated),
-                    Way::Broken(path, damage) => (Some(path), *damage),
-                    _ => (None, Damage::Outdated),
-                };
-                repair.was_tried = true;
-                repair.result = path.and_then(|path| {
-                    repaired(
-                        &mut detours,
-                        path,
-                        &walkers[index],
-                        damage,
-                        &details[index].to_repair,
-                        details[index].style(runs),
-                    )
-                });
-                repair.expanded = detours.expanded - before;
-            }
-        });
-
-        let work = repairs.iter().filter(|repair| repair.was_tried).map(|repair| repair.expanded + REPAIR_WORK).sum();
+        let work = repairs.iter().map(|repair| repair.work).sum();
         for repair in repairs {
             self.finish_repair(repair);
-        }
-        if self.settings.detours_per_tick == 0 {
-            for agent in std::mem::take(&mut self.repairs).into_iter().flatten() {
-                self.finish_repair(Repair { agent, was_tried: true, result: None, expanded: 0 });
-            }
         }
         work
     }
 
-    fn finish_repair(&mut self, Repair { agent, was_tried, result, expanded }: Repair) {
+    fn repair_by_detours(&mut self, mut agents: Vec<AgentId>, host: Host) -> Vec<Repair> {
+        // Those who need the same detour then share a lane.
+        agents.sort_by_cached_key(|agent| self.details[agent.index()].touched_joint);
+        let mut repairs: Vec<_> = agents.into_iter().map(Repair::failed).collect();
+        let share = repairs.len().div_ceil(LANES).max(LEAST_SHARE);
+        let (lanes, runs) = (repairs.len().div_ceil(share).max(1), self.runs_to_draw());
+        let NavSettings { detours_per_tick, expansions_per_tick, .. } = self.settings;
+        let (allowance, most_searches) = (expansions_per_tick / 3 * 2 / lanes as u64, detours_per_tick.div_ceil(lanes));
+
+        let (navigator, plans, walkers, details) = (&self.navigator, &self.plans, &self.walkers, &self.details);
+        host.each(repairs.chunks_mut(share).zip(&mut self.lanes), |(repairs, lane)| {
+            let (mut detours, mut work, mut searches) = (Detours::new(navigator, &mut lane.short_search), 0, 0);
+            // Broken paths go first.
+            repairs.sort_by_cached_key(|repair| plans[repair.agent.index()].path().is_some());
+            for repair in repairs {
+                let index = repair.agent.index();
+                let Some((path, damage)) = plans[index].unfinished_path(&walkers[index]) else { continue };
+                let damage = damage.unwrap_or(Damage::Outdated);
+                let Some(area) = details[index].to_repair else { continue };
+                // Wide detours stop first, so that they leave nobody standing for want of a narrow one.
+                let is_affordable = |parts: &u64| work * parts <= allowance && searches < most_searches;
+                detours.windows_allowed = [1, 3].into_iter().filter(is_affordable).count();
+                (detours.expanded, detours.has_refused) = (0, false);
+                let result = repaired(&mut detours, path, &walkers[index], (damage, area), details[index].style(runs));
+
+                let was_tried = result.is_some() || !detours.has_refused;
+                let is_drawn = was_tried && result.as_ref().is_none_or(|new| !Arc::ptr_eq(&new.line, &path.line));
+                let (expanded, own) = (detours.expanded, if is_drawn { HEAD_WORK } else { TAIL_WORK });
+                *repair = Repair { was_tried, result, expanded, work: expanded + own, ..*repair };
+                // Using a detour that is known counts against neither limit, so nobody stands for it.
+                if is_drawn || expanded > 0 {
+                    (work, searches) = (work + repair.work, searches + 1);
+                }
+            }
+        });
+        repairs
+    }
+
+    fn finish_repair(&mut self, Repair { agent, was_tried, result, expanded, .. }: Repair) {
         let was_broken = matches!(self.plans[agent.index()].way, Way::Broken(..));
         if !was_tried {
             return self.repairs[usize::from(!was_broken)].push_front(agent);
         }
-        self.details[agent.index()].to_repair.clear();
+        self.details[agent.index()].to_repair = None;
         let reason = self.plans[agent.index()].asking.map_or(Reason::Shortcut, |asking| asking.0);
         match result {
             Some(path) => {
@@ -111,33 +128,38 @@ impl Planner {
     }
 }
 
-/// A sound path for one that is broken, or a cheaper one for one that is not.
+/// A legal replacement for a broken path, or a cheaper replacement for a legal one.
 fn repaired(
     detours: &mut Detours,
     old: &Path,
     walker: &Walker,
-    damage: Damage,
-    cells: &[Cell],
+    (damage, area): (Damage, Area),
     style: Style,
 ) -> Option<Path> {
-    let (grid, mut old) = (detours.navigator.grid(), old.clone());
-    old.trim(walker);
-    let (old_cost, floor) = (old.route.fixed_cost(), old.bound.floor.as_ref().map(|floor| &floor.route));
-    let is_worth = |cost| damage > Damage::Outdated || cost < old_cost;
-
-    // Beyond the line's end, only the stretch round each edit is looked at.
-    let patched = (damage < Damage::Head)
-        .then(|| cells.iter().try_fold(old.tail(), |tail, &cell| detours.patch(tail, floor, cell)));
-    if let Some(tail) = patched.flatten() {
-        let route = old.route.with_tail(old.drawn, &tail);
-        let cost = route.fixed_cost();
-        return is_worth(cost).then(|| Path { bound: old.bound.moved(old_cost, cost), route, ..old });
+    let is_worth = |new, old| damage > Damage::Outdated || new < old;
+    if damage < Damage::Head && old.route().has_tail() {
+        let tail = old.route().tail.to_vec();
+        let tail = match old.bound.floor.as_ref().filter(|_| damage == Damage::Outdated) {
+            Some(floor) => detours.restore(tail, &floor.route, area),
+            None => Some(detours.mend(tail, Some(area))?),
+        };
+        if let Some(route) = tail.map(|tail| Chain::new(old.route().head.clone(), tail.into())) {
+            return is_worth(route.cost(), old.route().cost()).then(|| old.with_route(route));
+        }
     }
-    let route = match floor.filter(|_| damage == Damage::Outdated) {
-        Some(floor) => detours.refit(walker.cell(), floor, usize::MAX)?,
-        None => detours.refit(walker.cell(), &old.route, old.steps_to_next_corner(walker))?,
+    detours.has_refused |= detours.windows_allowed == 0;
+    if detours.has_refused {
+        return None;
+    }
+    let trimmed = old.trimmed(walker);
+    let old = trimmed.as_ref().unwrap_or(old);
+    let (grid, old_cost) = (detours.pathfinder.grid(), old.route().cost());
+    let route = match old.bound.floor.as_ref().filter(|_| damage == Damage::Outdated) {
+        Some(floor) => detours.refit(walker.cell(), &floor.route, usize::MAX)?,
+        None => detours.refit(walker.cell(), old.route(), old.steps_to_next_corner(walker))?,
     };
     // With no way from the old start to here, the old bounds say nothing about the new route.
-    let cost = detours.cost_between(old.route.start(), walker.cell()).unwrap_or(old_cost) + route.fixed_cost();
-    is_worth(cost).then(|| Path::draw(grid, walker.point, route, style, old.bound.moved(old_cost, cost)))
+    let cost = detours.cost_between(old.route().start(), walker.cell()).unwrap_or(old_cost) + route.cost();
+    is_worth(cost, old_cost)
+        .then(|| Path::draw(grid, walker.point(), route, style, old.bound.clone().moved(old_cost, cost)))
 }

@@ -1,11 +1,13 @@
 //! Orders, and each agent's place in the queue.
 
+use std::sync::Arc;
+
 use super::{
     AgentId, Destination, LastAnswer, Planner, Priority, Reason,
     queue::{Rank, Ticket},
     trip::Way,
 };
-use crate::nav::cost;
+use crate::nav::{Cell, Goals, cost};
 
 impl Planner {
     /// Sends an agent somewhere. It gets its line from a later [`Self::plan`].
@@ -13,22 +15,73 @@ impl Planner {
         self.order_because(agent, destination, Reason::Ordered);
     }
 
+    /// Sends an agent to the cheapest cell that would do. The choice is made again when the map changes.
+    pub fn order_any(&mut self, agent: AgentId, goals: Goals, priority: Priority) {
+        self.order_any_like(agent, goals, Destination { priority, ..Destination::new(Cell::NOWHERE) });
+    }
+
+    /// Orders an agent to any of `goals`, with every option but the cell copied from `model`.
+    pub(crate) fn order_any_like(&mut self, agent: AgentId, goals: Goals, model: Destination) {
+        let end = self.trip(agent).goal().filter(|&end| goals.accepts(self.grid(), end));
+        self.begin_order(agent, Some(goals));
+        self.send(agent, Destination { cell: end.unwrap_or(Cell::NOWHERE), ..model }, Reason::Ordered);
+    }
+
     pub(crate) fn order_because(&mut self, agent: AgentId, destination: Destination, reason: Reason) {
-        let old_goal = self.plans[agent.index()].order.replace(destination).map(|old| old.cell);
-        if let Some(goal) = old_goal {
-            self.shared.leave(goal);
-        }
-        self.shared.join(destination.cell);
-        // The same order again keeps a line in progress, to be compared with the answer.
-        if old_goal != Some(destination.cell) || !self.walkers[agent.index()].is_under_way() {
+        self.begin_order(agent, None);
+        self.send(agent, destination, reason);
+    }
+
+    fn begin_order(&mut self, agent: AgentId, goals: Option<Goals>) {
+        self.needing_sight.set(agent, goals.as_ref().is_some_and(Goals::needs_sight));
+        let plan = &mut self.plans[agent.index()];
+        (plan.goals, plan.diverted_from, plan.orders) = (goals.map(Arc::new), None, plan.orders.wrapping_add(1));
+    }
+
+    fn send(&mut self, agent: AgentId, destination: Destination, reason: Reason) {
+        // The same goal again keeps a line in progress, to be compared with the answer.
+        if self.replace_order(agent, destination) != Some(destination.cell)
+            || !self.walkers[agent.index()].is_under_way()
+        {
             self.stop(agent);
             self.plans[agent.index()].way = Way::None;
         }
+        self.new_orders += u64::from(self.details[agent.index()].style(self.runs_to_draw()).is_crowded());
         self.enqueue(agent, reason, destination.priority);
+    }
+
+    /// Returns the old order's cell.
+    pub(super) fn replace_order(&mut self, agent: AgentId, destination: Destination) -> Option<Cell> {
+        let old_goal = self.plans[agent.index()].order.replace(destination).map(|old| old.cell);
+        old_goal.inspect(|&goal| self.shared.leave(goal));
+        self.shared.join(destination.cell);
+        old_goal
+    }
+
+    /// Sends an agent to `cell` in place of its order's end, which is taken. The order stands.
+    pub(in crate::nav) fn divert(&mut self, agent: AgentId, cell: Cell) {
+        let plan = &mut self.plans[agent.index()];
+        let Some(order) = plan.order else { return };
+        plan.diverted_from.get_or_insert(order.cell);
+        self.send(agent, Destination { cell, priority: Priority::High, ..order }, Reason::Crowded);
+    }
+
+    /// Drops an agent's route and any diversion, and queues it.
+    pub(in crate::nav) fn ask_afresh(&mut self, agent: AgentId, reason: Reason) {
+        let plan = &mut self.plans[agent.index()];
+        let Some(order) = plan.order else { return };
+        let cell = plan.diverted_from.take().unwrap_or(order.cell);
+        if !matches!(plan.way, Way::Failed(_)) {
+            plan.way = Way::None;
+        }
+        self.replace_order(agent, Destination { cell, ..order });
+        self.stop(agent);
+        self.enqueue(agent, reason, Priority::High);
     }
 
     /// Stops an agent where it is, and ends its order.
     pub fn cancel(&mut self, agent: AgentId) {
+        self.begin_order(agent, None);
         self.stop(agent);
         let plan = &mut self.plans[agent.index()];
         plan.way = Way::None;
@@ -55,8 +108,8 @@ impl Planner {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let share = match &plan.way {
             _ if plan.is_shut_out() => f64::INFINITY,
-            Way::Sound(path) => cost::to_tiles(path.bound.gap) / walker.remaining.max(1.0),
-            // Its repair, or its answer, is already on the way.
+            Way::Sound(path) => cost::to_tiles(path.bound.gap) / walker.remaining().max(1.0),
+            // The agent's repair, or its answer, is already on the way.
             _ => return,
         };
         if plan.asking.is_some() && share > 0.0 {
@@ -70,7 +123,7 @@ impl Planner {
     pub(super) fn close_request(&mut self, agent: AgentId, answer: LastAnswer) {
         self.answered.push(agent);
         self.stats.requests += 1;
-        self.stats.reroutes += u64::from(!matches!(answer.reason, Reason::Ordered | Reason::CutOff));
+        self.stats.reroutes += u64::from(!matches!(answer.reason, Reason::Ordered | Reason::CutOff | Reason::Crowded));
         self.plans[agent.index()].last_answer = Some(answer);
         self.withdraw(agent);
     }
@@ -85,6 +138,7 @@ impl Planner {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let may_widen = plan.path().is_some_and(|path| walker.is_under_way() && path.bound.widest() > path.bound.gap);
         self.improvable.set(agent, may_widen || plan.is_shut_out());
+        self.draw_outline(agent);
         self.changed.insert(agent);
     }
 }

@@ -10,16 +10,18 @@ use std::{
 
 use super::{
     AgentId, Host, Phase, Planner,
-    lane::{ANSWER_WORK, Job, LANES},
+    lane::{ANSWER_WORK, CHECK_WORK, Job, LANES},
     shared::{FieldKey, Layer},
     trip::Way,
 };
 use crate::nav::{Algorithm, Cell, Request, cache::trivial, field::DistanceField};
 
-/// Bettering lines that are walked stops at one part in this many of the budget.
+/// Improving lines that agents are already walking may use the budget divided by this.
 const SPARE_PARTS: u64 = 3;
-/// However much repairs have taken, the queue gets one part in this many.
+/// The queue gets at least the budget divided by this, however much repairs have taken.
 const LEAST_PARTS: u64 = 10;
+/// What taking an order in costs, in nodes expanded.
+const ORDER_WORK: u64 = 3;
 /// Enough to fill a field, read it, and spend what that leaves.
 const ROUNDS: usize = 3;
 
@@ -27,7 +29,7 @@ const ROUNDS: usize = 3;
 #[derive(Default)]
 struct Deal {
     /// The jobs that a field can answer now.
-    reads: Vec<Job>,
+    reads: BTreeMap<FieldKey, Vec<Job>>,
     /// The fields that must spread, each with the cells that are waiting for it.
     fills: BTreeMap<FieldKey, Vec<Cell>>,
     /// Requests for one goal share a lane, where each can use what the ones before it found.
@@ -37,14 +39,15 @@ struct Deal {
 impl Planner {
     /// Spends what repairs have left of the tick's budget.
     pub(crate) fn serve(&mut self, repair_work: u64, host: Host) {
-        let whole = self.settings.expansions_per_tick;
+        let (whole, done) =
+            (self.settings.expansions_per_tick, repair_work + std::mem::take(&mut self.new_orders) * ORDER_WORK);
         self.shared.prune(&self.history, self.room_for_fields());
         if self.queue.len() == 0 && !self.pins_outdated && self.lanes.iter().all(|lane| lane.paused.is_none()) {
             self.is_behind = false;
-            return;
+            return self.save_budget();
         }
         let [urgent, spare] = [whole, whole.div_ceil(SPARE_PARTS)]
-            .map(|budget| budget.saturating_sub(repair_work).max(whole.div_ceil(LEAST_PARTS)));
+            .map(|budget| budget.saturating_sub(done).max(whole.div_ceil(LEAST_PARTS)));
         let mut spent = self.resume([urgent, spare], host);
         let most_requests = self.stats.requests + self.settings.requests_per_tick as u64;
         for (is_urgent, budget) in [(true, urgent), (false, spare)] {
@@ -66,8 +69,8 @@ impl Planner {
     /// Whether the agent is still asking what this job answers, from wherever it now stands.
     fn still_wants(&self, job: &Job) -> bool {
         let Some(agent) = job.agent else { return true };
-        let order = self.queue.ticket(agent).and(self.plans[agent.index()].order);
-        order.is_some_and(|order| order.request(job.request.start, self.settings.algorithm) == job.request)
+        let request = self.plans[agent.index()].request(job.request.start, self.settings.algorithm);
+        self.queue.ticket(agent).and(request) == Some((job.request, job.goals_of))
     }
 
     /// Goes on with paused searches, each on the map as it was when it began. Returns the work done.
@@ -104,7 +107,7 @@ impl Planner {
             });
         }
         (host.lap)(Phase::Search);
-        self.deliver(Vec::new(), host);
+        self.deliver(BTreeMap::new(), host);
         left.iter().map(|left| share - left).sum()
     }
 
@@ -113,11 +116,15 @@ impl Planner {
         if budget == 0 {
             return 0;
         }
-        let most_reads = budget.div_ceil(ANSWER_WORK) as usize;
-        let mut deal = Deal::default();
-        for agent in self.queue.waiting(is_urgent).take(requests.min(most_reads)).collect::<Vec<_>>() {
-            if let Some(job) = self.job_for(agent) {
-                self.deal(job, &mut deal);
+        let (mut deal, mut dealt, mut reading) = (Deal::default(), 0, 0);
+        for agent in
+            self.queue.waiting(is_urgent).take(requests.min(budget.div_ceil(CHECK_WORK) as usize)).collect::<Vec<_>>()
+        {
+            let job = self.job_for(agent);
+            let work = job.filter(|&job| self.deal(job, &mut deal)).map(|job| job.reading_work());
+            (dealt, reading) = (dealt + work.unwrap_or(ANSWER_WORK), reading + work.unwrap_or(0));
+            if dealt >= budget {
+                break;
             }
         }
         if self.pins_outdated && !is_urgent {
@@ -125,12 +132,18 @@ impl Planner {
             self.pins_outdated = !pins.is_empty();
             for pin in pins {
                 let request = Request { algorithm: self.settings.algorithm, ..pin };
-                let job =
-                    Job { agent: None, request, layer: Layer::Live, version: self.history.version, is_traced: false };
+                let job = Job {
+                    agent: None,
+                    request,
+                    goals_of: None,
+                    anchor: None,
+                    layer: Layer::Live,
+                    version: self.history.version,
+                    is_traced: false,
+                };
                 self.deal_to_lane(job, &mut deal);
             }
         }
-        let reading = deal.reads.len() as u64 * ANSWER_WORK;
         (host.lap)(Phase::Cache);
         let working = self.work(&deal.fills, budget.saturating_sub(reading), host);
         (host.lap)(Phase::Search);
@@ -146,7 +159,7 @@ impl Planner {
         if is_running || (matches!(plan.way, Way::Broken(..)) && !self.queue.is_urgent(agent)) {
             return None;
         }
-        let request = order.request(walker.cell(), self.settings.algorithm);
+        let (request, goals_of) = plan.request(walker.cell(), self.settings.algorithm)?;
 
         // While the queue is behind, a route on the floor keeps an agent near the cheapest with no more searches.
         let has_room = self.shared.fields.contains_key(&(Layer::Floor, order.cell))
@@ -156,13 +169,17 @@ impl Planner {
             && !(is_traced || plan.is_shut_out() || self.queue.ticket(agent)?.is_live_only)
             && plan.path().is_none_or(|path| path.bound.floor.is_none())
             && is_plain(&request)
+            && self.known_cost(request.start, request.goal).is_none()
             && (has_room || !self.shared.is_shared(order.cell));
         let layer =
             if wants_floor && self.history.floor(self.navigator.grid()).is_some() { Layer::Floor } else { Layer::Live };
-        Some(Job { agent: Some(agent), request, layer, version: self.history.version, is_traced })
+        let path = plan.path().filter(|path| layer == Layer::Live && walker.is_under_way() && path.route().has_tail());
+        let anchor = path.filter(|_| !plan.falls_short()).map(|path| path.anchor(walker).0);
+        Some(Job { agent: Some(agent), request, goals_of, anchor, layer, version: self.history.version, is_traced })
     }
 
-    fn deal(&mut self, job: Job, deal: &mut Deal) {
+    /// Returns whether a field can answer the job now.
+    fn deal(&mut self, job: Job, deal: &mut Deal) -> bool {
         let (Request { start, goal, .. }, room) = (job.request, self.room_for_fields());
         let floor = (job.layer == Layer::Floor).then(|| self.history.floor(self.navigator.grid())).flatten();
         let (key, grid) = ((job.layer, goal), floor.as_deref().unwrap_or(self.navigator.grid()));
@@ -171,29 +188,34 @@ impl Planner {
             || !(has_field || self.shared.is_shared(goal))
             || trivial::result(grid, start, goal).is_some()
         {
-            return self.deal_to_lane(job, deal);
+            self.deal_to_lane(job, deal);
+            return false;
         }
         if !has_field {
             if !self.shared.start(key, grid, self.history.version, room) {
-                return self.deal_to_lane(job, deal);
+                self.deal_to_lane(job, deal);
+                return false;
             }
             self.stats.searches += 1;
         }
-        let Some(field) = self.shared.fields.get_mut(&key) else { return };
+        let Some(field) = self.shared.fields.get_mut(&key) else { return false };
         let needed = job.agent.and_then(|agent| self.queue.ticket(agent)).map_or(0, |ticket| ticket.version);
         let is_behind = job.layer == Layer::Live && field.version < needed;
-        if !is_behind && field.distances.is_settled(grid, start) {
-            deal.reads.push(Job { version: field.version, ..job });
-        } else if let Some(waiting) = deal.fills.get_mut(&key) {
-            waiting.extend((!is_behind).then_some(start));
-        } else if deal.fills.len() < LANES / 2 && !deal.reads.iter().any(|read| (read.layer, read.request.goal) == key)
-        {
+        let needed = [start, job.anchor.unwrap_or(start)];
+        if !is_behind && needed.iter().all(|&cell| field.distances.is_settled(grid, cell)) {
+            deal.reads.entry(key).or_default().push(Job { version: field.version, ..job });
+            return true;
+        }
+        if let Some(waiting) = deal.fills.get_mut(&key) {
+            waiting.extend(needed.into_iter().filter(|_| !is_behind));
+        } else if deal.fills.len() < LANES / 2 && !deal.reads.contains_key(&key) {
             // Only the first in line makes a field take in edits, so a busy map cannot keep it from finishing.
             if is_behind {
                 field.catch_up(grid, &self.history);
             }
-            deal.fills.insert(key, vec![start]);
+            deal.fills.insert(key, needed.into());
         }
+        false
     }
 
     fn deal_to_lane(&mut self, job: Job, deal: &mut Deal) {
@@ -204,27 +226,30 @@ impl Planner {
         }
         let free = (0..LANES).filter(|&lane| self.lanes[lane].paused.is_none());
         if let Some(emptiest) = free.min_by_key(|&lane| self.lanes[lane].jobs.len()) {
-            self.lanes[*deal.lanes.entry(job.request.goal).or_insert(emptiest)].jobs.push_back(job);
+            let goals = job.agent.and_then(|agent| self.plans[agent.index()].goals().cloned());
+            self.lanes[*deal.lanes.entry(job.request.goal).or_insert(emptiest)].jobs.push_back((job, goals));
         }
     }
 
     /// Shares `budget` between the lanes that have jobs and these fields. Returns the work done.
     fn work(&mut self, fills: &BTreeMap<FieldKey, Vec<Cell>>, budget: u64, host: Host) -> u64 {
         let needs_floor = fills.keys().any(|key| key.0 == Layer::Floor)
-            || self.lanes.iter().flat_map(|lane| &lane.jobs).any(|job| job.layer == Layer::Floor);
+            || self.lanes.iter().flat_map(|lane| &lane.jobs).any(|job| job.0.layer == Layer::Floor);
         let floor = needs_floor.then(|| self.history.floor(self.navigator.grid())).flatten();
         let (navigator, floor) = (&self.navigator, floor.as_deref());
+        // A field spreads on one thread, where the whole budget would take much longer than it does over the lanes.
+        let most_for_field = self.settings.expansions_per_tick.div_ceil((LANES * ROUNDS) as u64);
         let mut tasks: Vec<Box<dyn FnOnce(&mut u64) + Send>> = Vec::new();
         for (key, field) in &mut self.shared.fields {
             let Some(waiting) = fills.get(key) else { continue };
             let grid = floor.filter(|_| key.0 == Layer::Floor).unwrap_or(navigator.grid());
             tasks.push(Box::new(move |budget| {
-                let (distances, mut cells) =
-                    (Arc::make_mut(&mut field.distances), budget.saturating_mul(DistanceField::CELLS_PER_EXPANSION));
+                let (distances, units) = (Arc::make_mut(&mut field.distances), most_for_field.min(*budget));
+                let mut cells = units.saturating_mul(DistanceField::CELLS_PER_EXPANSION);
                 for &start in waiting {
                     distances.advance(grid, start, &mut cells);
                 }
-                *budget = cells / DistanceField::CELLS_PER_EXPANSION;
+                *budget -= units - cells / DistanceField::CELLS_PER_EXPANSION;
             }));
         }
         for lane in self.lanes.iter_mut().filter(|lane| !lane.jobs.is_empty()) {
@@ -237,7 +262,7 @@ impl Planner {
     }
 }
 
-/// Whether it asks for no more than the cheapest route, by whatever means.
-fn is_plain(request: &Request) -> bool {
+/// Whether the request is for just the cheapest route, with no options and any algorithm.
+pub(super) fn is_plain(request: &Request) -> bool {
     *request == Request { algorithm: Algorithm::Auto, ..Request::new(request.start, request.goal) }
 }

@@ -2,7 +2,7 @@
 
 use super::AgentId;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct AgentSet(Vec<u64>);
 
 impl AgentSet {
@@ -14,6 +14,10 @@ impl AgentSet {
         let (word, bit) = (agent.index() / 64, agent.index() % 64);
         self.0.resize(self.0.len().max(word + 1), 0);
         self.0[word] = self.0[word] & !(1 << bit) | u64::from(is_in) << bit;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
     }
 
     /// In order.

@@ -5,9 +5,11 @@ use bevy::prelude::*;
 
 use crate::nav::Algorithm;
 
-/// How a queue is served: in Bevy, that of each map and kind. Budgets count work and not time, so every machine gives the same results.
-#[derive(Clone, Copy, Debug)]
+/// How a queue is served: in Bevy, that of each map and kind. Budgets count work and not time, so every machine gives
+/// the same results.
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "plugin", derive(Resource, Reflect), reflect(Resource, Default))]
+#[serde(default)]
 #[non_exhaustive]
 pub struct NavSettings {
     /// How to search. Only [`Algorithm::Auto`] lets agents share a distance field.
@@ -18,11 +20,11 @@ pub struct NavSettings {
     pub expansions_per_tick: u64,
     /// The requests that may be taken up in a tick.
     pub requests_per_tick: usize,
-    /// The lines that may be repaired in a tick by a short search round an edit. At zero a blocked
-    /// agent stands until the queue has found it a new route.
+    /// The short searches round edits that may be run in a tick, to repair lines. One may serve everyone on a road.
+    /// At zero a blocked agent stands until the queue has found it a new route.
     pub detours_per_tick: usize,
-    /// The cells that may be measured for landmarks in a tick. A map takes about 40 for each of its own.
-    /// Repairs after an edit come out of it too.
+    /// The cells that may be measured for landmarks in a tick. Measuring a map takes about 40 for each of its cells.
+    /// Repairs to the landmarks after an edit come out of this budget too.
     pub preparation_per_tick: u64,
     /// The bytes that the distance fields of shared goals may take in all, at 8 a cell each.
     pub field_memory: usize,
@@ -42,8 +44,9 @@ impl Default for NavSettings {
 }
 
 /// What the queue has done since the map was built.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "plugin", derive(Resource, Reflect), reflect(Resource, Default))]
+#[serde(default)]
 #[non_exhaustive]
 pub struct NavStats {
     /// Agents' requests answered.

@@ -1,16 +1,27 @@
 //! The goals that many agents share, and their distance fields.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    sync::Arc,
+};
 
 use super::history::History;
-use crate::nav::{Cell, Grid, field::DistanceField};
+use crate::nav::{
+    Cell, Grid,
+    field::DistanceField,
+    pool::Pool,
+    stretch::Stretch,
+    tail::{Tail, WeakTail},
+};
 
 /// A field costs about as much as this many searches across the same ground.
 const SHARED_BY: u32 = 32;
-/// Lower, so that a goal with about enough agents is not measured again and again.
+/// With this many agents, repairing a field costs less than repairing their routes one by one.
+const BUSY: u32 = 256;
+/// A field is dropped once its goal has this few agents. Well under `SHARED_BY`, to avoid constant rebuilding.
 const ABANDONED_AT: u32 = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(super) enum Layer {
     /// The map as it is.
     Live,
@@ -20,25 +31,58 @@ pub(super) enum Layer {
 
 pub(super) type FieldKey = (Layer, Cell);
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Field {
-    /// A copy of the planner shares it until either changes it.
+    /// Shared between clones of the planner, and copied on write.
     pub distances: Arc<DistanceField>,
-    /// The edits that it has taken in.
+    /// The version of the map that the field is up to date with.
     pub version: u64,
+    /// The way from each joint, with the versions of the field and of the map that it was traced on.
+    #[serde(skip)]
+    pub tails: Pool<Cell, ([u64; 2], WeakTail)>,
 }
 
 impl Field {
+    /// The way from a settled cell to `goal`, on a grid at this version. It is traced only until it meets another.
+    pub fn tail_from(&mut self, grid: &Grid, version: u64, [mut joint, goal]: [Cell; 2]) -> Option<Tail> {
+        let (mut traced, versions) = (Vec::new(), [self.version, version]);
+        let rest = loop {
+            if joint == goal {
+                break Tail::default();
+            }
+            if let Some(tail) =
+                self.tails.get(&joint).filter(|known| known.0 == versions).and_then(|known| known.1.upgrade())
+            {
+                break tail;
+            }
+            joint = traced.push_mut(Stretch::new(grid, self.distances.stretch_from(grid, joint)?)).end;
+        };
+        let count = traced.len();
+        if count == 0 {
+            return Some(rest);
+        }
+        traced.extend(rest.iter().cloned());
+        let whole = Tail::from(traced);
+        for tail in
+            std::iter::successors(Some(whole.clone()), |tail| (!tail.is_empty()).then(|| tail.skip(1))).take(count)
+        {
+            self.tails.insert(tail[0].start(), (versions, tail.downgrade()?), |kept| kept.1.is_in_use());
+        }
+        Some(whole)
+    }
+
     pub fn catch_up(&mut self, grid: &Grid, history: &History) {
         let changed = history.since(std::mem::replace(&mut self.version, history.version));
         Arc::make_mut(&mut self.distances).take_in(grid, changed.map(|edit| edit.0));
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct SharedGoals {
     agents: BTreeMap<Cell, u32>,
     pub fields: BTreeMap<FieldKey, Field>,
+    /// The work that quiet passes have left for the fields to do at the next edit, in nodes expanded.
+    pub savings: u64,
 }
 
 impl SharedGoals {
@@ -47,12 +91,24 @@ impl SharedGoals {
     }
 
     pub fn leave(&mut self, goal: Cell) {
-        let left = self.agents.remove(&goal).map_or(0, |count| count - 1);
-        self.agents.extend((left > 0).then_some((goal, left)));
+        if let Entry::Occupied(mut count) = self.agents.entry(goal) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
     }
 
     pub fn is_shared(&self, goal: Cell) -> bool {
         self.agents.get(&goal).is_some_and(|&count| count >= SHARED_BY)
+    }
+
+    /// The fields on the live map that are worth repairing at once.
+    pub fn busy_fields(&mut self) -> impl Iterator<Item = (Cell, &mut Field)> {
+        let is_busy = |(layer, goal): &FieldKey| {
+            *layer == Layer::Live && self.agents.get(goal).is_some_and(|&count| count >= BUSY)
+        };
+        self.fields.iter_mut().filter(move |field| is_busy(field.0)).map(|(key, field)| (key.1, field))
     }
 
     /// Drops the fields that nobody needs, that are too far behind, or that there is no room for.
@@ -79,7 +135,10 @@ impl SharedGoals {
             let Some(last) = self.fields.last_entry().filter(|last| last.key().0 > key.0) else { return false };
             last.remove();
         }
-        self.fields.insert(key, Field { distances: Arc::new(DistanceField::new(grid, key.1)), version });
+        self.fields.insert(
+            key,
+            Field { distances: Arc::new(DistanceField::new(grid, key.1)), version, tails: Pool::default() },
+        );
         true
     }
 }

@@ -1,11 +1,12 @@
 //! Random maps, edits, orders and budgets, held to an independent Dijkstra on every tick.
 
-use rand::{RngExt, seq::IndexedRandom};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg32;
 
 use super::*;
 use crate::nav::{
     Ground, pieces,
+    pool::Pool,
     testing::{MIXED, Sketch, any_symbol, assert_close, ground},
 };
 
@@ -29,7 +30,7 @@ impl Trial {
         let agents: Vec<_> = (0..70).map(|_| planner.add(sketch.any_cell(&mut rng).centre())).collect();
         agents.iter().step_by(3).for_each(|&agent| planner.set_smoothing(agent, false));
         if seed.is_multiple_of(3) {
-            // So many that only the stretch just ahead is drawn.
+            // With this many agents, each line covers only the stretch just ahead.
             (0..12_000).for_each(|_| _ = planner.add(Vec2::ZERO));
         }
         let mut trial =
@@ -38,8 +39,39 @@ impl Trial {
         trial
     }
 
+    /// Long routes to a busy goal, among so many agents that each has a tail of shared stretches.
+    fn crowded(seed: u64) -> Self {
+        let (mut sketch, mut rng) = (Sketch::open(72, 56), Pcg32::seed_from_u64(seed));
+        sketch.scatter(&mut rng, "###===:~>v", 150, 4);
+        sketch.add_portals(&mut rng, seed as usize % 3);
+        let mut planner = Planner::new(sketch.grid());
+        planner.settings.expansions_per_tick = *[900, 24_000, 24_000].choose(&mut rng).unwrap();
+        let agents: Vec<_> = (0..440).map(|_| planner.add(sketch.any_cell(&mut rng).centre())).collect();
+        agents.iter().step_by(9).for_each(|&agent| planner.set_smoothing(agent, false));
+        (0..12_000).for_each(|_| _ = planner.add(Vec2::ZERO));
+        let shared_goal = planner.grid().nearest_open(sketch.any_cell(&mut rng)).unwrap();
+        let mut trial = Self { shared_goal, sketch, rng, planner, agents, rocks: Vec::new() };
+        (0..440).for_each(|index| trial.send(index));
+        trial
+    }
+
+    /// Floods a square, or drains it.
+    fn flood(&mut self) {
+        let (corner, symbol) = (self.sketch.any_cell(&mut self.rng), any_symbol(&mut self.rng, "#~.="));
+        for cell in Cell::rectangle(corner, Cell::new((corner.x - 9).max(0), (corner.y - 9).max(0))) {
+            self.set(cell, symbol);
+        }
+    }
+
+    /// Like [`Self::tick`], with the work shared out as the plugin does it.
+    fn tick_on(&mut self, pace: f64, host: Host) {
+        self.planner.plan_on(host);
+        self.planner.walk_each(self.agents.iter().map(|&agent| (agent, pace)).collect(), host);
+    }
+
     fn send(&mut self, index: usize) {
-        let goal = if index < 45 { self.shared_goal } else { self.sketch.any_cell(&mut self.rng) };
+        let goal =
+            if index < self.agents.len() * 9 / 14 { self.shared_goal } else { self.sketch.any_cell(&mut self.rng) };
         self.planner.order(self.agents[index], Destination::new(goal));
     }
 
@@ -169,6 +201,104 @@ fn a_clone_and_tasks_run_backwards_on_threads_give_the_same_run() {
                 assert_eq!(a, b, "seed {seed}");
             }
         }
+    }
+}
+
+#[test]
+fn in_a_crowd_shared_stretches_stay_legal_and_within_their_bounds() {
+    let mut tails = 0;
+    for seed in 0..8 {
+        println!("seed {seed}");
+        let mut trial = Trial::crowded(seed);
+        for tick in 0..90 {
+            // Quiet passes save the budget with which a busy field is repaired at once.
+            match (tick % 6, tick % 30) {
+                (_, 12) => trial.flood(),
+                (0, _) => (0..3).for_each(|_| trial.disturb()),
+                _ => {}
+            }
+            trial.tick_on(0.3, Host::ALONE);
+            (tick % 60..440).step_by(60).for_each(|index| trial.judge(trial.agents[index]));
+            tails += trial
+                .agents
+                .iter()
+                .filter_map(|&agent| trial.planner.trip(agent).plan.path())
+                .filter(|path| path.route().has_tail())
+                .count();
+        }
+        assert!((0..5000).any(|_| (trial.tick(0.0), trial.planner.is_settled()).1), "still busy");
+        for &agent in trial.agents.iter().step_by(7) {
+            trial.judge(agent);
+            assert!(trial.planner.trip(agent).excess_bound().is_none_or(|bound| bound == 0.0));
+        }
+    }
+    assert!(tails > 50_000, "{tails}");
+}
+
+#[test]
+fn what_a_crowd_shares_changes_no_result_on_any_threads() {
+    let backwards =
+        |tasks: Vec<Task>| std::thread::scope(|scope| tasks.into_iter().rev().for_each(|task| _ = scope.spawn(task)));
+    for seed in 0..3 {
+        let (mut one, mut other) = (Trial::crowded(seed), Trial::crowded(seed));
+        for tick in 0..60 {
+            if tick % 5 == 0 {
+                one.disturb();
+                other.disturb();
+            }
+            other.planner.lines = Lines::default();
+            other.planner.shared.fields.values_mut().for_each(|field| field.tails = Pool::default());
+            one.tick(0.4);
+            other.tick_on(0.4, Host { spread: &backwards, ..Host::ALONE });
+            for &agent in &one.agents {
+                let [a, b] = [&one, &other].map(|trial| trial.planner.trip(agent));
+                assert_eq!((a.point(), a.excess_bound()), (b.point(), b.excess_bound()), "seed {seed}");
+                assert!(a.ahead().eq(b.ahead()), "seed {seed}");
+            }
+        }
+    }
+}
+
+/// 300 agents in a crowd, bound along a winding road that takes them all.
+fn on_one_road() -> (Planner, Vec<AgentId>) {
+    let road = |cell: Cell| cell.y == 10 + (cell.x % 8 - 4).abs();
+    let mut planner =
+        Planner::new(Grid::builder(160, 24).build(|cell| ground(if road(cell) { '=' } else { ':' })).unwrap());
+    let agents: Vec<_> = (0..300).map(|index| planner.add(Cell::new(index % 15, index / 15).centre())).collect();
+    (0..12_000).for_each(|_| _ = planner.add(Vec2::ZERO));
+    for &agent in &agents {
+        planner.order(agent, Destination::new(Cell::new(156, 10)));
+    }
+    (0..5).for_each(|_| planner.plan());
+    (planner, agents)
+}
+
+#[test]
+fn a_road_is_kept_once_and_a_rock_on_it_leaves_everyone_exact_in_the_same_pass() {
+    let (mut planner, agents) = on_one_road();
+    let cost = |planner: &Planner| planner.trip(agents[0]).route().unwrap().cost();
+    let clear = cost(&planner);
+    planner.set(Cell::new(100, 10), Ground::WALL);
+    planner.plan();
+    assert!(cost(&planner) > clear && planner.is_settled());
+    assert_eq!(planner.stats().expanded, 0);
+    let last_stretch =
+        |agent: &AgentId| planner.trip(*agent).plan.path().unwrap().route().tail.last().map(std::sync::Arc::as_ptr);
+    assert!(
+        agents.iter().all(|agent| last_stretch(agent).is_some() && last_stretch(agent) == last_stretch(&agents[0]))
+    );
+}
+
+#[test]
+fn a_building_across_a_road_is_one_repair_for_each_agent_and_nobody_waits() {
+    for has_field in [false, true] {
+        let (mut planner, agents) = on_one_road();
+        planner.settings.field_memory *= usize::from(has_field);
+        planner.plan();
+        planner.set_all(Cell::rectangle(Cell::new(90, 6), Cell::new(109, 17)).map(|cell| (cell, Ground::WALL)));
+        planner.plan();
+        assert_eq!(planner.stats().repairs, 300);
+        assert!(agents.iter().all(|&agent| planner.trip(agent).state() == AgentState::Moving));
     }
 }
 

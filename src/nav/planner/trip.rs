@@ -1,5 +1,7 @@
 //! One agent's order, and the way that it has for it.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
 use super::{
@@ -7,31 +9,70 @@ use super::{
     path::{Damage, Path},
     walker::Walker,
 };
-use crate::nav::{Cell, NoRoute, Route, Waypoint, cost};
+use crate::nav::{Algorithm, Cell, Goals, NoRoute, Request, Route, Waypoint, cost};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) enum Way {
     #[default]
     None,
     Sound(Path),
-    /// An edit has made it illegal or mispriced. The agent stands until it is repaired or replaced.
+    /// An edit has made the path illegal or mispriced. The agent stands until the path is repaired or replaced.
     Broken(Path, Damage),
     Failed(NoRoute),
 }
 
 /// What changes only when the planner decides something.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Plan {
+    /// With `goals` or a diversion, its cell is where the route ends.
     pub(super) order: Option<Destination>,
+    pub(super) goals: Option<Arc<Goals>>,
+    /// The end that the agent had, until it was sent to a free cell nearby.
+    pub(super) diverted_from: Option<Cell>,
+    /// Counts the orders that it has been given.
+    pub(super) orders: u32,
     pub(super) way: Way,
-    /// Why it wants an answer, and since which pass.
+    /// Why the agent wants an answer, and since which pass.
     pub(super) asking: Option<(Reason, u64)>,
     pub(super) last_answer: Option<LastAnswer>,
-    /// Counts the paths that it has been put on.
+    /// Counts the paths that the agent has been put on.
     pub(super) revision: u32,
 }
 
 impl Plan {
+    /// Makes this a copy of `plan`, as far as a [`Trip`] can tell. Most changes leave the path as it was.
+    pub(crate) fn copy_from(&mut self, plan: &Self) {
+        let is_same = |own: &Path, path: &Path| {
+            self.revision == plan.revision
+                && own.route().start() == path.route().start()
+                && Arc::ptr_eq(&own.line, &path.line)
+        };
+        let way = match (std::mem::take(&mut self.way), &plan.way) {
+            (Way::Sound(mut own), Way::Sound(path)) if is_same(&own, path) => {
+                own.bound.gap = path.bound.gap;
+                Way::Sound(own)
+            }
+            (_, Way::Sound(path)) => Way::Sound(path.published()),
+            (_, way) => way.clone(),
+        };
+        *self = Self { way, goals: plan.goals.clone(), ..*plan };
+    }
+
+    pub(in crate::nav) fn has_order(&self) -> bool {
+        self.order.is_some()
+    }
+
+    /// The goals that its next request is for, if that is not for one cell.
+    pub(super) fn goals(&self) -> Option<&Arc<Goals>> {
+        self.goals.as_ref().filter(|_| self.diverted_from.is_none())
+    }
+
+    /// The agent's request from `start`, with the order's number if the order has several goals.
+    pub(super) fn request(&self, start: Cell, algorithm: Algorithm) -> Option<(Request, Option<u32>)> {
+        let for_one = (self.order?.request(start, algorithm), None);
+        Some(self.goals().map_or(for_one, |_| (Request::for_goals(start), Some(self.orders))))
+    }
+
     pub(super) fn path(&self) -> Option<&Path> {
         if let Way::Sound(path) = &self.way { Some(path) } else { None }
     }
@@ -40,9 +81,18 @@ impl Plan {
         if let Way::Sound(path) = &mut self.way { Some(path) } else { None }
     }
 
+    /// The path that the agent has yet to walk, whether sound or broken, with any damage to it.
+    pub(super) fn unfinished_path(&self, walker: &Walker) -> Option<(&Path, Option<Damage>)> {
+        match &self.way {
+            Way::Sound(path) if walker.is_under_way() => Some((path, None)),
+            Way::Broken(path, damage) => Some((path, Some(*damage))),
+            _ => None,
+        }
+    }
+
     /// Whether its route ends somewhere other than its goal.
     pub(super) fn falls_short(&self) -> bool {
-        self.path().zip(self.order).is_some_and(|(path, order)| path.route.goal() != order.cell)
+        self.path().zip(self.order).is_some_and(|(path, order)| path.route().goal() != order.cell)
     }
 
     /// Whether only an easier map could get it to its goal.
@@ -56,15 +106,19 @@ impl Plan {
 pub struct Trip<'a> {
     pub(crate) walker: &'a Walker,
     pub(crate) plan: &'a Plan,
+    /// Stands for [`Walker::spent`], which may be out of date in a copy of the walker.
+    pub(crate) spent: f64,
 }
 
 impl<'a> Trip<'a> {
     /// Where the agent stands, in tiles.
+    #[inline]
     pub fn point(self) -> Vec2 {
-        self.walker.point
+        self.walker.point()
     }
 
     /// What it is doing or, if it is not moving, why not.
+    #[inline]
     pub fn state(self) -> AgentState {
         if let Some(next) = self.walker.next() {
             return if next.hop { AgentState::InPortal } else { AgentState::Moving };
@@ -78,36 +132,71 @@ impl<'a> Trip<'a> {
         }
     }
 
-    /// The cell that it is bound for.
+    /// The cell that it is bound for. With several goals, that is `None` while it has no route.
     pub fn goal(self) -> Option<Cell> {
-        self.plan.order.map(|order| order.cell)
+        let is_chosen = self.plan.goals().is_none() || matches!(self.plan.way, Way::Sound(_) | Way::Broken(..));
+        self.plan.order.filter(|_| is_chosen).map(|order| order.cell)
+    }
+
+    /// The cell that it was bound for, before any diversion.
+    pub(crate) fn first_goal(self) -> Option<Cell> {
+        self.plan.diverted_from.or(self.goal())
+    }
+
+    /// Whether its trip goes on beyond the map, from the end of its route.
+    pub(crate) fn is_bound_for_exit(self) -> bool {
+        self.onward_cost() > 0.0
+    }
+
+    /// The cost of the trip beyond the map.
+    pub(crate) fn onward_cost(self) -> f64 {
+        self.plan.goals().zip(self.goal()).map_or(0.0, |(goals, end)| cost::to_tiles(goals.onward_from(end)))
+    }
+
+    pub(crate) fn goals(self) -> Option<&'a Goals> {
+        self.plan.goals.as_deref()
+    }
+
+    /// Tells one order of the agent's from the next.
+    pub(crate) fn order_number(self) -> u32 {
+        self.plan.orders
     }
 
     /// The route of cells that its line is drawn from. While it walks, that is legal on the map as it
     /// stands, and may begin some way behind it.
     pub fn route(self) -> Option<&'a Route> {
-        self.plan.path().map(|path| &path.route)
+        self.plan.path().map(Path::whole_route)
+    }
+
+    /// Where its route ends, if it has one. This spares joining the route's pieces.
+    pub(crate) fn route_end(self) -> Option<Cell> {
+        self.plan.path().map(|path| path.route().goal())
     }
 
     /// The route from the last of its corners that the agent has passed, while it walks.
     pub(crate) fn rest_of_route(self) -> Option<Route> {
-        let mut path = self.plan.path().filter(|_| self.walker.is_under_way())?.clone();
-        path.trim(self.walker);
-        Some(path.route)
+        let path = self.plan.path().filter(|_| self.walker.is_under_way())?;
+        Some(path.trimmed(self.walker).as_ref().unwrap_or(path).route().whole())
     }
 
     /// The waypoints that it has yet to reach. The first one's cost is what is left of it.
     ///
-    /// In a crowd only the stretch just ahead is smoothed, and the rest are the route's corners.
+    /// In a crowd only the part just ahead is smoothed, and the rest are the route's corners.
     pub fn ahead(self) -> impl Iterator<Item = Waypoint> + 'a {
-        let (next, after) = (self.walker.next(), self.walker.index as usize + 1);
+        let (next, after) = (self.next(), self.walker.index as usize + 1);
         next.into_iter().chain(next.and(self.plan.path()).into_iter().flat_map(move |path| path.waypoints(after)))
+    }
+
+    /// The first of those waypoints.
+    #[inline]
+    pub(crate) fn next(self) -> Option<Waypoint> {
+        self.walker.next_after(self.spent)
     }
 
     /// The cost of those waypoints. Divided by its speed, that is the time to arrival, which later
     /// smoothing can only shorten.
     pub fn remaining_cost(self) -> f64 {
-        if self.walker.is_under_way() { self.walker.remaining.max(0.0) } else { 0.0 }
+        if self.walker.is_under_way() { self.walker.remaining_after(self.spent).max(0.0) } else { 0.0 }
     }
 
     /// The most that its route can cost above the cheapest, or `None` if it has no route. It is zero

@@ -1,82 +1,192 @@
-//! Where an agent is on its line: all that a tick of walking reads.
+//! Where an agent is on its line: all that a tick of walking reads, in one cache line.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::Vec2;
 
-use crate::nav::{Cell, Grid, Waypoint, pieces};
+use crate::nav::{Cell, Grid, Waypoint, line::Mark, pieces};
 
-#[derive(Clone, Copy, Default)]
+/// With less cost than this to go, rounding could put a walker on its waypoint and leave it a segment of no length.
+const AS_GOOD_AS_THERE: f64 = 1e-4;
+
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Walker {
-    pub point: Vec2,
-    /// Its cost is what was left of it when `coast` began.
-    next: Option<Waypoint>,
-    /// The place of `next` in the line.
-    pub(super) index: u32,
-    pub(super) remaining: f64,
     coast: Coast,
+    heading: Heading,
+    /// The next waypoint, with its place in the line.
+    target: Vec2,
+    pub(super) index: u32,
+    /// The costs to the next waypoint and to the goal, from where the coast began.
+    to_target: f64,
+    to_goal: f64,
 }
 
-/// The way on to the edge of the present cell, along which nothing changes.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+enum Heading {
+    #[default]
+    Nowhere,
+    Hop,
+    /// A coast ends at the edge of each cell, where the pace may change.
+    CellByCell,
+    /// One coast goes all the way to the waypoint.
+    Even,
+}
+
+/// A straight walk at one pace. A tick on it changes nothing but `spent`.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Coast {
     from: Vec2,
     /// Tiles for each unit of cost.
     pace: Vec2,
     cost: f64,
-    spent: f64,
+    spent: Spent,
+}
+
+/// The bits of an `f64`. It is atomic so that threads can share the walkers, each coasting its own, in any order of id.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+struct Spent(AtomicU64);
+
+impl Spent {
+    #[inline]
+    fn get(&self) -> f64 {
+        f64::from_bits(self.0.load(Relaxed))
+    }
+
+    #[inline]
+    fn set(&self, cost: f64) {
+        self.0.store(cost.to_bits(), Relaxed);
+    }
+}
+
+impl Clone for Spent {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(self.0.load(Relaxed).into())
+    }
 }
 
 impl Walker {
     pub(super) fn at(point: Vec2) -> Self {
-        Self { point, ..Self::default() }
+        Self { coast: Coast { from: point, ..Coast::default() }, ..Self::default() }
     }
 
-    pub(super) fn cell(&self) -> Cell {
-        Cell::containing(self.point)
+    #[inline]
+    pub(crate) fn point(&self) -> Vec2 {
+        self.coast.from + self.coast.pace * self.coast.spent.get() as f32
+    }
+
+    #[inline]
+    pub(in crate::nav) fn cell(&self) -> Cell {
+        Cell::containing(self.point())
     }
 
     /// The waypoint that it is making for, with what is left of its cost.
-    pub(super) fn next(&self) -> Option<Waypoint> {
-        self.next.map(|next| Waypoint { cost: next.cost - self.coast.spent, ..next })
+    #[inline]
+    pub(crate) fn next(&self) -> Option<Waypoint> {
+        self.next_after(self.spent())
     }
 
-    pub(super) fn is_under_way(&self) -> bool {
-        self.next.is_some()
+    /// The cost that has been spent on the present coast.
+    #[inline]
+    pub(crate) fn spent(&self) -> f64 {
+        self.coast.spent.get()
+    }
+
+    /// [`Self::next`], once this much has been [`spent`](Self::spent).
+    #[inline]
+    pub(super) fn next_after(&self, spent: f64) -> Option<Waypoint> {
+        let next = Waypoint { point: self.target, hop: self.heading == Heading::Hop, cost: self.to_target - spent };
+        self.is_under_way().then_some(next)
+    }
+
+    #[inline]
+    pub(in crate::nav) fn is_under_way(&self) -> bool {
+        self.heading != Heading::Nowhere
+    }
+
+    /// Whether it is under way, and not in a portal.
+    pub(crate) fn is_walking(&self) -> bool {
+        matches!(self.heading, Heading::CellByCell | Heading::Even)
+    }
+
+    /// The cost to the goal.
+    pub(super) fn remaining(&self) -> f64 {
+        self.remaining_after(self.spent())
+    }
+
+    pub(super) fn remaining_after(&self, spent: f64) -> f64 {
+        self.to_goal - spent
+    }
+
+    pub(super) fn set_remaining(&mut self, cost: f64) {
+        self.to_goal = cost + self.coast.spent.get();
     }
 
     pub(super) fn head_for(&mut self, next: Option<Waypoint>) {
-        (self.next, self.coast) = (next, Coast::default());
+        self.start_from(self.point(), next);
     }
 
-    /// Spends `budget` if that stays inside the present cell, as it does on most ticks.
     #[inline]
-    pub(super) fn coast(&mut self, budget: f64) -> bool {
-        let fits = self.coast.spent + budget < self.coast.cost;
-        if fits {
-            self.coast.spent += budget;
-            self.remaining -= budget;
-            self.point = self.coast.from + self.coast.pace * self.coast.spent as f32;
+    pub(super) fn start_from(&mut self, point: Vec2, next: Option<Waypoint>) {
+        (self.to_goal, self.coast) = (self.remaining(), Coast { from: point, ..Coast::default() });
+        (self.heading, self.target, self.to_target) = next.map_or_else(Default::default, |next| {
+            (if next.hop { Heading::Hop } else { Heading::CellByCell }, next.point, next.cost)
+        });
+    }
+
+    /// Goes on from one mark of its line to the next.
+    #[inline]
+    pub(super) fn pass_on_to(&mut self, next: &Mark) {
+        let (from, Waypoint { point, cost, .. }) = (self.point(), next.waypoint());
+        let is_even = next.is_even && from == self.target;
+        self.index += 1;
+        self.start_from(from, Some(next.waypoint()));
+        if is_even {
+            (self.heading, self.coast) = (
+                Heading::Even,
+                Coast {
+                    from,
+                    pace: (point - from) / cost as f32,
+                    cost: cost - AS_GOOD_AS_THERE,
+                    spent: Spent::default(),
+                },
+            );
         }
-        fits
+    }
+
+    /// Spends `budget` if that ends on the present coast, as it does on most ticks. Returns whether the tick is done.
+    #[inline]
+    pub(crate) fn coast(&self, budget: f64) -> bool {
+        let spent = self.coast.spent.get() + budget;
+        if spent < self.coast.cost {
+            self.coast.spent.set(spent);
+        }
+        spent < self.coast.cost || !self.is_under_way()
     }
 
     /// Spends up to `budget` towards the next waypoint, and returns that if it gets there.
+    #[inline]
     pub(super) fn advance(&mut self, grid: &Grid, budget: &mut f64) -> Option<Waypoint> {
         let next = self.next()?;
-        let (reached, spent) = match (next.hop, next.cost <= *budget) {
-            (true, true) => (next.point, next.cost),
-            (true, false) => (self.point, *budget),
-            (false, _) => grid.walk_towards(self.point, next.point, *budget),
+        if self.heading == Heading::Even && self.coast(*budget) {
+            return None;
+        }
+        let (reached, spent) = match self.heading {
+            Heading::Even => (next.point, next.cost.min(*budget)),
+            Heading::Hop if next.cost <= *budget => (next.point, next.cost),
+            Heading::Hop => (self.point(), *budget),
+            _ => grid.walk_towards(self.point(), next.point, *budget),
         };
-        (self.point, *budget) = (reached, *budget - spent);
-        self.remaining -= spent;
-        self.head_for(Some(Waypoint { cost: next.cost - spent, ..next }));
+        *budget -= spent;
+        self.start_from(reached, Some(Waypoint { cost: next.cost - spent, ..next }));
+        self.to_goal -= spent;
         if reached == next.point {
             return Some(next);
         }
         if let Some((cell, length)) = pieces(reached, next.point).next().filter(|_| !next.hop) {
             let rate = grid.ground(cell).cost()?;
             let pace = (next.point - reached).try_normalize()? / rate as f32;
-            self.coast = Coast { from: reached, pace, cost: length * rate, spent: 0.0 };
+            self.coast = Coast { from: reached, pace, cost: length * rate, spent: Spent::default() };
         }
         None
     }

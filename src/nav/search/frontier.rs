@@ -1,17 +1,19 @@
 //! The best known way to each cell, and which cells are still open.
 
+use serde_big_array::Array;
+
 use super::OpenList;
 use crate::nav::{Cell, Grid, cost::Cost, direction::Direction, grid::Tiling};
 
 /// How a node was reached.
 #[derive(Clone, Copy)]
-pub(in crate::nav) struct Link {
+pub(in crate::nav) struct Predecessor {
     pub parent: Cell,
     /// The direction of the last step, or `None` at the start and after a portal.
     pub arrival: Option<Direction>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 struct Node {
     cost: Cost,
     parent: [u16; 2],
@@ -22,7 +24,7 @@ struct Node {
 const _: () = assert!(size_of::<Node>() == 16);
 
 /// Where one tile's nodes are, and which of them this search has written.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 struct Tile {
     seen: u64,
     page: u32,
@@ -30,11 +32,11 @@ struct Tile {
 
 /// A tile gets a page of nodes when a search first enters it. So a search's memory follows its
 /// size and not the map's, and the next search finds the same pages still in the cache.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Frontier<O> {
     tiling: Tiling,
     tiles: Vec<Tile>,
-    pages: Vec<[Node; Tiling::CELLS]>,
+    pages: Vec<Array<Node, { Tiling::CELLS }>>,
     /// The tile of each page that is in use.
     owners: Vec<u32>,
     pub open: O,
@@ -51,20 +53,20 @@ impl<O: OpenList> Frontier<O> {
     /// Takes the memory for all but the longest searches.
     pub fn reserve(&mut self, grid: &Grid) {
         self.reset(grid);
-        self.pages.resize(self.pages.len().max(self.tiles.len().min(1024)), [Node::default(); _]);
+        self.pages.resize(self.pages.len().max(self.tiles.len().min(1024)), Array([Node::default(); _]));
     }
 
     /// Records a way to a cell and opens it, and returns the estimate of the rest, if it is the best so far.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "measured: it runs for every successor")]
-    pub fn offer(&mut self, grid: &Grid, cell: Cell, cost: Cost, link: Link) -> Option<Cost> {
+    pub fn offer(&mut self, grid: &Grid, cell: Cell, cost: Cost, link: Predecessor) -> Option<Cost> {
         let index = self.tiling.index(cell);
         let (tile, place) = (&mut self.tiles[index / Tiling::CELLS], index % Tiling::CELLS);
         if tile.seen == 0 {
             tile.page = self.owners.len() as u32;
             self.owners.push((index / Tiling::CELLS) as u32);
             if self.pages.len() < self.owners.len() {
-                self.pages.push([Node::default(); _]);
+                self.pages.push(Array([Node::default(); _]));
             }
         }
         let node = &mut self.pages[tile.page as usize][place];
@@ -110,10 +112,10 @@ impl<O: OpenList> Frontier<O> {
 
     /// For a cell that has been offered.
     #[inline]
-    pub fn best_way_to(&self, cell: Cell) -> (Cost, Link) {
+    pub fn best_way_to(&self, cell: Cell) -> (Cost, Predecessor) {
         let (page, place) = self.find(cell);
         let Node { cost, parent: [x, y], arrival, .. } = self.pages[page][place];
-        (cost, Link { parent: Cell::new(x.into(), y.into()), arrival })
+        (cost, Predecessor { parent: Cell::new(x.into(), y.into()), arrival })
     }
 
     /// The cost so far of a cell and whether it is closed, if it has been offered.

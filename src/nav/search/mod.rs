@@ -12,7 +12,7 @@ pub(crate) use trace::{Observer, SearchEvent, Trace};
 use super::{Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost};
 use successors::{Expansion, Successor};
 pub(super) use {
-    frontier::{Frontier, Link},
+    frontier::{Frontier, Predecessor},
     open_list::{BestFirst, OpenList},
     queue::Queue,
 };
@@ -23,21 +23,22 @@ const LARGE_MAP: u64 = 1 << 21;
 
 /// A search that can stop and resume, as long as the ground stays the same in between.
 /// Its memory is reused by the next one.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Search<O = BestFirst> {
     request: Request,
     frontier: Frontier<O>,
+    #[serde(skip)]
     successors: Vec<Successor>,
     start_estimate: Cost,
     expanded: u64,
-    /// Of the landmarks that the open list is ordered by.
+    /// The version of the landmarks that the open list is ordered by.
     landmark_version: u64,
     /// Set once the goal is known to be out of reach and a partial route is wanted.
     fallback: Option<Fallback>,
 }
 
 /// The cell nearest to the goal so far. Cells close in order of cost, which settles ties.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct Fallback {
     best: Cell,
     /// No reachable cell is nearer than this, squared.
@@ -93,7 +94,8 @@ impl<O: OpenList> Search<O> {
         let start = self.request.start;
         self.frontier.reset(grid);
         self.reset_open_list(grid);
-        self.start_estimate = self.frontier.offer(grid, start, 0, Link { parent: start, arrival: None }).unwrap_or(0);
+        self.start_estimate =
+            self.frontier.offer(grid, start, 0, Predecessor { parent: start, arrival: None }).unwrap_or(0);
     }
 
     fn reset_open_list(&mut self, grid: &Grid) {
@@ -131,14 +133,14 @@ impl<O: OpenList> Search<O> {
                 return None;
             }
             let Some(cell) = self.frontier.close_best() else {
-                match &self.fallback {
-                    Some(fallback) => break Ok(self.route_to(grid, fallback.best)),
+                match self.fallback.as_ref().map(|fallback| fallback.best).or(self.frontier.open.best_end()) {
+                    Some(end) => break Ok(self.route_to(grid, end)),
                     None if self.request.partial => self.fall_back(grid),
                     None => break Err(NoRoute::Unreachable),
                 }
                 continue;
             };
-            if self.ends_at(cell) {
+            if self.ends_at(grid, cell) {
                 break Ok(self.route_to(grid, cell));
             }
             if self.request.limit == Some(self.expanded) {
@@ -155,9 +157,9 @@ impl<O: OpenList> Search<O> {
         Some(Answer { result, source: Source::Search, expanded: self.expanded })
     }
 
-    fn ends_at(&mut self, cell: Cell) -> bool {
+    fn ends_at(&mut self, grid: &Grid, cell: Cell) -> bool {
         let goal = self.request.goal;
-        let Some(fallback) = &mut self.fallback else { return self.frontier.open.is_goal(cell, goal) };
+        let Some(fallback) = &mut self.fallback else { return self.frontier.open.is_goal(grid, cell, goal) };
         if cell.distance_squared(goal) < fallback.best.distance_squared(goal) {
             fallback.best = cell;
         }
@@ -190,7 +192,7 @@ impl<O: OpenList> Search<O> {
     #[inline(never)]
     fn open_successors(&mut self, grid: &Grid, parent: Cell, observer: &mut impl Observer) {
         for &Successor { cell, cost, arrival } in &self.successors {
-            if let Some(left) = self.frontier.offer(grid, cell, cost, Link { parent, arrival }) {
+            if let Some(left) = self.frontier.offer(grid, cell, cost, Predecessor { parent, arrival }) {
                 observer.opened(cell, parent, cost, left);
             }
         }

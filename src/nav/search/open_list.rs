@@ -17,8 +17,13 @@ pub(crate) trait OpenList {
     fn pop(&mut self) -> Option<Cell>;
 
     /// Whether a search for `goal` may end at `cell`.
-    fn is_goal(&self, cell: Cell, goal: Cell) -> bool {
+    fn is_goal(&self, _: &Grid, cell: Cell, goal: Cell) -> bool {
         cell == goal
+    }
+
+    /// Where the route should end, if the list runs out before a goal is met.
+    fn best_end(&self) -> Option<Cell> {
+        None
     }
 
     /// Whether a cheaper way to an open node replaces the one that it has.
@@ -28,7 +33,7 @@ pub(crate) trait OpenList {
 }
 
 /// The least total estimate first, and of those the nearest to the goal.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct BestFirst {
     pub(in crate::nav) estimate: Estimate,
     pub(in crate::nav) queue: Queue,

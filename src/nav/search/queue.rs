@@ -12,7 +12,7 @@ type Key = Reverse<u128>;
 
 /// A binary heap, with the latest best entry held outside it: with a good heuristic that is
 /// usually the next to be expanded, and so never enters the heap.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Queue {
     held: Option<Key>,
     heap: BinaryHeap<Key>,
@@ -34,6 +34,11 @@ impl Queue {
             Some(_) => self.heap.push(key),
             None => self.held = Some(key),
         }
+    }
+
+    /// The total of the entry that would be popped.
+    pub fn least(&self) -> Option<Cost> {
+        self.held.iter().chain(self.heap.peek()).max().map(|key| (key.0 >> 64) as Cost)
     }
 
     #[inline]

@@ -1,15 +1,16 @@
 //! Turns a finished search's parent links into a route.
 
 use super::{Frontier, OpenList};
-use crate::nav::{Cell, Grid, Movement, Route, direction::Direction, route::Run};
+use crate::nav::{Cell, Grid, Movement, Route, direction::Direction, route::RouteRun};
 
 pub(super) fn retrace(grid: &Grid, frontier: &Frontier<impl OpenList>, start: Cell, end: Cell) -> Route {
     let layout = grid.layout();
     let total = frontier.best_way_to(end).0;
-    let mut backwards: Vec<Run> = Vec::with_capacity(40);
-    let mut push = |run: Run| {
-        let continues =
-            |later: &Run| run.way.is_some() && later.way == run.way && grid.ground(later.end) == grid.ground(run.end);
+    let mut backwards: Vec<RouteRun> = Vec::with_capacity(40);
+    let mut push = |run: RouteRun| {
+        let continues = |later: &RouteRun| {
+            run.way.is_some() && later.way == run.way && grid.weighted(later.end) == grid.weighted(run.end)
+        };
         if !backwards.last().is_some_and(continues) {
             backwards.push(run);
         }
@@ -19,12 +20,12 @@ pub(super) fn retrace(grid: &Grid, frontier: &Frontier<impl OpenList>, start: Ce
     while cell != start {
         let (cost, link) = frontier.best_way_to(cell);
         let parent = link.parent;
-        push(Run { end: cell, way: link.arrival, remaining: total - cost });
+        push(RouteRun { end: cell, way: link.arrival, remaining: total - cost });
         if let Some(way) = link.arrival
             && let Some((corner, steps)) = corner_between(grid.movement(), parent, cell, way)
         {
             let scanned = grid.run_cost(layout.id(corner), layout.id(cell), way, steps);
-            push(Run { end: corner, way: Direction::between(parent, corner), remaining: total - cost + scanned });
+            push(RouteRun { end: corner, way: Direction::between(parent, corner), remaining: total - cost + scanned });
         }
         cell = parent;
     }

@@ -7,8 +7,8 @@ use crate::nav::{
     cost::Cost,
     direction::Direction,
     grid::CellId,
-    route::Run,
-    search::{Frontier, Link, Observer, OpenList},
+    route::RouteRun,
+    search::{Frontier, Observer, OpenList, Predecessor},
 };
 
 /// From the start, and from the goal.
@@ -27,7 +27,7 @@ impl Sides {
                 end,
                 end,
                 0,
-                frontier.offer(grid, end, 0, Link { parent: end, arrival: None }).unwrap_or(0),
+                frontier.offer(grid, end, 0, Predecessor { parent: end, arrival: None }).unwrap_or(0),
             );
         }
         let mut best = (request.start == request.goal).then_some((0, request.start));
@@ -54,7 +54,7 @@ impl Sides {
             observer.closed(cell);
             for_each_move(grid, layout.id(cell), side == 1, |next, arrival, step| {
                 let next = layout.cell(next);
-                let Some(left) = ours.offer(grid, next, cost + step, Link { parent: cell, arrival }) else {
+                let Some(left) = ours.offer(grid, next, cost + step, Predecessor { parent: cell, arrival }) else {
                     return;
                 };
                 observer.opened(next, cell, cost + step, left);
@@ -77,12 +77,12 @@ impl Sides {
         let mut runs: Vec<_> = chain(0)
             .map(|cell| {
                 let (cost, link) = forwards.best_way_to(cell);
-                Run { end: cell, way: link.arrival, remaining: total - cost }
+                RouteRun { end: cell, way: link.arrival, remaining: total - cost }
             })
             .collect();
         runs.pop();
         runs.reverse();
-        runs.extend(chain(1).zip(chain(1).skip(1)).map(|(from, to)| Run {
+        runs.extend(chain(1).zip(chain(1).skip(1)).map(|(from, to)| RouteRun {
             end: to,
             way: backwards.best_way_to(from).1.arrival,
             remaining: backwards.best_way_to(to).0,

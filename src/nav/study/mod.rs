@@ -15,7 +15,7 @@ pub(crate) use heuristic::{Heuristic, estimates};
 pub(crate) use open_list::OpenListKind;
 
 use super::{
-    Algorithm, Answer, Grid, Navigator, Request,
+    Algorithm, Answer, Grid, Pathfinder, Request,
     search::{Observer, Search},
 };
 use open_list::Chosen;
@@ -121,25 +121,25 @@ pub(crate) struct Searcher {
 }
 
 impl Searcher {
-    /// Answers as a navigator does, from the map or the cache if it can. An inexact method's
+    /// Answers as a pathfinder does, from the map or the cache if it can. An inexact method's
     /// routes are kept out of the cache.
     pub fn answer(
         &mut self,
-        navigator: &mut Navigator,
+        pathfinder: &mut Pathfinder,
         method: Method,
         request: Request,
         observer: &mut impl Observer,
     ) -> Answer {
         if let Some(algorithm) = method.as_algorithm() {
             let request = Request { algorithm, ..request };
-            return navigator.answer_by(&request, |grid, search| search.run(grid, request, observer));
+            return pathfinder.answer_by(&request, |grid, search| search.run(grid, request, observer));
         }
         if method.uses_landmarks() {
-            navigator.prepare();
+            pathfinder.prepare();
         }
-        let bypass_cache = request.bypass_cache || !method.is_exact(navigator.grid());
+        let bypass_cache = request.bypass_cache || !method.is_exact(pathfinder.grid());
         let request = Request { algorithm: Algorithm::AStar, bypass_cache, ..request };
-        navigator.answer_by(&request, |grid, _| self.search(grid, method, request, observer))
+        pathfinder.answer_by(&request, |grid, _| self.search(grid, method, request, observer))
     }
 
     /// Searches between two open cells, even if the map or a cache could answer.

@@ -29,7 +29,7 @@ pub(crate) enum OpenListKind {
 }
 
 /// Every list breaks ties towards the goal, so that they differ only in time.
-type Entry = Reverse<(Cost, Cost, [u16; 2])>;
+type OpenNode = Reverse<(Cost, Cost, [u16; 2])>;
 
 pub(super) struct Chosen {
     pub method: Method,
@@ -39,8 +39,8 @@ pub(super) struct Chosen {
     is_guided: bool,
     /// The estimate of the whole trip, over which a decaying weight falls to 1.
     depth: Cost,
-    list: VecDeque<Entry>,
-    heap: BinaryHeap<Entry>,
+    list: VecDeque<OpenNode>,
+    heap: BinaryHeap<OpenNode>,
     engine: Queue,
 }
 

@@ -44,7 +44,7 @@ pub(crate) fn is_dearer(cost: f64, best: f64) -> bool {
     cost - best > best * 1e-5 + 1e-9
 }
 
-/// Its A* on any ground, with our steps and our distance heuristic. Returns the cost and the
+/// The `pathfinding` crate's A* on any ground, with our steps and distance heuristic. Returns the cost and the
 /// nodes expanded.
 pub(crate) fn a_star(grid: &Grid, start: Cell, goal: Cell) -> (Option<f64>, u64) {
     let (layout, estimate, mut expanded) = (grid.layout(), Estimate::for_search(grid, Algorithm::AStar, goal), 0);
@@ -61,7 +61,7 @@ pub(crate) fn a_star(grid: &Grid, start: Cell, goal: Cell) -> (Option<f64>, u64)
     (found.map(|found| cost::to_tiles(found.1)), expanded)
 }
 
-/// Its A* as one would write it for a map of grass and walls: `u32` ids on a padded grid, integer
+/// The `pathfinding` crate's A*, set up for a map of grass and walls: `u32` ids on a padded grid, integer
 /// costs, the octile heuristic, and no allocation for successors.
 pub(crate) struct Baseline {
     open: Vec<bool>,

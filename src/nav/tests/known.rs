@@ -170,3 +170,15 @@ fn a_grid_refuses_what_is_out_of_range() {
     assert_eq!(error(Grid::builder(3, 1).portals([portal.costing(-1.0)])), Some(GridError::PortalCost(-1.0)));
     assert_eq!([0.09, 100.1, f64::NAN].map(Ground::with_cost), [None; 3]);
 }
+
+#[test]
+fn sight_passes_where_a_walker_cannot() {
+    let grid = Sketch::drawn(".<.#./...../#....").grid();
+    let answers = |from: (i32, i32), to: (i32, i32)| {
+        (grid.has_line_of_sight(from.into(), to.into()), grid.can_walk_straight(from.into(), to.into()))
+    };
+    assert_eq!(
+        [answers((0, 1), (4, 1)), answers((0, 0), (2, 0)), answers((4, 0), (3, 0)), answers((2, 0), (4, 0))],
+        [(true, true), (true, false), (true, false), (false, false)]
+    );
+}

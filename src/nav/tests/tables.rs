@@ -66,7 +66,7 @@ fn on_a_large_map_only_a_long_search_makes_the_jump_tables() {
     assert_eq!((short.source, navigator.grid.has_jumps()), (Source::Search, false));
     assert!(navigator.grid.memory() < 8 * (SIDE * SIDE) as usize);
 
-    // It begins by steps and ends by jumps.
+    // This search starts cell by cell, and is long enough to build the jump tables and finish with them.
     let long = navigator.route(Cell::new(100, 0), Cell::new(300, 0)).unwrap();
     assert_close(long.cost(), 2.0 * (201.0 + 99.0 * std::f64::consts::SQRT_2) + 2.0);
     assert!(navigator.grid.has_jumps() && !navigator.grid.has_landmarks());

@@ -7,55 +7,55 @@ use crate::nav::{Ground, Portal};
 
 #[test]
 fn each_agent_walks_on_its_own_map_and_maps_come_and_go() {
-    let mut stage = Stage::drawn(".../...");
-    let cellar = spawn_map(stage.world(), &Sketch::drawn(".#./..."));
-    stage.world().entity_mut(cellar).insert(Transform::from_xyz(1000.0, 0.0, 0.0));
-    let [above, below] = [(); 2].map(|()| stage.send((0, 0), (2, 0), 9.0));
-    stage.world().entity_mut(below).insert(OnMap(cellar));
-    stage.frames(1);
-    let cost = |stage: &Stage, agent| stage.get::<Journey>(agent).route().unwrap().cost();
-    assert_eq!([above, below].map(|agent| cost(&stage, agent)), [2.0, 4.0]);
-    stage.frames(200);
+    let mut game = TestGame::drawn(".../...");
+    let cellar = spawn_map(game.world(), &Sketch::drawn(".#./..."));
+    game.world().entity_mut(cellar).insert(Transform::from_xyz(1000.0, 0.0, 0.0));
+    let [above, below] = [(); 2].map(|()| game.send((0, 0), (2, 0), 9.0));
+    game.world().entity_mut(below).insert(OnMap(cellar));
+    game.frames(1);
+    let cost = |game: &TestGame, agent| game.get::<Journey>(agent).route().unwrap().cost();
+    assert_eq!([above, below].map(|agent| cost(&game, agent)), [2.0, 4.0]);
+    game.frames(200);
     assert_eq!(
-        [above, below].map(|agent| stage.drawn_at(agent).round()),
+        [above, below].map(|agent| game.drawn_at(agent).round()),
         [Vec2::new(32.0, 16.0), Vec2::new(1032.0, 16.0)]
     );
 
-    stage.world().despawn(cellar);
-    stage.order(below, Destination::new(Cell::new(0, 0)));
-    stage.frames(1);
-    assert_eq!([above, below].map(|agent| stage.state(agent)), [AgentState::Arrived, AgentState::NoMap]);
-    stage.world().entity_mut(below).remove::<OnMap>();
-    stage.frames(1);
-    assert_eq!(cost(&stage, below), 2.0);
+    game.world().despawn(cellar);
+    game.order(below, Destination::new(Cell::new(0, 0)));
+    game.frames(1);
+    assert_eq!([above, below].map(|agent| game.state(agent)), [AgentState::Arrived, AgentState::NoMap]);
+    game.world().entity_mut(below).remove::<OnMap>();
+    game.frames(1);
+    assert_eq!(cost(&game, below), 2.0);
 
-    let first = stage.tilemap;
-    stage.world().despawn(first);
-    stage.frames(1);
-    assert!(stage.state(below) == AgentState::NoMap && !stage.world().contains_resource::<NavMap>());
+    let first = game.tilemap;
+    game.world().despawn(first);
+    game.frames(1);
+    assert!(game.state(below) == AgentState::NoMap && !game.map().is_ready());
 }
 
 #[test]
 fn an_edit_reaches_only_its_own_map() {
-    let mut stage = Stage::drawn("..");
-    let other = spawn_map(stage.world(), &Sketch::drawn(".."));
-    stage.tick();
-    stage.set((1, 0), '#');
-    stage.tick();
-    assert_eq!(stage.picture(), ".#");
-    assert!(stage.map().get_mut(other, &Kind::default()).unwrap().can_reach(Cell::new(0, 0), Cell::new(1, 0)));
+    let mut game = TestGame::drawn("..");
+    let other = spawn_map(game.world(), &Sketch::drawn(".."));
+    game.tick();
+    game.set((1, 0), '#');
+    game.tick();
+    assert_eq!(game.picture(), ".#");
+    assert!(game.map().get_mut(other, &Kind::default()).unwrap().can_reach(Cell::new(0, 0), Cell::new(1, 0)));
 }
 
 #[test]
 fn the_topmost_tile_that_has_a_ground_counts_and_an_empty_place_is_as_the_game_says() {
-    let mut stage = Stage::drawn("##.. ");
-    let tilemap = stage.tilemap;
+    let mut game = TestGame::drawn("##.. ");
+    let tilemap = game.tilemap;
     let [bridges, decoration] = [". ~  ", "..   "].map(|picture| {
-        let layer = spawn_layer(stage.world(), &Sketch::drawn(picture));
-        stage.world().entity_mut(layer).insert(LayerOf(tilemap)).id()
+        let layer = spawn_layer(game.world(), &Sketch::drawn(picture));
+        game.world().entity_mut(layer).insert(LayerOf(tilemap)).id()
     });
-    for tile in stage.get::<TileStorage>(decoration).iter().flatten().copied().collect::<Vec<_>>() {
-        stage.world().entity_mut(tile).remove::<(TileGround, Terrain)>();
+    for tile in game.get::<TileStorage>(decoration).iter().flatten().copied().collect::<Vec<_>>() {
+        game.world().entity_mut(tile).remove::<(TileGround, Terrain)>();
     }
     let mut pictures = Vec::new();
     let changes: [&dyn Fn(&mut World); 4] = [
@@ -65,18 +65,18 @@ fn the_topmost_tile_that_has_a_ground_counts_and_an_empty_place_is_as_the_game_s
         &|world| _ = world.entity_mut(decoration).insert(TileGround(ground('~'))),
     ];
     for change in changes {
-        change(stage.world());
-        stage.frames(1);
-        pictures.push(stage.picture());
+        change(game.world());
+        game.frames(1);
+        pictures.push(game.picture());
     }
     assert_eq!(pictures, [".#~.#", ".#~..", "##...", "~~..."]);
 }
 
 #[test]
 fn the_grid_follows_the_storage_and_tiles_that_move() {
-    let mut stage = Stage::drawn("~.. ");
-    let (tilemap, marsh, at) = (stage.tilemap, stage.tile(Cell::new(0, 0)), |x| TilePos::new(x, 0));
-    stage.tick();
+    let mut game = TestGame::drawn("~.. ");
+    let (tilemap, marsh, at) = (game.tilemap, game.tile(Cell::new(0, 0)), |x| TilePos::new(x, 0));
+    game.tick();
     let changes: [(&dyn Fn(&mut World), &str); 6] = [
         (&|world| _ = world.get_mut::<TileStorage>(tilemap).unwrap().remove(&at(0)), "#..#"),
         (&|world| world.get_mut::<TileStorage>(tilemap).unwrap().set(&at(0), marsh), "~..#"),
@@ -86,45 +86,45 @@ fn the_grid_follows_the_storage_and_tiles_that_move() {
         (&|world| _ = world.entity_mut(marsh).insert(at(0)), "~..#"),
     ];
     for (change, picture) in changes {
-        change(stage.world());
-        stage.tick();
-        assert_eq!(stage.picture(), picture);
+        change(game.world());
+        game.tick();
+        assert_eq!(game.picture(), picture);
     }
 }
 
 #[test]
 fn a_resized_storage_keeps_agents_and_portals_on_their_tiles_and_an_empty_one_is_no_map() {
-    let mut stage = Stage::drawn("S#G");
-    let (tilemap, agent) = (stage.tilemap, stage.walker(1.0));
-    stage.frames(1);
-    stage.map().set_portals(tilemap, [Portal::new(Cell::new(0, 0), Cell::new(2, 0))]).unwrap();
+    let mut game = TestGame::drawn("S#G");
+    let (tilemap, agent) = (game.tilemap, game.walker(1.0));
+    game.frames(1);
+    game.map().set_portals(tilemap, [Portal::new(Cell::new(0, 0), Cell::new(2, 0))]).unwrap();
     let mut taller = TileStorage::empty(TilemapSize::new(3, 3));
-    (0..3).for_each(|x| taller.set(&TilePos::new(x, 0), stage.tile(Cell::new(x as i32, 0))));
-    stage.world().entity_mut(tilemap).insert(taller.clone());
-    stage.frames(70);
-    assert_eq!((stage.picture().as_str(), stage.drawn_at(agent)), ("###/###/.#.", Vec2::new(32.0, 0.0)));
+    (0..3).for_each(|x| taller.set(&TilePos::new(x, 0), game.tile(Cell::new(x as i32, 0))));
+    game.world().entity_mut(tilemap).insert(taller.clone());
+    game.frames(70);
+    assert_eq!((game.picture().as_str(), game.drawn_at(agent)), ("###/###/.#.", Vec2::new(32.0, 0.0)));
 
     for (storage, has_map) in [(TileStorage::default(), false), (taller, true)] {
-        stage.world().entity_mut(tilemap).insert(storage);
-        stage.frames(2);
-        assert_eq!(stage.world().contains_resource::<NavMap>(), has_map);
+        game.world().entity_mut(tilemap).insert(storage);
+        game.frames(2);
+        assert_eq!(game.map().is_ready(), has_map);
     }
-    assert!(stage.heard().refusals.is_empty());
+    assert!(game.heard().refusals.is_empty());
 }
 
 #[test]
 fn on_a_diamond_isometric_map_agents_and_picks_are_on_their_tiles() {
-    let mut stage = Stage::drawn(".../...");
+    let mut game = TestGame::drawn(".../...");
     let (shape, grid) = (TilemapType::Isometric(IsoCoordSystem::Diamond), TilemapGridSize::new(32.0, 16.0));
-    let (tilemap, size) = (stage.tilemap, TilemapSize::new(3, 2));
-    stage.world().entity_mut(tilemap).insert((shape, grid, TilemapAnchor::Center));
+    let (tilemap, size) = (game.tilemap, TilemapSize::new(3, 2));
+    game.world().entity_mut(tilemap).insert((shape, grid, TilemapAnchor::Center));
     for cell in Cell::rectangle(Cell::default(), Cell::new(2, 1)) {
         let tile = TilemapTileSize::new(16.0, 16.0);
         let centre = tile_pos(cell, size).center_in_world(&size, &grid, &tile, &shape, &TilemapAnchor::Center);
-        let agent = stage.send(cell, cell, 1.0);
-        stage.frames(2);
-        assert_eq!(stage.drawn_at(agent), centre);
-        let picked = stage.world().run_system_once(move |frame: MapFrame| frame.cell_at(centre + Vec2::X * 15.0));
+        let agent = game.send(cell, cell, 1.0);
+        game.frames(2);
+        assert_eq!(game.drawn_at(agent), centre);
+        let picked = game.world().run_system_once(move |frame: MapFrame| frame.cell_at(centre + Vec2::X * 15.0));
         assert_eq!(picked.unwrap(), Some(cell));
     }
 }
@@ -135,44 +135,75 @@ fn hexagonal_and_staggered_maps_are_refused_once_by_name() {
         (TilemapType::Hexagon(HexCoordSystem::Row), "hexagonal"),
         (TilemapType::Isometric(IsoCoordSystem::Staggered), "staggered"),
     ] {
-        let mut stage = Stage::drawn("SG");
-        let (tilemap, agent) = (stage.tilemap, stage.walker(1.0));
-        stage.world().entity_mut(tilemap).insert(shape);
-        stage.frames(3);
-        assert!(matches!(&stage.heard().refusals[..], [only] if only.contains(name)));
-        assert_eq!(stage.state(agent), AgentState::NoMap);
+        let mut game = TestGame::drawn("SG");
+        let (tilemap, agent) = (game.tilemap, game.walker(1.0));
+        game.world().entity_mut(tilemap).insert(shape);
+        game.frames(3);
+        assert!(matches!(&game.heard().refusals[..], [only] if only.contains(name)));
+        assert_eq!(game.state(agent), AgentState::NoMap);
     }
 }
 
 #[test]
 fn under_moved_parents_agents_start_and_are_drawn_on_their_tiles_from_the_first_frame() {
-    let mut stage = Stage::drawn("...");
-    let grandparent = stage.world().spawn(Transform::from_xyz(100.0, 0.0, 0.0)).id();
-    let parent = stage.world().spawn((Transform::from_xyz(0.0, 50.0, 0.0), ChildOf(grandparent))).id();
-    let tilemap = stage.tilemap;
-    stage.world().entity_mut(tilemap).insert(ChildOf(parent));
-    let loose = stage.world().spawn((Agent::with_speed(1.0), Transform::from_xyz(116.0, 50.0, 0.0))).id();
-    let child =
-        stage.world().spawn((Agent::with_speed(1.0), Transform::from_xyz(32.0, 0.0, 0.0), ChildOf(parent))).id();
-    stage.frames(1);
-    assert_eq!([loose, child].map(|agent| stage.point(agent)), [Vec2::X, Vec2::X * 2.0]);
-    assert_eq!([loose, child].map(|agent| stage.drawn_at(agent)), [Vec2::new(116.0, 50.0), Vec2::new(32.0, 0.0)]);
+    let mut game = TestGame::drawn("...");
+    let grandparent = game.world().spawn(Transform::from_xyz(100.0, 0.0, 0.0)).id();
+    let parent = game.world().spawn((Transform::from_xyz(0.0, 50.0, 0.0), ChildOf(grandparent))).id();
+    let tilemap = game.tilemap;
+    game.world().entity_mut(tilemap).insert(ChildOf(parent));
+    let loose = game.world().spawn((Agent::with_speed(1.0), Transform::from_xyz(116.0, 50.0, 0.0))).id();
+    let child = game.world().spawn((Agent::with_speed(1.0), Transform::from_xyz(32.0, 0.0, 0.0), ChildOf(parent))).id();
+    game.frames(1);
+    assert_eq!([loose, child].map(|agent| game.point(agent)), [Vec2::X, Vec2::X * 2.0]);
+    assert_eq!([loose, child].map(|agent| game.drawn_at(agent)), [Vec2::new(116.0, 50.0), Vec2::new(32.0, 0.0)]);
 }
 
 #[test]
 fn an_agent_walks_on_after_being_disabled_whatever_changed_meanwhile_and_so_does_its_clone() {
-    let mut stage = Stage::drawn("S...G/.....");
-    let agent = stage.walker(3.0);
-    stage.frames(10);
-    let before = stage.point(agent);
-    stage.world().entity_mut(agent).insert((Disabled, Destination::new(Cell::new(4, 1))));
-    stage.set((2, 0), '#');
-    stage.frames(10);
-    assert_eq!(stage.point(agent), before);
-    stage.world().entity_mut(agent).remove::<Disabled>();
-    stage.ticks(10);
-    let clone = stage.world().entity_mut(agent).clone_and_spawn();
-    stage.ticks(120);
-    assert_eq!(stage.heard().arrivals, [agent, clone]);
-    assert_eq!([agent, clone].map(|agent| stage.get::<Position>(agent).cell()), [Cell::new(4, 1); 2]);
+    let mut game = TestGame::drawn("S...G/.....");
+    let agent = game.walker(3.0);
+    game.frames(10);
+    let before = game.point(agent);
+    game.world().entity_mut(agent).insert((Disabled, Destination::new(Cell::new(4, 1))));
+    game.set((2, 0), '#');
+    game.frames(10);
+    assert_eq!(game.point(agent), before);
+    game.world().entity_mut(agent).remove::<Disabled>();
+    game.ticks(10);
+    let clone = game.world().entity_mut(agent).clone_and_spawn();
+    game.ticks(120);
+    assert_eq!(game.heard().arrivals, [agent, clone]);
+    assert_eq!([agent, clone].map(|agent| game.get::<Position>(agent).cell()), [Cell::new(4, 1); 2]);
+}
+
+#[test]
+fn a_tile_with_only_a_terrain_opens_nothing_beneath_it() {
+    let mut game = TestGame::drawn("#~.>");
+    let (tilemap, snow) = (game.tilemap, spawn_layer(game.world(), &Sketch::drawn("....")));
+    for tile in game.get::<TileStorage>(snow).iter().flatten().copied().collect::<Vec<_>>() {
+        game.world().entity_mut(tile).remove::<TileGround>().insert(Terrain(7));
+    }
+    game.world().entity_mut(snow).insert(LayerOf(tilemap));
+    game.frames(1);
+    let (plain, sled) = (Kind::default(), Kind::default().with(Terrain(7), ground('=')));
+    let ghost = Kind::default().with('#', ground('.')).with('~', ground('#'));
+    for (kind, costs) in [(plain, [0.0, 4.0, 1.0, 1.0]), (sled, [0.0, 0.5, 0.5, 0.5]), (ghost, [1.0, 0.0, 1.0, 1.0])] {
+        let grid = game.map().get_mut(tilemap, &kind).unwrap().grid().clone();
+        assert_eq!([0, 1, 2, 3].map(|x| grid.ground(Cell::new(x, 0)).cost().unwrap_or(0.0)), costs);
+        assert!(grid.ground(Cell::new(3, 0)).arrow().is_some());
+    }
+}
+
+#[test]
+fn on_a_map_too_large_to_look_at_in_one_tick_a_tile_that_is_moved_is_still_found() {
+    let mut game = TestGame::new(Sketch::open(400, 400));
+    game.frames(2);
+    let [written, inserted] = [399, 398].map(|x| game.tile(Cell::new(x, 399)));
+    let is_open = |game: &mut TestGame, x| game.map().grid().ground(Cell::new(x, 399)).is_open();
+    game.world().get_mut::<TilePos>(written).unwrap().x = 0;
+    game.world().entity_mut(inserted).insert(TilePos::new(1, 0));
+    game.frames(1);
+    assert!(!is_open(&mut game, 398));
+    game.frames(2);
+    assert!(!is_open(&mut game, 399));
 }

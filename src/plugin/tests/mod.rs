@@ -6,9 +6,13 @@ mod kinds;
 mod maps;
 mod movement;
 mod orders;
+mod penalties;
 mod queue;
 mod recipes;
+mod snapshots;
 mod soak;
+mod solid;
+mod targets;
 mod tiles;
 
 use std::time::Duration;
@@ -27,10 +31,14 @@ struct Heard {
     arrivals: Vec<Entity>,
     failures: Vec<NoRoute>,
     changes: usize,
+    /// Targets and leaders.
+    lost: Vec<Entity>,
+    /// From and to, along `x`.
+    displacements: Vec<(f32, i32)>,
     refusals: Vec<String>,
 }
 
-struct Stage {
+struct TestGame {
     app: App,
     sketch: Sketch,
     tilemap: Entity,
@@ -56,7 +64,7 @@ fn spawn_map(world: &mut World, sketch: &Sketch) -> Entity {
     world.entity_mut(tilemap).insert(NavTilemap::new(sketch.movement, sketch.portals.clone())).id()
 }
 
-impl Stage {
+impl TestGame {
     fn drawn(picture: &str) -> Self {
         Self::new(Sketch::drawn(picture))
     }
@@ -69,6 +77,11 @@ impl Stage {
             .init_resource::<Heard>();
         app.add_observer(|event: On<Arrived>, mut heard: ResMut<Heard>| heard.arrivals.push(event.entity));
         app.add_observer(|event: On<RouteFailed>, mut heard: ResMut<Heard>| heard.failures.push(event.reason));
+        app.add_observer(|event: On<TargetLost>, mut heard: ResMut<Heard>| heard.lost.push(event.target));
+        app.add_observer(|event: On<LeaderLost>, mut heard: ResMut<Heard>| heard.lost.push(event.leader));
+        app.add_observer(|event: On<Displaced>, mut heard: ResMut<Heard>| {
+            heard.displacements.push((event.from.x, event.to.x));
+        });
         app.add_observer(|_: On<RouteChanged>, mut heard: ResMut<Heard>| heard.changes += 1);
         app.add_observer(|event: On<MapRefused>, mut heard: ResMut<Heard>| {
             heard.refusals.push(event.reason.to_string());

@@ -17,20 +17,20 @@ fn a_system_moves_an_agent_with_the_frame_beside_its_transform() {
             }
         }
     };
-    let mut stage = Stage::drawn(".../.#.");
-    stage.app.add_systems(FixedUpdate, fly.after(NavSystems::Move));
+    let mut game = TestGame::drawn(".../.#.");
+    game.app.add_systems(FixedUpdate, fly.after(NavSystems::Move));
     let agent =
-        stage.world().spawn((Agent { manual: true, ..Agent::with_speed(1.0) }, Destination::new(Cell::new(2, 1)))).id();
-    stage.until_arrived(agent);
-    assert!(stage.drawn_at(agent).distance(Vec2::new(32.0, 0.0)) < 4.0);
+        game.world().spawn((Agent { manual: true, ..Agent::with_speed(1.0) }, Destination::new(Cell::new(2, 1)))).id();
+    game.until_arrived(agent);
+    assert!(game.drawn_at(agent).distance(Vec2::new(32.0, 0.0)) < 4.0);
 }
 
 #[test]
 fn a_paused_game_asks_previews_and_replans() {
-    let mut stage = Stage::drawn("S.G/...");
-    let agent = stage.walker(1.0);
-    replan(stage.world());
-    let (start, mut map) = (Cell::default(), stage.map());
+    let mut game = TestGame::drawn("S.G/...");
+    let agent = game.walker(1.0);
+    replan(game.world());
+    let (start, mut map) = (Cell::default(), game.map());
     assert_eq!(map.cells_within(start, 1.0).len(), 3);
     assert_eq!(map.ask(&Question::new(start, [Cell::new(2, 0), Cell::new(0, 1)])).result.unwrap().cost(), 1.0);
 
@@ -41,9 +41,9 @@ fn a_paused_game_asks_previews_and_replans() {
     while !preview.is_settled() {
         preview.plan();
     }
-    stage.set((1, 0), '#');
-    replan(stage.world());
-    assert_eq!(stage.get::<Journey>(agent).route().unwrap().cost(), preview.trip(twin).route().unwrap().cost());
+    game.set((1, 0), '#');
+    replan(game.world());
+    assert_eq!(game.get::<Journey>(agent).route().unwrap().cost(), preview.trip(twin).route().unwrap().cost());
 }
 
 #[test]
@@ -59,12 +59,12 @@ fn the_plugin_runs_in_another_schedule() {
 
 #[test]
 fn an_inspector_finds_components_and_settings() {
-    let mut stage = Stage::drawn("SG");
-    let agent = stage.walker(3.0);
-    let registry = stage.world().resource::<AppTypeRegistry>().clone();
+    let mut game = TestGame::drawn("SG");
+    let agent = game.walker(3.0);
+    let registry = game.world().resource::<AppTypeRegistry>().clone();
     let registry = registry.read();
     let component = registry.get_type_data::<ReflectComponent>(TypeId::of::<Agent>()).unwrap();
-    assert_eq!(component.reflect(stage.world().entity(agent)).unwrap().path::<f32>("speed").ok(), Some(&3.0));
+    assert_eq!(component.reflect(game.world().entity(agent)).unwrap().path::<f32>("speed").ok(), Some(&3.0));
     assert!(registry.contains(TypeId::of::<NavSettings>()));
     assert!(
         matches!(NavSettings::default().reflect_ref(), ReflectRef::Struct(fields) if fields.field("algorithm").is_some())

@@ -19,24 +19,23 @@ fn soak(seed: u64, ticks: usize) -> [Option<u64>; 2] {
     let mut sketch = Sketch::open(48, 48);
     sketch.scatter(&mut rng, SYMBOLS, 220, 3);
     sketch.add_portals(&mut rng, 4);
-    let mut stage = Stage::new(sketch);
-    let mut any_cell = |stage: &Stage| stage.sketch.any_cell(&mut rng);
+    let mut game = TestGame::new(sketch);
+    let mut any_cell = |game: &TestGame| game.sketch.any_cell(&mut rng);
     let agents: Vec<_> =
-        (0..500).map(|index| stage.send(any_cell(&stage), any_cell(&stage), 2.0 + index as f32 / 100.0)).collect();
+        (0..500).map(|index| game.send(any_cell(&game), any_cell(&game), 2.0 + index as f32 / 100.0)).collect();
 
     let mut early = None;
     for tick in 0..ticks {
         for _ in 0..rng.random_range(1..4) {
             let symbol = if rng.random_ratio(2, 3) { '.' } else { any_symbol(&mut rng, SYMBOLS) };
-            stage.set(stage.sketch.any_cell(&mut rng), symbol);
+            game.set(game.sketch.any_cell(&mut rng), symbol);
         }
         let redirected = agents[rng.random_range(0..agents.len())];
-        for agent in
-            std::mem::take(&mut *stage.world().resource_mut::<Heard>()).arrivals.into_iter().chain([redirected])
+        for agent in std::mem::take(&mut *game.world().resource_mut::<Heard>()).arrivals.into_iter().chain([redirected])
         {
-            stage.order(agent, Destination::new(stage.sketch.any_cell(&mut rng)));
+            game.order(agent, Destination::new(game.sketch.any_cell(&mut rng)));
         }
-        stage.tick();
+        game.tick();
         if tick == ticks / 4 {
             early = resident_pages();
         }
@@ -46,19 +45,19 @@ fn soak(seed: u64, ticks: usize) -> [Option<u64>; 2] {
     let is_busy = |state| matches!(state, AgentState::Waiting | AgentState::Moving | AgentState::InPortal);
     for tick in 0.. {
         assert!(tick < 6000, "some are still on their way");
-        if stage.stats().waiting == 0 && !agents.iter().any(|&agent| is_busy(stage.state(agent))) {
+        if game.stats().waiting == 0 && !agents.iter().any(|&agent| is_busy(game.state(agent))) {
             break;
         }
-        stage.tick();
+        game.tick();
     }
     let mut arrived = 0;
     for &agent in &agents {
-        let (here, goal) = (stage.get::<Position>(agent).cell(), stage.get::<Destination>(agent).cell);
-        if stage.state(agent) == AgentState::Arrived {
+        let (here, goal) = (game.get::<Position>(agent).cell(), game.get::<Destination>(agent).cell);
+        if game.state(agent) == AgentState::Arrived {
             assert_eq!(here, goal);
             arrived += 1;
         } else {
-            assert!(stage.sketch.cheapest(here, goal).is_err(), "{agent} could get from {here} to {goal}");
+            assert!(game.sketch.cheapest(here, goal).is_err(), "{agent} could get from {here} to {goal}");
         }
     }
     assert!(arrived > 350, "only {arrived} arrived");

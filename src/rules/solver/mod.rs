@@ -2,52 +2,82 @@
 //!
 //! It is a best-first search over plans. Each is played with the real rules, and what went wrong in
 //! it suggests the next ones to try. It knows nothing of any level, and gives the same plans in the
-//! same order on every machine.
+//! same order on any number of threads.
 
 mod moves;
+mod orders;
 mod placer;
 mod proof;
+mod review;
 mod routes;
-mod stage;
+mod trial;
 
 use std::{
     cmp::Reverse,
-    collections::{BinaryHeap, HashSet},
+    collections::{BinaryHeap, HashMap, HashSet},
+    mem::{Discriminant, discriminant},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
 };
 
-use super::{Command, Forecast, Incident, Stamped};
+pub(crate) use review::Review;
+
+use super::{Command, Forecast, Simulation, Stamped};
 use crate::level::Level;
-use stage::{Stage, sketch};
+use trial::{LOSS, Player, Score, Trial};
 
 /// Once it has a plan, it gives up on a smaller one after this many more runs.
-const PATIENCE: u32 = 1000;
+const PATIENCE: u32 = 4000;
+/// The jobs of one step, which threads share. It does not depend on their number, so nor does the result.
+const BATCH: usize = 24;
+/// Suggesting changes to a plan takes about as long as this many runs.
+const RUNS_PER_EXTENSION: usize = 8;
 
-/// How unpromising a plan is, in thousandths of a lost convoy.
-type Penalty = u32;
-const LOSS: Penalty = 1000;
-const PER_COMMAND: Penalty = 70;
+const PER_COMMAND: Score = 70;
 /// For a plan that plays out just as another has.
-const NOTHING_NEW: Penalty = 800;
+const NOTHING_NEW: Score = 600;
+
+/// Times the square root of the number of plans of the same family that are to be extended. One promising family could
+/// otherwise take the whole search.
+const PER_RELATIVE: Score = 150;
+
+type Plan = Vec<Stamped>;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Solution {
-    pub plan: Vec<Stamped>,
+    pub plan: Plan,
     pub pieces: u32,
-    /// Zero if every crate arrives in time.
-    penalty: Penalty,
+    score: Score,
 }
 
 impl Solution {
     pub fn loses_nothing(&self) -> bool {
-        self.penalty == 0
+        self.score == 0
     }
 }
 
-enum Job {
-    /// With how the plan that it was made from fared: its penalty, and the tick of its first robbery.
-    Play(Vec<Stamped>, Penalty, Option<u32>),
+enum Task {
+    Play,
     /// Suggest changes to a plan that has been played.
-    Extend(Vec<Stamped>, Penalty),
+    Extend,
+}
+
+struct Candidate {
+    task: Task,
+    plan: Plan,
+    /// How the plan fared or, if it is yet to be played, the one that it was made from.
+    score: Score,
+    first_robbery: Option<u32>,
+    /// How much less promising that plan is than its score says.
+    doubt: Score,
+}
+
+enum Finding {
+    Played(Option<Trial>),
+    /// Each with how much less promising it is than the best.
+    Suggested(Vec<(Score, Plan)>),
 }
 
 pub(crate) struct Solver {
@@ -57,45 +87,66 @@ pub(crate) struct Solver {
     pub runs: u32,
     most_pieces: u32,
     gives_up_at: u32,
-    /// Plans are tried on a sketch of the level, and winners are confirmed on the level itself.
-    sketch: Stage,
-    real: Stage,
-    queue: BinaryHeap<Reverse<(Penalty, usize)>>,
-    jobs: Vec<Option<Job>>,
-    seen_plans: HashSet<Vec<Stamped>>,
-    seen_histories: HashSet<Vec<(u32, Option<usize>)>>,
+    /// Plans are tried on sketches, one for each thread, and winners are confirmed on the level itself.
+    sketches: Vec<Player>,
+    real: Player,
+    /// Every job is in both, and they take turns. One prefers plans that do well, and the other short ones.
+    queues: [BinaryHeap<Reverse<(Score, usize)>>; 2],
+    turn: usize,
+    jobs: Vec<Option<Candidate>>,
+    seen_plans: HashSet<Plan>,
+    seen_trials: HashSet<u64>,
+    /// How many plans have been extended, by the sorts of their commands and by their [`Trial::pattern`].
+    families: HashMap<(Vec<Discriminant<Command>>, Option<u64>), Score>,
 }
 
 fn pieces_in(plan: &[Stamped]) -> u32 {
-    plan.iter().filter(|stamped| matches!(stamped.1, Command::Place { .. })).count() as u32
+    plan.iter().filter(|stamped| stamped.1.uses_a_piece()).count() as u32
+}
+
+impl Candidate {
+    fn run(&self, player: &mut Player, most_pieces: u32) -> Finding {
+        match self.task {
+            // Robberies are put right in order, so a plan that does not put off the first is left there.
+            Task::Play => Finding::Played(player.play(&self.plan, self.first_robbery.map_or(0, |tick| tick + 10))),
+            Task::Extend => {
+                Finding::Suggested(moves::suggest(&player.forecast(self.plan.clone()), player, most_pieces))
+            }
+        }
+    }
 }
 
 impl Solver {
     /// The error says why this level is not one to solve.
-    pub fn new(level: &Level, most_pieces: u32) -> Result<Self, &'static str> {
-        let goal = level.goal.ok_or("this level has no goal, so there is nothing to solve")?;
+    pub fn new(level: &Level, most_pieces: u32, threads: usize) -> Result<Self, &'static str> {
+        level.goal.ok_or("this level has no goal, so there is nothing to solve")?;
         if !Forecast::suits(level) {
             return Err("the solver takes no crowd, and no map of more than 65,536 cells");
         }
+        let shared = Arc::new(level.clone());
         let mut solver = Self {
             proof: proof::why_none(level, most_pieces),
-            best: Solution { penalty: Penalty::MAX, ..Solution::default() },
+            best: Solution { score: Score::MAX, ..Solution::default() },
             runs: 0,
             most_pieces,
             gives_up_at: u32::MAX,
-            sketch: Stage::new(sketch(level, goal), goal),
-            real: Stage::new(level.clone(), goal),
-            queue: BinaryHeap::new(),
+            sketches: (0..threads.clamp(1, BATCH))
+                .map(|_| Player::new(Simulation::sketch(Arc::clone(&shared))))
+                .collect(),
+            real: Player::new(Simulation::background(shared)),
+            queues: Default::default(),
+            turn: 0,
             jobs: Vec::new(),
             seen_plans: HashSet::new(),
-            seen_histories: HashSet::new(),
+            seen_trials: HashSet::new(),
+            families: HashMap::new(),
         };
-        solver.push(0, Job::Play(Vec::new(), 0, None));
+        solver.push(0, Candidate { task: Task::Play, plan: Vec::new(), score: 0, first_robbery: None, doubt: 0 });
         Ok(solver)
     }
 
     pub fn is_done(&self) -> bool {
-        self.queue.is_empty() || self.runs >= self.gives_up_at
+        self.queues.iter().any(BinaryHeap::is_empty) || self.runs >= self.gives_up_at
     }
 
     /// A few words on how it is going.
@@ -104,93 +155,97 @@ impl Solver {
         format!("{} plans played{}", self.runs, found.unwrap_or_default())
     }
 
-    /// Does about one run's work.
+    /// Does a few dozen runs' work.
     pub fn step(&mut self) {
-        match self.queue.pop().and_then(|Reverse((_, job))| self.jobs[job].take()) {
-            Some(Job::Play(plan, before, robbed_at)) if pieces_in(&plan) <= self.most_pieces => {
-                self.judge(plan, before, robbed_at);
+        let (mut batch, mut work) = (Vec::new(), 0);
+        while work < BATCH
+            && let Some(Reverse((_, index))) = self.queues[self.turn].pop()
+        {
+            if let Some(job) = self.jobs[index].take().filter(|job| pieces_in(&job.plan) <= self.most_pieces) {
+                work += if matches!(job.task, Task::Play) { 1 } else { RUNS_PER_EXTENSION };
+                batch.push(job);
             }
-            Some(Job::Extend(plan, penalty)) if pieces_in(&plan) <= self.most_pieces => {
-                let forecast = self.sketch.play_and_keep(plan);
-                self.runs += 1;
-                for (extra, plan) in moves::suggest(&forecast, &mut self.sketch.simulation, self.most_pieces) {
-                    if self.seen_plans.insert(plan.clone()) {
-                        self.push(
-                            penalty + extra + PER_COMMAND * plan.len() as u32,
-                            Job::Play(plan, penalty, first_robbery(&forecast)),
-                        );
+        }
+        self.runs += batch.len() as u32;
+        self.turn = 1 - self.turn;
+        let outcomes = self.run_all(&batch);
+        for (job, outcome) in batch.into_iter().zip(outcomes) {
+            match outcome {
+                Finding::Played(Some(trial)) => self.judge(trial),
+                Finding::Played(None) => self.extend_later(Candidate { doubt: NOTHING_NEW, ..job }, None),
+                Finding::Suggested(plans) => {
+                    for (extra, plan) in plans {
+                        if self.seen_plans.insert(plan.clone()) {
+                            self.push(job.doubt + extra, Candidate { task: Task::Play, plan, ..job });
+                        }
                     }
                 }
             }
-            _ => {}
         }
     }
 
-    fn push(&mut self, penalty: Penalty, job: Job) {
-        self.queue.push(Reverse((penalty, self.jobs.len())));
+    fn run_all(&mut self, batch: &[Candidate]) -> Vec<Finding> {
+        let (next, most_pieces) = (AtomicUsize::new(0), self.most_pieces);
+        let work = |player: &mut Player| {
+            let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            indices.map_while(|index| Some((index, batch.get(index)?.run(player, most_pieces)))).collect::<Vec<_>>()
+        };
+        let (own, others) = self.sketches.split_at_mut(1);
+        let mut outcomes = std::thread::scope(|scope| {
+            let threads: Vec<_> = others.iter_mut().map(|player| scope.spawn(|| work(player))).collect();
+            let mut outcomes = work(&mut own[0]);
+            outcomes.extend(threads.into_iter().flat_map(|thread| thread.join().expect("a run does not panic")));
+            outcomes
+        });
+        outcomes.sort_by_key(|outcome| outcome.0);
+        outcomes.into_iter().map(|outcome| outcome.1).collect()
+    }
+
+    /// `doubt` is how much less promising the job is than others with its score.
+    fn push(&mut self, doubt: Score, job: Candidate) {
+        let (length, index) = (job.plan.len() as u32, self.jobs.len());
+        self.queues[0].push(Reverse((job.score + doubt + PER_COMMAND * length, index)));
+        self.queues[1].push(Reverse((job.score / 8 + doubt + 5 * PER_COMMAND * length, index)));
         self.jobs.push(Some(job));
     }
 
-    fn judge(&mut self, plan: Vec<Stamped>, before: Penalty, robbed_at: Option<u32>) {
-        self.runs += 1;
-        // Robberies are put right in order, so a plan that does not put off the first is left there.
-        let is_no_better =
-            |forecast: &Forecast| first_robbery(forecast).zip(robbed_at).is_some_and(|(now, was)| now <= was + 10);
-        let forecast = self.sketch.play(plan, is_no_better);
-        if !forecast.is_complete() {
-            let penalty = before + NOTHING_NEW;
-            return self
-                .push(penalty + PER_COMMAND * (forecast.plan.len() as u32 + 4), Job::Extend(forecast.plan, penalty));
+    /// A plan is worth extending only after the most promising of its siblings have had their turn.
+    fn extend_later(&mut self, job: Candidate, pattern: Option<u64>) {
+        if self.proof.is_none() {
+            let mut sorts: Vec<_> = job.plan.iter().map(|stamped| stamped.1).collect();
+            sorts.sort_by_key(|command| (command.uses_a_piece(), command.guard(), command.cell().is_some()));
+            let relatives = self.families.entry((sorts.iter().map(discriminant).collect(), pattern)).or_default();
+            let doubt = job.doubt + PER_RELATIVE * std::mem::replace(relatives, *relatives + 1).isqrt();
+            self.push(doubt + 4 * PER_COMMAND, Candidate { task: Task::Extend, doubt, ..job });
         }
-        let (mut penalty, plan) = (penalty(&forecast), self.sketch.simulation.run().log.clone());
-        if penalty == 0 {
-            if self.wins(&plan) {
+    }
+
+    fn judge(&mut self, Trial { log: plan, mut score, first_robbery, digest, pattern }: Trial) {
+        if self.best.loses_nothing() && pieces_in(&plan) >= self.best.pieces {
+            return;
+        }
+        if score == 0 {
+            if self.real.wins(&plan) {
                 return self.accept(plan);
             }
-            penalty = LOSS / 2;
+            score = LOSS / 2;
         }
-        if penalty < self.best.penalty {
-            self.best = Solution { pieces: pieces_in(&plan), plan: plan.clone(), penalty };
+        if score < self.best.score {
+            self.best = Solution { pieces: pieces_in(&plan), plan: plan.clone(), score };
         }
-        let of_convoys = forecast.history.iter().filter(|entry| entry.incident.convoy().is_some());
-        let history =
-            of_convoys.map(|entry| (entry.tick / 10, entry.incident.convoy())).chain([(penalty, None)]).collect();
-        let penalty = penalty + if self.seen_histories.insert(history) { 0 } else { NOTHING_NEW };
-        if self.proof.is_none() {
-            // It is worth extending only after the most promising of its siblings have had their turn.
-            self.push(penalty + PER_COMMAND * (plan.len() as u32 + 4), Job::Extend(plan, penalty));
-        }
+        let doubt = if self.seen_trials.insert(digest) { 0 } else { NOTHING_NEW };
+        self.extend_later(Candidate { task: Task::Extend, plan, score, first_robbery, doubt }, Some(pattern));
     }
 
-    fn wins(&mut self, plan: &[Stamped]) -> bool {
-        self.runs += 1;
-        let forecast = self.real.play(plan.to_vec(), |forecast| first_robbery(forecast).is_some());
-        forecast.refused.is_empty() && forecast.outcome.is_some() && penalty(&forecast) == 0
-    }
-
-    /// Keeps a winning plan, less any command that it can do without, and looks on for a smaller one.
-    fn accept(&mut self, mut plan: Vec<Stamped>) {
-        while let Some(shorter) = moves::shortened(&plan).find(|shorter| self.wins(shorter)) {
+    /// Keeps a winning plan, less any command or wait that it can do without, and looks on for a smaller one.
+    fn accept(&mut self, mut plan: Plan) {
+        while let Some(shorter) =
+            moves::shortened(&plan).chain(moves::hastened(&plan)).find(|shorter| self.real.wins(shorter))
+        {
             plan = shorter;
         }
-        self.best = Solution { pieces: pieces_in(&plan), plan, penalty: 0 };
+        self.best = Solution { pieces: pieces_in(&plan), plan, score: 0 };
         self.most_pieces = self.best.pieces.saturating_sub(1);
         self.gives_up_at = if self.best.pieces == 0 { 0 } else { self.runs + PATIENCE };
     }
-}
-
-fn penalty(forecast: &Forecast) -> Penalty {
-    // A convoy that is nearly in time is less of a loss, which gives roads a slope to follow.
-    let lateness =
-        |by: Option<f64>| by.map_or(LOSS * 5 / 4, |by| LOSS / 2 + (f64::from(LOSS) * 0.7 * by / (by + 5.0)) as u32);
-    let losses = forecast.history.iter().map(|entry| match entry.incident {
-        Incident::Robbed { .. } => LOSS + LOSS / 4 * (forecast.horizon - entry.tick) / forecast.horizon,
-        Incident::Overdue { by, .. } => lateness(by),
-        _ => 0,
-    });
-    losses.chain(forecast.unfinished.iter().map(|cart| lateness(cart.1))).sum()
-}
-
-fn first_robbery(forecast: &Forecast) -> Option<u32> {
-    forecast.history.iter().find(|entry| matches!(entry.incident, Incident::Robbed { .. })).map(|entry| entry.tick)
 }

@@ -1,37 +1,39 @@
 //! The changes to a plan that are worth trying, given how it played out.
 
-use super::{Penalty, pieces_in, placer::Placer, routes::Pieces};
+use super::{
+    Plan, orders, pieces_in, placer,
+    routes::Pieces,
+    trial::{Player, Score},
+};
 use crate::{
     level::Event,
-    rules::{Command, Forecast, Incident, Piece, Simulation, Stamped, TICKS_PER_SECOND as SECOND, run::ticks},
+    rules::{Command, Forecast, IncidentKind, Piece, Stamped, TICKS_PER_SECOND as SECOND, run::ticks},
 };
 
 /// No more moments than this are tried for one command.
 const MOST_MOMENTS: u32 = 16;
 
 /// Commands to add to a plan.
-type Move = Vec<Stamped>;
+pub(super) type Move = Vec<Stamped>;
 
 /// New plans, each with how much less promising it is than the best of its sort.
-pub(super) fn suggest(
-    forecast: &Forecast,
-    simulation: &mut Simulation,
-    most_pieces: u32,
-) -> Vec<(Penalty, Vec<Stamped>)> {
-    let trouble =
-        forecast.history.iter().find(|entry| entry.incident.is_a_loss()).map_or(forecast.end, |entry| entry.tick);
+pub(super) fn suggest(forecast: &Forecast, player: &mut Player, most_pieces: u32) -> Vec<(Score, Plan)> {
+    let trouble = forecast.first_loss();
     let gap = (trouble / MOST_MOMENTS).max(2 * SECOND);
     let moments: Vec<_> = (0..trouble).step_by(gap as usize).collect();
-    let placings = Placer::new(forecast, simulation, trouble, most_pieces - pieces_in(&forecast.plan)).placings();
+    let spare = most_pieces.saturating_sub(pieces_in(&forecast.plan));
+    let orders = orders::suggest(forecast, player, &moments, spare);
+    let placings = placer::placings(forecast, player, spare);
 
     let at = |tick: u32, pieces: &Pieces| {
         pieces.iter().map(|&(at, piece)| Stamped(tick, Command::Place { at, piece })).collect()
     };
-    let mut sorts: Vec<(Penalty, Vec<Move>)> = vec![(0, gates(forecast, &moments)), (0, captain(forecast, &moments))];
-    if simulation.run().level.stock.and_then(|stock| stock.holds).is_none_or(|holds| holds_in(&forecast.plan) < holds) {
+    let mut sorts: Vec<(Score, Vec<Move>)> = vec![(0, gates(forecast, &moments)), (0, captain(forecast, &moments))];
+    sorts.extend(orders);
+    if forecast.level.stock.and_then(|stock| stock.holds).is_none_or(|holds| holds_in(&forecast.plan) < holds) {
         sorts.push((100, holds(forecast)));
     }
-    for sort in &placings {
+    for sort in placings.iter() {
         sorts.push((0, sort.iter().map(|pieces| at(0, pieces)).collect()));
         let later = sort.iter().take(6).flat_map(|pieces| moments.iter().skip(1).map(move |&tick| at(tick, pieces)));
         sorts.push((400, later.collect()));
@@ -46,16 +48,18 @@ pub(super) fn suggest(
     sorts.push((200, removals.collect()));
 
     let added = |commands: Move| in_order([forecast.plan.clone(), commands].concat());
-    let sorts = sorts.into_iter().map(|(penalty, moves)| (penalty, moves.into_iter().map(added).collect()));
-    let ranked = |(penalty, plans): (Penalty, Vec<_>)| {
-        (1_u32..).zip(plans).map(move |(rank, plan)| (penalty + 140 * rank.ilog2(), plan))
+    let sorts = sorts.into_iter().map(|(score, moves)| (score, moves.into_iter().map(added).collect()));
+    let ranked = |(score, plans): (Score, Vec<_>)| {
+        (1_u32..).zip(plans).map(move |(rank, plan)| (score + 140 * rank.ilog2(), plan))
     };
-    sorts.chain([(200, retimed(&forecast.plan))]).flat_map(ranked).collect()
+    sorts.chain([(200, retimed(&forecast.plan)), (200, nudged(&forecast.plan))]).flat_map(ranked).collect()
 }
 
 fn in_order(mut plan: Vec<Stamped>) -> Vec<Stamped> {
     plan.sort_by_key(|stamped| {
-        (stamped.0, stamped.1.cell().filter(|_| !matches!(stamped.1, Command::Place { piece: Piece::Stone, .. })))
+        // Stones pair off, and guards obey, in the order given.
+        let is_free = !matches!(stamped.1, Command::Place { piece: Piece::Stone, .. }) && stamped.1.guard().is_none();
+        (stamped.0, stamped.1.guard(), stamped.1.cell().filter(|_| is_free))
     });
     plan
 }
@@ -76,6 +80,16 @@ pub(super) fn shortened(plan: &[Stamped]) -> impl Iterator<Item = Vec<Stamped>> 
         .into_iter()
 }
 
+/// The plan with one of its later commands given before the start.
+pub(super) fn hastened(plan: &[Stamped]) -> Vec<Plan> {
+    let hasten = |index: usize| {
+        let mut plan = plan.to_vec();
+        plan[index].0 = 0;
+        in_order(plan)
+    };
+    (0..plan.len()).filter(|&index| plan[index].0 > 0).map(hasten).collect()
+}
+
 fn retimed(plan: &[Stamped]) -> Vec<Vec<Stamped>> {
     let shifts = [1, -1, 3, -3, 6, -6].map(|seconds| seconds * SECOND as i32);
     let shifted = |index: usize, shift: i32| {
@@ -84,6 +98,20 @@ fn retimed(plan: &[Stamped]) -> Vec<Vec<Stamped>> {
         Some(in_order(plan))
     };
     shifts.into_iter().flat_map(|shift| (0..plan.len()).filter_map(move |index| shifted(index, shift))).collect()
+}
+
+/// The plan with one piece or order on a neighbouring cell.
+fn nudged(plan: &[Stamped]) -> Vec<Plan> {
+    let nudge = |index: usize, way: usize| {
+        let mut plan = plan.to_vec();
+        let (Command::Place { at, .. } | Command::Post { at, .. } | Command::Captain { to: at }) = &mut plan[index].1
+        else {
+            return None;
+        };
+        *at = at.with_neighbours()[way];
+        Some(in_order(plan))
+    };
+    [0, 4, 2, 6].into_iter().flat_map(|way| (0..plan.len()).filter_map(move |index| nudge(index, way))).collect()
 }
 
 /// At the start, then just before and just after anyone passes, and then at any moment.
@@ -100,15 +128,34 @@ fn gates(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
     moves.into_iter().map(|(_, tick, at)| vec![Stamped(tick, Command::WorkGate { at })]).collect()
 }
 
-/// To the first robberies, and to plates.
+/// To the first posts that are forced, to the first robberies, to where bandits lurk, and to plates.
 fn captain(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
     let level = &forecast.level;
-    let robberies = forecast.history.iter().filter(|entry| matches!(entry.incident, Incident::Robbed { .. })).take(2);
+    let robberies =
+        forecast.history.iter().filter(|entry| matches!(entry.incident, IncidentKind::Robbed { .. })).take(2);
     let to_robberies =
         robberies.flat_map(|entry| [5, 8, 12, 3600].map(|lead| (entry.tick.saturating_sub(lead * SECOND), entry.cell)));
-    let to_plates =
-        moments.iter().flat_map(|&tick| level.events.iter().filter_map(Event::plate).map(move |plate| (tick, plate)));
-    let orders = to_robberies.chain(to_plates).filter(|_| level.captain.is_some());
+    // He is free to go on as soon as he has pressed one.
+    let presses = forecast.history.iter().filter(|entry| entry.incident == IncidentKind::PlatePressed);
+    let times = presses.rev().take(1).map(|entry| entry.tick + 6).chain(moments.iter().copied());
+    let to_plates = times.flat_map(|tick| level.events.iter().filter_map(Event::plate).map(move |plate| (tick, plate)));
+    let is_lost_post = |incident| matches!(incident, IncidentKind::Met { convoy: None, odds } if !odds.guards_win);
+    let to_posts = forecast
+        .history
+        .iter()
+        .filter(|entry| is_lost_post(entry.incident))
+        .take(2)
+        .flat_map(|entry| [4, 6, 2, 9, 3600].map(|lead| (entry.tick.saturating_sub(lead * SECOND), entry.cell)));
+    let sightings = forecast.history.iter().filter(|entry| matches!(entry.incident, IncidentKind::Spotted { .. }));
+    let haunts = sightings
+        .take(2)
+        .map(|entry| entry.cell)
+        .chain(level.patrols.iter().flat_map(|patrol| patrol.stops.iter().skip(1).copied()));
+    let orders = to_posts
+        .chain(to_robberies)
+        .chain(haunts.map(|cell| (0, cell)))
+        .chain(to_plates)
+        .filter(|_| level.captain.is_some());
     orders.map(|(tick, to)| vec![Stamped(tick, Command::Captain { to })]).collect()
 }
 

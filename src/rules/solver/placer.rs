@@ -1,19 +1,25 @@
 //! Where pieces could make a difference to a run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
 
-use super::routes::{Pieces, Routes};
+use super::{
+    routes::{Pieces, Routes},
+    trial::Player,
+};
 use crate::{
     nav::{Arrow, Cell},
-    rules::{Board, Command, Forecast, Piece, PieceKind, Simulation, command::judge},
+    rules::{Board, Command, Forecast, Piece, PieceKind, Stamped, judge},
 };
 
 /// The longest row of barricades or signs that is tried as one move.
 const LONGEST_ROW: u32 = 4;
 /// Of each sort of placing, no more than this many are outlined.
-const MOST_PLACINGS: usize = 600;
+const MOST_PLACINGS: usize = 400;
 
-pub(super) struct Placer {
+struct Placer {
     /// The map at the start, and when the first loss came.
     routes: [Routes; 2],
     board: Board,
@@ -23,8 +29,25 @@ pub(super) struct Placer {
     walked: BTreeMap<Cell, Vec<Arrow>>,
 }
 
+/// A list for each kind of piece. They depend only on the commands that change the map, so many plans share them.
+pub(super) fn placings(forecast: &Forecast, player: &mut Player, spare: u32) -> Arc<Vec<Vec<Pieces>>> {
+    let is_given = |kind: PieceKind| kind != PieceKind::Order && kind.given_in(&forecast.level) != Some(0);
+    if spare == 0 || !PieceKind::ALL.into_iter().any(is_given) {
+        return Arc::default();
+    }
+    let changes_map = |stamped: &Stamped| stamped.1.cell().is_some() && !matches!(stamped.1, Command::Captain { .. });
+    let key = (forecast.plan.iter().copied().filter(changes_map).collect::<Vec<_>>(), spare);
+    if let Some(known) = player.placings.get(&key) {
+        return Arc::clone(known);
+    }
+    let forecast = if key.0 == forecast.plan { forecast.clone() } else { player.forecast(key.0.clone()) };
+    let placings = Arc::new(Placer::new(&forecast, player, spare).placings());
+    player.placings.insert(key, Arc::clone(&placings));
+    placings
+}
+
 impl Placer {
-    pub fn new(forecast: &Forecast, simulation: &mut Simulation, trouble: u32, spare: u32) -> Self {
+    fn new(forecast: &Forecast, player: &mut Player, spare: u32) -> Self {
         let level = &forecast.level;
         let mut walked: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for [from, to] in forecast.tracks.values().flat_map(|track| track.array_windows()) {
@@ -33,7 +56,8 @@ impl Placer {
                 Arrow::ALL.into_iter().find(|arrow| arrow.vector().dot((to.1 - from.1).normalize_or_zero()) > 0.7);
             ways.extend(new.filter(|arrow| !ways.contains(arrow)));
         }
-        forecast.checkpoint(&forecast.plan, 0).restore(simulation.world(), &forecast.plan);
+        player.restart(&forecast.plan);
+        let simulation = &mut player.simulation;
         simulation.play_until(0);
         let (board, first) = (simulation.world().resource::<Board>().clone(), Routes::of(simulation.world(), level));
         let sites = [Piece::Barricade, Piece::Road, Piece::Sign(Arrow::Up), Piece::Stone].map(|piece| {
@@ -41,12 +65,11 @@ impl Placer {
             let takes_one = |&at: &Cell| count > 0 && judge(simulation.world(), Command::Place { at, piece }).is_ok();
             (level.map.cells().filter(takes_one).collect(), count)
         });
-        simulation.play_until(trouble.min(forecast.end - 1));
+        simulation.play_until(forecast.first_loss().min(forecast.reached - 1));
         Self { routes: [first, Routes::of(simulation.world(), level)], board, sites, walked }
     }
 
-    /// A list for each kind of piece.
-    pub fn placings(mut self) -> Vec<Vec<Pieces>> {
+    fn placings(mut self) -> Vec<Vec<Pieces>> {
         let signs = |ways: &[Arrow]| ways.iter().map(|&way| Piece::Sign(Arrow::ALL[(way as usize + 2) % 4])).collect();
         let sorts = [
             self.rows(PieceKind::Barricade, |_| vec![Piece::Barricade]),
@@ -104,7 +127,7 @@ impl Placer {
         distinct(rows)
     }
 
-    /// On the dearest cells of anyone's way, or of their way round by some other cell.
+    /// On the dearest cells of anyone's way, or of their way round by some other cell, or on any one that is walked.
     fn roads(&mut self) -> Vec<Pieces> {
         let (sites, count) = &self.sites[PieceKind::Road as usize];
         let cost = |cell: Cell| self.board.tile(cell).ground.cost().map_or(0, |cost| (cost * 10.0) as u32);
@@ -132,6 +155,7 @@ impl Placer {
                 }
             }
         }
+        roads.extend(self.walked.keys().filter(|cell| sites.contains(cell)).map(|&cell| vec![(cell, Piece::Road)]));
         distinct(roads)
     }
 

@@ -9,7 +9,7 @@ use crate::{
     level::Level,
     nav::{Cell, Kind, Navigator, Portal, Route},
     plugin::NavMap,
-    rules::{Board, Piece},
+    rules::{Board, Piece, Run, Stamped},
 };
 
 /// Pieces to place together.
@@ -20,7 +20,7 @@ pub(super) struct Trip {
     kind: usize,
     pub start: Cell,
     pub goal: Cell,
-    pub is_convoy: bool,
+    pub is_ours: bool,
 }
 
 /// The map at one moment of a run.
@@ -36,19 +36,24 @@ pub(super) type Outline = Vec<Option<(u32, Cell)>>;
 impl Routes {
     pub fn of(world: &mut World, level: &Arc<Level>) -> Self {
         let mut routes = Self { board: world.resource::<Board>().clone(), kinds: Vec::new(), trips: Vec::new() };
-        let convoys = level
-            .convoys
-            .iter()
-            .filter_map(|convoy| Some((&convoy.kind, (convoy.depot, level.destination(convoy)?), true)));
-        let patrols = level.patrols.iter().flat_map(|patrol| patrol.legs().map(|leg| (&patrol.kind, leg, false)));
+        let convoys = level.convoys.iter().filter_map(|convoy| {
+            Some((level.kind(convoy.kind.as_ref()), (convoy.depot, level.destination(convoy)?), true))
+        });
+        let patrols =
+            level.patrols.iter().flat_map(|patrol| patrol.legs().map(|leg| (level.band_kind(patrol), leg, false)));
+        let to_post = |stamped: &Stamped| {
+            let convoy = level.home_of(stamped.1.guard()?)?;
+            Some((level.kind(convoy.kind.as_ref()).shrunk(), (convoy.depot, stamped.1.cell()?), true))
+        };
+        let guards: Vec<_> = world.resource::<Run>().plan.iter().filter_map(to_post).collect();
         let mut map = world.resource_mut::<NavMap>();
-        for (name, (start, goal), is_convoy) in convoys.chain(patrols) {
-            let (kind, tilemap) = (level.kind(name.as_ref()), map.tilemap());
+        for (kind, (start, goal), is_ours) in convoys.chain(guards).chain(patrols) {
+            let tilemap = map.tilemap();
             let index = routes.kinds.iter().position(|known| known.0 == kind).unwrap_or(routes.kinds.len());
             if index == routes.kinds.len() {
                 routes.kinds.extend(map.get_mut(tilemap, &kind).map(|grid| (kind, grid.navigator().clone())));
             }
-            routes.trips.push(Trip { kind: index, start, goal, is_convoy });
+            routes.trips.push(Trip { kind: index, start, goal, is_ours });
         }
         routes
     }
@@ -61,7 +66,7 @@ impl Routes {
         &self.kinds[trip.kind].0
     }
 
-    /// The outline with these pieces, and the convoys' total cost.
+    /// The outline with these pieces, and the total cost for convoys and guards.
     pub fn with(&self, pieces: &Pieces) -> (Outline, f64) {
         let board = &self.board;
         let tile = |cell: Cell| {
@@ -83,7 +88,7 @@ impl Routes {
             let middle = route.cells().nth(route.cells().count() / 2).unwrap_or_default();
             (route.cost().round() as u32, Cell::new(middle.x / 4, middle.y / 4))
         };
-        let convoys = routes.iter().zip(&self.trips).filter(|(_, trip)| trip.is_convoy);
+        let convoys = routes.iter().zip(&self.trips).filter(|(_, trip)| trip.is_ours);
         let cost = convoys.map(|(route, _)| route.as_ref().map_or(1e3, Route::cost)).sum();
         (routes.iter().map(|route| route.as_ref().map(outline)).collect(), cost)
     }

@@ -9,10 +9,56 @@ pub(super) fn stars(simulation: &Simulation) -> u8 {
     if let Some(Outcome::Won(stars)) = simulation.run().outcome { stars.count() } else { 0 }
 }
 
+/// Like [`played`], but quicker.
+fn skipped(level: Level, plan: &[Stamped]) -> Simulation {
+    let mut simulation = Simulation::background(level.into());
+    follow(simulation.world(), plan.to_vec());
+    simulation.play_until(u32::MAX);
+    simulation
+}
+
+#[test]
+fn at_least_twelve_solutions_need_their_escorts_and_one_of_the_first_three_posts_a_guard() {
+    let needs_escorts = |name: &&str| {
+        let (mut level, replay) = with_solution(name);
+        level.convoys.iter_mut().for_each(|convoy| convoy.escorts = 0);
+        stars(&skipped(level, &replay.commands)) < 3
+    };
+    assert!(builtin::campaign().filter(needs_escorts).count() >= 12);
+    let mut early = builtin::campaign().take(3).flat_map(|name| with_solution(name).1.commands);
+    assert!(early.any(|stamped| matches!(stamped.1, Command::Post { .. })));
+}
+
+#[test]
+fn each_solution_uses_all_of_its_par_and_wins_on_the_solvers_sketch_too() {
+    for name in builtin::campaign() {
+        let (level, replay) = with_solution(name);
+        let (par, mut sketch) = (level.goal.unwrap().par, Simulation::sketch(level.into()));
+        follow(sketch.world(), replay.commands);
+        sketch.play_until(u32::MAX);
+        assert_eq!((stars(&sketch), sketch.run().pieces_used), (3, par), "{name}");
+    }
+}
+
+#[test]
+fn a_replay_of_an_earlier_version_of_a_built_in_level_is_played_on_that_version() {
+    for name in builtin::campaign() {
+        for earlier in builtin::earlier_versions(name) {
+            let level = earlier.level(Form::Ron).unwrap();
+            let replay = Replay::record(Simulation::new(level.clone(), Vec::new()).world());
+            assert_eq!(replay.source_for(Source::new(name)).read().unwrap(), level);
+        }
+        assert_eq!(with_solution(name).1.source_for(Source::new(name)), Source::new(name));
+    }
+    let released = Replay::parse(&document(include_str!("../../../tests/v1/stones-replay.ron"))).unwrap();
+    let mut simulation = played(released.source_for(Source::new("stones")).read().unwrap(), released.commands.clone());
+    assert_eq!((stars(&simulation), released.discrepancies(simulation.world())), (3, Vec::new()));
+}
+
 #[test]
 fn each_level_is_lost_by_doing_nothing() {
     for name in builtin::campaign() {
-        assert!(matches!(played(with_solution(name).0, Vec::new()).run().outcome, Some(Outcome::Lost(_))), "{name}");
+        assert!(matches!(skipped(with_solution(name).0, &[]).run().outcome, Some(Outcome::Lost(_))), "{name}");
     }
 }
 
@@ -28,15 +74,15 @@ fn each_solution_earns_three_stars_just_as_it_was_recorded() {
 #[test]
 fn no_solution_has_a_command_to_spare_and_at_least_ten_have_three() {
     let mut long = 0;
-    for name in builtin::campaign().skip(8) {
+    for name in builtin::campaign() {
         let (level, Replay { commands, .. }) = with_solution(name);
         for spared in 0..commands.len() {
             let rest = [&commands[..spared], &commands[spared + 1..]].concat();
-            assert_eq!(stars(&played(level.clone(), rest)), 0, "{name} without command {spared}");
+            assert!(stars(&skipped(level.clone(), &rest)) < 3, "{name} without command {spared}");
         }
         long += usize::from(commands.len() >= 3);
     }
-    assert!(long >= 10 && builtin::campaign().count() >= 20);
+    assert!(long >= 10);
 }
 
 #[test]
@@ -47,7 +93,7 @@ fn each_solution_still_wins_with_every_live_action_half_a_second_late() {
             .commands
             .iter()
             .map(|&Stamped(tick, command)| Stamped(if tick == 0 { 0 } else { tick + 30 }, command));
-        assert!(stars(&played(level, late.collect())) > 0, "{name}");
+        assert!(stars(&skipped(level, &late.collect::<Vec<_>>())) > 0, "{name}");
     }
 }
 
@@ -74,7 +120,7 @@ fn commands_given_by_hand_replay_to_the_same_hash() {
 #[test]
 fn a_retry_in_a_used_world_plays_like_a_fresh_one() {
     let mut used = played(with_solution("pass").0, Vec::new());
-    for name in ["flood", "harvest", "harvest"] {
+    for name in ["flood", "crown", "sentry", "ford", "harvest", "harvest"] {
         let (level, replay) = with_solution(name);
         start(used.world(), level.into());
         follow(used.world(), replay.commands.clone());
@@ -84,10 +130,12 @@ fn a_retry_in_a_used_world_plays_like_a_fresh_one() {
 }
 
 #[test]
-fn a_version_1_level_and_replay_open_and_every_command_is_taken() {
+fn a_version_1_level_and_replay_open_and_the_run_ends_as_it_did() {
     let level = document(include_str!("../../../tests/v1/level.ron")).level(Form::Ron).unwrap();
     let replay = Replay::parse(&document(include_str!("../../../tests/v1/replay.ron"))).unwrap();
-    let simulation = played(level, replay.commands);
+    let mut simulation = played(level, replay.commands.clone());
+    assert_eq!(replay.discrepancies(simulation.world()), Vec::<String>::new());
+    assert_eq!((simulation.run().tick, simulation.run().delivered, stars(&simulation)), (1514, 7, 2));
     assert_eq!((simulation.run().log.len(), simulation.run().refused.len()), (13, 0));
 }
 

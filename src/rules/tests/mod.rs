@@ -3,6 +3,7 @@
 mod campaign;
 mod forecast;
 mod play;
+mod posts;
 mod puzzles;
 mod solver;
 

@@ -7,7 +7,7 @@ use super::{
 use crate::nav::Cell;
 
 /// When each incident that `is_wanted` happened, to the nearest second.
-fn times(level: Level, commands: &[Command], is_wanted: fn(&Incident) -> bool) -> Vec<u32> {
+fn times(level: Level, commands: &[Command], is_wanted: fn(&IncidentKind) -> bool) -> Vec<u32> {
     let simulation = played(level, commands.iter().map(|&command| Stamped(0, command)).collect());
     assert_eq!(simulation.run().refused, []);
     simulation
@@ -19,8 +19,8 @@ fn times(level: Level, commands: &[Command], is_wanted: fn(&Incident) -> bool) -
         .collect()
 }
 
-fn is_delivery(incident: &Incident) -> bool {
-    matches!(incident, Incident::Delivered { .. })
+fn is_delivery(incident: &IncidentKind) -> bool {
+    matches!(incident, IncidentKind::Delivered { .. })
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn a_plate_and_a_delivery_set_events_off() {
         events: [(when: Plate(at: (4, 1)), at: 1.5, what: OpenGate("a")), (when: Delivery(convoy: 1), at: 2, what: ShutGate("a"))]"#,
     );
     assert_eq!(
-        times(level, &[], |incident| is_delivery(incident) || matches!(incident, Incident::GateSwung { .. })),
+        times(level, &[], |incident| is_delivery(incident) || matches!(incident, IncidentKind::GateSwung { .. })),
         [5, 10, 12, 19]
     );
 }

@@ -1,7 +1,11 @@
-use super::{campaign::stars, play::LANE, *};
+use super::{
+    campaign::{stars, with_solution},
+    play::LANE,
+    *,
+};
 
 fn solved(level: &Level, pieces: u32, runs: u32) -> Solver {
-    let mut solver = Solver::new(level, pieces).unwrap();
+    let mut solver = Solver::new(level, pieces, 2).unwrap();
     while !solver.is_done() && solver.runs < runs {
         solver.step();
     }
@@ -22,7 +26,7 @@ fn it_finds_the_fewest_pieces_of_each_sort_and_its_plan_wins() {
         ),
     ] {
         let level = level(picture, &format!("{trip}, {fields}"));
-        let best = solved(&level, 4, 60).best;
+        let best = solved(&level, 4, 300).best;
         assert_eq!((best.loses_nothing(), best.pieces), (true, pieces), "{picture}");
         assert_eq!(stars(&played(level, best.plan)), 3, "{picture}");
     }
@@ -41,4 +45,31 @@ fn it_says_that_no_plan_exists_only_when_a_bound_shows_it() {
     assert!(has_proof("..#./..#.", 60, "roads: 9") && !has_proof("..#./..#.", 60, "stones: 2"));
     assert!(has_proof(LANE, 2, "") && !has_proof(LANE, 2, "roads: 2"));
     assert!(!has_proof("####/.~~.", 4, ""), "it cannot be won, but the bound does not show that");
+}
+
+#[test]
+fn it_posts_recalls_and_hands_over_guards_and_finds_the_same_plan_on_any_number_of_threads() {
+    for name in ["between", "crossroads"] {
+        let level = with_solution(name).0;
+        let [one, other] = [1, 3].map(|threads| {
+            let mut solver = Solver::new(&level, level.goal.unwrap().par, threads).unwrap();
+            while !solver.best.loses_nothing() && solver.runs < 3000 {
+                solver.step();
+            }
+            solver.best.plan
+        });
+        assert_eq!((stars(&played(level, one.clone())), one), (3, other), "{name}");
+    }
+}
+
+#[test]
+fn a_review_names_a_spare_command_an_idle_gate_and_a_duller_plan() {
+    let fields = "king: (9, 0), convoys: [(depot: (0, 0))], goal: (crates: 3, seconds: 10, par: 1), stock: (roads: 1),
+        gates: [(at: (4, 0)), (at: (6, 1))]";
+    let (level, open) = (level("........../######.###", fields), Command::WorkGate { at: (4, 0).into() });
+    let road = Stamped(0, super::play::place(7, 0, Piece::Road));
+    let review = Review::of(&level, &[road, Stamped(0, open)], Some(&[Stamped(0, open)])).unwrap();
+    assert_eq!([review.spare_commands, review.spare_parts], [["0.0 s: Road at (7, 0)"], ["the gate at (6, 1)"]]);
+    assert_eq!(review.duller[0], "a plan with 0 of the 1 pieces of par");
+    assert!(Review::of(&level, &[road], None).is_none());
 }

@@ -4,19 +4,24 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Campaigns, LevelId, Mode, Session, Tool, rewind, tools::give};
+use super::{
+    Campaigns, LevelId, Tool,
+    lifecycle::{play, play_afresh},
+    tools::give,
+};
 use crate::{
     level::{Source, limits},
     nav::Algorithm,
     platform,
     plugin::NavSettings,
     rules::{Command, CrowdState, PieceKind, Run},
-    view::{Menu, Notice, Pointer, Screen, Shortcuts, Stage},
+    session::{Mode, Session, rewind},
+    view::{FrameSystems, Menu, Notice, Pointer, Screen, Shortcuts},
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(|action: On<Action>, mut commands: Commands| commands.queue(*action))
-        .add_systems(Update, press_keys.in_set(Stage::Act).run_if(in_state(Screen::Play)));
+        .add_systems(Update, press_keys.in_set(FrameSystems::Act).run_if(in_state(Screen::Play)));
 }
 
 #[derive(Event, Clone, Copy, Debug, PartialEq)]
@@ -41,6 +46,8 @@ pub(crate) enum Action {
     Confirm,
     /// Sends the captain to the marked cell.
     SendCaptain,
+    /// Holds this convoy or lets it go or, with a guard chosen, hands him to it.
+    Convoy(usize),
     NextAlgorithm,
     ListOverlays,
     Volume {
@@ -57,6 +64,8 @@ pub(crate) enum Action {
         page: usize,
     },
     PickFile,
+    ExportSaves,
+    FullScreen,
     Share {
         with_plan: bool,
     },
@@ -66,7 +75,7 @@ pub(crate) enum Action {
     },
 }
 
-const KEYS: [(KeyCode, Action); 20] = [
+const KEYS: [(KeyCode, Action); 21] = [
     (KeyCode::Space, Action::GoOrPause),
     (KeyCode::KeyP, Action::GoOrPause),
     (KeyCode::KeyF, Action::Speed),
@@ -76,6 +85,7 @@ const KEYS: [(KeyCode, Action); 20] = [
     (KeyCode::Digit2, Action::Take(PieceKind::Road)),
     (KeyCode::Digit3, Action::Take(PieceKind::Sign)),
     (KeyCode::Digit4, Action::Take(PieceKind::Stone)),
+    (KeyCode::Digit5, Action::Take(PieceKind::Order)),
     (KeyCode::KeyH, Action::Hint),
     (KeyCode::Delete, Action::Delete),
     (KeyCode::Backspace, Action::Delete),
@@ -129,23 +139,27 @@ impl bevy::prelude::Command for Action {
                 rewind::revise(world, Vec::new());
                 rewind::retry(world);
             }
-            Self::Undo => rewind::undo(world),
+            Self::Undo if rewind::undo(world) => {}
+            Self::Undo => world.trigger(Notice::plain("Nothing to undo")),
             Self::Step(ticks) => rewind::seek(world, world.resource::<Run>().tick.saturating_add_signed(ticks)),
             Self::Watch => {
                 let run = world.resource::<Run>();
                 let (level, log) = (Arc::clone(&run.level), run.log.clone());
-                Session::open(world, world.resource::<Session>().source.clone(), Mode::Watching, level, log);
+                play(world, world.resource::<Session>().source.clone(), Mode::Watching, level, log);
             }
             Self::Take(kind) if kind.given_in(&world.resource::<Run>().level) == Some(0) => {}
             Self::Take(kind) => world.resource_mut::<Tool>().take(kind),
+            Self::FullScreen => platform::switch_full_screen(world),
             Self::PickFile => platform::TRANSFERS.iter().for_each(|transfers| (transfers.pick)()),
             // Each has an observer beside what it changes.
             Self::Confirm
             | Self::SendCaptain
+            | Self::Convoy(_)
             | Self::ListOverlays
             | Self::Volume { .. }
             | Self::Share { .. }
             | Self::Hint
+            | Self::ExportSaves
             | Self::Delete
             | Self::Page { .. } => {}
             Self::NextAlgorithm => {
@@ -171,7 +185,7 @@ impl bevy::prelude::Command for Action {
 
 fn open(world: &mut World, source: Source) {
     match source.read_playable() {
-        Ok(level) => Session::open_afresh(world, source, Mode::Playing, Arc::new(level), Vec::new()),
+        Ok(level) => play_afresh(world, source, Mode::Playing, Arc::new(level), Vec::new()),
         Err(report) => world.trigger(Notice::of(&report)),
     }
 }

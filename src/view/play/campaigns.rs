@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::Progress;
 use crate::{
-    level::{Campaign, Source, write::Tidy},
+    level::{Campaign, Source, write::RonWriter},
     platform::{Slot, Store},
     view::{Menu, Notice, Screen},
 };
@@ -87,7 +87,7 @@ pub(crate) fn open_campaign(world: &mut World, campaign: Campaign) {
     campaigns.all.truncate(1 + MOST_LISTED);
     campaigns.shown = 1;
     let paths = campaigns.all.iter().filter_map(|campaign| campaign.path.as_ref()?.to_str());
-    if let Err(trouble) = campaigns.slot.save(&Tidy::new(VERSION).list("paths", paths).finish()) {
+    if let Err(trouble) = campaigns.slot.save(&RonWriter::new(VERSION).list("paths", paths).finish()) {
         world.trigger(Notice::bad(trouble));
     }
     Screen::Title.show(world, Menu::Levels);

@@ -2,16 +2,17 @@
 
 use bevy::prelude::*;
 
-use super::{Action, Session, rewind};
+use super::Action;
 use crate::{
     rules::{Command, Replay, Run, Stamped},
-    view::{Canvas, Menu, Notice, Screen, Stage, palette},
+    session::{Session, rewind},
+    view::{Canvas, FrameSystems, Menu, Notice, Screen, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Hints>().add_observer(take_step).add_systems(
         PostUpdate,
-        mark_place.in_set(Stage::Paint).run_if(in_state(Screen::Play).and_then(in_state(Menu::None))),
+        mark_place.in_set(FrameSystems::Paint).run_if(in_state(Screen::Play).and_then(in_state(Menu::None))),
     );
 }
 
@@ -75,7 +76,9 @@ fn take_step(action: On<Action>, mut commands: Commands, mut hints: ResMut<Hints
 /// Where the solution first acts.
 fn mark_place(mut canvas: ResMut<Canvas>, hints: Res<Hints>, run: Res<Run>) {
     let place = |command: Command| match command {
-        Command::Hold { convoy } | Command::Go { convoy } => run.level.convoys.get(convoy).map(|convoy| convoy.depot),
+        Command::Hold { convoy } | Command::Go { convoy } | Command::HandOver { convoy, .. } => {
+            run.level.convoys.get(convoy).map(|convoy| convoy.depot)
+        }
         _ => command.cell(),
     };
     if let Some(cell) =

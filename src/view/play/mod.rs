@@ -2,12 +2,10 @@
 
 mod actions;
 mod campaigns;
-mod forecasts;
 mod hints;
+mod lifecycle;
 mod progress;
 mod reload;
-pub(super) mod rewind;
-mod session;
 mod tools;
 
 use bevy::prelude::*;
@@ -15,22 +13,18 @@ use bevy::prelude::*;
 pub(crate) use {
     actions::Action,
     campaigns::open_campaign,
-    session::{Mode, Session, begin},
+    lifecycle::{Recording, play},
 };
 pub(super) use {
     campaigns::{Campaigns, LevelId},
-    forecasts::Forecasts,
     hints::Hints,
+    lifecycle::play_afresh,
     progress::Progress,
     reload::Watcher,
     tools::{Hover, Refused, Tool},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((actions::plugin, progress::plugin, reload::plugin, session::plugin, tools::plugin)).add_plugins((
-        campaigns::plugin,
-        forecasts::plugin,
-        hints::plugin,
-        rewind::plugin,
-    ));
+    app.add_plugins((actions::plugin, progress::plugin, reload::plugin, lifecycle::plugin, tools::plugin))
+        .add_plugins((campaigns::plugin, hints::plugin));
 }

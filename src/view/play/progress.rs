@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 
 use crate::{
-    level::write::Tidy,
+    level::write::RonWriter,
     platform::{Slot, Store},
     view::Notice,
 };
@@ -32,7 +32,7 @@ pub(in crate::view) struct Progress {
 }
 
 impl Progress {
-    fn new(store: io::Result<Store>) -> Self {
+    pub fn new(store: io::Result<Store>) -> Self {
         Self { stars: BTreeMap::new(), slot: Slot::new(store, "progress.ron", "your stars") }
     }
 
@@ -40,23 +40,37 @@ impl Progress {
         self.stars.get(level).map_or(0, |&stars| stars.min(3))
     }
 
-    /// Adds what is stored. The error is a message for the player.
-    fn load(&mut self) -> Result<(), String> {
-        for (level, stars) in
-            self.slot.load(VERSION, |saved: &Saved| saved.version)?.into_iter().flat_map(|saved| saved.stars)
-        {
+    /// Every level's stars, with any that another window has saved.
+    pub fn all(&mut self) -> &BTreeMap<String, u8> {
+        // The player was told at the start if the store cannot be read.
+        let _ = self.load();
+        &self.stars
+    }
+
+    fn keep_best(&mut self, results: impl IntoIterator<Item = (String, u8)>) {
+        for (level, stars) in results {
             let best = self.stars.entry(level).or_default();
             *best = stars.max(*best);
         }
+    }
+
+    /// Adds what is stored. The error is a message for the player.
+    fn load(&mut self) -> Result<(), String> {
+        let saved = self.slot.load(VERSION, |saved: &Saved| saved.version)?;
+        self.keep_best(saved.into_iter().flat_map(|saved| saved.stars));
         Ok(())
     }
 
-    /// Keeps the better of this result and the earlier ones.
-    pub(super) fn earn(&mut self, level: &str, stars: u8) -> Result<(), String> {
+    /// Saves the better of these results and the earlier ones.
+    pub fn add(&mut self, results: impl IntoIterator<Item = (String, u8)>) -> Result<(), String> {
         // Another window may have saved since this one loaded.
         let reloaded = self.load();
-        self.stars.insert(level.to_owned(), stars.max(self.stars(level)));
-        self.slot.save(&Tidy::new(VERSION).table("stars", &self.stars).finish()).and(reloaded)
+        self.keep_best(results);
+        self.slot.save(&RonWriter::new(VERSION).table("stars", &self.stars).finish()).and(reloaded)
+    }
+
+    pub(super) fn earn(&mut self, level: &str, stars: u8) -> Result<(), String> {
+        self.add([(level.to_owned(), stars)])
     }
 }
 

@@ -9,7 +9,8 @@ use crate::{
     nav::{Cell, Line, pieces},
     plugin::{NavMap, Position},
     rules::{Band, Board, Run, patrol_lines},
-    view::{Canvas, Depth, Stage, canvas::PIXEL, palette, play::Forecasts},
+    session::Forecasts,
+    view::{Canvas, Depth, FrameSystems, canvas::PIXEL, palette},
 };
 
 /// Purer than the palette's red, which turns olive over grass.
@@ -17,7 +18,7 @@ const SIGHT: Color = Color::srgb(1.0, 0.0, 0.2);
 
 pub(super) fn plugin(app: &mut App) {
     let systems = (chart_patrols, draw_sight).chain().run_if(is_annotated);
-    app.init_resource::<Patrols>().add_systems(PostUpdate, systems.in_set(Stage::Paint));
+    app.init_resource::<Patrols>().add_systems(PostUpdate, systems.in_set(FrameSystems::Paint));
 }
 
 /// The patrols on the map as it is, or as the piece under the pointer would make it.
@@ -44,7 +45,7 @@ fn chart_patrols(
     if !board.is_changed() && !forecasts.is_changed() {
         return;
     }
-    let legs = forecasts.preview().map_or_else(|| patrol_lines(&run.level, &map), |forecast| forecast.patrols.clone());
+    let legs = forecasts.preview().map_or_else(|| patrol_lines(&board, &map), |forecast| forecast.patrols.clone());
     let lookouts = legs.iter().zip(&run.level.patrols).flat_map(|(legs, patrol)| {
         let walked = legs.iter().flat_map(|leg| leg.waypoints().windows(2)).filter(|pair| !pair[1].hop);
         let cells = walked.flat_map(|pair| pieces(pair[0].point, pair[1].point)).map(|piece| piece.0);

@@ -3,8 +3,9 @@
 use bevy::prelude::*;
 
 use crate::{
-    rules::{Happening, Incident, Started},
-    view::{Canvas, Depth, Picture, Screen, Session, Stage, palette},
+    rules::{Incident, IncidentKind, Started},
+    session::Session,
+    view::{Canvas, Depth, FrameSystems, Picture, Screen, palette},
 };
 
 const MOST_PARTICLES: usize = 600;
@@ -16,7 +17,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Effects>()
         .add_observer(launch)
         .add_observer(|_: On<Started>, mut effects: ResMut<Effects>| *effects = default())
-        .add_systems(PostUpdate, draw.in_set(Stage::Paint));
+        .add_systems(PostUpdate, draw.in_set(FrameSystems::Paint));
 }
 
 #[derive(Resource, Default)]
@@ -35,32 +36,39 @@ struct Particle {
     gravity: f32,
 }
 
-fn launch(happening: On<Happening>, mut effects: ResMut<Effects>, time: Res<Time<Real>>, session: Res<Session>) {
+fn launch(incident: On<Incident>, mut effects: ResMut<Effects>, time: Res<Time<Real>>, session: Res<Session>) {
     if session.is_seeking() {
         return;
     }
-    let (now, at) = (time.elapsed_secs(), happening.1.centre());
+    let (now, at) = (time.elapsed_secs(), incident.1.centre());
     // The picture, how many, how fast they spread, how fast they rise, and gravity.
-    let (picture, count, spread, rise, gravity) = match happening.0 {
-        Incident::Placed
-        | Incident::Removed
-        | Incident::GateSwung { .. }
-        | Incident::Cleared
-        | Incident::Departed { .. }
-        | Incident::BandWoke => (Picture::DUST, 5, 1.0, 0.2, 0.0),
-        Incident::Smashed => (Picture::DUST, 10, 1.8, 1.5, 5.0),
-        Incident::RocksFell => (Picture::ROCK, 4, 1.2, 3.0, 12.0),
-        Incident::Flooded => (Picture::DROP, 3, 0.8, 2.5, 9.0),
-        Incident::Hopped | Incident::PlatePressed => (Picture::SPARKLE, 6, 1.3, 0.6, 0.0),
-        Incident::Overdue { .. } => {
+    let (picture, count, spread, rise, gravity) = match incident.0 {
+        IncidentKind::Placed
+        | IncidentKind::Removed
+        | IncidentKind::GateSwung { .. }
+        | IncidentKind::Cleared
+        | IncidentKind::Departed { .. }
+        | IncidentKind::Posted { .. }
+        | IncidentKind::BandWoke => (Picture::DUST, 5, 1.0, 0.2, 0.0),
+        IncidentKind::Spotted { .. } => return,
+        IncidentKind::Met { odds, .. } => {
+            let colour = if odds.guards_win { palette::GREEN } else { palette::CORAL };
+            effects.captions.push((now, at, odds.to_string(), colour));
+            (Picture::SPARKLE, 5, 1.6, 1.0, 3.0)
+        }
+        IncidentKind::Smashed | IncidentKind::Forced { .. } => (Picture::DUST, 10, 1.8, 1.5, 5.0),
+        IncidentKind::RocksFell => (Picture::ROCK, 4, 1.2, 3.0, 12.0),
+        IncidentKind::Flooded => (Picture::DROP, 3, 0.8, 2.5, 9.0),
+        IncidentKind::Hopped | IncidentKind::PlatePressed => (Picture::SPARKLE, 6, 1.3, 0.6, 0.0),
+        IncidentKind::Overdue { .. } => {
             effects.captions.push((now, at, "Too late".to_owned(), palette::CORAL));
             (Picture::DUST, 10, 1.8, 1.5, 5.0)
         }
-        Incident::Robbed { .. } => {
+        IncidentKind::Robbed { .. } => {
             effects.captions.push((now, at, "-1 crate".to_owned(), palette::CORAL));
             (Picture::COIN, 5, 1.5, 3.0, 12.0)
         }
-        Incident::Delivered { crates, .. } => {
+        IncidentKind::Delivered { crates, .. } => {
             effects.captions.push((now, at - Vec2::Y, format!("+{crates}"), palette::GOLD));
             effects.cheer_until = now + CAPTION_LIFE;
             (Picture::COIN, 14, 2.0, 5.0, 14.0)

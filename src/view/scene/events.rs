@@ -8,21 +8,23 @@ use super::{danger::shade, flicker, is_annotated};
 use crate::{
     level::{Occurrence, Trigger},
     nav::Cell,
-    rules::{Board, Incident, Run},
-    view::{Canvas, Depth, Picture, Stage, palette},
+    rules::{Board, IncidentKind, Run},
+    view::{Canvas, Depth, FrameSystems, Picture, Pointer, palette},
 };
 
 /// While the clock runs, an event is announced this many seconds ahead.
 const NOTICE: f64 = 15.0;
+/// For the last seconds it blinks, and counts down with no need to point at it.
+const SOON: f64 = 4.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, announce_events.in_set(Stage::Paint).run_if(is_annotated));
+    app.add_systems(PostUpdate, announce_events.in_set(FrameSystems::Paint).run_if(is_annotated));
 }
 
 fn announce_events(
     mut canvas: ResMut<Canvas>,
     run: Res<Run>,
-    board: Res<Board>,
+    (board, pointer): (Res<Board>, Res<Pointer>),
     (time, real): (Res<Time<Virtual>>, Res<Time<Real>>),
 ) {
     for (index, event) in run.level.events.iter().enumerate() {
@@ -30,10 +32,9 @@ fn announce_events(
         let delay = if event.at > 0.0 { format!("{} s after", event.at) } else { "on".to_owned() };
         let has_arrived = |convoy| {
             run.level.goal.is_some()
-                && run
-                    .history
-                    .iter()
-                    .any(|entry| matches!(entry.incident, Incident::Delivered { convoy: which, .. } if which == convoy))
+                && run.history.iter().any(
+                    |entry| matches!(entry.incident, IncidentKind::Delivered { convoy: which, .. } if which == convoy),
+                )
         };
         let when = match (due, event.when) {
             (Some(wait), _) if wait <= NOTICE || time.is_paused() => format!("in {}", wait.ceil()),
@@ -52,14 +53,20 @@ fn announce_events(
         };
         let Some([from, to]) = run.level.area_of(event) else { continue };
         let area = Rect::from_corners(from.centre(), to.centre());
-        canvas.label(Vec2::new(area.center().x, area.min.y - 0.55), format!("{name} {when}"), colour);
+        let is_on_plate = event.plate().is_some_and(|plate| pointer.is_near(plate.centre(), plate.centre()));
+        if is_on_plate
+            || pointer.is_near(area.min, area.max)
+            || due.is_some_and(|wait| wait < SOON && !time.is_paused())
+        {
+            canvas.label(Vec2::new(area.center().x, area.min.y - 0.55), format!("{name} {when}"), colour);
+        }
 
         let shown = area.intersect(canvas.visible);
         let Some(picture) = picture.filter(|_| shown.size().element_product() < 4000.0) else { continue };
         let doomed = Cell::rectangle(Cell::containing(shown.min), Cell::containing(shown.max));
         let doomed: BTreeSet<_> =
             doomed.filter(|&cell| area.contains(cell.centre()) && board.tile(cell).ground.is_open()).collect();
-        let blinks = due.is_some_and(|wait| wait < 4.0) && flicker(&real, 5.0, 2) == 0;
+        let blinks = due.is_some_and(|wait| wait < SOON) && flicker(&real, 5.0, 2) == 0;
         shade(&mut canvas, &doomed, colour.with_alpha(if blinks { 0.5 } else { 0.15 }), colour);
         for cell in doomed.iter().filter(|cell| (cell.x + cell.y) % 2 == 0 || doomed.len() == 1) {
             canvas.picture(Depth::Flat, cell.centre(), picture);

@@ -1,24 +1,28 @@
 //! Draws the run: the ground, what stands on it, where everyone is going, and what is coming.
 
+mod crowd;
 mod danger;
 mod effects;
 mod events;
 mod ground;
+mod posts;
 mod props;
 mod trails;
 mod units;
 
 use bevy::prelude::*;
 
-pub(super) use ground::thumbnail;
 pub(crate) use {ground::sheet_rect, units::Gait};
+pub(super) use {ground::thumbnail, posts::draw_watch};
 
 use super::Screen;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((
         ground::plugin,
+        crowd::plugin,
         props::plugin,
+        posts::plugin,
         units::plugin,
         trails::plugin,
         danger::plugin,

@@ -6,8 +6,8 @@ use super::{danger::shade, effects::Effects, flicker, is_annotated};
 use crate::{
     level::{Event, Look},
     nav::Cell,
-    rules::{Band, Board, Gateway, Mood, Piece, Run},
-    view::{Canvas, Depth, Picture, Stage, palette},
+    rules::{Band, Board, GateState, Mood, Piece, Run},
+    view::{Canvas, Depth, FrameSystems, Picture, Pointer, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -19,7 +19,7 @@ pub(super) fn plugin(app: &mut App) {
         draw_pieces,
         (explain_gates, explain_places).run_if(is_annotated),
     );
-    app.add_systems(PostUpdate, systems.chain().in_set(Stage::Paint));
+    app.add_systems(PostUpdate, systems.chain().in_set(FrameSystems::Paint));
 }
 
 fn draw_places(
@@ -50,9 +50,9 @@ fn draw_places(
 }
 
 fn explain_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Virtual>>) {
-    for (number, convoy) in (1..).zip(&run.level.convoys).filter(|_| time.is_paused()) {
+    for (index, convoy) in run.level.convoys.iter().enumerate().filter(|_| time.is_paused()) {
         if let Some(to) = convoy.to {
-            canvas.label(to.centre() + Vec2::Y * 1.3, format!("For {number}"), palette::GOLD);
+            canvas.label(to.centre() - Vec2::Y * 1.6, (index + 1).to_string(), palette::of_convoy(index));
         }
     }
 }
@@ -109,7 +109,7 @@ fn draw_portals(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>, ti
     }
 }
 
-fn draw_gates(mut canvas: ResMut<Canvas>, board: Res<Board>, gates: Query<&Gateway>) {
+fn draw_gates(mut canvas: ResMut<Canvas>, board: Res<Board>, gates: Query<&GateState>) {
     for gate in &gates {
         let Cell { x, y } = gate.plan.at;
         let walls =
@@ -119,14 +119,17 @@ fn draw_gates(mut canvas: ResMut<Canvas>, board: Res<Board>, gates: Query<&Gatew
     }
 }
 
-fn explain_gates(mut canvas: ResMut<Canvas>, run: Res<Run>, gates: Query<&Gateway>) {
+fn explain_gates(mut canvas: ResMut<Canvas>, run: Res<Run>, pointer: Res<Pointer>, gates: Query<&GateState>) {
     for gate in &gates {
         let (at, wait) = (gate.plan.at, run.until(gate.ready_at).ceil());
         let above = at.centre() - Vec2::Y * 0.7;
+        let is_pointed = pointer.is_near(at.centre(), at.centre());
         if gate.open != gate.should_be_open {
             canvas.label(above, "shuts when clear", palette::CREAM);
-        } else if gate.plan.cycle.is_some() {
+        } else if gate.plan.cycle.is_some() && is_pointed {
             canvas.label(above, format!("{} in {wait}", if gate.open { "shuts" } else { "opens" }), palette::CREAM);
+        } else if gate.plan.cycle.is_some() {
+            canvas.picture(Depth::Air, at.centre() + 0.35, Picture::HOURGLASS);
         } else if gate.plan.locked {
             canvas.picture(Depth::Air, at.centre() + 0.35, Picture::PADLOCK);
         } else if wait > 0.0 {

@@ -8,13 +8,14 @@ use super::{danger::Patrols, is_annotated};
 use crate::{
     nav::{Kind, Waypoint},
     plugin::{Journey, Position},
-    rules::{Board, Captain, Cart, Forecast, Run, Walker, middle},
-    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Forecasts},
+    rules::{Board, Captain, Cart, Forecast, Run, TRACK_STEP, Tracked, middle},
+    session::Forecasts,
+    view::{Canvas, Depth, FrameSystems, Picture, Viewport, canvas::PIXEL, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    let annotations = (draw_patrols, draw_captain, draw_links).run_if(is_annotated);
-    app.add_systems(PostUpdate, (draw_convoys, annotations).in_set(Stage::Paint));
+    let annotations = (draw_patrols, draw_captain, draw_guards, draw_links).run_if(is_annotated);
+    app.add_systems(PostUpdate, (draw_convoys, annotations).in_set(FrameSystems::Paint));
 }
 
 #[derive(Clone, Copy)]
@@ -25,11 +26,11 @@ struct Dots {
     angle: f32,
 }
 
-const CONVOY: Dots = Dots { colour: palette::GOLD, side: 2.5, angle: 0.0 };
+const CONVOY: Dots = Dots { colour: palette::GOLD, side: 2.75, angle: 0.0 };
 /// A route that the piece under the pointer would replace, and the one that would replace it.
 const OUTGOING: Dots = Dots { colour: palette::MUTED, side: 1.0, ..CONVOY };
-const PREVIEW: Dots = Dots { colour: palette::WHITE, side: 3.0, ..CONVOY };
-const CAPTAIN: Dots = Dots { colour: palette::SKY, ..CONVOY };
+const PREVIEW: Dots = Dots { side: 3.75, ..CONVOY };
+const GUARD: Dots = Dots { colour: palette::SKY, side: 2.0, ..CONVOY };
 const PATROL: Dots = Dots { colour: Color::srgb(1.0, 0.3, 0.25), side: 2.0, angle: FRAC_PI_4 };
 /// From a plate to what it sets off.
 const WIRE: Dots = Dots { colour: palette::SKY, side: 2.0, angle: 0.0 };
@@ -48,7 +49,7 @@ impl Pen<'_> {
     fn trail(&mut self, from: Vec2, ahead: impl Iterator<Item = Waypoint>, dots: Dots) {
         let points: Vec<_> = std::iter::once((from, false)).chain(ahead.map(|next| (next.point, next.hop))).collect();
         let scale = (20.0 / self.viewport.tile()).max(1.0);
-        let spacing = 0.65 * scale;
+        let spacing = 0.8 * scale;
         let mut along = spacing * (1.0 - (self.time.elapsed_secs_wrapped() * 0.9).fract());
         for pair in points.windows(2).rev() {
             let ((start, _), (end, hop)) = (pair[0], pair[1]);
@@ -57,7 +58,7 @@ impl Pen<'_> {
                 let at = end.move_towards(start, along);
                 if self.canvas.visible.contains(at) {
                     let side = |pixels: f32| Vec2::splat(pixels * PIXEL * scale);
-                    self.canvas.block(Depth::TrailRim, at, side(dots.side + 2.0), palette::INK).turned(dots.angle);
+                    self.canvas.block(Depth::TrailRim, at, side(dots.side + 1.5), palette::INK).turned(dots.angle);
                     self.canvas.block(Depth::Trail, at, side(dots.side), dots.colour).turned(dots.angle);
                 }
                 along += spacing;
@@ -69,7 +70,7 @@ impl Pen<'_> {
 
 /// The way that a convoy will really go, turns that are forced on it included.
 fn foreseen(forecast: &Forecast, cart: &Cart, from: Vec2, tick: u32) -> Vec<Waypoint> {
-    let (track, mut last) = (forecast.track(Walker::Convoy(cart.index), tick), from);
+    let (track, mut last) = (forecast.track(Tracked::Convoy(cart.index), tick), from);
     // No ground lets it go this far between two points of a track.
     let leap = cart.plan.speed as f32 + 0.3;
     let waypoint = |&(_, point): &(u32, Vec2)| Waypoint {
@@ -92,8 +93,14 @@ fn draw_convoys(
         let previewed = forecasts.preview().map(|forecast| foreseen(forecast, cart, from, run.tick));
         let previewed =
             previewed.filter(|other| !other.iter().map(|next| next.point).eq(way.iter().map(|next| next.point)));
-        pen.trail(from, way.into_iter(), if previewed.is_some() { OUTGOING } else { CONVOY });
-        pen.trail(from, previewed.into_iter().flatten(), PREVIEW);
+        // Routes that merge run side by side.
+        let count = run.level.convoys.len() as f32;
+        let shift = Vec2::splat((cart.index as f32 - (count - 1.0) / 2.0) * (14.0 / count).min(4.5) * PIXEL);
+        let shifted = |next: Waypoint| Waypoint { point: next.point + shift, ..next };
+        let colour = palette::of_convoy(cart.index);
+        let dots = if previewed.is_some() { OUTGOING } else { Dots { colour, ..CONVOY } };
+        pen.trail(from + shift, way.into_iter().map(shifted), dots);
+        pen.trail(from + shift, previewed.into_iter().flatten().map(shifted), Dots { colour, ..PREVIEW });
     }
 }
 
@@ -105,9 +112,20 @@ fn draw_patrols(mut pen: Pen, patrols: Res<Patrols>) {
 
 fn draw_captain(mut pen: Pen, captain: Single<(&Position, &Journey), With<Captain>>) {
     let (position, journey) = *captain;
-    pen.trail(position.on_line(), journey.ahead(), CAPTAIN);
+    pen.trail(position.on_line(), journey.ahead(), GUARD);
     if let Some(end) = journey.ahead().last() {
         pen.canvas.picture(Depth::Standing, end.point, Picture::FLAG);
+    }
+}
+
+/// Each guard's next run, to a post or to a cart.
+fn draw_guards(mut pen: Pen, forecasts: Res<Forecasts>, run: Res<Run>) {
+    let Some(forecast) = forecasts.shown() else { return };
+    for &guard in forecast.tracks.keys().filter(|walker| matches!(walker, Tracked::Guard(_))) {
+        let mut runs = forecast.track(guard, run.tick).chunk_by(|one, next| next.0 - one.0 == TRACK_STEP);
+        if let Some(next) = runs.find(|points| points[0].1.distance(points[points.len() - 1].1) > 1.0) {
+            pen.trail(next[0].1, next.iter().map(|point| Waypoint::walked(point.1, 0.0)), GUARD);
+        }
     }
 }
 

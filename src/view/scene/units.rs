@@ -2,22 +2,26 @@
 
 use bevy::prelude::*;
 
-use super::is_annotated;
+use super::{crowd::Streams, is_annotated};
 use crate::{
     nav::{Cell, Kind},
     plugin::{Agent, AgentState, Journey, MapFrame, NavSystems},
-    rules::{Band, Bandit, Captain, Cart, Happening, Incident, Mood, Run, Traveller, seconds},
-    view::{Canvas, Depth, Picture, Stage, Viewport, canvas::PIXEL, palette, play::Forecasts, ui::outlook},
+    rules::{Band, Bandit, Captain, Cart, Escort, Incident, IncidentKind, Job, Mood, Run, Traveller},
+    view::{Canvas, Depth, FrameSystems, Picture, Pointer, Viewport, canvas::PIXEL, palette},
 };
 
 /// The tiles walked in one frame of a walk cycle.
 const STRIDE: f32 = 0.22;
+/// Guards turn to face a band that is this near, and close ranks by this share of the way to their cart.
+const WARY_WITHIN: f32 = 6.5;
+const CLOSING: f32 = 0.3;
 
 pub(super) fn plugin(app: &mut App) {
     let explain = (explain_carts, explain_bands, explain_others).chain().run_if(is_annotated);
     app.register_required_components::<Agent, Gait>()
-        .add_systems(PostUpdate, follow.after(NavSystems::Draw).before(Stage::Paint))
-        .add_systems(PostUpdate, (draw_units, explain).in_set(Stage::Paint));
+        .register_required_components::<Escort, Gait>()
+        .add_systems(PostUpdate, (follow, face_threats).chain().after(NavSystems::Draw).before(FrameSystems::Paint))
+        .add_systems(PostUpdate, (draw_units, explain).in_set(FrameSystems::Paint));
 }
 
 /// How an agent appears.
@@ -27,20 +31,32 @@ pub(crate) struct Gait {
     pub at: Vec2,
     facing: Vec2,
     walked: f32,
+    /// From 0 to 1, how far an escort has closed ranks. Only his picture does.
+    wariness: f32,
+    shift: Vec2,
     was_in_portal: bool,
 }
 
-fn follow(
+pub(super) fn follow(
     mut commands: Commands,
     (frame, time): (MapFrame, Res<Time<Virtual>>),
-    mut agents: Query<(&Transform, &Journey, &mut Gait, Option<&Kind>, Has<Traveller>)>,
+    (canvas, streams): (Res<Canvas>, Res<Streams>),
+    mut agents: Query<(Option<&Transform>, &Journey, &mut Gait, Option<&Kind>, Option<&Escort>, Has<Traveller>)>,
 ) {
     let Some(from_world) = frame.to_world().map(|to_world| to_world.inverse()) else { return };
-    for (transform, journey, mut gait, kind, is_in_crowd) in &mut agents {
-        let at = from_world.transform_point2(transform.translation.xy());
+    for (transform, journey, mut gait, kind, escort, is_in_crowd) in &mut agents {
+        let at = match (escort.map(|escort| escort.job), transform) {
+            (Some(Job::Posted(post)), _) => post.centre(),
+            (_, Some(transform)) => from_world.transform_point2(transform.translation.xy()),
+            _ => continue,
+        };
+        if is_in_crowd && (streams.are_shown || !canvas.visible.contains(at)) {
+            gait.at = at;
+            continue;
+        }
         let (step, state) = (at.distance(gait.at), journey.state());
         if gait.was_in_portal && state != AgentState::InPortal && !is_in_crowd {
-            commands.trigger(Happening(Incident::Hopped, Cell::containing(at)));
+            commands.trigger(Incident(IncidentKind::Hopped, Cell::containing(at)));
         }
         if let Some(heading) = journey
             .ahead()
@@ -59,10 +75,33 @@ fn follow(
     }
 }
 
+fn face_threats(
+    time: Res<Time<Real>>,
+    mut guards: Query<(&mut Gait, Option<&Escort>), (Or<(With<Escort>, With<Captain>)>, Without<Band>, Without<Cart>)>,
+    (bands, carts): (Query<(&Band, &Gait)>, Query<(&Cart, &Gait)>),
+) {
+    let is_abroad = |band: &Band| !matches!(band.mood, Mood::Asleep { .. } | Mood::Hiding { .. });
+    for (mut gait, escort) in &mut guards {
+        let ways = bands.iter().filter(|band| is_abroad(band.0)).map(|band| band.1.at - gait.at);
+        let threat = ways.filter(|way| way.length() < WARY_WITHIN).min_by_key(|way| way.length().to_bits());
+        let beside = escort.filter(|escort| escort.job == Job::Beside);
+        let to_cart = beside.and_then(|escort| carts.iter().find(|cart| cart.0.index == escort.convoy));
+        let to_cart = to_cart.map(|cart| cart.1.at - gait.at).filter(|way| way.length() < 2.0);
+        // One who is running somewhere looks where he is going.
+        if let Some(threat) = threat.filter(|_| to_cart.is_some() || gait.walked == 0.0) {
+            gait.facing = threat.normalize_or(gait.facing);
+        }
+        let ease = (time.delta_secs() * 5.0).min(1.0);
+        gait.wariness = gait.wariness.lerp(f32::from(threat.is_some()), ease);
+        gait.shift = gait.shift.lerp(to_cart.unwrap_or_default() * CLOSING * gait.wariness, ease);
+    }
+}
+
 fn draw_units(
     mut canvas: ResMut<Canvas>,
-    (viewport, run): (Res<Viewport>, Res<Run>),
-    units: Query<(&Gait, Option<&Cart>, Option<&Band>, Has<Bandit>, Has<Captain>)>,
+    (viewport, run, streams): (Res<Viewport>, Res<Run>, Res<Streams>),
+    units: Query<(&Gait, Option<&Cart>, Option<&Band>, Has<Bandit>, Has<Captain>), Without<Traveller>>,
+    travellers: Query<(&Gait, &Traveller)>,
 ) {
     let visible = canvas.visible;
     for (gait, cart, band, is_bandit, is_captain) in units.iter().filter(|unit| visible.contains(unit.0.at)) {
@@ -78,13 +117,34 @@ fn draw_units(
             None if is_captain => Picture::CAPTAIN,
             None => Picture::ESCORT,
         };
-        let sideways = gait.facing.x.abs() > 0.8 * gait.facing.y.abs();
-        let view = if sideways { 4 } else { 8 * usize::from(gait.facing.y < 0.0) };
-        let mark = canvas.picture(Depth::Standing, gait.at, picture.frame(view + (gait.walked / STRIDE) as usize % 4));
-        mark.lifted(2.0 * PIXEL).mirrored(sideways && gait.facing.x < 0.0);
-        if gait.was_in_portal {
-            mark.tinted(palette::VIOLET.with_alpha(0.6));
+        draw_figure(&mut canvas, gait, picture);
+    }
+    for (gait, traveller) in
+        travellers.iter().take_while(|_| !streams.are_shown).filter(|unit| visible.contains(unit.0.at))
+    {
+        draw_figure(&mut canvas, gait, Picture::ESCORT);
+        if let Some(goal) = traveller.goal {
+            canvas.block(
+                Depth::Air,
+                gait.at - Vec2::Y * 0.75,
+                Vec2::splat(0.25),
+                palette::GOALS[usize::from(goal) % palette::GOALS.len()],
+            );
         }
+    }
+}
+
+fn draw_figure(canvas: &mut Canvas, gait: &Gait, picture: Picture) {
+    let sideways = gait.facing.x.abs() > 0.8 * gait.facing.y.abs();
+    let view = if sideways { 4 } else { 8 * usize::from(gait.facing.y < 0.0) };
+    let mark = canvas.picture(
+        Depth::Standing,
+        gait.at + gait.shift,
+        picture.frame(view + (gait.walked / STRIDE) as usize % 4),
+    );
+    mark.lifted(2.0 * PIXEL).mirrored(sideways && gait.facing.x < 0.0);
+    if gait.was_in_portal {
+        mark.tinted(palette::VIOLET.with_alpha(0.6));
     }
 }
 
@@ -92,67 +152,50 @@ fn overhead(gait: &Gait) -> Vec2 {
     gait.at - Vec2::Y * 0.95
 }
 
-fn explain_carts(
-    mut canvas: ResMut<Canvas>,
-    (run, time, forecasts): (Res<Run>, Res<Time<Virtual>>, Res<Forecasts>),
-    carts: Query<(&Cart, &Gait, &Journey)>,
-) {
+/// The rest is on each convoy's card.
+fn explain_carts(mut canvas: ResMut<Canvas>, run: Res<Run>, carts: Query<(&Cart, &Gait, &Journey)>) {
     let mut carts: Vec<_> = carts.iter().collect();
     carts.sort_by_key(|cart| cart.0.index);
     for (cart, gait, journey) in carts {
-        let deadline = run.level.deadline(&cart.plan).unwrap_or(f64::INFINITY);
-        // With no forecast, all that is known is the route on the map as it stands.
-        let unhindered = || match cart.time_to_go(&run, journey).map(|time| seconds(run.tick) + time) {
-            Some(arrival) => (format!("{arrival:.0} s if unhindered"), arrival <= deadline),
-            None => ("No way there yet".to_owned(), false),
+        if run.level.convoys.len() > 1 {
+            canvas.label(gait.at + Vec2::new(0.75, -0.3), (cart.index + 1).to_string(), palette::of_convoy(cart.index));
+        }
+        let bubble = match journey.state() {
+            _ if cart.held => Picture::PAUSED,
+            AgentState::NoRoute(_) => Picture::PUZZLED,
+            _ => continue,
         };
-        let present = forecasts.of_plan().map_or_else(unhindered, |forecast| outlook(forecast, cart.index, run.tick));
-        let previewed = forecasts
-            .preview()
-            .map(|forecast| outlook(forecast, cart.index, run.tick))
-            .filter(|new| *new != present && !new.0.is_empty());
-        let (words, is_well) = previewed.map_or(present, |(words, is_well)| (format!("→ {words}"), is_well));
-
-        let wait = run.until(cart.leaves_at).ceil();
-        let times = [(wait > 0.0).then(|| format!("leaves in {wait}")), cart.plan.by.map(|by| format!("due at {by}"))];
-        let times = times.into_iter().flatten().collect::<Vec<_>>().join(", ");
-        let notes = [
-            (!times.is_empty() && (time.is_paused() || wait > 0.0)).then_some(times),
-            cart.being_robbed.then(|| "Being robbed!".to_owned()),
-            cart.held.then(|| "Held".to_owned()),
-            ((time.is_paused() || !is_well) && !words.is_empty()).then_some(words),
-        ];
-        let notes: Vec<_> = notes.into_iter().flatten().collect();
-        if !notes.is_empty() {
-            let colour = if is_well && !cart.being_robbed { palette::CREAM } else { palette::CORAL };
-            canvas.label(overhead(gait), format!("{}: {}", cart.index + 1, notes.join("\n")), colour);
-        }
-        if cart.held {
-            canvas.picture(Depth::Air, gait.at + Vec2::new(0.7, -0.4), Picture::PAUSED);
-        }
+        canvas.picture(Depth::Air, overhead(gait), bubble);
     }
 }
 
-fn explain_bands(mut canvas: ResMut<Canvas>, run: Res<Run>, bands: Query<(&Band, &Gait, &Journey)>) {
+fn explain_bands(
+    mut canvas: ResMut<Canvas>,
+    (run, pointer): (Res<Run>, Res<Pointer>),
+    bands: Query<(&Band, &Gait, &Journey)>,
+) {
     for (band, gait, journey) in &bands {
-        let mut bubble = |picture| _ = canvas.picture(Depth::Air, overhead(gait), picture);
-        let words = match band.mood {
-            Mood::Asleep { until } => format!("Sets out in {}", run.until(until).ceil()),
-            Mood::Hiding { until } => format!("Lying low {}", run.until(until).ceil()),
-            Mood::Breaking { until, .. } => format!("Breaking through {}", run.until(until).ceil()),
-            Mood::Storming { .. } => "Shut in!".to_owned(),
-            Mood::Retreating if !band.has_loot => "Outnumbered!".to_owned(),
-            mood => {
-                match mood {
-                    _ if matches!(journey.state(), AgentState::NoRoute(_)) => bubble(Picture::PUZZLED),
-                    Mood::Chasing { .. } | Mood::Robbing { .. } => bubble(Picture::ALARM),
-                    Mood::Resting { .. } => bubble(Picture::HOURGLASS),
-                    _ => {}
-                }
-                continue;
-            }
+        let (bubble, doing) = match band.mood {
+            Mood::Asleep { .. } => (Some(Picture::HOURGLASS), "asleep"),
+            Mood::Hiding { .. } => (Some(Picture::HOURGLASS), "lying low"),
+            Mood::Resting { .. } => (Some(Picture::HOURGLASS), "resting"),
+            Mood::Breaking { .. } => (Some(Picture::ALARM), "breaking through"),
+            Mood::Forcing { .. } => (Some(Picture::ALARM), "forcing a post"),
+            Mood::Storming { .. } => (Some(Picture::ALARM), "shut in"),
+            Mood::Cornered => (Some(Picture::PUZZLED), "cut off from camp"),
+            _ if matches!(journey.state(), AgentState::NoRoute(_)) => (Some(Picture::PUZZLED), "with no way to go"),
+            Mood::Chasing { .. } => (Some(Picture::ALARM), "giving chase"),
+            Mood::Robbing { .. } => (Some(Picture::ALARM), "robbing"),
+            Mood::Retreating if band.has_loot => (None, "going home with a crate"),
+            Mood::Retreating => (Some(Picture::DROP), "running home"),
+            Mood::Patrolling => (None, "on patrol"),
         };
-        canvas.label(overhead(gait), words, palette::CREAM);
+        bubble.inspect(|&bubble| _ = canvas.picture(Depth::Air, overhead(gait), bubble));
+        if pointer.is_near(gait.at, gait.at) {
+            let wait = band.mood.until().map(|until| format!(" for {} s", run.until(until).ceil())).unwrap_or_default();
+            let words = format!("A band of {}, {doing}{wait}", band.plan.bandits);
+            canvas.label(overhead(gait) - Vec2::Y * 0.5, words, palette::CREAM);
+        }
     }
 }
 

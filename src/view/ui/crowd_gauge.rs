@@ -1,18 +1,31 @@
-//! How a crowd is doing: the time of a tick, and how far its lines are above the cheapest.
+//! How a crowd is doing: where the time of a tick goes, and how far its lines are above the cheapest.
 
 use std::{collections::VecDeque, time::Duration};
 
 use bevy::prelude::*;
 
+use super::widgets::{row, text};
 use crate::{
-    nav::{Request, Search},
+    nav::{Phase, Request, Search},
     platform::Instant,
     plugin::{Journey, NavMap, Position},
     rules::{CrowdState, Started, Traveller},
+    view::{Timings, palette},
 };
 
+pub(super) const HEIGHT: f32 = 24.0;
+/// The phases, as a player might group them. The rest of a tick is the game's rules.
+const SHARES: [(&str, Color, &[Phase]); 5] = [
+    ("walking", palette::GREEN, &[Phase::Movement, Phase::Transforms]),
+    ("spacing", palette::SKY, &[Phase::Separation]),
+    ("repairs", palette::CORAL, &[Phase::GridSync, Phase::Invalidation, Phase::Detours, Phase::Landmarks]),
+    ("searches", palette::GOLD, &[Phase::Cache, Phase::Search]),
+    ("lines", palette::VIOLET, &[Phase::Smoothing]),
+];
+/// The bar is full at one frame of 60 a second.
+const BAR_MILLISECONDS: f32 = 1e3 / 60.0;
 /// Each figure is the mean of this many samples.
-const WINDOW: usize = 120;
+const WINDOW: usize = Timings::TICKS;
 /// A prime, so that every traveller gets a turn, and neighbours in the list do not follow each other.
 const STRIDE: usize = 100_003;
 
@@ -20,6 +33,7 @@ pub(super) fn plugin(app: &mut App) {
     let has_crowd = resource_exists::<CrowdState>;
     app.init_resource::<CrowdGauge>()
         .add_observer(|_: On<Started>, mut gauge: ResMut<CrowdGauge>| *gauge = default())
+        .add_systems(Update, fill_in)
         .add_systems(FixedPreUpdate, start_tick.run_if(has_crowd))
         .add_systems(FixedPostUpdate, end_tick.run_if(has_crowd))
         .add_systems(Update, sample_line.run_if(has_crowd.and_then(resource_changed::<CrowdGauge>)));
@@ -34,8 +48,58 @@ pub(super) struct CrowdGauge {
 
 impl CrowdGauge {
     pub fn summary(&self) -> Option<String> {
-        let (excess, milliseconds) = (self.excess_percent.mean()?, self.milliseconds.mean()?);
-        Some(format!("{excess:.1}% over cheapest, {milliseconds:.1} ms a tick"))
+        Some(format!("{:.1}% over cheapest", self.excess_percent.mean()?))
+    }
+}
+
+#[derive(Component)]
+struct Strip;
+
+/// One of the [`SHARES`] or, past their end, the rules. With `None`, the whole tick.
+#[derive(Component, Clone, Copy)]
+struct Share(Option<usize>);
+
+pub(super) fn strip() -> impl Bundle {
+    let colours = SHARES.map(|part| part.1).into_iter().chain([palette::MUTED]).enumerate();
+    let segments =
+        colours.clone().map(|(index, colour)| (Share(Some(index)), Node::default(), BackgroundColor(colour)));
+    let bar = Node { width: px(200), min_width: px(40), height: px(12), overflow: Overflow::clip(), ..default() };
+    let words = |part, colour| (Share(part), text("", colour), TextLayout::no_wrap());
+    (
+        Strip,
+        Node { display: Display::None, width: percent(100), height: px(HEIGHT), overflow: Overflow::clip(), ..row(14) },
+        Children::spawn((
+            Spawn(words(None, palette::CREAM)),
+            Spawn((bar, BackgroundColor(palette::INK), Children::spawn(SpawnIter(segments)))),
+            SpawnIter(colours.map(move |(index, colour)| words(Some(index), colour))),
+        )),
+    )
+}
+
+fn fill_in(
+    (gauge, timings, crowd): (Res<CrowdGauge>, Res<Timings>, Option<Res<CrowdState>>),
+    strip: Single<&mut Node, (With<Strip>, Without<Share>)>,
+    mut parts: Query<(&Share, &mut Node, Option<&mut Text>)>,
+) {
+    super::hud::show_if(strip.into_inner(), crowd.is_some());
+    if crowd.is_none() {
+        return;
+    }
+    let time = |phases: &[Phase]| {
+        phases.iter().filter_map(|&phase| timings.mean(phase)).fold(0.0, |sum, time| sum + time / 1e3)
+    };
+    let whole = gauge.milliseconds.mean().unwrap_or(0.0) as f32 + time(&[Phase::Transforms]);
+    for (&Share(index), mut node, text) in &mut parts {
+        let part = |index| {
+            SHARES
+                .get(index)
+                .map_or(("rules", (whole - time(&Phase::ALL)).max(0.0)), |part: &(&str, _, _)| (part.0, time(part.2)))
+        };
+        match (index.map(part), text) {
+            (Some((name, time)), Some(mut text)) => text.0 = format!("{name} {time:.1}"),
+            (Some((_, time)), None) => node.width = percent(100.0 * time / BAR_MILLISECONDS),
+            (None, text) => text.into_iter().for_each(|mut text| text.0 = format!("{whole:.1} ms a tick")),
+        }
     }
 }
 

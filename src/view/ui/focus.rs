@@ -4,12 +4,13 @@ use bevy::prelude::*;
 
 use super::widgets::Does;
 use crate::view::{
-    Action, Menu, Pointer, Screen, Stage,
+    Action, FrameSystems, Menu, Pointer, Screen,
     palette::{BORDER, GOLD, PANEL},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Focus>().add_systems(Update, (point, steer, back_out, highlight).chain().in_set(Stage::Act));
+    app.init_resource::<Focus>()
+        .add_systems(Update, (point, steer, back_out, highlight).chain().in_set(FrameSystems::Act));
 }
 
 /// The button of a menu that Enter presses when it opens. With none, that is the top left one.

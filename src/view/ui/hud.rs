@@ -3,7 +3,8 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
-    crowd_gauge::CrowdGauge,
+    cards::{self, PointedCard},
+    crowd_gauge::{self, CrowdGauge},
     focus::Lit,
     timeline::{self, Timeline},
     widgets::{Does, button_height, button_node, column, icon, row, text},
@@ -12,8 +13,9 @@ use crate::{
     level::{Look, Tile},
     nav::Ground,
     rules::{Board, CrowdState, PieceKind, Run, seconds},
+    session::{Mode, Session},
     view::{
-        Action, Menu, Mode, Picture, Pointer, Screen, Session, Stage, Viewport,
+        Action, FrameSystems, Menu, Picture, Pointer, Screen, Viewport,
         art::Art,
         canvas::OverMap,
         palette::{CORAL, CREAM, GOLD, INK, MUTED, SHADE},
@@ -25,11 +27,13 @@ use crate::{
 /// The bars' heights, less that of their buttons.
 const TOP: f32 = 4.0;
 const BOTTOM: f32 = timeline::HEIGHT + 4.0;
+/// The room that is kept for one line of help. A second line lies over the map.
+const HINT: f32 = 22.0;
 
 pub(super) fn plugin(app: &mut App) {
-    let refresh = (write_readouts, refresh_buttons, hide_keys).after(Stage::Act);
+    let refresh = (write_readouts, refresh_buttons, hide_keys).after(FrameSystems::Act);
     app.add_systems(OnEnter(Screen::Play), spawn)
-        .add_systems(Update, (make_room.before(Stage::Aim), refresh).run_if(in_state(Screen::Play)));
+        .add_systems(Update, (make_room.before(FrameSystems::Aim), refresh).run_if(in_state(Screen::Play)));
 }
 
 #[derive(Component, Clone, Copy)]
@@ -64,7 +68,7 @@ fn hide_keys(pointer: Res<Pointer>, names: Query<&mut Node, With<KeyName>>) {
     }
 }
 
-fn show_if(node: Mut<Node>, is_shown: bool) {
+pub(super) fn show_if(node: Mut<Node>, is_shown: bool) {
     node.map_unchanged(|node| &mut node.display).set_if_neq(if is_shown { Display::Flex } else { Display::None });
 }
 
@@ -88,8 +92,8 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     let spring = || Node { flex_grow: 1.0, ..default() };
     let gauge = |picture, what| (row(0), children![icon(&art, picture, 14.0, 2.0), readout(what)]);
     let word = |word: &str| text(word.to_owned(), CREAM);
-    commands.spawn((
-        bar(row(12)),
+    let readouts = (
+        Node { width: percent(100), ..row(12) },
         children![
             (Node { overflow: Overflow::clip(), min_width: px(0), ..spring() }, children![readout(Readout::Name)]),
             gauge(Picture::CRATE, Readout::Crates),
@@ -98,7 +102,8 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
             keyed("Tab", Action::ListOverlays, word("Overlays")),
             keyed("Esc", Action::Show(Menu::Pause), word("Menu")),
         ],
-    ));
+    );
+    commands.spawn((bar(column(2)), children![readouts, cards::strip(), crowd_gauge::strip()]));
 
     let tool = |key, kind, picture: Entity, commands: &mut Commands| {
         let face = commands.spawn(row(6)).add_child(picture).with_child(readout(Readout::Stock(kind))).id();
@@ -109,9 +114,10 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         commands.spawn(tile_icon(&art, Tile { ground: Ground::GRASS, look: Look::Road })).id(),
         commands.spawn((SignIcon, tile_icon(&art, Tile::solid(Look::OneWay)))).id(),
         commands.spawn(icon(&art, Picture::PORTAL, 20.0, 1.3)).id(),
+        commands.spawn(icon(&art, Picture::ESCORT, 20.0, 1.3)).id(),
     ];
-    let tools: Vec<_> = (0..4)
-        .map(|index| tool(["1", "2", "3", "4"][index], PieceKind::ALL[index], pictures[index], &mut commands))
+    let tools: Vec<_> = (0..5)
+        .map(|index| tool(["1", "2", "3", "4", "5"][index], PieceKind::ALL[index], pictures[index], &mut commands))
         .collect();
     let rest = (
         Node { justify_content: JustifyContent::End, flex_grow: 1.0, ..row(6) },
@@ -163,12 +169,15 @@ struct SignIcon;
 fn make_room(
     mut viewport: ResMut<Viewport>,
     window: Single<&Window>,
-    (scale, pointer): (Res<UiScale>, Res<Pointer>),
+    (scale, pointer, run): (Res<UiScale>, Res<Pointer>, If<Res<Run>>),
     hint: Single<&mut Node, With<HintLine>>,
 ) {
     hint.into_inner().map_unchanged(|node| &mut node.right).set_if_neq(px(viewport.sidebar / scale.0));
-    let [top, bottom] = [TOP, BOTTOM].map(|bar| (bar + button_height(&pointer)) * scale.0);
+    let cards = if run.level.convoys.is_empty() { 0.0 } else { cards::HEIGHT };
+    let [top, bottom] = [TOP + 2.0 + cards + run.level.crowd.map_or(0.0, |_| crowd_gauge::HEIGHT), BOTTOM]
+        .map(|bar| (bar + button_height(&pointer)) * scale.0);
     viewport.area = Rect::new(0.0, top, window.width() - viewport.sidebar, window.height() - bottom);
+    viewport.margin = HINT * scale.0;
 }
 
 #[derive(SystemParam)]
@@ -183,6 +192,8 @@ struct Facts<'w> {
     gauge: Res<'w, CrowdGauge>,
     hints: Res<'w, Hints>,
     timeline: Res<'w, Timeline>,
+    card: Res<'w, PointedCard>,
+    tool: Res<'w, Tool>,
 }
 
 impl Facts<'_> {
@@ -209,7 +220,9 @@ impl Facts<'_> {
             (Readout::Stock(kind), _) => {
                 let left = self.board.in_stock(kind);
                 let count = left.map(|left| format!(" ×{left}")).unwrap_or_default();
-                (format!("{kind:?}{count}"), if left == Some(0) { MUTED } else { CREAM })
+                // A sandbox has every tool, and room for only their pictures.
+                let name = if left.is_some() { format!("{kind:?}") } else { String::new() };
+                (format!("{name}{count}"), if left == Some(0) { MUTED } else { CREAM })
             }
             (Readout::Help, _) => (self.hints.offer().unwrap_or_default().to_owned(), CREAM),
             (Readout::Confirm, _) => (self.hover.verb().unwrap_or_default().to_owned(), GOLD),
@@ -220,14 +233,22 @@ impl Facts<'_> {
     }
 
     fn hint(&self) -> &str {
+        if let Some(caption) = self.timeline.caption().or(self.card.0.as_ref().map(|card| card.1.as_str())) {
+            return caption;
+        }
         match self.session.mode {
-            _ if self.timeline.caption().is_some() => self.timeline.caption().unwrap_or_default(),
+            _ if self.tool.guard.is_some() => {
+                "Choose a tile to post him, a cart or its card to send him there, or himself again."
+            }
             Mode::Watching => "You are watching a replay.",
             _ if self.session.running => "",
             _ if self.hints.shows_idea() => &self.run.level.idea,
             _ if self.run.is_planning() && !self.run.level.hint.is_empty() => &self.run.level.hint,
             _ if self.pointer.by_touch => {
                 "Tap a cart to hold it, or a tile to see what a piece would do. Drag and pinch to look."
+            }
+            _ if self.run.level.orders() != Some(0) && self.session.mode == Mode::Playing => {
+                "Drag a guard to a tile or to a cart. Click a posted guard twice to call him back."
             }
             Mode::Testing => "You are testing your level. E goes back to the editor.",
             _ if self.run.level.captain.is_some() => {
@@ -248,12 +269,12 @@ fn write_readouts(facts: Facts, mut readouts: Query<(&Readout, &mut Text, &mut T
 
 fn refresh_buttons(
     facts: Facts,
-    tool: Res<Tool>,
     mut buttons: Query<(&Does, &mut Lit, &mut Node)>,
     mut sign: Single<&mut ImageNode, With<SignIcon>>,
     plate: Single<&mut Visibility, With<HintPlate>>,
 ) {
     plate.into_inner().set_if_neq(if facts.hint().is_empty() { Visibility::Hidden } else { Visibility::Inherited });
+    let tool = &facts.tool;
     let has_mark = facts.pointer.by_touch && facts.pointer.point.is_some();
     for (does, mut lit, node) in &mut buttons {
         let (is_shown, is_lit) = match does.0 {

@@ -8,8 +8,9 @@ use super::{
 };
 use crate::{
     platform,
+    session::Session,
     view::{
-        Action, Menu, Pointer, Screen, Session,
+        Action, Menu, Pointer, Screen,
         art::Art,
         palette::{CREAM, GOLD},
         play::{Campaigns, Progress},
@@ -28,7 +29,7 @@ pub(super) fn plugin(app: &mut App) {
 fn choices(all: Vec<(&'static str, Action)>) -> impl Bundle {
     let is_served = |action| match action {
         Action::Quit => platform::CAN_QUIT,
-        Action::PickFile => platform::TRANSFERS.is_some(),
+        Action::PickFile | Action::ExportSaves => platform::TRANSFERS.is_some(),
         _ => true,
     };
     let buttons =
@@ -59,10 +60,12 @@ fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>, c
         ("Levels", Action::Show(Menu::Levels)),
         ("Level editor", Action::Go(Screen::Editor, Menu::None)),
         ("Search lab", Action::Go(Screen::Lab, Menu::None)),
-        ("Open a file", Action::PickFile),
         ("Controls", Action::Show(Menu::Controls)),
+        ("Full screen", Action::FullScreen),
         ("Sound", Action::Volume { is_music: false }),
         ("Music", Action::Volume { is_music: true }),
+        ("Export saves", Action::ExportSaves),
+        ("Open level or saves", Action::PickFile),
         ("Quit", Action::Quit),
     ]);
     commands.spawn((veil(Menu::Main, 0.35), children![logo, (panel(), children![motto, choices])]));
@@ -80,11 +83,12 @@ fn spawn_pause(mut commands: Commands, session: Res<Session>, campaigns: Res<Cam
         ("Controls", Action::Show(Menu::Controls)),
         ("Sound", Action::Volume { is_music: false }),
         ("Music", Action::Volume { is_music: true }),
+        ("Full screen", Action::FullScreen),
         ("Title", Action::Go(Screen::Title, Menu::Main)),
     ];
     all.extend(
-        session
-            .place(&campaigns)
+        campaigns
+            .place_of(&session)
             .and_then(|level| campaigns.after(level))
             .map(|next| ("Skip this level", Action::Play(next))),
     );
@@ -95,8 +99,9 @@ fn spawn_pause(mut commands: Commands, session: Res<Session>, campaigns: Res<Cam
 const BY_MOUSE: &[(&str, &str)] = &[
     ("Click or drag", "Place the piece in hand"),
     ("Click", "Take a piece back, work a gate, hold a cart or let it go"),
+    ("Drag a guard", "Post him on a tile, or hand him to a cart"),
     ("Right-click", "Send the captain"),
-    ("1, 2, 3, 4", "Barricade, road, one-way sign, stone; 3 again turns the sign"),
+    ("1 to 5", "Barricade, road, sign, stone, order; 3 again turns the sign"),
     ("Timeline", "Drag to any moment; comma and full stop step"),
     ("Its lower row", "Drag a command to move it; right-click deletes it"),
     ("Space", "Start and pause; you can act while paused"),
@@ -104,8 +109,7 @@ const BY_MOUSE: &[(&str, &str)] = &[
     ("R, C", "Back to the start with your plan, or with none"),
     ("WASD, arrows", "Pan; so does dragging with the middle button"),
     ("Wheel, +, -", "Zoom; Home fits the map to the window"),
-    ("Tab", "List the debug overlays; F1 to F11 switch them"),
-    ("J", "Switch the search algorithm"),
+    ("Tab, F1 to F11, J", "List the debug overlays, switch them, change the search"),
     ("E, Esc", "Edit this level; the menu"),
     ("Ctrl+V", "Open a copied level or link; or drop a file here"),
 ];
@@ -115,6 +119,7 @@ const BY_TOUCH: &[(&str, &str)] = &[
     ("Tap it again", "Place the piece, or take it back"),
     ("Drag from that tile", "Move the preview"),
     ("Tap a cart or a gate", "Hold it or let it go; open or shut it"),
+    ("Tap a guard", "Then a tile to post him, a cart to hand him over, or himself again"),
     ("Captain here", "Send the captain to the tile that you tapped"),
     ("Sign, again", "Turn the sign"),
     ("Drag on the timeline", "Go to any moment, or move a command"),

@@ -1,5 +1,6 @@
 //! The HUD and the menus. They are laid out for 960 x 540, and scaled up for larger windows.
 
+mod cards;
 mod crowd_gauge;
 mod focus;
 mod hud;
@@ -13,11 +14,11 @@ mod widgets;
 use bevy::prelude::*;
 
 pub(crate) use notice::Notice;
-pub(super) use {timeline::outlook, widgets::text};
+pub(super) use widgets::text;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((focus::plugin, hud::plugin, levels::plugin, menus::plugin, notice::plugin, results::plugin))
-        .add_plugins((crowd_gauge::plugin, timeline::plugin))
+        .add_plugins((cards::plugin, crowd_gauge::plugin, timeline::plugin))
         .add_systems(PreUpdate, scale_to_window)
         .add_systems(Update, widgets::size_buttons);
 }

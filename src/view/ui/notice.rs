@@ -69,7 +69,7 @@ fn post(notice: On<Notice>, mut posted: ResMut<Posted>) {
 }
 
 fn spawn_board(mut commands: Commands) {
-    let place = Node { position_type: PositionType::Absolute, top: px(46), width: percent(100), ..column(0) };
+    let place = Node { position_type: PositionType::Absolute, top: px(104), width: percent(100), ..column(0) };
     let node =
         Node { padding: UiRect::axes(px(12), px(6)), border: UiRect::all(px(2)), max_width: px(700), ..default() };
     let wrap = TextLayout::linebreak(LineBreak::WordOrCharacter);

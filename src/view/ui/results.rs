@@ -7,9 +7,10 @@ use super::{
     widgets::{button, column, heading, panel, row, star, text, veil},
 };
 use crate::{
-    rules::{Loss, Outcome, Run, Stars, seconds},
+    rules::{IncidentKind, Loss, Outcome, Run, Stars, seconds},
+    session::{Mode, Session},
     view::{
-        Action, Canvas, Depth, Menu, Mode, Picture, Screen, Session, Stage,
+        Action, Canvas, Depth, FrameSystems, Menu, Picture, Screen,
         art::Art,
         palette::{CREAM, MUTED},
         play::Campaigns,
@@ -18,7 +19,7 @@ use crate::{
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Menu::Results), spawn)
-        .add_systems(PostUpdate, mark_robberies.in_set(Stage::Paint).run_if(in_state(Screen::Play)));
+        .add_systems(PostUpdate, mark_robberies.in_set(FrameSystems::Paint).run_if(in_state(Screen::Play)));
 }
 
 fn mark_robberies(mut canvas: ResMut<Canvas>, run: Res<Run>) {
@@ -33,8 +34,16 @@ fn crates(count: usize) -> String {
 
 fn reckoning(run: &Run, stars: Stars) -> [(bool, String); 3] {
     let (par, lost) = (run.level.goal.map_or(0, |goal| goal.par), run.level.crates() - run.delivered);
+    let last = run.history.iter().rfind(|entry| matches!(entry.incident, IncidentKind::Delivered { .. }));
     [
-        (true, format!("{} delivered in {:.1} s", crates(run.delivered as usize), seconds(run.tick))),
+        (
+            true,
+            format!(
+                "{} delivered in {:.1} s",
+                crates(run.delivered as usize),
+                seconds(last.map_or(run.tick, |entry| entry.tick))
+            ),
+        ),
         (
             stars.nothing_lost,
             if stars.nothing_lost {
@@ -68,15 +77,19 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
         }
         Loss::Late { by } => (
             format!("The tribute would have come {:.0} s too late.", by.ceil()),
-            "While paused, each cart shows when it will arrive.",
+            "Each convoy's card shows when it will arrive.",
         ),
     };
     [robbed.into_iter().chain([cause]).collect::<Vec<_>>().join(" "), advice.to_owned()]
 }
 
-fn spawn(mut commands: Commands, (run, session, art, campaigns): (Res<Run>, Res<Session>, Res<Art>, Res<Campaigns>)) {
+fn spawn(
+    mut commands: Commands,
+    recording: Res<crate::view::Recording>,
+    (run, session, art, campaigns): (Res<Run>, Res<Session>, Res<Art>, Res<Campaigns>),
+) {
     let Some(outcome) = run.outcome else { return };
-    let place = session.place(&campaigns);
+    let place = campaigns.place_of(&session);
     let next = place.and_then(|level| campaigns.after(level));
     let is_finale = place.is_some() && next.is_none();
     let veil = commands.spawn(veil(Menu::Results, 0.5)).id();
@@ -114,7 +127,7 @@ fn spawn(mut commands: Commands, (run, session, art, campaigns): (Res<Run>, Res<
                 Mode::Playing | Mode::Watching => button("Levels", Action::Go(Screen::Title, Menu::Levels)),
             });
         });
-        if let Some(place) = &session.recorded {
+        if let Some(place) = &recording.place {
             panel.spawn((
                 text(format!("Replay saved as {place}"), MUTED),
                 TextLayout::linebreak(LineBreak::WordOrCharacter),

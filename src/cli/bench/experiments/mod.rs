@@ -4,6 +4,8 @@ mod claims;
 #[cfg(feature = "plugin")]
 mod crowds;
 mod engine;
+#[cfg(feature = "rules")]
+mod plans;
 
 use super::table::Table;
 use crate::{
@@ -42,10 +44,26 @@ pub(super) enum Experiment {
     /// 10,000 agents ordered to one goal at once
     #[cfg(feature = "plugin")]
     Rally,
+    /// 10,000 agents under edits of 576 cells at once
+    #[cfg(feature = "plugin")]
+    Flood,
+    /// A tick with no agent and no change
+    #[cfg(feature = "plugin")]
+    Idle,
+    /// 100 to 10,000 solid agents
+    #[cfg(feature = "plugin")]
+    Solid,
+    /// What moving penalties, and each kind of order, cost 1,000 agents
+    #[cfg(feature = "plugin")]
+    Orders,
+    /// The time of a forecast, and the solver's pace, on each level of the campaign
+    #[cfg(feature = "rules")]
+    Plans,
 }
 
 impl Experiment {
-    pub fn run(self, seed: u64) -> Table {
+    #[cfg_attr(not(feature = "plugin"), expect(unused_variables, reason = "crowds need the plugin"))]
+    pub fn run(self, seed: u64, agents: Option<u32>) -> Table {
         match self {
             Self::Mazes => claims::mazes(seed),
             Self::Heuristics => claims::heuristics(seed),
@@ -58,11 +76,21 @@ impl Experiment {
             Self::Redrawn => engine::redrawn(seed),
             Self::Cache => engine::cache(seed),
             #[cfg(feature = "plugin")]
-            Self::Storm => crowds::storm(seed),
+            Self::Storm => crowds::storm(seed, agents),
             #[cfg(feature = "plugin")]
-            Self::Town => crowds::town(seed),
+            Self::Town => crowds::town(seed, agents),
             #[cfg(feature = "plugin")]
-            Self::Rally => crowds::rally(seed),
+            Self::Rally => crowds::rally(seed, agents),
+            #[cfg(feature = "plugin")]
+            Self::Flood => crowds::flood(seed, agents),
+            #[cfg(feature = "plugin")]
+            Self::Idle => crowds::idle(seed),
+            #[cfg(feature = "plugin")]
+            Self::Solid => crowds::solid(seed),
+            #[cfg(feature = "plugin")]
+            Self::Orders => crowds::orders(seed),
+            #[cfg(feature = "rules")]
+            Self::Plans => plans::plans(),
         }
     }
 }

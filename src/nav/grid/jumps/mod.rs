@@ -12,10 +12,10 @@ pub(in crate::nav) use palette::Rules;
 use {palette::Palette, stops::Stops};
 
 /// The number of a cell's rules, over five flags.
-#[derive(Clone, Copy)]
-pub(in crate::nav) struct Entry(u16);
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(in crate::nav) struct Jump(u16);
 
-impl Entry {
+impl Jump {
     /// The cell has a portal, or its 3 x 3 block is not [plain](Patch::is_plain).
     const UNEVEN: u16 = 1 << 4;
     const FLAG_BITS: u32 = u16::BITS - Palette::BITS;
@@ -41,9 +41,9 @@ impl Entry {
 }
 
 /// No jump enters a wall, so a wall keeps whatever entries it had. Most of a block of them is free to set and clear.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Jumps {
-    entries: Vec<Entry>,
+    entries: Vec<Jump>,
     palette: Palette,
     /// The onward steps of each cell whose rules the palette had no room for. Empty until there is one.
     unlisted: Vec<[u8; 8]>,
@@ -55,7 +55,7 @@ impl Jumps {
     pub(super) fn new(grid: &Grid) -> Self {
         let layout = &grid.layout;
         let mut jumps = Self {
-            entries: vec![Entry(Palette::UNLISTED << Entry::FLAG_BITS | Entry::UNEVEN); layout.len()],
+            entries: vec![Jump(Palette::UNLISTED << Jump::FLAG_BITS | Jump::UNEVEN); layout.len()],
             palette: Palette::new(layout.len()),
             unlisted: Vec::new(),
             stops: Direction::STRAIGHT.map(|way| Stops::new(layout, way)),
@@ -75,7 +75,7 @@ impl Jumps {
             } else if patch.centre.is_open() {
                 let rules = Rules::new(grid, id, &patch);
                 jumps.mark(id, cell, rules, is_plain);
-                fates[id as usize] = scans_by_fate(&rules).map(|scans| Entry::live_flags(scans) as u8);
+                fates[id as usize] = scans_by_fate(&rules).map(|scans| Jump::live_flags(scans) as u8);
             } else {
                 fates[id as usize] = [0b1111, 0];
             }
@@ -87,7 +87,7 @@ impl Jumps {
             let live = ways.map(|way| {
                 let ahead = layout.step(id, way) as usize;
                 let [passing, ending] = fates[ahead].map(u16::from);
-                (jumps.entries[ahead].0 & passing | ending) & Entry::live_flags(Directions::only(way))
+                (jumps.entries[ahead].0 & passing | ending) & Jump::live_flags(Directions::only(way))
             });
             jumps.entries[id as usize].0 |= live[0] | live[1];
         };
@@ -113,13 +113,13 @@ impl Jumps {
     fn rewrite(&mut self, layout: &Layout, id: CellId, rules: Rules, is_plain: bool) {
         let (cell, [passing, ending]) = (layout.cell(id), scans_by_fate(&rules));
         self.mark(id, cell, rules, is_plain);
-        // Every scan that reaches this cell shares one fate.
+        // Scans through this cell in one direction all end alike, so the cells behind copy its live flag.
         let live = Directions(self.entry(id).live_scans().and(passing).0 | ending.0);
         for (way, stops) in Direction::STRAIGHT.into_iter().zip(&self.stops) {
             let mut behind = layout.step(id, way.opposite());
             if self.entries[behind as usize].live_scans().has(way) != live.has(way) {
                 for _ in 0..stops.behind(cell) {
-                    self.entries[behind as usize].0 ^= Entry::live_flags(Directions::only(way));
+                    self.entries[behind as usize].0 ^= Jump::live_flags(Directions::only(way));
                     behind = layout.step(behind, way.opposite());
                 }
             }
@@ -136,20 +136,20 @@ impl Jumps {
             self.unlisted[id as usize] = rules.onward.map(|ways| ways.0);
         }
         let entry = &mut self.entries[id as usize];
-        entry.0 = number << Entry::FLAG_BITS | if is_plain { 0 } else { Entry::UNEVEN } | entry.0 & (Entry::UNEVEN - 1);
+        entry.0 = number << Jump::FLAG_BITS | if is_plain { 0 } else { Jump::UNEVEN } | entry.0 & (Jump::UNEVEN - 1);
         for (way, stops) in Direction::STRAIGHT.into_iter().zip(&mut self.stops) {
             stops.set(cell, rules.onward(way) != Directions::only(way));
         }
     }
 
     #[inline]
-    pub fn entry(&self, id: CellId) -> Entry {
+    pub fn entry(&self, id: CellId) -> Jump {
         self.entries[id as usize]
     }
 
     #[inline]
-    fn listed(&self, entry: Entry) -> Option<&Rules> {
-        self.palette.get(entry.0 >> Entry::FLAG_BITS)
+    fn listed(&self, entry: Jump) -> Option<&Rules> {
+        self.palette.get(entry.0 >> Jump::FLAG_BITS)
     }
 
     /// For an open cell.
@@ -165,7 +165,7 @@ impl Jumps {
     /// How many cells from this one on, up to `most`, a sweep can pass that scans in these directions.
     #[inline]
     pub fn idle_cells(&self, first: CellId, stride: i32, scans: Directions, most: i32) -> i32 {
-        let (entries, busy) = (&self.entries[..], Entry::live_flags(scans) | Entry::UNEVEN);
+        let (entries, busy) = (&self.entries[..], Jump::live_flags(scans) | Jump::UNEVEN);
         let (mut index, mut left) = (first as usize, most);
         while entries[index].0 & busy == 0 && left > 0 {
             (index, left) = (index.wrapping_add_signed(stride as isize), left - 1);

@@ -11,7 +11,7 @@ use crate::nav::{
 };
 
 /// All that a jump needs to know about an open cell.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[repr(align(16))]
 pub(in crate::nav) struct Rules {
     pub(super) onward: Onward,
@@ -49,7 +49,7 @@ impl Rules {
 }
 
 /// A hash table that never moves an entry, so a slot's number can stand for its rules.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Palette(Vec<Rules>);
 
 impl Palette {

@@ -4,7 +4,7 @@ use crate::nav::{Cell, direction::Direction, grid::Layout};
 
 /// A bit for each cell that offers a scan in one direction anything but "carry on". The cells are
 /// numbered along that direction, so that every scan runs up the words.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Stops {
     words: Vec<u64>,
     /// The number of the cell at the origin, and what a column and a row add to it.

@@ -1,7 +1,7 @@
 //! Dijkstra's algorithm from one landmark, a slice at a time.
 
 use super::{
-    buckets::{Buckets, Entry},
+    buckets::{Buckets, QueuedCell},
     graph::Graph,
 };
 use crate::nav::{
@@ -9,9 +9,9 @@ use crate::nav::{
     grid::CellId,
 };
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Flood {
-    /// `u16::MAX` where it has not reached, or where that would overflow.
+    /// Each cell's distance from the landmark: `u16::MAX` if it is not reached or would overflow.
     pub distances: Vec<u16>,
     queue: Buckets,
 }
@@ -24,13 +24,13 @@ impl Flood {
     /// Every distance must be `u16::MAX`.
     pub fn start(&mut self, graph: &Graph, seed: CellId) {
         self.distances[seed as usize] = 0;
-        self.queue.push(Entry { id: seed, distance: 0, onward: graph.every_step });
+        self.queue.push(QueuedCell { id: seed, distance: 0, onward: graph.every_step });
     }
 
     /// Settles cells, taking each from `work`, and returns whether there are no more.
     pub fn advance(&mut self, graph: &Graph, work: &mut u64) -> bool {
         let distances = &mut self.distances[..];
-        *work -= self.queue.drain(*work, |queue, Entry { id, distance, onward }| {
+        *work -= self.queue.drain(*work, |queue, QueuedCell { id, distance, onward }| {
             if distances[id as usize] != distance {
                 return;
             }
@@ -44,7 +44,7 @@ impl Flood {
             let mut reach = |(id, distance): (CellId, u32), onward| {
                 if distance < distances[id as usize].into() {
                     distances[id as usize] = distance as u16;
-                    queue.push(Entry { id, distance: distance as u16, onward });
+                    queue.push(QueuedCell { id, distance: distance as u16, onward });
                 }
             };
             ways.iter().for_each(|way| reach(beyond(way), graph.onward[way as usize]));

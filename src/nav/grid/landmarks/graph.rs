@@ -13,7 +13,7 @@ const LEAST_WEIGHT: u32 = 64;
 /// In place of a cell's steps, says that it is plain. No cell has diagonal steps alone.
 const PLAIN: Directions = Directions(!Directions::STRAIGHT.0);
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Graph {
     pub layout: Layout,
     /// The units in a straight and a diagonal step on the cheapest ground.
@@ -29,7 +29,7 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// Its cells are walls until they are [copied](Self::copy_cell).
+    /// A graph whose cells are all walls until they are [copied](Self::copy_cell).
     pub fn new(grid: &Grid, scale: [u32; 2]) -> Self {
         Self {
             layout: grid.layout,
@@ -60,13 +60,13 @@ impl Graph {
         self.links = links.copied().collect();
     }
 
-    /// The cost of one unit of distance. One less makes up for the rounding of diagonals.
+    /// The cost of one unit of distance, less one to allow for the rounding of diagonals.
     pub fn unit(&self) -> Cost {
         let [straight, diagonal] = self.scale.map(Cost::from);
         (2 * self.cheapest / straight).min(2 * cost::diagonal(self.cheapest) / diagonal) - 1
     }
 
-    /// `None` on plain ground.
+    /// The legal steps out of a cell, or `None` on plain ground.
     #[inline]
     pub fn steps(&self, id: CellId) -> Option<Directions> {
         Some(self.steps[id as usize]).filter(|&steps| steps != PLAIN)

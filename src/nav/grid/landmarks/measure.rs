@@ -22,16 +22,16 @@ const COARSEST: [u32; 2] = SCALES[SCALES.len() - 1];
 /// Copying this many distances counts as one unit of work.
 const COPIES_PER_WORK: u64 = 8;
 
-#[derive(Clone, Copy)]
-enum Stage {
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+enum MeasureStep {
     CopyingFloor,
-    /// Of a landmark or, with `None`, of a first coarse flood that finds the map's extent.
+    /// Flooding from this landmark. `None` is a first coarse flood that finds the map's extent.
     Flooding(Option<usize>),
     Storing(Option<usize>),
     Transposing,
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Measurement {
     /// Until the last stage, each block of [`COUNT`] rows is transposed, so that storing a flood
     /// writes one cache line of a block and not all of them.
@@ -39,7 +39,7 @@ pub(super) struct Measurement {
     hubs: Hubs,
     graph: Graph,
     flood: Flood,
-    stage: Stage,
+    stage: MeasureStep,
     /// How many of the stage's cells, rows or blocks are done.
     done: usize,
     /// Each cell's distance from the nearest landmark so far, and the greatest of those.
@@ -57,7 +57,7 @@ impl Measurement {
             flood: Flood::new(&graph),
             graph,
             hubs,
-            stage: Stage::CopyingFloor,
+            stage: MeasureStep::CopyingFloor,
             done: 0,
             nearest: Vec::with_capacity(layout.len()),
             furthest: (0, layout.id(seed)),
@@ -68,10 +68,12 @@ impl Measurement {
     pub fn advance(&mut self, grid: &Grid, work: &mut u64) -> bool {
         loop {
             let next = match self.stage {
-                Stage::CopyingFloor => self.copy_floor(grid, work),
-                Stage::Flooding(landmark) => self.flood.advance(&self.graph, work).then_some(Stage::Storing(landmark)),
-                Stage::Storing(landmark) => self.store(landmark, work),
-                Stage::Transposing => return self.transpose(work),
+                MeasureStep::CopyingFloor => self.copy_floor(grid, work),
+                MeasureStep::Flooding(landmark) => {
+                    self.flood.advance(&self.graph, work).then_some(MeasureStep::Storing(landmark))
+                }
+                MeasureStep::Storing(landmark) => self.store(landmark, work),
+                MeasureStep::Transposing => return self.transpose(work),
             };
             let Some(next) = next else { return false };
             (self.stage, self.done) = (next, 0);
@@ -91,19 +93,19 @@ impl Measurement {
         self.done - count as usize..self.done
     }
 
-    fn copy_floor(&mut self, grid: &Grid, work: &mut u64) -> Option<Stage> {
+    fn copy_floor(&mut self, grid: &Grid, work: &mut u64) -> Option<MeasureStep> {
         let (cells, rows) = (self.graph.layout.len(), self.graph.layout.tiling().len());
         self.slice(cells, 2, work).for_each(|id| self.graph.copy_cell(grid, id as CellId));
         self.nearest.resize(self.done, u16::MAX);
         self.distances.resize((rows as u64 * self.done as u64 / cells as u64) as usize, Distances::NONE);
         (self.done == cells).then(|| {
             self.flood.start(&self.graph, self.furthest.1);
-            Stage::Flooding(None)
+            MeasureStep::Flooding(None)
         })
     }
 
     /// Moves the flood's distances to the table, and finds the next landmark.
-    fn store(&mut self, landmark: Option<usize>, work: &mut u64) -> Option<Stage> {
+    fn store(&mut self, landmark: Option<usize>, work: &mut u64) -> Option<MeasureStep> {
         let Layout { width, height, .. } = self.graph.layout;
         for y in self.slice(height as usize, u64::from(width).div_ceil(COPIES_PER_WORK), work) {
             self.store_row(y as i32, landmark);
@@ -112,18 +114,18 @@ impl Measurement {
             return None;
         }
         if landmark.is_none() {
-            // The map is somewhat wider than that flood was long. What overflows is only less exact.
+            // Allow for a map 30% wider than the coarse flood found. An overflow only loosens the bound.
             let extent = u32::from(self.furthest.0) * 13 / 10 / COARSEST[0];
             self.graph.scale = SCALES.into_iter().find(|scale| extent * scale[0] < u16::MAX.into()).unwrap_or(COARSEST);
             self.flood = Flood::new(&self.graph);
         }
         let next = landmark.map_or(0, |done| done + 1);
         if next == COUNT {
-            return Some(Stage::Transposing);
+            return Some(MeasureStep::Transposing);
         }
         self.furthest.0 = 0;
         self.flood.start(&self.graph, self.hubs.0.get(next).copied().unwrap_or(self.furthest.1));
-        Some(Stage::Flooding(Some(next)))
+        Some(MeasureStep::Flooding(Some(next)))
     }
 
     fn store_row(&mut self, y: i32, landmark: Option<usize>) {

@@ -23,16 +23,16 @@ use {measure::Measurement, repair::Measured};
 const WORK_PER_EXPANSION: u64 = 8;
 /// What repairing one cell costs.
 const WORK_PER_REPAIR: u64 = 2;
-/// What taking in one eased cell does.
+/// The work of taking in one eased cell.
 const WORK_PER_FALL: u64 = 8;
-/// A measurement is about this much for each cell.
+/// The approximate work of measuring all the landmarks, for each cell of the map.
 const WORK_PER_CELL: u64 = 40;
-/// A search that landmarks aid earns what they saved it. Measured: from 2 times its own work among walls to 13 on mixed ground.
+/// How many times its own work a search saves by using landmarks. Measured: 2 among walls, 13 on mixed ground.
 const SAVING: u64 = 8;
 /// Landmarks are retired once one cell in this many has changed.
 const CELLS_PER_CHANGE: usize = 16;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 enum State {
     #[default]
     Retired,
@@ -40,7 +40,7 @@ enum State {
     Measured(Arc<Measured>),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Landmarks {
     state: State,
     /// The cells whose floor has fallen since the repair last looked.
@@ -92,9 +92,11 @@ impl Grid {
     pub(super) fn wear_landmarks(&mut self, changes: usize) {
         let landmarks = &mut self.landmarks;
         if matches!(landmarks.state, State::Retired) {
-            // Each change would have used up this much of a measurement, so a restless map never saves up for one.
+            // Each change forfeits credit, so a map that keeps changing never pays for a measurement.
             landmarks.credit = landmarks.credit.saturating_sub((changes * CELLS_PER_CHANGE) as u64 * WORK_PER_CELL);
-        } else if self.floor.raised + landmarks.fallen.len() > 256 + self.layout.len() / CELLS_PER_CHANGE {
+        } else if self.floor.raised + landmarks.fallen.len()
+            > 256 + self.layout.len() / CELLS_PER_CHANGE + self.penalties.count
+        {
             *landmarks = Landmarks { version: landmarks.version, ..Landmarks::default() };
         }
     }
@@ -154,7 +156,7 @@ impl Grid {
         let mut work = most;
         let mut state = match std::mem::take(&mut self.landmarks.state) {
             State::Retired => {
-                self.floor.level();
+                self.level_floor();
                 State::Measuring(Box::new(Measurement::new(self)))
             }
             state => state,

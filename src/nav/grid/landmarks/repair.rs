@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use super::{
     LandmarkTable,
-    buckets::{Buckets, Entry},
+    buckets::{Buckets, QueuedCell},
     graph::Graph,
     table::Distances,
 };
@@ -28,22 +28,22 @@ const TRIAL_VISITS: u64 = 1000;
 const BLOCK_SIDE: i32 = 32;
 const STEPS_PER_BLOCK: u32 = 6;
 
-#[derive(Clone, Copy)]
-enum Stage {
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+enum RepairStep {
     /// Lowering for this many more visits, without pruning, so that the queue shows all that is left to do.
     Trial(u64),
     Lowering,
     Raising,
 }
 
-/// The table with what repairing it takes.
-#[derive(Clone)]
+/// The landmark table, with the state that is needed to repair it.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Measured {
     pub table: LandmarkTable,
     graph: Graph,
     /// The cells that may have something to offer their neighbours, by distance from the edit.
     queue: Buckets,
-    stage: Stage,
+    stage: RepairStep,
     /// Where the latest edit was.
     block: (i32, i32),
     /// For each block, the units by which its edits have raised distances.
@@ -53,7 +53,7 @@ pub(super) struct Measured {
 impl Measured {
     pub fn new(table: LandmarkTable, graph: Graph) -> Self {
         let queue = Buckets::new(graph.scale[0]);
-        Self { table, graph, queue, stage: Stage::Lowering, block: (0, 0), raised: BTreeMap::new() }
+        Self { table, graph, queue, stage: RepairStep::Lowering, block: (0, 0), raised: BTreeMap::new() }
     }
 
     /// Whether the table is true to every fall that has been taken in.
@@ -62,9 +62,9 @@ impl Measured {
         self.queue.len() == 0
     }
 
-    /// Lowering and raising would undo each other, so new falls must wait for this to end.
+    /// Whether a repair is raising distances. New falls must wait, since lowering would undo the raising.
     pub fn is_raising(&self) -> bool {
-        matches!(self.stage, Stage::Raising) && !self.is_repaired()
+        matches!(self.stage, RepairStep::Raising) && !self.is_repaired()
     }
 
     /// Notes cells whose floor has fallen, or that have gained a portal.
@@ -72,7 +72,7 @@ impl Measured {
         let Some(latest) = fallen.last().map(|&id| grid.layout.cell(id)) else { return };
         self.block = (latest.x / BLOCK_SIDE, latest.y / BLOCK_SIDE);
         if self.is_repaired() {
-            self.stage = Stage::Trial(TRIAL_VISITS);
+            self.stage = RepairStep::Trial(TRIAL_VISITS);
         }
         if fallen.iter().any(|&id| !starting_at(&grid.links, id).is_empty()) {
             self.graph.copy_links(grid, &self.table.hubs);
@@ -90,7 +90,7 @@ impl Measured {
     }
 
     fn spread_from(&mut self, id: CellId) {
-        self.queue.push(Entry { id, distance: 0, onward: self.graph.every_step });
+        self.queue.push(QueuedCell { id, distance: 0, onward: self.graph.every_step });
     }
 
     /// Visits up to this many cells, and returns how many it did.
@@ -98,13 +98,13 @@ impl Measured {
         let mut done = 0;
         while !self.is_repaired() && done < most {
             match self.stage {
-                Stage::Trial(0) => self.end_trial(),
-                Stage::Trial(left) => {
+                RepairStep::Trial(0) => self.end_trial(),
+                RepairStep::Trial(left) => {
                     let visits = self.spread(left.min(most - done), [self.graph.every_step; 8], Distances::relax);
-                    (self.stage, done) = (Stage::Trial(left - visits), done + visits);
+                    (self.stage, done) = (RepairStep::Trial(left - visits), done + visits);
                 }
-                Stage::Lowering => done += self.spread(most - done, self.graph.onward, Distances::relax),
-                Stage::Raising => done += self.spread(most - done, self.graph.onward, Distances::raise),
+                RepairStep::Lowering => done += self.spread(most - done, self.graph.onward, Distances::relax),
+                RepairStep::Raising => done += self.spread(most - done, self.graph.onward, Distances::raise),
             }
         }
         done
@@ -113,7 +113,7 @@ impl Measured {
     /// Turns to raising if the block can afford it.
     fn end_trial(&mut self) {
         let (graph, mut too_far, mut worst) = (&self.graph, Vec::new(), 0);
-        for &Entry { id, .. } in self.queue.iter() {
+        for &QueuedCell { id, .. } in self.queue.iter() {
             let own = self.table.distances(graph.layout.cell(id));
             let steps = graph.steps(id).unwrap_or(graph.every_step).iter().map(|way| graph.step(id, way));
             for (next, length) in steps.chain(graph.links_from(id)) {
@@ -125,11 +125,11 @@ impl Measured {
         }
         let raised = self.raised.entry(self.block).or_default();
         if *raised + worst <= STEPS_PER_BLOCK * graph.scale[0] {
-            (*raised, self.stage) = (*raised + worst, Stage::Raising);
+            (*raised, self.stage) = (*raised + worst, RepairStep::Raising);
             self.queue.clear();
             distinct(too_far).for_each(|id| self.spread_from(id));
         } else {
-            self.stage = Stage::Lowering;
+            self.stage = RepairStep::Lowering;
         }
     }
 
@@ -142,13 +142,13 @@ impl Measured {
         mend: impl Fn(&mut Distances, &Distances, u16) -> bool,
     ) -> u64 {
         let (graph, tiling, distances) = (&self.graph, self.table.tiling, &mut self.table.distances[..]);
-        self.queue.drain(most, |queue, Entry { id, distance, onward: ways }| {
+        self.queue.drain(most, |queue, QueuedCell { id, distance, onward: ways }| {
             let cell = graph.layout.cell(id);
             let own = distances[tiling.index(cell)];
             let mut offer = |(id, length): (CellId, u32), cell, onward| {
                 let length = length.min(u16::MAX.into()) as u16;
                 if mend(&mut distances[tiling.index(cell)], &own, length) {
-                    queue.push(Entry { id, distance: distance.saturating_add(length), onward });
+                    queue.push(QueuedCell { id, distance: distance.saturating_add(length), onward });
                 }
             };
             for way in graph.steps(id).unwrap_or(ways).iter() {

@@ -15,7 +15,7 @@ pub(super) const COUNT: usize = 32;
 const MOST_HUBS: usize = 20;
 
 /// One cell's distance to each landmark.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[repr(align(64))]
 pub(super) struct Distances(pub [u16; COUNT]);
 
@@ -68,7 +68,7 @@ impl Distances {
 
 /// The portal ends that are landmarks: the first ones, in order. The distances leave out the hops
 /// between them, and a bound adds those itself. That way it is exact as far as the portal.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Hubs(pub Vec<CellId>);
 
 impl Hubs {
@@ -84,7 +84,7 @@ impl Hubs {
 
 /// No step on the floor changes a distance by more units than it costs. That alone makes the bound
 /// consistent, so the distances may be rounded down, and may stop at `u16::MAX`.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct LandmarkTable {
     pub(super) distances: Vec<Distances>,
     pub(super) tiling: Tiling,
@@ -94,14 +94,14 @@ pub(in crate::nav) struct LandmarkTable {
 }
 
 /// A lower bound on the cost between any cell and one anchor.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct LandmarkBound {
     anchor: Distances,
     by_portal: Option<ByPortal>,
 }
 
 /// For each hub, its distance from itself, which a repair may have raised, and the bound from it by way of its portals.
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct ByPortal {
     base: Distances,
     rest: Distances,

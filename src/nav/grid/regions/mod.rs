@@ -13,14 +13,14 @@ use crate::nav::{Cell, Ground};
 type Label = u32;
 
 /// Open cells side by side, from `start` up to `end`.
-#[derive(Clone, Copy)]
-struct Run {
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+struct OpenRun {
     start: u16,
     end: u16,
     label: Label,
 }
 
-impl Run {
+impl OpenRun {
     fn len(self) -> u32 {
         (self.end - self.start).into()
     }
@@ -29,10 +29,10 @@ impl Run {
 /// A run's row, and its place among that row's runs.
 type RunId = (usize, usize);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Regions {
     /// With an empty row above the map and one below.
-    rows: Vec<Vec<Run>>,
+    rows: Vec<Vec<OpenRun>>,
     /// In cells.
     sizes: Vec<u32>,
     unused: Vec<Label>,
@@ -48,7 +48,7 @@ impl Regions {
             for alike in row[1..].chunk_by(|a, b| a.is_open() == b.is_open()) {
                 let start = end;
                 end += alike.len() as u16;
-                runs.extend(alike[0].is_open().then_some(Run { start, end, label: UNSEEN }));
+                runs.extend(alike[0].is_open().then_some(OpenRun { start, end, label: UNSEEN }));
             }
             runs
         };
@@ -90,7 +90,7 @@ impl Regions {
         in_row(row - 1).chain(in_row(row + 1))
     }
 
-    fn run(&mut self, (row, index): RunId) -> &mut Run {
+    fn run(&mut self, (row, index): RunId) -> &mut OpenRun {
         &mut self.rows[row][index]
     }
 
@@ -140,8 +140,9 @@ impl Regions {
                 self.shrink(label, moved);
             }
         }
-        let join = |all: Run, run: &Run| Run { start: all.start.min(run.start), end: all.end.max(run.end), ..all };
-        let joined = self.rows[row][beside.clone()].iter().fold(Run { start, end, label: kept }, join);
+        let join =
+            |all: OpenRun, run: &OpenRun| OpenRun { start: all.start.min(run.start), end: all.end.max(run.end), ..all };
+        let joined = self.rows[row][beside.clone()].iter().fold(OpenRun { start, end, label: kept }, join);
         self.rows[row].splice(beside, [joined]);
         self.sizes[kept as usize] += count as u32;
         self.spare = sides;
@@ -152,7 +153,8 @@ impl Regions {
         let (row, start, end) = (first.y as usize + 1, first.x as u16, first.x as u16 + count as u16);
         let index = self.overlapping(row, start, end).start;
         let whole = self.rows[row][index];
-        let pieces = [Run { end: start, ..whole }, Run { start: end, ..whole }].into_iter().filter(|run| run.len() > 0);
+        let pieces =
+            [OpenRun { end: start, ..whole }, OpenRun { start: end, ..whole }].into_iter().filter(|run| run.len() > 0);
         let left = index..index + pieces.clone().count();
         self.rows[row].splice(index..=index, pieces);
         self.shrink(whole.label, count as u32);
@@ -194,7 +196,7 @@ impl Grid {
     pub(crate) fn cell_of_largest_region(&self) -> Option<Cell> {
         let Regions { rows, sizes, .. } = self.regions();
         let (largest, _) = (0..).zip(sizes).filter(|region| *region.1 > 0).max_by_key(|region| region.1)?;
-        let first_in = |row: &[Run]| row.iter().find(|run| run.label == largest).map(|run| run.start);
+        let first_in = |row: &[OpenRun]| row.iter().find(|run| run.label == largest).map(|run| run.start);
         (-1..).zip(rows).find_map(|(y, row)| Some(Cell::new(first_in(row)?.into(), y)))
     }
 

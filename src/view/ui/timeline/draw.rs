@@ -1,16 +1,15 @@
 //! The timeline's nodes, which are made again whenever what they show changes.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 
-use super::{CHIP, Drag, HEIGHT, Scale, Timeline, words};
+use super::{CHIP, Drag, HEIGHT, Scale, Timeline, marks, words};
 use crate::{
-    rules::{Command, Forecast, Incident, Outcome, Piece, Run, Stamped, TICKS_PER_SECOND},
+    level::Vehicle,
+    rules::{Command, Forecast, IncidentKind, Outcome, Piece, Run, Stamped, TICKS_PER_SECOND},
+    session::Forecasts,
     view::{
         Art, Canvas, Picture,
-        palette::{BORDER, CORAL, CREAM, GOLD, INK, MUTED, NAVY, PANEL, RED, WHITE},
-        play::Forecasts,
+        palette::{BORDER, CORAL, CREAM, GOLD, GREEN, INK, MUTED, NAVY, PANEL, RED, WHITE},
         ui::widgets::{icon, row, star, text},
     },
 };
@@ -47,19 +46,20 @@ fn block(left: f32, top: f32, width: f32, height: f32, colour: Color) -> impl Bu
     (node, BackgroundColor(colour))
 }
 
-fn picture_of_mark(incident: Incident) -> Picture {
+fn picture_of_mark(incident: IncidentKind) -> Picture {
     match incident {
-        Incident::Departed { .. } => Picture::FLAG,
-        Incident::Delivered { .. } => Picture::CRATE,
-        Incident::Robbed { .. } => Picture::ALARM,
-        Incident::Overdue { .. } => Picture::HOURGLASS,
-        Incident::GateSwung { open } => Picture::gate(false, open),
-        Incident::PlatePressed => Picture::plate(true),
-        Incident::RocksFell => Picture::WARNING,
-        Incident::Flooded => Picture::DROP,
-        Incident::BandWoke => Picture::BANDIT,
-        Incident::Smashed => Picture::SPLINTERS,
-        Incident::Cleared | Incident::Placed | Incident::Removed | Incident::Hopped => Picture::DUST,
+        IncidentKind::Departed { .. } => Picture::FLAG,
+        IncidentKind::Delivered { .. } => Picture::CRATE,
+        IncidentKind::Robbed { .. } | IncidentKind::Spotted { .. } => Picture::ALARM,
+        IncidentKind::Met { .. } | IncidentKind::Posted { .. } => Picture::ESCORT,
+        IncidentKind::Overdue { .. } => Picture::HOURGLASS,
+        IncidentKind::GateSwung { open } => Picture::gate(false, open),
+        IncidentKind::PlatePressed => Picture::plate(true),
+        IncidentKind::RocksFell => Picture::WARNING,
+        IncidentKind::Flooded => Picture::DROP,
+        IncidentKind::BandWoke => Picture::BANDIT,
+        IncidentKind::Smashed | IncidentKind::Forced { .. } => Picture::SPLINTERS,
+        IncidentKind::Cleared | IncidentKind::Placed | IncidentKind::Removed | IncidentKind::Hopped => Picture::DUST,
     }
 }
 
@@ -73,6 +73,8 @@ fn picture_of_command(command: Command) -> Picture {
         Command::WorkGate { .. } => Picture::gate(false, false),
         Command::Hold { .. } => Picture::PAUSED,
         Command::Go { .. } => Picture::FLAG,
+        Command::Post { .. } => Picture::ESCORT,
+        Command::Recall { .. } | Command::HandOver { .. } => Picture::convoy(Vehicle::Cart, 0).frame(4),
         Command::Captain { .. } => Picture::CAPTAIN,
         Command::Search { .. } | Command::Crowd { .. } => Picture::PUZZLED,
     }
@@ -89,7 +91,7 @@ pub(super) fn refresh(
     playhead: Query<&mut Node, With<Playhead>>,
     mut shown: Local<Option<Shown>>,
 ) {
-    let ((track, node), forecast) = (*track, forecasts.preview().or(forecasts.of_plan().map(Arc::as_ref)));
+    let ((track, node), forecast) = (*track, forecasts.shown());
     let scale = Scale {
         width: node.size.x * node.inverse_scale_factor,
         ticks: forecast.map_or(1, |forecast| forecast.horizon),
@@ -143,8 +145,19 @@ fn draw_chips(track: &mut ChildSpawnerCommands, timeline: &Timeline, forecast: &
     let mut chip = |x: f32, top: f32, colour: Color, picture| {
         track.spawn((block(x - CHIP / 2.0, top, CHIP, CHIP, colour), children![icon(art, picture, CHIP, 1.0)]));
     };
-    for (entry, x) in forecast.history.iter().zip(timeline.scale.of_marks(forecast)).take(MOST_CHIPS) {
-        chip(x, 0.0, if entry.incident.is_a_loss() { RED } else { Color::NONE }, picture_of_mark(entry.incident));
+    for (entry, x) in marks(forecast).zip(timeline.scale.of_marks(forecast)).take(MOST_CHIPS) {
+        let colour = match entry.incident {
+            IncidentKind::Met { odds, .. } => {
+                if odds.guards_win {
+                    GREEN
+                } else {
+                    CORAL
+                }
+            }
+            incident if incident.is_a_loss() => RED,
+            _ => Color::NONE,
+        };
+        chip(x, 0.0, colour, picture_of_mark(entry.incident));
     }
     let selected = timeline.selected_in(plan);
     for ((index, stamped), x) in plan.iter().enumerate().zip(timeline.scale.of_commands(plan)).take(MOST_CHIPS) {

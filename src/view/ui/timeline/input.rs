@@ -2,13 +2,11 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{CHIP, Drag, Timeline, draw::Track, words};
+use super::{CHIP, Drag, Timeline, draw::Track, marks, words};
 use crate::{
     rules::{Run, Stamped},
-    view::{
-        Action, Pointer,
-        play::{Forecasts, rewind},
-    },
+    session::{Forecasts, rewind},
+    view::{Action, Pointer},
 };
 
 #[derive(SystemParam)]
@@ -62,7 +60,7 @@ pub(super) fn drag(
     let mark = over
         .filter(|at| at.y < CHIP)
         .and_then(|at| nearest(&scale.of_marks(forecast), at.x))
-        .map(|index| forecast.history[index]);
+        .and_then(|index| marks(forecast).nth(index).copied());
 
     if press.has_begun()
         && let Some(at) = over

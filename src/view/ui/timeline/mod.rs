@@ -7,11 +7,10 @@ mod words;
 use bevy::prelude::*;
 
 pub(super) use draw::strip;
-pub(in crate::view) use words::outlook;
 
 use crate::{
-    rules::{Forecast, Run, Stamped},
-    view::{Menu, Screen, Stage},
+    rules::{Forecast, IncidentKind, Run, Stamped, TimedIncident},
+    view::{FrameSystems, Menu, Screen},
 };
 
 pub(super) const HEIGHT: f32 = 36.0;
@@ -22,8 +21,8 @@ pub(super) fn plugin(app: &mut App) {
     let has_run = in_state(Screen::Play).and_then(resource_exists::<Run>);
     app.init_resource::<Timeline>()
         .add_observer(input::delete)
-        .add_systems(Update, input::drag.in_set(Stage::Act).run_if(has_run.clone()).run_if(in_state(Menu::None)))
-        .add_systems(PostUpdate, (draw::refresh, draw::point_out).in_set(Stage::Paint).run_if(has_run));
+        .add_systems(Update, input::drag.in_set(FrameSystems::Act).run_if(has_run.clone()).run_if(in_state(Menu::None)))
+        .add_systems(PostUpdate, (draw::refresh, draw::point_out).in_set(FrameSystems::Paint).run_if(has_run));
 }
 
 #[derive(Resource, Default)]
@@ -97,10 +96,19 @@ impl Scale {
 
     fn of_marks(self, forecast: &Forecast) -> Vec<f32> {
         self.spread(
-            forecast.history.iter().map(|entry| entry.tick),
-            (self.width / forecast.history.len() as f32 / 3.0).min(10.0),
+            marks(forecast).map(|entry| entry.tick),
+            (self.width / marks(forecast).count() as f32 / 3.0).min(10.0),
         )
     }
+}
+
+/// A sighting, and a cart's being stopped, are left to the mark of the robbery that follows.
+fn marks(forecast: &Forecast) -> impl Iterator<Item = &TimedIncident> {
+    forecast.history.iter().filter(|entry| match entry.incident {
+        IncidentKind::Spotted { .. } => false,
+        IncidentKind::Met { convoy: Some(_), odds } => odds.guards_win,
+        _ => true,
+    })
 }
 
 #[cfg(test)]

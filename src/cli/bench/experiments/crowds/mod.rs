@@ -1,6 +1,8 @@
 //! Crowds on 512 x 512 countryside, with default settings and two threads.
 
-mod stage;
+mod orders;
+mod solid;
+mod world;
 
 use std::{collections::VecDeque, time::Instant};
 
@@ -13,7 +15,8 @@ use crate::{
     },
     nav::{AgentState, Cell, Grid, Ground, Phase, Trip, study::reference},
 };
-use stage::Stage;
+use world::CrowdWorld;
+pub(super) use {orders::orders, solid::solid};
 
 const SPEED: f32 = 2.0;
 /// How many rocks lie on the map before the oldest is cleared.
@@ -23,43 +26,71 @@ const HALF_A_SECOND: u32 = 30;
 const SAMPLES: usize = 25;
 
 /// 10,000 agents, half of them on 8 shared goals, and an edit every tick.
-pub(super) fn storm(seed: u64) -> Table {
-    let mut crowd = Crowd::new(seed, 10_000, 8, 2);
-    crowd.run(600, 1, false);
-    crowd.run(1800, 1, true);
-    crowd.report("Storm: 10,000 agents, half on 8 goals, an edit every tick")
+pub(super) fn storm(seed: u64, agents: Option<u32>) -> Table {
+    let mut crowd = Crowd::new(seed, agents.unwrap_or(10_000) as usize, 8, 2);
+    crowd.run(600, Some(1), false);
+    crowd.run(1800, Some(1), true);
+    crowd.report("Storm", "half on 8 goals, an edit every tick")
 }
 
 /// 50,000 agents on 16 goals, and two edits a second.
-pub(super) fn town(seed: u64) -> Table {
-    let mut crowd = Crowd::new(seed, 50_000, 16, 1);
+pub(super) fn town(seed: u64, agents: Option<u32>) -> Table {
+    let mut crowd = Crowd::new(seed, agents.unwrap_or(50_000) as usize, 16, 1);
     // So that rocks are cleared as well as dropped while it is timed.
-    crowd.run(ROCKS as u32, 1, false);
-    crowd.settle();
-    crowd.run(1800, HALF_A_SECOND, true);
-    crowd.report("Town: 50,000 agents on 16 goals, two edits a second")
+    crowd.run(ROCKS as u32, Some(1), false);
+    crowd.world.settle();
+    crowd.run(1800, Some(HALF_A_SECOND), true);
+    crowd.report("Town", "on 16 goals, two edits a second")
 }
 
 /// 10,000 walking agents, ordered to one new goal at once, five times over.
-pub(super) fn rally(seed: u64) -> Table {
-    let (mut crowd, mut slowest) = (Crowd::new(seed, 10_000, 8, 1), 0);
+pub(super) fn rally(seed: u64, agents: Option<u32>) -> Table {
+    let (mut crowd, mut slowest) = (Crowd::new(seed, agents.unwrap_or(10_000) as usize, 8, 1), 0);
     for _ in 0..5 {
         crowd.goals = vec![crowd.any_cell()];
         (0..crowd.size).for_each(|agent| crowd.send(agent));
         let ticks = (1..1000).find(|_| {
             crowd.tick(true);
-            crowd.stage.planner().is_settled()
+            crowd.world.planner().is_settled()
         });
         slowest = slowest.max(ticks.unwrap_or(1000));
         (0..4).for_each(|_| crowd.sample());
     }
-    let mut table = crowd.report("Rally: 10,000 agents ordered to one new goal at once");
+    let mut table = crowd.report("Rally", "ordered to one new goal at once");
     table.row("ticks until all are exact", &[slowest.into()]);
     table
 }
 
+/// 10,000 agents in the town, and a square of 24 cells a side that floods or drains twice a second.
+pub(super) fn flood(seed: u64, agents: Option<u32>) -> Table {
+    let mut crowd = Crowd::new(seed, agents.unwrap_or(10_000) as usize, 16, 1);
+    for _ in 0..30 {
+        let corner = crowd.any_cell();
+        let square = Cell::rectangle(corner, Cell::new(corner.x + 23, corner.y + 23));
+        let cells: Vec<_> = square.filter(|cell| crowd.grid.contains(*cell) && !crowd.goals.contains(cell)).collect();
+        for is_flooded in [true, false] {
+            for &cell in &cells {
+                crowd.world.set(cell, if is_flooded { Ground::WALL } else { crowd.grid.ground(cell) });
+            }
+            crowd.run(HALF_A_SECOND, None, true);
+        }
+    }
+    crowd.report("Flood", "on 16 goals, 576 cells changed twice a second")
+}
+
+/// A tick with no agent and no change, on maps of three sizes.
+pub(super) fn idle(seed: u64) -> Table {
+    let mut table = Table::new("Idle: no agent and no change", &[("tick, µs", 1)]);
+    for side in [256, 512, 1024] {
+        let mut crowd = Crowd::on(side, seed, 0, 0, 1);
+        (0..600).for_each(|_| crowd.tick(true));
+        table.row(format!("{side} x {side}"), &[1e3 * summary(crowd.measured.milliseconds)[0]]);
+    }
+    table
+}
+
 struct Crowd {
-    stage: Stage,
+    world: CrowdWorld,
     dice: Dice,
     map: Map,
     /// As it was generated.
@@ -87,13 +118,17 @@ struct Measured {
 
 impl Crowd {
     fn new(seed: u64, size: usize, goals: usize, sharing: usize) -> Self {
-        let level = Recipe::new(Kind::Countryside, 512, 512, seed).level();
+        Self::on(512, seed, size, goals, sharing)
+    }
+
+    fn on(side: u32, seed: u64, size: usize, goals: usize, sharing: usize) -> Self {
+        let level = Recipe::new(Kind::Countryside, side, side, seed).level();
         let grid = level.grid();
-        let (stage, mainland) = (Stage::new(&grid), grid.cell_of_largest_region());
+        let (world, mainland) = (CrowdWorld::new(&grid), grid.cell_of_largest_region());
         let (dice, rocks, measured) = (Dice::new(seed), VecDeque::new(), Measured::default());
         let portal_ends = level.portals.iter().flat_map(|portal| [portal.from, portal.to]).collect();
         let mut crowd = Self {
-            stage,
+            world,
             dice,
             map: level.map,
             grid,
@@ -108,10 +143,10 @@ impl Crowd {
         crowd.goals = (0..goals).map(|_| crowd.any_cell()).collect();
         for agent in 0..size {
             let start = crowd.any_cell();
-            crowd.stage.add(start, SPEED);
+            crowd.world.add(start, SPEED);
             crowd.send(agent);
         }
-        crowd.settle();
+        crowd.world.settle();
         crowd
     }
 
@@ -127,36 +162,29 @@ impl Crowd {
             .pick(&self.goals)
             .filter(|_| agent.is_multiple_of(self.sharing))
             .unwrap_or_else(|| self.any_cell());
-        self.stage.order(agent, goal);
+        self.world.order(agent, goal);
     }
 
     fn trip(&self, agent: usize) -> Option<Trip<'_>> {
-        Some(self.stage.planner().trip(self.stage.id(agent)?))
+        Some(self.world.planner().trip(self.world.id(agent)?))
     }
 
     fn any_agent(&mut self) -> usize {
         self.dice.below(self.size as u32) as usize
     }
 
-    fn settle(&mut self) {
-        self.tick(false);
-        while !(self.stage.planner().is_settled() && self.stage.planner().grid().has_landmarks()) {
-            self.tick(false);
-        }
-    }
-
     /// Whoever has arrived, or has been shut out, is sent somewhere else.
-    fn run(&mut self, ticks: u32, between_edits: u32, is_measured: bool) {
+    fn run(&mut self, ticks: u32, between_edits: Option<u32>, is_measured: bool) {
         for tick in 0..ticks {
-            if tick % between_edits == 0 {
+            if between_edits.is_some_and(|between| tick % between == 0) {
                 self.edit();
             }
             self.tick(is_measured);
             let mut standing = 0;
-            for agent in 0..self.size {
-                match self.trip(agent).map(Trip::state) {
-                    Some(AgentState::Waiting) => standing += 1,
-                    Some(AgentState::Arrived | AgentState::NoRoute(_)) => self.send(agent),
+            for (agent, state) in self.world.those_not_walking() {
+                match state {
+                    AgentState::Waiting => standing += 1,
+                    AgentState::Arrived | AgentState::NoRoute(_) => self.send(agent),
                     _ => {}
                 }
             }
@@ -174,7 +202,7 @@ impl Crowd {
         if self.rocks.len() >= ROCKS
             && let Some(oldest) = self.rocks.pop_front()
         {
-            return self.stage.set(oldest, self.grid.ground(oldest));
+            return self.world.set(oldest, self.grid.ground(oldest));
         }
         let on_route = (0..100).find_map(|_| {
             let agent = self.any_agent();
@@ -182,15 +210,15 @@ impl Crowd {
             self.dice.pick(&cells).filter(|cell| !self.goals.contains(cell) && !self.portal_ends.contains(cell))
         });
         if let Some(cell) = on_route {
-            self.stage.set(cell, Ground::WALL);
+            self.world.set(cell, Ground::WALL);
             self.rocks.push_back(cell);
         }
     }
 
     fn tick(&mut self, is_measured: bool) {
         let began = Instant::now();
-        self.stage.tick();
-        let (spent, phases) = (began.elapsed(), self.stage.take_phases());
+        self.world.tick();
+        let (spent, phases) = (began.elapsed(), self.world.take_phases());
         if is_measured {
             self.measured.milliseconds.push(spent.as_secs_f64() * 1e3);
             self.measured.phases.iter_mut().zip(phases).for_each(|(sum, spent)| *sum += spent.as_secs_f64() * 1e3);
@@ -201,7 +229,7 @@ impl Crowd {
     /// route of cells is judged as well as the line.
     fn sample(&mut self) {
         for _ in 0..SAMPLES {
-            let (agent, grid) = (self.any_agent(), self.stage.planner().grid());
+            let (agent, grid) = (self.any_agent(), self.world.planner().grid());
             let Some((trip, route)) = self.trip(agent).and_then(|trip| Some((trip, trip.rest_of_route()?))) else {
                 continue;
             };
@@ -216,30 +244,36 @@ impl Crowd {
         }
     }
 
-    fn report(self, title: &str) -> Table {
+    fn report(self, name: &str, setting: &str) -> Table {
         let Measured { milliseconds, phases, standing, line_excess, route_excess } = self.measured;
         let (ticks, exact) =
             (milliseconds.len() as f64, route_excess.iter().filter(|&&percent| percent <= 0.001).count());
-        let mut table = Table::new(title, &[("mean", 2), ("p99", 2), ("max", 2)]);
+        let mut table =
+            Table::new(format!("{name}: {} agents, {setting}", self.size), &[("mean", 2), ("p99", 2), ("max", 2)]);
         let exact = 100.0 * exact as f64 / route_excess.len() as f64;
-        for (name, mut values) in [
+        for (name, values) in [
             ("tick, ms", milliseconds),
             ("standing, %", standing),
             ("excess of lines, %", line_excess),
             ("excess of routes, %", route_excess),
         ] {
-            values.sort_by(f64::total_cmp);
-            if let Some(&max) = values.last() {
-                let mean = values.iter().sum::<f64>() / values.len() as f64;
-                table.row(name, &[mean, values[(values.len() * 99).div_ceil(100) - 1], max]);
+            if !values.is_empty() {
+                table.row(name, &summary(values));
             }
         }
         table.row("exact routes, %", &[exact]);
-        table.row("distance fields, MB", &[self.stage.planner().stats().field_memory as f64 / 1e6]);
+        table.row("distance fields, MB", &[self.world.planner().stats().field_memory as f64 / 1e6]);
         Phase::ALL
             .iter()
             .zip(phases)
             .for_each(|(phase, spent)| table.row(format!("  {phase:?}, ms"), &[spent / ticks]));
         table
     }
+}
+
+/// The mean, the 99th percentile and the greatest, of at least one value.
+fn summary(mut values: Vec<f64>) -> [f64; 3] {
+    values.sort_by(f64::total_cmp);
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    [mean, values[(values.len() * 99).div_ceil(100) - 1], values[values.len() - 1]]
 }

@@ -1,0 +1,220 @@
+//! What every editor's map is read into: spans of cells, each with the labels of what covers it.
+
+use std::{collections::HashMap, ops::Range};
+
+use glam::I64Vec2;
+
+use super::{
+    Matcher,
+    marking::{Marking, is_passable},
+};
+use crate::level::{Message, map::MAX_SIDE};
+
+/// The cells that all tiles and objects may cover between them: four layers of the largest map.
+const MOST_COVERED: usize = 64 << 20;
+/// A span takes memory whatever its length, so each counts as at least this many cells.
+const SPAN_COST: usize = 4;
+const MOST_LABELS: usize = 500_000;
+/// A long name counts as one more label for each so many bytes.
+const LABEL_BYTES: usize = 64;
+
+/// The index of a [`Part`].
+pub(super) type PartId = usize;
+
+/// A group, layer, object or sort of tile.
+#[derive(Default)]
+pub(super) struct Part {
+    /// The group or layer whose labels this part has too. It comes earlier in the list.
+    pub parent: PartId,
+    /// Indices into [`Layers::labels`].
+    pub labels: Vec<usize>,
+    /// The part has a property such as `collides` that is false.
+    pub denies_wall: bool,
+    pub is_object: bool,
+}
+
+/// Cells side by side in a row, in the editor's own coordinates.
+pub(super) struct Span {
+    x: i32,
+    y: i32,
+    length: u32,
+    /// The layer or object, and the tile.
+    parts: [u32; 2],
+}
+
+impl Span {
+    pub fn parts(&self) -> [PartId; 2] {
+        self.parts.map(|part| part as usize)
+    }
+}
+
+pub(crate) struct Layers {
+    /// The editor's coordinates of the map's cells. Nothing outside is kept.
+    pub(super) columns: Range<i64>,
+    pub(super) rows: Range<i64>,
+    pub(super) labels: Vec<(Matcher, Marking)>,
+    pub(super) parts: Vec<Part>,
+    pub(super) spans: Vec<Span>,
+    /// What the user should know about any import of this map.
+    pub(super) notes: Vec<String>,
+    /// Why the walls cannot be known without asking.
+    pub(super) doubts: Vec<String>,
+    label_index: HashMap<Matcher, usize>,
+    labels_spent: usize,
+    cells_spent: usize,
+}
+
+impl Layers {
+    /// The part with no labels: the parent of top-level layers, and the tile of an object that has none.
+    pub(super) const NOTHING: PartId = 0;
+
+    /// For a map whose size is known only once it is drawn.
+    pub(super) fn unbounded() -> Self {
+        let everywhere = -(1 << 30)..1 << 30;
+        Self {
+            columns: everywhere.clone(),
+            rows: everywhere,
+            labels: Vec::new(),
+            parts: vec![Part::default()],
+            spans: Vec::new(),
+            notes: Vec::new(),
+            doubts: Vec::new(),
+            label_index: HashMap::new(),
+            labels_spent: 0,
+            cells_spent: 0,
+        }
+    }
+
+    pub(super) fn sized(width: i64, height: i64) -> Result<Self, Message> {
+        let mut layers = Self::unbounded();
+        layers.bound(I64Vec2::ZERO, I64Vec2::new(width, height))?;
+        Ok(layers)
+    }
+
+    /// Makes the map as large as what has been drawn.
+    pub(super) fn fit(&mut self) -> Result<(), Message> {
+        let corners = self.spans.iter().map(|span| {
+            let start = I64Vec2::new(span.x.into(), span.y.into());
+            (start, start + I64Vec2::new(span.length.into(), 1))
+        });
+        let bounds = corners.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
+        let (start, end) = bounds.ok_or_else(|| Message::error("nothing is painted on this map"))?;
+        if start != I64Vec2::ZERO {
+            self.notes
+                .push(format!("the coordinates are shifted: the editor's cell {},{} is 0,0 here", start.x, start.y));
+        }
+        self.bound(start, end)
+    }
+
+    fn bound(&mut self, start: I64Vec2, end: I64Vec2) -> Result<(), Message> {
+        let size = end - start;
+        if size.min_element() < 1 || size.max_element() > MAX_SIDE as i64 {
+            let limit = format!("outside the limit of 1 to {MAX_SIDE} cells a side");
+            return Err(Message::error(format!("the map is {} x {}, {limit}", size.x, size.y)));
+        }
+        (self.columns, self.rows) = (start.x..end.x, start.y..end.y);
+        Ok(())
+    }
+
+    pub(super) fn width(&self) -> usize {
+        (self.columns.end - self.columns.start) as usize
+    }
+
+    pub(super) fn area(&self) -> usize {
+        self.width() * (self.rows.end - self.rows.start) as usize
+    }
+
+    /// The span's cells, as indices in reading order.
+    pub(super) fn cells(&self, span: &Span) -> Range<usize> {
+        let (x, y) = (i64::from(span.x) - self.columns.start, i64::from(span.y) - self.rows.start);
+        let start = y as usize * self.width() + x as usize;
+        start..start + span.length as usize
+    }
+
+    pub(super) fn add_part(&mut self, parent: PartId) -> PartId {
+        self.parts.push(Part { parent, ..Part::default() });
+        self.parts.len() - 1
+    }
+
+    /// A label on [`Self::NOTHING`] covers no cell, but is known to the file, so a rule may name it.
+    pub(super) fn label(&mut self, part: PartId, matcher: Matcher, marking: Marking) -> Result<(), Message> {
+        self.spend_label(matcher.name())?;
+        let index = *self.label_index.entry(matcher).or_insert_with_key(|matcher| {
+            self.labels.push((matcher.clone(), Marking::Silent));
+            self.labels.len() - 1
+        });
+        if part != Self::NOTHING {
+            self.labels[index].1 = self.labels[index].1.max(marking);
+            self.parts[part].labels.push(index);
+        }
+        Ok(())
+    }
+
+    fn spend_label(&mut self, name: &str) -> Result<(), Message> {
+        self.labels_spent += 1 + name.len() / LABEL_BYTES;
+        if self.labels_spent > MOST_LABELS {
+            let limit = format!("the limit of {MOST_LABELS} names, properties and sorts of tile");
+            return Err(Message::error(format!("the map has more than {limit}")));
+        }
+        Ok(())
+    }
+
+    pub(super) fn name(&mut self, part: PartId, sort: fn(String) -> Matcher, name: &str) -> Result<(), Message> {
+        if name.is_empty() { Ok(()) } else { self.label(part, sort(name.to_owned()), Marking::of_name(name)) }
+    }
+
+    /// `value` is `None` for a property that is neither true nor false.
+    pub(super) fn property(&mut self, part: PartId, name: &str, value: Option<bool>) -> Result<(), Message> {
+        let Some(value) = value else { return self.spend_label(name) };
+        let is_placed = part != Self::NOTHING;
+        let marking = if is_placed { Marking::of_property(name) } else { Marking::Silent };
+        if is_placed && !value {
+            self.parts[part].denies_wall |= marking == Marking::Wall;
+            // No rule matches a false property, so `walkable: false` casts doubt on the part's own first label.
+            if let Some(&own) = self.parts[part].labels.first().filter(|_| is_passable(name)) {
+                self.labels[own].1 = self.labels[own].1.max(Marking::Unclear);
+            }
+        }
+        self.label(if value { part } else { Self::NOTHING }, Matcher::Property(name.to_owned()), marking)
+    }
+
+    /// Counts work against the limit on cells covered.
+    pub(super) fn spend_cells(&mut self, cells: usize) -> Result<(), Message> {
+        self.cells_spent = self.cells_spent.saturating_add(cells);
+        if self.cells_spent > MOST_COVERED {
+            return Err(Message::error(format!(
+                "the tiles and objects cover more than the limit of {MOST_COVERED} cells"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Covers a rectangle of cells with an owner, which is a layer or an object, and a tile.
+    pub(super) fn cover(&mut self, columns: Range<i64>, rows: Range<i64>, parts: [PartId; 2]) -> Result<(), Message> {
+        let columns = overlap(columns, &self.columns);
+        if columns.is_empty() {
+            return Ok(());
+        }
+        let length = (columns.end - columns.start) as usize;
+        for y in overlap(rows, &self.rows) {
+            self.spend_cells(length.max(SPAN_COST))?;
+            let parts = parts.map(|part| part as u32);
+            self.spans.push(Span { x: columns.start as i32, y: y as i32, length: length as u32, parts });
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn overlap(range: Range<i64>, bounds: &Range<i64>) -> Range<i64> {
+    range.start.max(bounds.start)..range.end.min(bounds.end)
+}
+
+/// Each stretch of equal values in rows of `width`: its columns, its row and the value.
+pub(super) fn stretches(values: &[u32], width: usize) -> impl Iterator<Item = (Range<i64>, i64, u32)> {
+    (0..).zip(values.chunks(width.max(1))).flat_map(|(y, row)| {
+        row.chunk_by(|a, b| a == b).scan(0, move |x, stretch| {
+            let start = std::mem::replace(x, *x + stretch.len() as i64);
+            Some((start..*x, y, stretch[0]))
+        })
+    })
+}

@@ -1,0 +1,74 @@
+//! What a name in another editor's map says about walls.
+
+const WALL: &str = "wall walls collision collisions collide collides collider colliders collidable colliding \
+    solid solids blocked blocking blocker blockers obstacle obstacles impassable unwalkable";
+/// Words that leave a wall a wall. `ge` is Grid Engine's prefix.
+const NEUTRAL: &str = "is has ge and the all layer tile tiles map grid object objects box boxes shape shapes rect \
+    mask static outer inner outside inside interior exterior main stone brick";
+const DECORATION: &str = "shadow shadows shade deco decor decors decoration decorations decal decals detail details \
+    art light lights lighting paint painting paintings texture textures";
+const NEGATION: &str = "no non not";
+const SIDE: &str = "up down left right top bottom north south east west";
+const PASSABLE: &str = "walkable passable ladder ladders stairs floor path empty open";
+
+/// How plainly a label marks walls. Where a label is given two markings, the later variant holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Marking {
+    Silent,
+    Wall,
+    /// May mark walls, so the user is asked.
+    Unclear,
+    /// Blocks from some sides only, which no ground does.
+    OneSided,
+}
+
+impl Marking {
+    pub fn of_name(name: &str) -> Self {
+        let words = words(name);
+        let has = |list| words.iter().any(|word| is_in(list, word));
+        if !has(WALL) || has(NEGATION) || has(DECORATION) {
+            Self::Silent
+        } else if words.iter().all(|word| is_in(WALL, word) || is_in(NEUTRAL, word)) {
+            Self::Wall
+        } else {
+            Self::Unclear
+        }
+    }
+
+    pub fn of_property(name: &str) -> Self {
+        let words = words(name);
+        match Self::of_name(name) {
+            Self::Unclear if words.iter().any(|word| is_in(SIDE, word)) => Self::OneSided,
+            _ if words.concat().contains("oneway") => Self::OneSided,
+            marking => marking,
+        }
+    }
+}
+
+/// Whether the name plainly says that something can be walked on.
+pub(super) fn is_passable(name: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| is_in(PASSABLE, word))
+        && words.iter().all(|word| is_in(PASSABLE, word) || is_in(NEUTRAL, word))
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// The first few words in lower case, split at anything but a letter and at the humps of camel case.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for symbol in name.chars().take(100) {
+        if symbol.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(symbol);
+    }
+    spaced
+        .split(|symbol: char| !symbol.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .take(8)
+        .map(str::to_lowercase)
+        .collect()
+}

@@ -1,0 +1,210 @@
+//! Tiled's maps. The `tiled` crate is not used: it reads no JSON, and unpacks a layer with no limit on its size.
+
+mod model;
+mod objects;
+mod tilesets;
+mod xml;
+
+use std::{borrow::Cow, io::Read};
+
+use base64::Engine;
+use glam::{DMat2, DVec2};
+
+use self::{
+    model::{Data, Layer, Map, Property, Template},
+    tilesets::Tilesets,
+};
+use super::{
+    Layers, Matcher,
+    files::{Allowance, Linked},
+    layers::{PartId, stretches},
+};
+use crate::level::{Document, Message};
+
+/// The bits above these flip and turn a tile.
+pub(super) const ID_BITS: u32 = 0x0fff_ffff;
+const FLIPPED_DIAGONALLY: u32 = 1 << 29;
+/// Layers, objects, points, properties and described tiles, in the map and the files that it names.
+const MOST_ELEMENTS: usize = 1_000_000;
+const MOST_LAYERS: usize = 50_000;
+/// The tiles of all layers: 64 MiB, at 4 bytes each.
+const MOST_TILES: u64 = 16 << 20;
+
+fn parse<T: serde::de::DeserializeOwned>(
+    file: &Document,
+    allowance: &mut Allowance,
+    from_xml: fn(&str, &mut Allowance) -> Result<T, Message>,
+) -> Result<T, Message> {
+    if file.text.trim_start().starts_with('<') { from_xml(&file.text, allowance) } else { allowance.json(&file.text) }
+}
+
+pub(super) fn read(document: &Document) -> Result<Layers, Message> {
+    let mut allowance = Allowance::new(MOST_ELEMENTS);
+    let mut map: Map = parse(document, &mut allowance, xml::map)?;
+    if matches!(map.orientation.as_str(), "hexagonal" | "staggered") {
+        return Err(Message::error(format!("this map is {}", map.orientation))
+            .hint("only orthogonal and isometric maps have a square grid"));
+    }
+    let mut layers =
+        if map.infinite { Layers::unbounded() } else { Layers::sized(map.width.into(), map.height.into())? };
+    let grid = Grid::of(&map);
+    let tilesets = Tilesets::open(std::mem::take(&mut map.tilesets), document, grid, &mut allowance, &mut layers)?;
+    let templates = Linked::new(|file, allowance| parse(file, allowance, xml::template));
+    let mut reader = Reader { document, layers, grid, tilesets, templates, allowance, tiles_left: MOST_TILES };
+
+    let mut placed = Vec::new();
+    reader.flatten(&map.layers, Layers::NOTHING, DVec2::ZERO, &mut placed)?;
+    for layer in &placed {
+        let in_layer =
+            |cause: Message| Message::error(format!("in the layer {:.60}, {}", layer.layer.name, cause.text));
+        reader.draw_tiles(layer).map_err(in_layer)?;
+    }
+    // An infinite map is as large as its tiles, whatever its header says, or as its objects if it has no tiles.
+    let has_tiles = !reader.layers.spans.is_empty();
+    if map.infinite && has_tiles {
+        reader.layers.fit()?;
+    }
+    reader.draw_objects(&placed)?;
+    if map.infinite && !has_tiles {
+        reader.layers.fit()?;
+    }
+    Ok(reader.layers)
+}
+
+/// How a map's cells lie on the screen.
+#[derive(Clone, Copy)]
+struct Grid {
+    /// A cell's size in pixels.
+    cell: DVec2,
+    is_isometric: bool,
+}
+
+impl Grid {
+    fn of(map: &Map) -> Self {
+        let cell = DVec2::new(map.tilewidth.max(1).into(), map.tileheight.max(1).into());
+        Self { cell, is_isometric: map.orientation == "isometric" }
+    }
+
+    fn cells_to_pixels(self) -> DMat2 {
+        if self.is_isometric {
+            DMat2::from_cols(self.cell / 2.0, self.cell * DVec2::new(-0.5, 0.5))
+        } else {
+            DMat2::from_diagonal(self.cell)
+        }
+    }
+
+    /// A cell's size in the units that objects are measured in.
+    fn object_units(self) -> DVec2 {
+        if self.is_isometric { DVec2::splat(self.cell.y) } else { self.cell }
+    }
+}
+
+/// A layer, with its own offset and those of its groups added up, in cells.
+struct Placed<'a> {
+    layer: &'a Layer,
+    part: PartId,
+    offset: DVec2,
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    layers: Layers,
+    grid: Grid,
+    tilesets: Tilesets,
+    templates: Linked<Template>,
+    allowance: Allowance,
+    tiles_left: u64,
+}
+
+fn add_properties<'a>(
+    layers: &mut Layers,
+    part: PartId,
+    properties: impl IntoIterator<Item = &'a Property>,
+) -> Result<(), Message> {
+    properties.into_iter().try_for_each(|property| layers.property(part, &property.name, property.value.0))
+}
+
+impl Reader<'_> {
+    fn flatten<'a>(
+        &mut self,
+        stack: &'a [Layer],
+        group: PartId,
+        offset: DVec2,
+        placed: &mut Vec<Placed<'a>>,
+    ) -> Result<(), Message> {
+        for layer in stack {
+            if placed.len() == MOST_LAYERS {
+                return Err(Message::error(format!("the map has more than the limit of {MOST_LAYERS} layers")));
+            }
+            let part = self.layers.add_part(group);
+            self.layers.name(part, Matcher::Layer, &layer.name)?;
+            self.layers.name(part, Matcher::Layer, &layer.class)?;
+            add_properties(&mut self.layers, part, &layer.properties.0)?;
+            let offset = offset + self.grid.cells_to_pixels().inverse() * DVec2::new(layer.offsetx, layer.offsety);
+            placed.push(Placed { layer, part, offset });
+            self.flatten(&layer.layers, part, offset, placed)?;
+        }
+        Ok(())
+    }
+
+    fn draw_tiles(&mut self, &Placed { layer, part, offset }: &Placed) -> Result<(), Message> {
+        for block in layer.chunks.iter().chain([layer]) {
+            let ids = self.unpack(block, layer.compression.as_deref().unwrap_or_default())?;
+            let origin = offset + DVec2::new(block.x.into(), block.y.into());
+            for (columns, y, id) in stretches(&ids, block.width as usize).filter(|stretch| stretch.2 & ID_BITS != 0) {
+                let tile = self.tilesets.tile(id & ID_BITS, &mut self.layers)?;
+                // What rises above an isometric tile's diamond is height, not ground.
+                let (size, shift) = if self.grid.is_isometric {
+                    (DVec2::ONE, DVec2::ZERO)
+                } else {
+                    let size =
+                        if id & FLIPPED_DIAGONALLY == 0 { tile.size } else { DVec2::new(tile.size.y, tile.size.x) };
+                    ((size / self.grid.cell).max(DVec2::ONE), tile.offset / self.grid.cell)
+                };
+                // A tile stands on the bottom left corner of its cell.
+                let corner = |x: i64| origin + shift + DVec2::new(x as f64, y as f64 + 1.0 - size.y);
+                self.layers.cover_rectangle(
+                    corner(columns.start),
+                    corner(columns.end - 1) + size,
+                    [part, tile.part],
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn unpack<'a>(&mut self, block: &'a Layer, compression: &str) -> Result<Cow<'a, [u32]>, Message> {
+        let Some(data) = &block.data else { return Ok(Cow::default()) };
+        let count = u64::from(block.width) * u64::from(block.height);
+        let too_many = || Message::error("the layers unpack to more than the limit of 64 MiB");
+        self.tiles_left = self.tiles_left.checked_sub(count).ok_or_else(too_many)?;
+        let ids = match data {
+            Data::Ids(ids) => Cow::Borrowed(&**ids),
+            Data::Base64(text) => {
+                let bytes = inflate(text, compression, 4 * count + 4)
+                    .map_err(|cause| Message::error(format!("the tiles cannot be unpacked: {cause}")))?;
+                bytes.as_chunks().0.iter().map(|&id| u32::from_le_bytes(id)).collect()
+            }
+        };
+        if ids.len() as u64 != count {
+            let fault = if ids.len() as u64 > count { "more" } else { "fewer" };
+            return Err(Message::error(format!("there are {fault} tiles than its {} x {}", block.width, block.height)));
+        }
+        Ok(ids)
+    }
+}
+
+/// Unpacks no more than `limit` bytes.
+fn inflate(base64: &str, compression: &str, limit: u64) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let packed = base64::engine::general_purpose::STANDARD.decode(base64.split_whitespace().collect::<String>())?;
+    let reader: Box<dyn Read> = match compression {
+        "" => Box::new(&packed[..]),
+        "zlib" => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
+        "gzip" => Box::new(flate2::read::GzDecoder::new(&packed[..])),
+        "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..])?),
+        other => return Err(format!("{other:.20} is not zlib, gzip or zstd").into()),
+    };
+    let mut bytes = Vec::new();
+    reader.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,171 @@
+//! What a map's tilesets say about each tile that it uses.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::{Path, PathBuf},
+    rc::Rc,
+};
+
+use glam::DVec2;
+
+use super::{
+    Grid, add_properties,
+    model::{Object, Tile, Tileset},
+    parse, xml,
+};
+use crate::level::{
+    Document, Message,
+    import::{
+        Layers, Matcher,
+        files::{Allowance, Linked, beside},
+        layers::PartId,
+        marking::Marking,
+    },
+};
+
+const MOST_TILESETS: usize = 10_000;
+
+/// A tile that the map uses.
+#[derive(Clone, Copy)]
+pub(super) struct UsedTile {
+    pub part: PartId,
+    /// In pixels, as drawn on a tile layer.
+    pub size: DVec2,
+    pub offset: DVec2,
+    /// The point of a tile object that its position names, from (0, 0) at the top left to (1, 1).
+    pub anchor: DVec2,
+}
+
+pub(super) struct Tilesets {
+    grid: Grid,
+    by_first_id: BTreeMap<u32, Rc<Tileset>>,
+    first_ids: HashMap<PathBuf, u32>,
+    used: HashMap<u32, UsedTile>,
+}
+
+/// Sorts the tiles by id, and gives each the properties that an older file keeps apart.
+fn indexed(mut tileset: Tileset) -> Tileset {
+    let mut tiles: BTreeMap<_, _> = tileset.tiles.0.into_iter().map(|tile| (tile.id, tile)).collect();
+    for (id, properties) in std::mem::take(&mut tileset.tileproperties) {
+        tiles.entry(id).or_insert_with(|| Tile { id, ..Tile::default() }).properties = properties;
+    }
+    tileset.tiles.0 = tiles.into_values().collect();
+    tileset
+}
+
+fn shapes(tile: &Tile) -> &[Object] {
+    tile.objectgroup.as_ref().map_or(&[], |shapes| &shapes.objects)
+}
+
+impl Tilesets {
+    pub fn open(
+        listed: Box<[Tileset]>,
+        map: &Document,
+        grid: Grid,
+        allowance: &mut Allowance,
+        layers: &mut Layers,
+    ) -> Result<Self, Message> {
+        if listed.len() > MOST_TILESETS {
+            return Err(Message::error(format!("the map has more than the limit of {MOST_TILESETS} tilesets")));
+        }
+        let mut tilesets = Self { grid, by_first_id: BTreeMap::new(), first_ids: HashMap::new(), used: HashMap::new() };
+        let mut files = Linked::new(|file, allowance| parse(file, allowance, xml::tileset).map(indexed));
+        let mut unread = None;
+        for tileset in listed {
+            let first_id = tileset.firstgid;
+            let path = tileset.source.as_ref().map(|name| beside(&map.name, name));
+            let is_new = path.as_ref().is_none_or(|path| tilesets.first_ids.insert(path.clone(), first_id).is_none());
+            let read = path.map_or_else(|| Ok(Rc::new(indexed(tileset))), |path| files.get(path, allowance));
+            let tileset = read.inspect_err(|cause| _ = unread.get_or_insert_with(|| cause.clone())).unwrap_or_default();
+            // A rule may name what a tileset has, even if this map does not use that tile.
+            if is_new {
+                tileset.tiles.0.iter().try_for_each(|tile| describe(tile, Layers::NOTHING, Marking::Silent, layers))?;
+            }
+            tilesets.by_first_id.insert(first_id, tileset);
+        }
+        layers.doubts.extend(unread.map(|cause| format!("left out a tileset's shapes and properties: {cause}")));
+        Ok(tilesets)
+    }
+
+    /// The map's first id for the tileset in this file.
+    pub fn first_id(&self, path: &Path) -> Option<u32> {
+        self.first_ids.get(path).copied()
+    }
+
+    fn find(&self, id: u32) -> Option<(&Tileset, Option<&Tile>)> {
+        let (first_id, tileset) = self.by_first_id.range(..=id).next_back()?;
+        let index = tileset.tiles.0.binary_search_by_key(&(id - first_id), |tile| tile.id);
+        Some((tileset, index.ok().map(|index| &tileset.tiles.0[index])))
+    }
+
+    pub fn class(&self, id: u32) -> Option<&str> {
+        Some(&self.find(id)?.1?.class)
+    }
+
+    pub fn tile(&mut self, id: u32, layers: &mut Layers) -> Result<UsedTile, Message> {
+        if let Some(&known) = self.used.get(&id) {
+            return Ok(known);
+        }
+        let part = layers.add_part(Layers::NOTHING);
+        layers.label(part, Matcher::tile(id), Marking::Silent)?;
+        let mut used = UsedTile { part, size: self.grid.cell, offset: DVec2::ZERO, anchor: DVec2::Y };
+        if let Some((tileset, tile)) = self.find(id) {
+            let size = DVec2::new(
+                tile.and_then(|tile| tile.width.or(tile.imagewidth)).unwrap_or(tileset.tilewidth),
+                tile.and_then(|tile| tile.height.or(tile.imageheight)).unwrap_or(tileset.tileheight),
+            );
+            if size.min_element() > 0.0 && &*tileset.tilerendersize != "grid" {
+                used.size = size;
+            }
+            (used.offset, used.anchor) = (tileset.tileoffset.vector(), anchor(&tileset.objectalignment));
+            if let Some(tile) = tile {
+                let is_plain = self.grid.is_isometric || is_filled(shapes(tile), used.size, self.grid.cell, layers)?;
+                describe(tile, part, if is_plain { Marking::Wall } else { Marking::Unclear }, layers)?;
+            }
+        }
+        self.used.insert(id, used);
+        Ok(used)
+    }
+}
+
+fn describe(tile: &Tile, part: PartId, shape_marking: Marking, layers: &mut Layers) -> Result<(), Message> {
+    layers.name(part, Matcher::Class, &tile.class)?;
+    add_properties(layers, part, &tile.properties.0)?;
+    for shape in shapes(tile) {
+        layers.label(part, Matcher::Shape, shape_marking)?;
+        add_properties(layers, part, &shape.properties.0)?;
+    }
+    Ok(())
+}
+
+/// Whether a tile's shapes reach all of its cells. A large tree may be solid only at its trunk.
+fn is_filled(shapes: &[Object], size: DVec2, cell: DVec2, layers: &mut Layers) -> Result<bool, Message> {
+    let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+    for shape in shapes {
+        let far = DVec2::new(shape.width.unwrap_or_default(), shape.height.unwrap_or_default());
+        let points = shape.polygon.as_deref().or(shape.polyline.as_deref()).unwrap_or_default();
+        layers.spend_cells(1 + points.len())?;
+        for point in points.iter().map(|point| point.vector()).chain([DVec2::ZERO, far]) {
+            let point = point + DVec2::new(shape.x, shape.y);
+            (low, high) = (low.min(point), high.max(point));
+        }
+    }
+    let reaches_both_ends = low.cmple(cell / 2.0) & high.cmpge(size - cell / 2.0);
+    Ok((size.cmplt(cell * 1.5) | reaches_both_ends).all())
+}
+
+fn anchor(alignment: &str) -> DVec2 {
+    let along = |start, end| {
+        if alignment.contains(start) {
+            0.0
+        } else if alignment.contains(end) {
+            1.0
+        } else {
+            0.5
+        }
+    };
+    match alignment {
+        "" | "unspecified" => DVec2::Y,
+        _ => DVec2::new(along("left", "right"), along("top", "bottom")),
+    }
+}

@@ -1,0 +1,291 @@
+//! Where a trip may end, when more than one cell would do.
+
+use std::sync::Arc;
+
+use super::{
+    Cell, Grid, Kind, NoRoute,
+    cost::{self, Cost},
+    estimate::Estimate,
+    pieces,
+    search::{OpenList, Queue},
+};
+
+/// With more goals than this, or a wider range, estimating the way to each would cost more than it saves.
+const MOST_ESTIMATES: usize = 8;
+const WIDEST_ESTIMATED: i32 = 64;
+/// Further than any two cells are apart.
+const ANY_DISTANCE: f64 = 2.0 * Grid::MAX_SIDE as f64;
+
+/// The cells that would do as the end of a trip, for [`Question::to`](super::Question::to) and
+/// [`Planner::order_any`](super::Planner::order_any). Cloning it is cheap.
+///
+/// ```
+/// use escort::nav::{Cell, Goals, Grid, Ground, Navigator, Question};
+///
+/// let mut navigator = Navigator::new(Grid::builder(9, 1).build(|_| Ground::GRASS)?);
+/// let flee = Question::to(Cell::new(2, 0), Goals::away_from([Cell::new(3, 0)], 4.0));
+/// assert_eq!(navigator.ask(&flee).result.unwrap().goal(), Cell::new(7, 0));
+/// # Ok::<(), escort::nav::GridError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[must_use]
+pub struct Goals {
+    /// Sorted.
+    cells: Arc<[Cell]>,
+    range: Range,
+    /// The cells that the walker covers to the right of its place, and below it.
+    overhang: i32,
+    /// Places that lead off the map, each with the cost of the rest of the trip. Sorted.
+    exits: Arc<[(Cell, Cost)]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+enum Range {
+    #[default]
+    On,
+    Within(f64),
+    InSight(f64),
+    Beyond(f64),
+}
+
+fn distance(tiles: f64) -> f64 {
+    if tiles.is_nan() { 0.0 } else { tiles.clamp(0.0, ANY_DISTANCE) }
+}
+
+impl Goals {
+    /// Any of these cells. Those that are walls or off the map are passed over, unless there are no others.
+    pub fn any(cells: impl IntoIterator<Item = Cell>) -> Self {
+        let mut cells = Vec::from_iter(cells);
+        cells.sort_unstable();
+        cells.dedup();
+        Self { cells: cells.into(), ..Self::default() }
+    }
+
+    /// Any cell whose centre is at least this far from every threat's, in a straight line.
+    pub fn away_from(threats: impl IntoIterator<Item = Cell>, tiles: f64) -> Self {
+        Self::any(threats).beyond(tiles)
+    }
+
+    pub(crate) fn beyond(self, tiles: f64) -> Self {
+        Self { range: Range::Beyond(distance(tiles)), ..self }
+    }
+
+    /// Any cell will do whose centre is at most this far from a goal's, in a straight line. A goal may then be a wall.
+    pub fn within(self, tiles: f64) -> Self {
+        let range = if self.needs_sight() { Range::InSight } else { Range::Within };
+        Self { range: range(distance(tiles)), ..self }
+    }
+
+    /// There must also be no wall on the line to that goal. Without [`Self::within`], any distance will do.
+    pub fn in_sight(self) -> Self {
+        Self { range: Range::InSight(self.radius().unwrap_or(ANY_DISTANCE)), ..self }
+    }
+
+    /// On a wide kind's grid, measures from the nearest cell that the walker covers. Such a walker cannot see along a
+    /// gap that it could not stand in.
+    pub fn for_kind(self, kind: &Kind) -> Self {
+        Self { overhang: kind.size() as i32 - 1, ..self }
+    }
+
+    /// These places would do as well, each at a further cost.
+    pub(crate) fn or_exits(self, exits: impl IntoIterator<Item = (Cell, f64)>) -> Self {
+        let mut exits: Vec<_> = exits.into_iter().map(|(place, onward)| (place, cost::from_tiles(onward))).collect();
+        exits.sort_unstable();
+        exits.dedup_by_key(|exit| exit.0);
+        Self { exits: exits.into(), ..self }
+    }
+
+    /// What is left of the trip at one of its ends.
+    pub(super) fn onward_from(&self, end: Cell) -> Cost {
+        self.exit_at(end).unwrap_or(0)
+    }
+
+    fn exit_at(&self, place: Cell) -> Option<Cost> {
+        self.exits.binary_search_by_key(&place, |exit| exit.0).ok().map(|index| self.exits[index].1)
+    }
+
+    pub(super) fn has_range(&self) -> bool {
+        self.range != Range::On
+    }
+
+    pub(super) fn needs_sight(&self) -> bool {
+        matches!(self.range, Range::InSight(_))
+    }
+
+    /// The one cell that would do, if there is just one.
+    pub(super) fn only_cell(&self) -> Option<Cell> {
+        (self.cells.len() == 1 && self.range == Range::On && self.exits.is_empty()).then(|| self.cells[0])
+    }
+
+    fn radius(&self) -> Option<f64> {
+        if let Range::Within(radius) | Range::InSight(radius) = self.range { Some(radius) } else { None }
+    }
+
+    /// Whether a route may end at `place`.
+    pub(super) fn accepts(&self, grid: &Grid, place: Cell) -> bool {
+        self.is_reached_at(grid, place) || self.exit_at(place).is_some()
+    }
+
+    /// Whether a trip is over at `place`, as it is not at an exit.
+    pub(crate) fn is_reached_at(&self, grid: &Grid, place: Cell) -> bool {
+        self.nearest_in_range(grid, place).is_some() != matches!(self.range, Range::Beyond(_))
+    }
+
+    /// The nearest goal that is in range of `place`, or the nearest threat that is too near.
+    pub(crate) fn nearest_in_range(&self, grid: &Grid, place: Cell) -> Option<Cell> {
+        let (before, after) = self.reach();
+        let from_left = &self.cells[self.cells.partition_point(|goal| goal.x < place.x - after)..];
+        let near = from_left.iter().copied().take_while(|goal| goal.x <= place.x + before);
+        let counts = |&goal: &Cell| {
+            self.is_in_range(place, goal)
+                && (matches!(self.range, Range::Beyond(_)) || grid.contains(goal))
+                && (!self.needs_sight() || self.sees(grid, place, goal))
+        };
+        near.filter(counts).min_by_key(|&goal| goal.distance_squared(self.facing(place, goal)))
+    }
+
+    /// The cell of the walker that is nearest to `goal`.
+    fn facing(&self, place: Cell, goal: Cell) -> Cell {
+        Cell::new(goal.x.clamp(place.x, place.x + self.overhang), goal.y.clamp(place.y, place.y + self.overhang))
+    }
+
+    fn is_in_range(&self, place: Cell, goal: Cell) -> bool {
+        let apart = || (goal.distance_squared(self.facing(place, goal)) as f64).sqrt();
+        match self.range {
+            Range::On => place == goal,
+            Range::Within(radius) | Range::InSight(radius) => apart() <= radius,
+            Range::Beyond(radius) => apart() < radius,
+        }
+    }
+
+    fn sees(&self, grid: &Grid, place: Cell, goal: Cell) -> bool {
+        // A wide kind's grid has places, so a cell is clear if some open place covers it.
+        let covering = |cell: Cell| Cell::rectangle(cell, Cell::new(cell.x - self.overhang, cell.y - self.overhang));
+        let is_clear = |(cell, length): (Cell, f64)| {
+            cell == goal || length < 1e-4 || covering(cell).any(|place| grid.ground(place).is_open())
+        };
+        pieces(self.facing(place, goal).centre(), goal.centre()).all(is_clear)
+    }
+
+    /// Whether a wall at `place` could lie on a line of sight to a goal.
+    pub(super) fn may_be_hidden_by(&self, place: Cell) -> bool {
+        let reach = self.reach().0 + self.overhang;
+        self.cells.iter().any(|goal| goal.x.abs_diff(place.x).max(goal.y.abs_diff(place.y)) <= reach as u32)
+    }
+
+    /// How many cells before a goal, and how many after, a place can be along an axis and still be in range.
+    fn reach(&self) -> (i32, i32) {
+        match self.range {
+            Range::On => (0, 0),
+            Range::Within(radius) | Range::InSight(radius) | Range::Beyond(radius) => {
+                (radius as i32 + self.overhang, radius as i32)
+            }
+        }
+    }
+
+    fn on_map(&self, grid: &Grid) -> impl Iterator<Item = Cell> {
+        self.cells.iter().copied().filter(|&goal| grid.contains(goal))
+    }
+
+    /// The open places that are in range of one goal, in sight or not.
+    fn ends_for(&self, grid: &Grid, goal: Cell) -> impl Iterator<Item = Cell> {
+        let corner = |reach: i32| {
+            let clamp = |at: i32, side: u32| (at + reach).clamp(0, side as i32 - 1);
+            Cell::new(clamp(goal.x, grid.width()), clamp(goal.y, grid.height()))
+        };
+        let (before, after) = self.reach();
+        Cell::rectangle(corner(-before), corner(after))
+            .filter(move |&place| self.is_in_range(place, goal) && grid.ground(place).is_open())
+    }
+
+    /// Why there is no route from `start`, if one look at the map tells.
+    pub(super) fn refusal(&self, grid: &Grid, start: Cell) -> Option<NoRoute> {
+        let is_flight = matches!(self.range, Range::Beyond(_));
+        let exits = self.exits.iter().map(|exit| exit.0).filter(|&exit| grid.ground(exit).is_open());
+        let mut ends = exits.chain(self.on_map(grid).flat_map(|goal| self.ends_for(grid, goal))).peekable();
+        if !grid.contains(start) || (!is_flight && self.exits.is_empty() && self.on_map(grid).next().is_none()) {
+            Some(NoRoute::OutOfBounds)
+        } else if !grid.ground(start).is_open() {
+            Some(NoRoute::BlockedStart)
+        } else if is_flight {
+            None
+        } else if self.range == Range::On && ends.peek().is_none() {
+            Some(NoRoute::BlockedGoal)
+        } else {
+            let is_unwalled = grid.unwalled_from(start);
+            (!ends.any(is_unwalled)).then_some(NoRoute::Unreachable)
+        }
+    }
+}
+
+/// The open list that makes the one search loop end at the cheapest of some [`Goals`].
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct TowardsAny {
+    pub goals: Goals,
+    /// The most that a route may cost.
+    pub cap: Option<Cost>,
+    pub has_hit_cap: bool,
+    /// For each goal and exit: its estimate, that estimate's highest value at a valid end, and the cost onward.
+    estimates: Vec<(Estimate, Cost, Cost)>,
+    /// The cheapest whole trip by an exit so far.
+    best_exit: Option<(Cost, Cell)>,
+    queue: Queue,
+}
+
+impl OpenList for TowardsAny {
+    fn reset(&mut self, grid: &Grid, _: super::Algorithm, _: Cell, _: Cell) {
+        let goals = &self.goals;
+        let to_goal = |goal: Cell| {
+            let estimate = Estimate::to(grid, goal);
+            let slack = goals.ends_for(grid, goal).map(|end| estimate.at(grid, end)).max()?;
+            Some((estimate, slack, 0))
+        };
+        let is_worth_it = goals.cells.len() + goals.exits.len() <= MOST_ESTIMATES
+            && goals.reach().1 <= WIDEST_ESTIMATED
+            && !matches!(goals.range, Range::Beyond(_));
+        self.estimates.clear();
+        if is_worth_it {
+            let exits = goals.exits.iter().filter(|exit| grid.ground(exit.0).is_open());
+            let to_exits = exits.map(|&(exit, onward)| (Estimate::to(grid, exit), 0, onward));
+            self.estimates.extend(goals.on_map(grid).filter_map(to_goal).chain(to_exits));
+        }
+        self.queue.clear();
+    }
+
+    fn estimate(&self, grid: &Grid, cell: Cell, _: Cost) -> Cost {
+        let by = |(estimate, slack, onward): &(Estimate, Cost, Cost)| {
+            estimate.at(grid, cell).saturating_sub(*slack) + onward
+        };
+        self.estimates.iter().map(by).min().unwrap_or(0)
+    }
+
+    fn push(&mut self, cell: Cell, cost: Cost, left: Cost) {
+        if self.cap.is_some_and(|cap| cost + left > cap) {
+            self.has_hit_cap = true;
+            return;
+        }
+        let by_exit = self.goals.exit_at(cell).map(|onward| (cost + onward, cell));
+        self.best_exit = self.best_exit.into_iter().chain(by_exit).min();
+        self.queue.push(cost + left, left, cell);
+    }
+
+    fn pop(&mut self) -> Option<Cell> {
+        let is_beaten = self.best_exit.is_some_and(|best| self.queue.least().is_some_and(|least| best.0 < least));
+        if is_beaten { None } else { self.queue.pop() }
+    }
+
+    fn is_goal(&self, grid: &Grid, cell: Cell, _: Cell) -> bool {
+        self.goals.is_reached_at(grid, cell)
+    }
+
+    fn best_end(&self) -> Option<Cell> {
+        self.best_exit.map(|best| best.1)
+    }
+}
+
+impl TowardsAny {
+    /// Sets the goals and the cap on cost. Call this before each search begins.
+    pub fn aim(&mut self, goals: Goals, cap: Option<Cost>) {
+        (self.goals, self.cap, self.has_hit_cap, self.best_exit) = (goals, cap, false, None);
+    }
+}

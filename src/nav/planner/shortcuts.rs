@@ -1,0 +1,58 @@
+//! Widens the bounds of the agents for whom an edit may have opened a cheaper route.
+
+use super::{AgentId, Host, Planner, Reason, path::Path, trip::Way};
+use crate::nav::{Cell, Edit, cost::Cost, edit::Eased};
+
+/// Fewer agents than this are not worth waking a thread for.
+const LEAST_SHARE: usize = 1024;
+
+/// An agent's whole route in a few bytes. An edit that cannot beat that cannot beat the rest of it, and most agents
+/// are ruled out so without a look at their plans.
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct Outline(Option<([Cell; 2], Cost)>);
+
+impl Planner {
+    /// Call this when an agent's route changes.
+    pub(super) fn draw_outline(&mut self, agent: AgentId) {
+        let plan = &self.plans[agent.index()];
+        let route = plan.path().filter(|_| plan.goals.is_none() && !plan.falls_short()).map(Path::route);
+        self.outlines[agent.index()] = Outline(route.map(|route| ([route.start(), route.goal()], route.cost())));
+    }
+
+    pub(super) fn widen_bounds(&mut self, edits: &[Edit], host: Host) {
+        if !edits.iter().any(|edit| edit.eases) || self.improvable.is_empty() {
+            return;
+        }
+        let eased = Eased::new(self.grid(), edits);
+        let agents: Vec<_> = self.improvable.iter().collect();
+        for (agent, gap) in
+            host.filter_map(&agents, LEAST_SHARE, |&agent| Some((agent, self.wider_gap(agent, &eased)?)))
+        {
+            let plan = &mut self.plans[agent.index()];
+            if let (false, Way::Sound(path) | Way::Broken(path, _)) = (plan.is_shut_out(), &mut plan.way) {
+                path.bound.gap = gap;
+            }
+            self.want(agent, Reason::Shortcut);
+        }
+    }
+
+    fn wider_gap(&self, agent: AgentId, eased: &Eased) -> Option<Cost> {
+        if let Outline(Some(([start, goal], cost))) = self.outlines[agent.index()]
+            && (eased.cheapest(start, Some(goal)) >= cost || self.known_cost(start, goal) == Some(cost))
+        {
+            return None;
+        }
+        let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
+        if plan.is_shut_out() {
+            return Some(Cost::MAX);
+        }
+        let (path, _) = plan.unfinished_path(walker)?;
+        let (start, cost) = path.anchor(walker);
+        // With several goals, a new way may lead to any of them.
+        let onward = plan.goals().zip(plan.order).map(|(goals, order)| goals.onward_from(order.cell));
+        let (goal, cost) = onward.map_or((Some(path.route().goal()), cost), |onward| (None, cost + onward));
+        let known = goal.filter(|_| path.route().has_tail()).and_then(|goal| self.known_cost(start, goal));
+        Some(cost.saturating_sub(eased.cheapest(start, goal).max(known.unwrap_or(0))).min(path.bound.widest()))
+            .filter(|&gain| gain > path.bound.gap)
+    }
+}

@@ -1,0 +1,124 @@
+//! Where trips end. A body whose goal is taken for good reserves the nearest free place, its *spot*.
+
+use super::{BodyId, Planners, Stance, Traffic};
+use crate::nav::{AgentState, Cell, area::Area};
+
+/// A goal is taken for good once a body has rested on it for this many ticks. Until then, others queue for it.
+const SETTLING: u64 = 30;
+/// The most places that are looked through for one that is still in range of the goal.
+const MOST_FOR_RANGE: usize = 2048;
+
+impl Traffic {
+    /// Keeps up with whether a body is travelling, has arrived, or holds its ground.
+    pub(super) fn note_rest(&mut self, planners: Planners, id: BodyId) {
+        let (body, now) = (&mut self.bodies[id], self.now);
+        body.note_exit(planners);
+        let trip = body.trip(planners);
+        let is_travelling =
+            trip.walker.is_under_way() || trip.walker.cell() != body.cell() || trip.state() == AgentState::Waiting;
+        if is_travelling != std::mem::replace(&mut body.is_travelling, is_travelling) {
+            (body.since, body.wait, body.right_of_way) = (now, None, 0);
+        }
+        let is_holding = body.moves.is_empty()
+            && match body.stance {
+                Stance::Held => true,
+                Stance::Busy => false,
+                Stance::HoldsGround | Stance::GivesWay if body.stride <= 0.0 => true,
+                stance => stance == Stance::HoldsGround && !is_travelling,
+            };
+        if !is_travelling
+            && body.moves.is_empty()
+            && matches!(trip.state(), AgentState::Arrived | AgentState::AsNearAsPossible)
+        {
+            body.arrived_at.get_or_insert(now);
+            let place = body.cell();
+            if body.spot != Some(place) && self.spot_holder(place, id).is_none() {
+                self.reserve_spot(id, place);
+            }
+        }
+        self.set_holding(id, is_holding);
+    }
+
+    fn reserve_spot(&mut self, id: BodyId, place: Cell) {
+        self.release_spot(id);
+        self.bodies[id].spot = Some(place);
+        Area::of_place(place, self.bodies[id].size).cells().for_each(|cell| self.cells[cell].spot_of = Some(id));
+    }
+
+    pub(super) fn release_spot(&mut self, id: BodyId) {
+        if let Some(place) = self.bodies[id].spot.take() {
+            Area::of_place(place, self.bodies[id].size).cells().for_each(|cell| self.cells[cell].spot_of = None);
+        }
+    }
+
+    /// Another body that has reserved, or holds, a cell that `id` would need on `place`.
+    pub(super) fn spot_holder(&self, place: Cell, id: BodyId) -> Option<BodyId> {
+        let mut cells = Area::of_place(place, self.bodies[id].size).cells();
+        self.holder_on(place, id)
+            .or_else(|| cells.find_map(|cell| self.cells[cell].spot_of.filter(|&other| other != id)))
+    }
+
+    pub(super) fn is_there_for_good(&self, id: BodyId) -> bool {
+        let body = &self.bodies[id];
+        body.stance != Stance::Busy
+            && (body.is_holding || body.arrived_at.is_none_or(|tick| tick + SETTLING <= self.now))
+    }
+
+    /// Sends a body to the free place nearest to its goal. Near ties go to the place nearest to the body.
+    pub(super) fn divert(&mut self, planners: Planners, id: BodyId) {
+        let body = &self.bodies[id];
+        let (grid, trip) = (body.grid(planners), body.trip(planners));
+        let Some(goal) = trip.first_goal().and_then(|goal| grid.nearest_open(goal)) else { return };
+        let choose = |most: usize, accept: &dyn Fn(Cell) -> bool| {
+            let is_free = |place: Cell| {
+                let mut owners = self.cells.others_in(Area::of_place(place, body.size), id);
+                Some(place) != trip.goal()
+                    && self.spot_holder(place, id).is_none()
+                    && owners.all(|owner| self.bodies[owner].is_travelling)
+            };
+            let (mut best, mut furthest) = (None, u32::MAX);
+            for (place, distance) in grid.spread(goal).take(most) {
+                if distance > furthest {
+                    break;
+                }
+                if is_free(place) && accept(place) {
+                    furthest = furthest.min(distance + distance / 4);
+                    best = best.into_iter().chain([(place.distance_squared(body.cell()), place)]).min();
+                }
+            }
+            best.map(|best| best.1)
+        };
+        let in_range = trip.goals().filter(|goals| goals.has_range());
+        let in_range = in_range.and_then(|goals| choose(MOST_FOR_RANGE, &|place| goals.is_reached_at(grid, place)));
+        if let Some(spot) = in_range.or_else(|| choose(usize::MAX, &|_| true)) {
+            self.send_to_spot(planners, id, spot);
+        }
+    }
+
+    fn send_to_spot(&mut self, planners: Planners, id: BodyId, spot: Cell) {
+        self.reserve_spot(id, spot);
+        let body = &mut self.bodies[id];
+        body.planner_mut(planners).divert(body.agent, spot);
+        body.is_travelling = true;
+        self.recall(planners, id);
+    }
+
+    /// If `other` has settled for the same goal, it moves on to this body's spot and gives up its own, so that nobody
+    /// has to cross the crowd. Returns whether the two traded.
+    pub(super) fn trade_spots(&mut self, planners: Planners, id: BodyId, other: BodyId) -> bool {
+        let (body, settled) = (&self.bodies[id], &self.bodies[other]);
+        let Some((own, theirs)) = body.spot.zip(settled.spot) else { return false };
+        let is_alike =
+            body.planner == settled.planner && body.trip(planners).first_goal() == settled.trip(planners).first_goal();
+        let is_on_the_way =
+            theirs == settled.cell() && theirs.distance_squared(own) < body.cell().distance_squared(own);
+        if !is_alike || !is_on_the_way || !settled.can_move() || Some(theirs) == settled.trip(planners).first_goal() {
+            return false;
+        }
+        self.release_spot(id);
+        self.send_to_spot(planners, other, own);
+        self.send_to_spot(planners, id, theirs);
+        self.bodies[other].since = self.bodies[id].since;
+        true
+    }
+}

@@ -1,0 +1,352 @@
+//! Crowds on drawn and random maps. Every tick is checked for overlaps, walls and arrows.
+
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
+use rand_pcg::Pcg32;
+
+use super::*;
+use crate::nav::{AgentState, Destination, Kind, Movement, Portal, Terrain, testing::Sketch};
+
+const STRIDE: f64 = 4.0 / 60.0;
+
+struct Crowd {
+    sketch: Sketch,
+    /// For sizes 1 and 2.
+    planners: [Planner; 2],
+    traffic: Traffic,
+    ids: Vec<BodyId>,
+    /// The distance that each has walked.
+    walked: Vec<f32>,
+    has_edits: bool,
+}
+
+fn place_of(sketch: &Sketch, size: u32, place: Cell) -> crate::nav::Ground {
+    Kind::sized(size).unwrap().place(place, |cell| Some((sketch.ground(cell), Terrain::default())))
+}
+
+impl Crowd {
+    fn drawn(picture: &str) -> Self {
+        Self::new(Sketch::drawn(picture))
+    }
+
+    fn new(sketch: Sketch) -> Self {
+        let builder = Grid::builder(sketch.rows[0].len() as u32, sketch.rows.len() as u32);
+        let builder = builder.movement(sketch.movement).portals(sketch.portals.clone());
+        let planners =
+            [1, 2].map(|size| Planner::new(builder.clone().build(|place| place_of(&sketch, size, place)).unwrap()));
+        Self {
+            traffic: Traffic::new(planners[0].grid()),
+            sketch,
+            planners,
+            ids: Vec::new(),
+            walked: Vec::new(),
+            has_edits: false,
+        }
+    }
+
+    fn add(&mut self, size: u32, at: impl Into<Cell>) -> usize {
+        let planner = size as usize - 1;
+        let agent = self.planners[planner].add(at.into().centre());
+        let id = self.traffic.add(&mut self.planners.each_mut().map(Some), planner, agent, size).unwrap();
+        self.traffic.set_gait(id, STRIDE, Stance::GivesWay);
+        self.ids.push(id);
+        self.walked.push(0.0);
+        self.ids.len() - 1
+    }
+
+    fn order(&mut self, index: usize, to: impl Into<Cell>) {
+        let Body { planner, agent, .. } = *self.body(index);
+        self.planners[planner].order(agent, Destination::new(to.into()));
+    }
+
+    fn send(&mut self, from: impl Into<Cell>, to: impl Into<Cell>) -> usize {
+        let index = self.add(1, from);
+        self.order(index, to);
+        index
+    }
+
+    fn hold(&mut self, at: impl Into<Cell>) -> usize {
+        let index = self.add(1, at);
+        self.traffic.set_gait(self.ids[index], STRIDE, Stance::HoldsGround);
+        index
+    }
+
+    fn set(&mut self, cell: Cell, symbol: char) {
+        self.sketch.set(cell, symbol);
+        self.has_edits = true;
+        for (planner, size) in self.planners.iter_mut().zip(1..) {
+            let places = Kind::sized(size).unwrap().places_over(cell);
+            planner.set_all(places.map(|place| (place, place_of(&self.sketch, size, place))));
+        }
+    }
+
+    fn body(&self, index: usize) -> &Body {
+        self.traffic.body(self.ids[index]).unwrap()
+    }
+
+    fn cell(&self, index: usize) -> Cell {
+        Cell::containing(self.body(index).point)
+    }
+
+    fn state(&self, index: usize) -> AgentState {
+        let body = self.body(index);
+        body.state(self.planners[body.planner].trip(body.agent))
+    }
+
+    fn tick(&mut self) {
+        let before: Vec<_> = (0..self.ids.len()).map(|index| self.body(index).point).collect();
+        self.traffic.prepare(&mut self.planners.each_mut().map(Some));
+        self.planners.iter_mut().for_each(Planner::plan);
+        self.traffic.tick(&mut self.planners.each_mut().map(Some));
+        let has_edits = std::mem::take(&mut self.has_edits);
+        for (index, was) in before.into_iter().enumerate() {
+            let body = self.body(index);
+            let (cell, motion) = (Cell::containing(body.point), body.point - was);
+            assert!(self.planners[body.planner].grid().ground(cell).is_open(), "{index} is in a wall");
+            if !has_edits && !body.has_hopped {
+                assert!(f64::from(motion.length()) <= body.stride * 2.001, "{index} jumped from {was}");
+                assert!(
+                    Cell::containing(was) != cell || !self.sketch.is_against_arrow(cell, motion),
+                    "{index} at {was}"
+                );
+            }
+            for other in (0..index).map(|other| self.body(other)) {
+                let middle = |body: &Body| body.point + (body.size - 1) as f32 / 2.0;
+                let gap =
+                    (middle(body) - middle(other)).abs().max_element() - (body.size + other.size - 2) as f32 / 2.0;
+                assert!(gap >= 0.6, "{} and {} are {gap} apart", body.point, other.point);
+            }
+            self.walked[index] += if body.has_hopped { 0.0 } else { motion.length() };
+        }
+    }
+
+    fn ticks(&mut self, count: usize) {
+        (0..count).for_each(|_| self.tick());
+    }
+
+    fn is_at_rest(&self) -> bool {
+        (0..self.ids.len())
+            .all(|index| matches!(self.state(index), AgentState::Arrived | AgentState::Idle | AgentState::NoRoute(_)))
+    }
+
+    /// The ticks until all are at rest, unless that is more than `most`.
+    fn settles(&mut self, most: usize) -> Option<usize> {
+        (1..=most).find(|_| {
+            self.tick();
+            self.is_at_rest()
+        })
+    }
+
+    #[track_caller]
+    fn settle(&mut self, most: usize) -> usize {
+        self.settles(most).unwrap_or_else(|| panic!("{}", self.picture()))
+    }
+
+    /// The map with a `*` for each body that is at rest, and a list of the others.
+    fn picture(&self) -> String {
+        let (mut sketch, mut lines) = (self.sketch.clone(), Vec::new());
+        for index in 0..self.ids.len() {
+            let (body, is_resting) =
+                (self.body(index), matches!(self.state(index), AgentState::Arrived | AgentState::Idle));
+            let letter = if is_resting { '*' } else { char::from(b'A' + lines.len() as u8 % 26) };
+            sketch.set(self.cell(index), letter);
+            let goal = self.planners[body.planner].trip(body.agent).goal();
+            let line =
+                format!("{letter} {index}: {:?} at {} for {goal:?}, {:?}", self.state(index), body.point, body.wait);
+            lines.extend((!is_resting).then_some(line));
+        }
+        sketch.rows.iter().map(String::from_iter).chain(lines).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// Two rooms of 9 x 9, joined by a corridor of this length and width.
+fn two_rooms(length: usize, width: usize, movement: Movement) -> Sketch {
+    let row = |y| format!(".........{}.........", if (4..4 + width).contains(&y) { "." } else { "#" }.repeat(length));
+    Sketch { movement, ..Sketch::drawn(&(0..9).map(row).collect::<Vec<_>>().join("/")) }
+}
+
+#[test]
+fn a_body_alone_walks_its_smoothed_line_in_the_same_time() {
+    let mut crowd = Crowd::drawn("............/....#......./....#..~~.../.......~~.../............");
+    let mut ghost = crowd.planners[0].clone();
+    let agent = ghost.add(Vec2::ZERO);
+    ghost.order(agent, Destination::new(Cell::new(11, 4)));
+    ghost.plan();
+    crowd.send((0, 0), (11, 4));
+    while !ghost.walk(agent, STRIDE).arrived {
+        crowd.tick();
+        assert!(crowd.body(0).point.distance(ghost.trip(agent).point()) < 0.01);
+    }
+    assert!(crowd.settle(2) <= 2);
+}
+
+#[test]
+fn two_streams_cross_a_door_or_a_long_bridge_and_hardly_walk_further_for_it() {
+    for (length, movement) in
+        [1, 20].into_iter().flat_map(|length| [(length, Movement::Eight), (length, Movement::Four)])
+    {
+        let mut crowd = Crowd::new(two_rooms(length, 1, movement));
+        for cell in Cell::rectangle(Cell::new(0, 2), Cell::new(2, 6)) {
+            let far = Cell::new(17 + length as i32 - cell.x, cell.y);
+            crowd.send(cell, far);
+            crowd.send(far, cell);
+        }
+        crowd.settle(2200);
+        let mean = crowd.walked.iter().sum::<f32>() / 30.0;
+        assert!(mean < 1.5 * (length as f32 + 22.0), "{length} {movement:?}: {mean}");
+    }
+}
+
+#[test]
+fn a_stream_that_never_ends_still_lets_the_other_side_cross() {
+    let mut crowd = Crowd::new(two_rooms(8, 1, Movement::Eight));
+    let stream: Vec<_> = (0..9).flat_map(|y| [crowd.send((7, y), (25, y)), crowd.send((5, y), (24, y))]).collect();
+    crowd.ticks(100);
+    let lone = crowd.send((20, 0), (0, 0));
+    for _ in 0..1500 {
+        crowd.tick();
+        for &index in stream.iter().filter(|&&index| crowd.cell(index).x > 22).collect::<Vec<_>>() {
+            let Body { agent, .. } = *crowd.body(index);
+            crowd.traffic.remove(crowd.ids[index]);
+            crowd.planners[0].place(agent, Vec2::new(3.0, 6.0));
+            crowd.ids[index] = crowd.traffic.add(&mut crowd.planners.each_mut().map(Some), 0, agent, 1).unwrap();
+            crowd.traffic.set_gait(crowd.ids[index], STRIDE, Stance::GivesWay);
+        }
+    }
+    assert_eq!(crowd.state(lone), AgentState::Arrived);
+}
+
+#[test]
+fn bodies_back_out_of_a_dead_end_to_get_into_the_right_order() {
+    for movement in [Movement::Eight, Movement::Four] {
+        let mut crowd = Crowd::new(Sketch { movement, ..Sketch::drawn("...######/........./...######") });
+        (5..9).for_each(|x| _ = crowd.send((x, 1), (13 - x, 1)));
+        crowd.settle(6000);
+        assert_eq!([0, 1, 2, 3].map(|index| crowd.cell(index).x), [8, 7, 6, 5]);
+    }
+}
+
+#[test]
+fn idle_bodies_step_aside_and_those_that_have_arrived_come_back() {
+    let mut crowd = Crowd::new(two_rooms(4, 1, Movement::Eight));
+    let (idle, arrived) = (crowd.add(1, (10, 4)), crowd.send((12, 4), (12, 4)));
+    crowd.ticks(40);
+    crowd.send((0, 4), (21, 4));
+    crowd.settle(900);
+    assert_eq!((crowd.cell(arrived), crowd.cell(2)), (Cell::new(12, 4), Cell::new(21, 4)));
+    assert!(crowd.walked[idle] < 7.0, "{}", crowd.walked[idle]);
+}
+
+#[test]
+fn a_squad_sent_to_one_cell_gathers_round_it_and_then_stands_still() {
+    let mut crowd = Crowd::new(Sketch::open(30, 15));
+    (0..30).for_each(|_| _ = crowd.send((2, 7), (22, 7)));
+    crowd.settle(1200);
+    let furthest = (0..30).map(|index| crowd.cell(index).distance_squared(Cell::new(22, 7))).max();
+    assert!(furthest <= Some(16) && (0..30).any(|index| crowd.cell(index) == Cell::new(22, 7)), "{}", crowd.picture());
+    let walked = crowd.walked.clone();
+    crowd.ticks(200);
+    assert!(walked == crowd.walked && walked.iter().all(|&tiles| tiles < 34.0), "{walked:?}");
+}
+
+#[test]
+fn others_go_round_a_body_that_holds_a_door_or_else_say_who_blocks_them() {
+    let mut sketch = two_rooms(1, 1, Movement::Eight);
+    sketch.rows.extend(vec![sketch.rows[0].clone(); 20]);
+    sketch.set(Cell::new(9, 28), '.');
+    let mut crowd = Crowd::new(sketch);
+    let (near, walker) = (crowd.hold((9, 4)), crowd.send((0, 4), (18, 4)));
+    crowd.settle(1000);
+    assert!((52.0..56.0).contains(&crowd.walked[walker]) && crowd.walked[near] < 1e-6, "{:?}", crowd.walked);
+
+    crowd.hold((9, 28));
+    let walkers: Vec<_> = (0..9).map(|y| crowd.send((0, y), (17, y))).collect();
+    crowd.ticks(400);
+    let walked = crowd.walked.clone();
+    crowd.ticks(100);
+    assert_eq!(walked, crowd.walked);
+    for &index in &walkers {
+        assert_eq!((crowd.state(index), crowd.body(index).waits_for()), (AgentState::Blocked, Some(crowd.ids[near])));
+    }
+    crowd.order(near, (12, 20));
+    crowd.settle(900);
+}
+
+#[test]
+fn wide_and_narrow_bodies_share_a_passage() {
+    for movement in [Movement::Eight, Movement::Four] {
+        let mut crowd = Crowd::new(two_rooms(6, 2, movement));
+        for y in [0, 3, 6] {
+            let wagons = [crowd.add(2, (0, y)), crowd.add(2, (22, y))];
+            crowd.order(wagons[0], (22, y));
+            crowd.order(wagons[1], (0, y));
+            crowd.send((4, y), (19, y));
+            crowd.send((19, y), (4, y));
+        }
+        crowd.add(1, (11, 4));
+        crowd.settle(4000);
+    }
+}
+
+#[test]
+fn two_streams_share_a_two_way_portal() {
+    let mut sketch = two_rooms(1, 0, Movement::Eight);
+    sketch.portals.push(Portal::new(Cell::new(8, 4), Cell::new(10, 4)).two_way());
+    let mut crowd = Crowd::new(sketch);
+    (0..9).for_each(|y| _ = [crowd.send((0, y), (18, y)), crowd.send((18, y), (0, y))]);
+    crowd.settle(3000);
+}
+
+/// One body to ten open cells, each with a goal of its own.
+fn random_crowd(seed: u64, symbols: &str) -> (Crowd, Pcg32) {
+    let (mut rng, mut sketch) = (Pcg32::seed_from_u64(seed), Sketch::open(24, 18));
+    sketch.movement = if seed.is_multiple_of(3) { Movement::Four } else { Movement::Eight };
+    sketch.scatter(&mut rng, symbols, 40 + seed as usize % 4 * 15, 1 + seed as i32 % 2);
+    sketch.add_portals(&mut rng, seed as usize % 3);
+    let (middle, mut crowd) = (sketch.grid().nearest_open(Cell::new(12, 9)).unwrap(), Crowd::new(sketch));
+    // Nobody starts or ends where arrows could keep them.
+    let mut cells: Vec<_> = crowd.sketch.costs_from(middle).into_iter().map(|found| found.0).collect();
+    cells.retain(|&cell| crowd.planners[0].can_reach(cell, middle));
+    cells.sort_unstable();
+    cells.shuffle(&mut rng);
+    for ends in cells.chunks_exact(10).map(<[Cell]>::to_vec).collect::<Vec<_>>() {
+        let index = crowd.send(ends[0], ends[1]);
+        crowd.traffic.set_gait(crowd.ids[index], STRIDE * rng.random_range(0.7..2.0), Stance::GivesWay);
+    }
+    (crowd, rng)
+}
+
+#[test]
+fn random_crowds_all_arrive_among_walls_costs_arrows_and_portals() {
+    for seed in 0..100 {
+        let (mut crowd, _) = random_crowd(seed, if seed % 4 == 3 { "######=:><^v" } else { "######=:" });
+        assert!(crowd.settles(6000).is_some(), "seed {seed}\n{}", crowd.picture());
+    }
+}
+
+#[test]
+fn walls_that_come_and_go_never_make_bodies_overlap_and_a_clone_goes_on_alike() {
+    for seed in 0..24 {
+        let (mut crowd, mut rng) = random_crowd(seed, "##=:");
+        let wagon = crowd.add(2, (2, 2));
+        crowd.order(wagon, (20, 14));
+        let sketch = crowd.sketch.clone();
+        for _ in 0..150 {
+            let cell = crowd.cell(rng.random_range(0..crowd.ids.len())).with_neighbours()[rng.random_range(0..9)];
+            crowd.set(cell, ['#', '>', '~'][rng.random_range(0..3)]);
+            crowd.ticks(2);
+            if crowd.planners[0].grid().contains(cell) {
+                crowd.set(cell, sketch.rows[cell.y as usize][cell.x as usize]);
+            }
+        }
+        let mut twin = Crowd {
+            planners: crowd.planners.clone(),
+            traffic: crowd.traffic.clone(),
+            sketch,
+            ids: crowd.ids.clone(),
+            walked: crowd.walked.clone(),
+            ..crowd
+        };
+        let ticks = crowd.settles(6000).unwrap_or_else(|| panic!("seed {seed}\n{}", crowd.picture()));
+        assert_eq!((twin.settle(6000), twin.walked), (ticks, crowd.walked));
+    }
+}

@@ -1,0 +1,36 @@
+//! Where the editor's drafts lie in the [`Store`]: one file each, numbered in the order that they were last changed.
+
+use std::io;
+
+use super::Store;
+use crate::level::Document;
+
+/// `draft.ron` counts as 0.
+fn number(name: &str) -> Option<u64> {
+    match name.strip_prefix("draft")?.strip_suffix(".ron")? {
+        "" => Some(0),
+        suffix => suffix.strip_prefix('-')?.parse().ok(),
+    }
+}
+
+impl Store {
+    /// The drafts' names, newest first.
+    pub fn drafts(&self) -> io::Result<Vec<String>> {
+        let mut names = self.names()?;
+        names.retain(|name| number(name).is_some());
+        names.sort_by_key(|name| std::cmp::Reverse(number(name)));
+        Ok(names)
+    }
+
+    /// Stores a draft as the newest, and returns its name.
+    pub fn add_draft(&self, text: &str) -> io::Result<String> {
+        let newest = self.drafts()?.first().and_then(|name| number(name)).unwrap_or_default();
+        let name = format!("draft-{}.ron", newest.saturating_add(1));
+        self.write(&name, text).map(|()| name)
+    }
+
+    /// What is stored under a name, if that can be read as text.
+    pub fn text(&self, name: &str) -> Option<String> {
+        Some(Document::from_reader(String::new(), self.read(name).ok()??).ok()?.text)
+    }
+}

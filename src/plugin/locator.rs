@@ -1,0 +1,45 @@
+//! Which map an entity is on, and where on it.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy_ecs_tilemap::prelude::*;
+
+use super::{
+    agent::{Agent, OnMap, Position},
+    frame::{MapFrame, Poses},
+    tilemap::{LayerOf, NavTilemap},
+};
+use crate::nav::Kind;
+
+#[derive(SystemParam)]
+pub(super) struct Locator<'w, 's> {
+    pub frames: MapFrame<'w, 's>,
+    poses: Poses<'w, 's>,
+    places: Query<'w, 's, (Option<&'static Position>, Option<&'static Kind>, Option<&'static TilePos>)>,
+    members: Query<'w, 's, AnyOf<(&'static OnMap, &'static TilemapId, &'static Agent)>>,
+    tilemaps: Query<'w, 's, AnyOf<(&'static LayerOf, &'static NavTilemap)>>,
+    parents: Query<'w, 's, &'static ChildOf>,
+}
+
+impl Locator<'_, '_> {
+    /// The map that an entity or its nearest ancestor is on, if any is on one.
+    pub fn map_of(&self, entity: Entity, oldest: Entity) -> Option<Entity> {
+        let base = |layer| self.tilemaps.get(layer).ok().map(|(base, _)| base.map_or(layer, |base| base.0));
+        let own = |entity| match self.members.get(entity) {
+            Ok((Some(on), ..)) => Some(on.0),
+            Ok((_, Some(layer), _)) => base(layer.0),
+            Ok(_) => Some(oldest),
+            Err(_) => base(entity),
+        };
+        [entity].into_iter().chain(self.parents.iter_ancestors(entity)).find_map(own)
+    }
+
+    /// Where an entity's middle is on a map, in tiles.
+    pub fn middle_of(&self, entity: Entity, tilemap: Entity) -> Option<Vec2> {
+        match self.places.get(entity).ok()? {
+            // An agent's `Transform` is written once a frame, which a tick must not depend on.
+            (Some(at), kind, _) => Some(at.on_line + kind.map_or(0.0, Kind::to_middle)),
+            (.., Some(&tile)) => Some(self.frames.cell_on(tilemap, tile)?.centre()),
+            _ => Some(self.frames.of(tilemap)?.point_at(self.poses.point_of(entity)?)),
+        }
+    }
+}

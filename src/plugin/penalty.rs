@@ -1,0 +1,170 @@
+//! Penalties on tiles and round entities, summed for each cell and handed to each kind's planner.
+
+use std::collections::HashMap;
+
+use bevy::{
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    prelude::*,
+};
+use bevy_ecs_tilemap::prelude::*;
+
+use super::{grid::NavGrid, locator::Locator, map::NavMap, snapshot::SnapshotApp};
+use crate::nav::{Cell, Ground, Hazard};
+
+pub(super) fn plugin(app: &mut App) {
+    app.save_component::<Penalty>("penalty")
+        .add_observer(lift::<Remove, Penalty>)
+        .add_observer(lift::<Add, Disabled>)
+        .add_observer(|enabled: On<Remove, Disabled>, mut penalties: Query<&mut Penalty, Allow<Disabled>>| {
+            penalties.get_mut(enabled.entity).into_iter().for_each(|mut penalty| penalty.set_changed());
+        });
+}
+
+/// Sums are whole numbers of this part of a cost, so that their order does not matter.
+const PARTS: f32 = 4096.0;
+/// The furthest that a shape reaches from its middle, in tiles.
+const WIDEST: f32 = 256.0;
+
+/// Makes routes shun the cells round this entity, or this tile. It changes neither speed nor walls.
+///
+/// A route pays `cost` for each tile that it crosses there, on top of the ground's own. Penalties add up, and count
+/// with the ground as at most 100. The shape is centred on the entity's cell, and follows the entity. It lies on the
+/// map that the entity has [`OnMap`](super::OnMap) for or hangs from, or else on the oldest.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct Penalty {
+    /// For each tile. Crossing a tile of grass costs 1.
+    pub cost: f32,
+    /// If set, only kinds that are [`fearing`](crate::nav::Kind::fearing) this pay.
+    pub hazard: Option<Hazard>,
+    reach: Vec2,
+    is_round: bool,
+}
+
+impl Penalty {
+    /// On one cell.
+    pub fn cell(cost: f32) -> Self {
+        Self::rectangle(Vec2::ZERO, cost)
+    }
+
+    /// On the cells whose centres are within this many tiles, up to 256.
+    pub fn circle(radius: f32, cost: f32) -> Self {
+        Self { is_round: true, ..Self::rectangle(Vec2::splat(radius), cost) }
+    }
+
+    /// On the cells whose centres are within this many tiles along each axis, up to 256.
+    pub fn rectangle(reach: Vec2, cost: f32) -> Self {
+        Self { cost, hazard: None, reach, is_round: false }
+    }
+
+    /// The same, for only the kinds that fear this hazard.
+    #[must_use]
+    pub fn of(self, hazard: impl Into<Hazard>) -> Self {
+        Self { hazard: Some(hazard.into()), ..self }
+    }
+
+    fn cells(self, middle: Cell) -> impl Iterator<Item = Cell> {
+        let reach = self.reach.max(Vec2::ZERO).min(Vec2::splat(WIDEST));
+        let corner = |sign: i32| {
+            Cell::new(middle.x.saturating_add(sign * reach.x as i32), middle.y.saturating_add(sign * reach.y as i32))
+        };
+        Cell::rectangle(corner(-1), corner(1))
+            .filter(move |cell| !self.is_round || cell.centre().distance(middle.centre()) <= reach.x)
+    }
+}
+
+/// A penalty as it was last added to the sums.
+#[derive(Clone, Copy, PartialEq)]
+struct Laid {
+    penalty: Penalty,
+    tilemap: Entity,
+    middle: Cell,
+}
+
+/// The penalties summed for each cell. They follow from the world's components, so a snapshot leaves them out.
+#[derive(Default)]
+pub(super) struct Penalties {
+    laid: EntityHashMap<Laid>,
+    sums: HashMap<(Entity, Cell, Option<Hazard>), i64>,
+    /// The cells whose sums the planners have yet to hear of.
+    changed: Vec<(Entity, Cell)>,
+    /// The maps and their heights, which a tile's cell depends on, when tiles were last read.
+    maps: Vec<(Entity, u32)>,
+}
+
+impl Penalties {
+    fn replace(&mut self, entity: Entity, new: Option<Laid>) {
+        if self.laid.get(&entity) == new.as_ref() {
+            return;
+        }
+        let old = self.laid.remove(&entity);
+        self.laid.extend(new.map(|new| (entity, new)));
+        for (Laid { penalty, tilemap, middle }, sign) in
+            [(old, -1), (new, 1)].into_iter().filter_map(|(laid, sign)| Some((laid?, sign)))
+        {
+            let parts = (penalty.cost.clamp(0.0, *Ground::COSTS.end() as f32) * PARTS) as i64;
+            for cell in penalty.cells(middle) {
+                let key = (tilemap, cell, penalty.hazard);
+                let sum = self.sums.remove(&key).unwrap_or(0) + sign * parts;
+                self.sums.extend((sum != 0).then_some((key, sum)));
+                self.changed.push((tilemap, cell));
+            }
+        }
+    }
+
+    /// Brings all of a grid up to date, as a new or restored one needs.
+    pub fn lay_all(&self, grid: &mut NavGrid) {
+        let summed = self.sums.keys().filter(|key| key.0 == grid.tilemap).flat_map(|key| grid.kind.places_over(key.1));
+        let places = summed.chain(grid.grid().penalised_cells()).collect();
+        self.lay(grid, places);
+    }
+
+    /// A wide walker pays the most of the cells that it covers.
+    fn lay(&self, grid: &mut NavGrid, mut places: Vec<Cell>) {
+        places.sort_unstable_by_key(|place| (place.y, place.x));
+        places.dedup();
+        let NavGrid { planner, tilemap, kind, .. } = grid;
+        let sum = |cell| {
+            let hazards = kind.fears.iter().copied().map(Some).chain([None]);
+            hazards.filter_map(|hazard| self.sums.get(&(*tilemap, cell, hazard))).sum::<i64>()
+        };
+        let penalty = |place| kind.cells_under(place).map(sum).max().unwrap_or(0) as f64 / f64::from(PARTS);
+        planner.set_penalties(places.into_iter().map(|place| (place, penalty(place))));
+    }
+}
+
+fn lift<E: EntityEvent, C: Component>(event: On<E, C>, mut map: ResMut<NavMap>) {
+    map.penalties.replace(event.event_target(), None);
+}
+
+pub(super) fn lay_penalties(
+    map: ResMut<NavMap>,
+    locator: Locator,
+    (all, changed): (
+        Query<(Entity, &Penalty)>,
+        Query<(Entity, &Penalty), Or<(Changed<Penalty>, Changed<TilePos>, Without<TilePos>)>>,
+    ),
+) {
+    let (oldest, map) = (map.tilemap(), map.into_inner());
+    let maps = || map.maps.iter().map(|map| (map.tilemap, map.tiles.size.y));
+    let is_remapped = !maps().eq(map.penalties.maps.iter().copied());
+    if is_remapped {
+        map.penalties.maps = maps().collect();
+    }
+    for (entity, &penalty) in changed.iter().chain(all.iter().take_while(|_| is_remapped)) {
+        let tilemap = locator.map_of(entity, oldest).unwrap_or(oldest);
+        let middle = locator.middle_of(entity, tilemap).map(Cell::containing);
+        map.penalties.replace(entity, middle.map(|middle| Laid { penalty, tilemap, middle }));
+    }
+    let changed = std::mem::take(&mut map.penalties.changed);
+    for grid in map.grids.iter_mut().flatten() {
+        if !std::mem::replace(&mut grid.has_penalties_laid, true) {
+            map.penalties.lay_all(grid);
+        } else if !changed.is_empty() {
+            let own = changed.iter().filter(|cell| cell.0 == grid.tilemap);
+            let places = own.flat_map(|cell| grid.kind.places_over(cell.1)).collect();
+            map.penalties.lay(grid, places);
+        }
+    }
+}

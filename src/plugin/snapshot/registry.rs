@@ -1,0 +1,199 @@
+//! The types that a snapshot holds. Saving, restoring and hashing all go through this one list.
+
+use std::{
+    any::{Any, TypeId},
+    sync::Arc,
+};
+
+use bevy::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Part, SnapshotError};
+
+/// Registers types of your own to be in a [`Snapshot`](super::Snapshot). The name stands in saved files, so keep it.
+pub trait SnapshotApp {
+    /// Saves this component of each entity that is marked [`InSnapshot`](super::InSnapshot). Fields marked
+    /// `#[entities]` are mapped.
+    fn save_component<C: Component + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self;
+
+    /// Saves this resource. Entities in it are not mapped.
+    fn save_resource<R: Resource + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self;
+
+    /// Says that a component need not be saved: no tick depends on it, or it follows from others.
+    fn mark_derived<C: Component>(&mut self) -> &mut Self;
+}
+
+impl SnapshotApp for App {
+    fn save_component<C: Component + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
+        self.add_plugins(Registration::component::<C>(name).readable())
+    }
+
+    fn save_resource<R: Resource + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
+        self.add_plugins(Registration::resource::<R>(name).readable())
+    }
+
+    fn mark_derived<C: Component>(&mut self) -> &mut Self {
+        self.world_mut().get_resource_or_init::<Registry>().components.push(TypeId::of::<C>());
+        self
+    }
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Registry {
+    /// In the order that they are restored.
+    pub(super) saved: Vec<Arc<dyn Registered>>,
+    /// Those that are saved or derived.
+    pub(super) components: Vec<TypeId>,
+}
+
+type Value = Arc<dyn Any + Send + Sync>;
+
+impl Registry {
+    /// Each part's value, with its registration. A type that was registered after a file was saved has no part.
+    pub(super) fn values(&self, parts: &[Part]) -> Result<Vec<(Arc<dyn Registered>, Value)>, SnapshotError> {
+        let value = |part: &Part| match part {
+            Part::Taken(registered, value) => Ok((Arc::clone(registered), Arc::clone(value))),
+            Part::Text { name, ron } => {
+                let registered = self.saved.iter().find(|registered| registered.name() == name);
+                let registered = registered.ok_or_else(|| SnapshotError::Unregistered(name.clone()))?;
+                let value = registered.read(ron).map_err(|cause| SnapshotError::Unreadable(name.clone(), cause))?;
+                Ok((Arc::clone(registered), value))
+            }
+        };
+        parts.iter().map(value).collect()
+    }
+}
+
+/// How values of `T` are saved. Add it to the app as a plugin.
+#[derive(Clone)]
+pub(crate) struct Registration<T> {
+    pub name: &'static str,
+    /// One value for each of the snapshot's entities, or one for the world.
+    pub take: fn(&World, &[Entity]) -> Vec<Option<T>>,
+    pub put: fn(&mut World, &[Entity], Vec<Option<T>>),
+    pub map_entities: fn(&mut T, &mut dyn EntityMapper),
+    /// Blanks the fields that two equal simulations may differ in, before hashing.
+    pub blank: fn(&mut T),
+    pub read: Option<fn(&str) -> ron::error::SpannedResult<Vec<Option<T>>>>,
+}
+
+impl<T> Registration<T> {
+    pub fn custom(
+        name: &'static str,
+        take: fn(&World, &[Entity]) -> Vec<Option<T>>,
+        put: fn(&mut World, &[Entity], Vec<Option<T>>),
+    ) -> Self {
+        Self { name, take, put, map_entities: |_, _| {}, blank: |_| {}, read: None }
+    }
+
+    pub fn unhashed(self, blank: fn(&mut T)) -> Self {
+        Self { blank, ..self }
+    }
+
+    /// Without this, the type is restored only from a snapshot that has stayed in memory.
+    pub fn readable(self) -> Self
+    where
+        T: DeserializeOwned,
+    {
+        Self { read: Some(|text| ron::from_str(text)), ..self }
+    }
+}
+
+impl Registration<()> {
+    pub fn component<C: Component + Clone>(name: &'static str) -> Registration<C> {
+        let take =
+            |world: &World, entities: &[Entity]| entities.iter().map(|&entity| world.get(entity).cloned()).collect();
+        let put = |world: &mut World, entities: &[Entity], values: Vec<Option<C>>| {
+            for (&entity, value) in entities.iter().zip(values) {
+                match value {
+                    Some(value) => _ = world.entity_mut(entity).insert(value),
+                    None => _ = world.entity_mut(entity).remove::<C>(),
+                }
+            }
+        };
+        Registration {
+            map_entities: |value, mut mapper| C::map_entities(value, &mut mapper),
+            ..Registration::custom(name, take, put)
+        }
+    }
+
+    pub fn resource<R: Resource + Clone>(name: &'static str) -> Registration<R> {
+        Registration::custom(
+            name,
+            |world, _| vec![world.get_resource().cloned()],
+            |world, _, mut values| match values.pop().flatten() {
+                Some(value) => world.insert_resource(value),
+                None => _ = world.remove_resource::<R>(),
+            },
+        )
+    }
+}
+
+impl<T: Clone + Serialize + Send + Sync + 'static> Plugin for Registration<T> {
+    fn build(&self, app: &mut App) {
+        let mut registry = app.world_mut().get_resource_or_init::<Registry>();
+        assert!(
+            registry.saved.iter().all(|other| other.name() != self.name),
+            "two saved types are named {}",
+            self.name
+        );
+        registry.saved.push(Arc::new(self.clone()));
+        registry.components.push(TypeId::of::<T>());
+    }
+
+    fn name(&self) -> &str {
+        self.name
+    }
+}
+
+/// A [`Registration`] of any type.
+pub(super) trait Registered: Send + Sync {
+    fn name(&self) -> &'static str;
+    fn take(&self, world: &World, entities: &[Entity]) -> Value;
+    fn put(&self, value: &dyn Any, world: &mut World, entities: &[Entity], mapper: &mut dyn EntityMapper);
+    fn hashed_bytes(&self, value: &dyn Any, mapper: &mut dyn EntityMapper) -> Vec<u8>;
+    fn write(&self, value: &dyn Any) -> ron::Result<String>;
+    fn read(&self, ron: &str) -> Result<Value, String>;
+}
+
+impl<T: Clone + 'static> Registration<T> {
+    fn typed(value: &dyn Any) -> &Vec<Option<T>> {
+        value.downcast_ref().expect("a value stays with the registration that made it")
+    }
+
+    fn mapped(&self, value: &dyn Any, mapper: &mut dyn EntityMapper) -> Vec<Option<T>> {
+        let mut values = Self::typed(value).clone();
+        values.iter_mut().flatten().for_each(|value| (self.map_entities)(value, mapper));
+        values
+    }
+}
+
+impl<T: Clone + Serialize + Send + Sync + 'static> Registered for Registration<T> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn take(&self, world: &World, entities: &[Entity]) -> Value {
+        Arc::new((self.take)(world, entities))
+    }
+
+    fn put(&self, value: &dyn Any, world: &mut World, entities: &[Entity], mapper: &mut dyn EntityMapper) {
+        (self.put)(world, entities, self.mapped(value, mapper));
+    }
+
+    fn hashed_bytes(&self, value: &dyn Any, mapper: &mut dyn EntityMapper) -> Vec<u8> {
+        let mut values = self.mapped(value, mapper);
+        values.iter_mut().flatten().for_each(self.blank);
+        // Postcard refuses a few of serde's forms, such as `flatten`.
+        postcard::to_allocvec(&values).unwrap_or_else(|_| ron::to_string(&values).unwrap_or_default().into())
+    }
+
+    fn write(&self, value: &dyn Any) -> ron::Result<String> {
+        ron::to_string(Self::typed(value))
+    }
+
+    fn read(&self, ron: &str) -> Result<Value, String> {
+        let read = self.read.ok_or("this type is never read from a file")?;
+        Ok(Arc::new(read(ron).map_err(|error| error.to_string())?))
+    }
+}

@@ -1,0 +1,102 @@
+//! A cell of its own for each agent of a group that is to spread out.
+
+use std::{cmp::Reverse, collections::HashSet};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Aim, Manner, Target};
+use crate::{
+    nav::{Cell, Kind},
+    plugin::{
+        agent::{OnMap, Position},
+        locator::Locator,
+        map::NavMap,
+        snapshot::InSnapshot,
+    },
+};
+
+/// An agent's place in its group.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Spot {
+    pub place: Cell,
+    /// The target's cell and the count of map edits that it was chosen for.
+    chosen_for: (Cell, u64),
+}
+
+struct Member<'a> {
+    aim: Mut<'a, Aim>,
+    kind: &'a Kind,
+    point: Vec2,
+}
+
+struct Group<'a> {
+    target: Target,
+    tilemap: Entity,
+    middle: Vec2,
+    members: Vec<Member<'a>>,
+}
+
+pub(super) fn assign_spots(
+    mut map: ResMut<NavMap>,
+    locator: Locator,
+    mut agents: Query<(&Target, &mut Aim, &Position, Option<&Kind>, Option<&OnMap>, &InSnapshot)>,
+) {
+    let (plain, oldest, mut groups) = (Kind::default(), map.tilemap(), Vec::<Group>::new());
+    let mut agents: Vec<_> = agents.iter_mut().filter(|agent| agent.0.manner == Manner::SpreadOut).collect();
+    agents.sort_unstable_by_key(|agent| (Reverse(agent.3.map_or(1, Kind::size)), agent.5.serial));
+    for (&target, aim, position, kind, on, _) in agents {
+        let kind = kind.unwrap_or(&plain);
+        let first_map = aim.first_map(target).unwrap_or(on.map_or(oldest, |on| on.0));
+        let Some((tilemap, middle)) = target.locate(&locator, &Kind::default(), first_map, oldest) else { continue };
+        let index = groups.iter().position(|group| (group.target, group.tilemap) == (target, tilemap));
+        let index = index.unwrap_or_else(|| {
+            groups.push(Group { target, tilemap, middle, members: Vec::new() });
+            groups.len() - 1
+        });
+        groups[index].members.push(Member { aim, kind, point: position.on_line });
+    }
+    let edits = map.stats().map_edits;
+    for mut group in groups {
+        let chosen_for = (Cell::containing(group.middle), edits);
+        if group.members.iter().any(|member| member.aim.spot.is_none_or(|spot| spot.chosen_for != chosen_for)) {
+            group.assign(&mut map, chosen_for);
+        }
+    }
+}
+
+impl Group<'_> {
+    /// The widest kinds choose first. A member keeps its place while that is still among the nearest.
+    fn assign(&mut self, map: &mut NavMap, chosen_for: (Cell, u64)) {
+        let centroid = self.members.iter().map(|member| member.point).sum::<Vec2>() / self.members.len() as f32;
+        let (mut taken, mut done) = (HashSet::new(), Vec::new());
+        while let Some(kind) = self.members.iter().map(|member| member.kind).find(|kind| !done.contains(kind)) {
+            done.push(kind);
+            let Some(grid) = map.get_mut(self.tilemap, kind).map(|grid| grid.grid()) else { return };
+            let members: Vec<_> = self.members.iter_mut().filter(|member| member.kind == kind).collect();
+            let goal = Cell::containing(self.middle - kind.to_middle());
+            let claim = |&place: &Cell| {
+                let is_free = kind.cells_under(place).all(|cell| !taken.contains(&cell));
+                taken.extend(kind.cells_under(place).filter(|_| is_free));
+                is_free
+            };
+            let start = grid.nearest_open(goal).filter(|_| grid.contains(goal));
+            let nearest = start.into_iter().flat_map(|start| grid.spread(start)).map(|found| found.0);
+            let mut free: HashSet<_> = nearest.filter(claim).take(members.len()).collect();
+
+            let (kept, placeless): (Vec<_>, Vec<_>) =
+                members.into_iter().partition(|member| member.aim.spot.is_some_and(|spot| free.remove(&spot.place)));
+            for member in kept {
+                member.aim.spot = member.aim.spot.map(|spot| Spot { chosen_for, ..spot });
+            }
+            for member in placeless {
+                // Keeping its bearing from the group's middle saves members from crossing each other's routes.
+                let wanted = Cell::containing(goal.centre() + member.point - centroid);
+                let place = free.iter().copied().min_by_key(|&place| (place.distance_squared(wanted), place));
+                let place = place.or(start).unwrap_or(goal);
+                free.remove(&place);
+                member.aim.spot = Some(Spot { place, chosen_for });
+            }
+        }
+    }
+}

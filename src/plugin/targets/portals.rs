@@ -1,0 +1,196 @@
+//! Ways from one map to another. A planner knows only its own map, so each way off that is given to it as one more
+//! goal, an *exit*, with the cost of the rest of the trip.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use bevy::{ecs::entity::MapEntities, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::Aim;
+use crate::{
+    nav::{Cell, Goals, Kind},
+    plugin::{
+        agent::{Agent, OnMap, Position},
+        journey::Journey,
+        map::NavMap,
+        snapshot::InSnapshot,
+    },
+};
+
+/// A free exit could not be told from a goal.
+const COSTS: (f64, f64) = (1e-4, 10_000.0);
+
+/// Stairs or a door between two tilemaps, for agents with a [`Target`](super::Target). Spawn it on any entity.
+///
+/// It is dormant while either end is a wall. A snapshot leaves it out, as it does tiles.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, MapEntities)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct MapPortal {
+    /// The tilemap and cell where the portal is entered.
+    pub from: (Entity, Cell),
+    /// The tilemap and cell that the portal leads to.
+    pub to: (Entity, Cell),
+    /// The time that it takes, in tiles of grass, from 0 to 10,000.
+    pub cost: f64,
+    /// Whether it also leads back.
+    pub two_way: bool,
+}
+
+impl MapPortal {
+    /// One way, at a cost of 1.
+    pub fn new(from: (Entity, Cell), to: (Entity, Cell)) -> Self {
+        Self { from, to, cost: 1.0, two_way: false }
+    }
+
+    /// The same, at this cost.
+    #[must_use]
+    pub fn costing(self, cost: f64) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// The same, both ways.
+    #[must_use]
+    pub fn two_way(self) -> Self {
+        Self { two_way: true, ..self }
+    }
+}
+
+/// Triggered when an agent has come out of a [`MapPortal`], and has its new [`OnMap`] and [`Position`]. Move a
+/// [`manual`](Agent::manual) agent's `Transform` there in your observer.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ChangedMap {
+    /// The agent.
+    pub entity: Entity,
+    /// The tilemap that it has left.
+    pub from: Entity,
+    /// The tilemap that it is on.
+    pub to: Entity,
+}
+
+/// One direction of a portal. Maps are numbered from the oldest, which holds across a snapshot.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Crossing {
+    from: (usize, Cell),
+    to: (usize, Cell),
+    cost: f64,
+}
+
+/// Every crossing between maps in this pass, sorted.
+#[derive(Resource, Default)]
+pub(super) struct Crossings(pub Arc<[Crossing]>);
+
+pub(super) fn list_crossings(map: Res<NavMap>, portals: Query<&MapPortal>, mut listed: ResMut<Crossings>) {
+    let number = |(tilemap, cell)| Some((map.number_of(tilemap)?, cell));
+    let mut crossings = Vec::new();
+    for portal in &portals {
+        let Some((from, to)) = number(portal.from).zip(number(portal.to)) else { continue };
+        let cost = if portal.cost.is_nan() { COSTS.1 } else { portal.cost.clamp(COSTS.0, COSTS.1) };
+        crossings.push(Crossing { from, to, cost });
+        crossings.extend(portal.two_way.then_some(Crossing { from: to, to: from, cost }));
+    }
+    crossings.sort_unstable_by_key(|crossing| (crossing.from, crossing.to, crossing.cost.to_bits()));
+    listed.0 = crossings.into();
+}
+
+/// All that the costs of a kind's exits depend on.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct ExitQuery {
+    /// For each map.
+    pub goals: Vec<Goals>,
+    pub crossings: Arc<[Crossing]>,
+    /// The sum of the edits to the kind's grids.
+    pub edits: u64,
+}
+
+/// The crossings that could be part of a cheapest trip, each with the cost from its start to the goal.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Exits {
+    pub question: ExitQuery,
+    costs: Vec<(Crossing, f64)>,
+}
+
+impl Exits {
+    /// Lowers each crossing's cost until none can be lowered, as Bellman and Ford do. Adds the work to `expanded`.
+    pub fn find(map: &mut NavMap, kind: &Kind, question: ExitQuery, expanded: &mut u64) -> Self {
+        let ExitQuery { goals, crossings, .. } = &question;
+        let mut cost_from = |(number, cell): (usize, Cell), goals: &Goals| {
+            let grid = map.get_mut(map.maps[number].tilemap, kind);
+            let (cost, work) = grid.map(|grid| grid.cost_to(cell, goals)).unwrap_or_default();
+            *expanded += work + 1;
+            cost.unwrap_or(f64::INFINITY)
+        };
+        let staying: Vec<_> = crossings.iter().map(|way| cost_from(way.from, &goals[way.from.0])).collect();
+        let mut costs: Vec<_> = crossings.iter().map(|&crossing| (crossing, f64::INFINITY)).collect();
+        let mut stale: BTreeSet<_> = (0..crossings.len()).collect();
+        while let Some(index) = stale.pop_first() {
+            let Crossing { from, to, cost } = crossings[index];
+            let cost = cost + cost_from(to, &goals[to.0].clone().or_exits(exits_of(&costs, to.0)));
+            if cost < costs[index].1.min(staying[index]) {
+                costs[index].1 = cost;
+                stale.extend((0..crossings.len()).filter(|&other| crossings[other].to.0 == from.0));
+            }
+        }
+        costs.retain(|exit| exit.1.is_finite());
+        Self { question, costs }
+    }
+
+    pub fn on(&self, map: usize) -> impl Iterator<Item = (Cell, f64)> {
+        exits_of(&self.costs, map)
+    }
+
+    fn cheapest_at(&self, start: (usize, Cell)) -> Option<Crossing> {
+        self.costs.iter().filter(|exit| exit.0.from == start).min_by(|a, b| a.1.total_cmp(&b.1)).map(|exit| exit.0)
+    }
+}
+
+fn exits_of(costs: &[(Crossing, f64)], map: usize) -> impl Iterator<Item = (Cell, f64)> {
+    costs.iter().filter(move |exit| exit.0.from.0 == map && exit.1.is_finite()).map(|exit| (exit.0.from.1, exit.1))
+}
+
+/// Counts the time that agents spend at their exits.
+pub(in crate::plugin) fn wait_at_exits(
+    time: Res<Time>,
+    mut agents: Query<(&Agent, &Position, &mut Journey), With<Aim>>,
+) {
+    for (agent, position, mut journey) in &mut agents {
+        let is_at_exit = journey.trip().is_bound_for_exit() && journey.goal() == Some(position.cell());
+        let stride = if agent.held { 0.0 } else { agent.stride(&time) };
+        let spent = journey.record().spent_at_exit.map(|spent| spent + stride);
+        let spent = spent.or_else(|| journey.ahead().next().is_none().then_some(0.0)).filter(|_| is_at_exit);
+        if journey.record().spent_at_exit != spent {
+            journey.record_mut().spent_at_exit = spent;
+        }
+    }
+}
+
+/// Runs before agents are read, so that a solid one is given room on its new map in the same pass.
+pub(super) fn change_maps(
+    mut commands: Commands,
+    (map, crossings): (Res<NavMap>, Res<Crossings>),
+    agents: Query<(Entity, &Aim, &Journey, (&Position, Option<&Kind>, Option<&OnMap>), &InSnapshot)>,
+) {
+    let mut due: Vec<_> =
+        agents.iter().filter(|agent| agent.2.record().spent_at_exit.is_some() && agent.1.is_current()).collect();
+    due.sort_unstable_by_key(|agent| agent.4.serial);
+    for (entity, aim, journey, (position, kind, on), _) in due {
+        let from = on.map_or(map.tilemap(), |on| on.0);
+        let way_out = || {
+            let crossing = aim.exits.as_ref()?.cheapest_at((map.number_of(from)?, position.cell()))?;
+            let (to, cell) = (map.maps.get(crossing.to.0)?.tilemap, crossing.to.1);
+            let is_open = map.get(to, kind.unwrap_or(&Kind::default()))?.grid().ground(cell).is_open();
+            (is_open && journey.record().spent_at_exit? >= crossing.cost && crossings.0.contains(&crossing))
+                .then_some((to, cell))
+        };
+        let Some((to, cell)) = way_out() else { continue };
+        // A new map would count as a new order, and a new `Position` as a teleport.
+        let aim = aim.clone();
+        commands.entity(entity).insert(OnMap(to)).insert(aim).queue(move |mut agent: EntityWorldMut| {
+            if let Some(mut position) = agent.get_mut::<Position>() {
+                *position = Position { teleported: false, ..Position::at(cell) };
+            }
+        });
+        commands.trigger(ChangedMap { entity, from, to });
+    }
+}

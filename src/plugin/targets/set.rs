@@ -1,0 +1,84 @@
+//! Many goals or threats under one name, found once a pass for all the agents that use them.
+
+use bevy::prelude::*;
+
+use crate::{
+    nav::{Cell, Goals},
+    plugin::{locator::Locator, map::NavMap, snapshot::SnapshotApp},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.mark_derived::<Members>();
+}
+
+/// Spawn this on an entity of its own, and give that to [`Target::entity`](super::Target::entity). Agents then go to
+/// the cheapest member, and [`Arrived`](crate::plugin::Arrived) says which. A set with no members fails as
+/// `OutOfBounds` until it has one.
+///
+/// A member is on the map that it has [`OnMap`](crate::plugin::OnMap) for or hangs from, or else on the oldest.
+/// A snapshot leaves sets out, as it does other targets.
+#[derive(Component, Clone, Debug)]
+#[require(Members)]
+pub struct TargetSet {
+    find: Option<fn(&mut World) -> Vec<Entity>>,
+    entities: Vec<Entity>,
+    cells: Vec<(Entity, Cell)>,
+}
+
+impl TargetSet {
+    /// Every entity that has this component, as they come and go.
+    pub fn with<C: Component>() -> Self {
+        let find = |world: &mut World| world.query_filtered::<Entity, With<C>>().iter(world).collect();
+        Self { find: Some(find), ..Self::entities([]) }
+    }
+
+    /// These entities, for as long as each exists.
+    pub fn entities(entities: impl IntoIterator<Item = Entity>) -> Self {
+        Self { find: None, entities: entities.into_iter().collect(), cells: Vec::new() }
+    }
+
+    /// These cells of a map.
+    pub fn cells(tilemap: Entity, cells: impl IntoIterator<Item = Cell>) -> Self {
+        Self { cells: cells.into_iter().map(|cell| (tilemap, cell)).collect(), ..Self::entities([]) }
+    }
+}
+
+/// Where a set's members are in this pass.
+#[derive(Component, Default)]
+pub(in crate::plugin) struct Members {
+    /// Each member's tilemap, cell and entity, sorted by tilemap and cell.
+    located: Vec<(Entity, Cell, Option<Entity>)>,
+    /// For each map, oldest first.
+    pub(super) cells: Vec<Goals>,
+}
+
+impl Members {
+    pub(super) fn entity_at(&self, tilemap: Entity, cell: Cell) -> Option<Entity> {
+        let found = self.located.get(self.located.partition_point(|member| (member.0, member.1) < (tilemap, cell)))?;
+        found.2.filter(|_| (found.0, found.1) == (tilemap, cell))
+    }
+}
+
+pub(super) fn find_members(world: &mut World, sets: &mut QueryState<(Entity, &TargetSet)>) {
+    let finders: Vec<_> = sets.iter(world).filter_map(|(entity, set)| Some((entity, set.find?))).collect();
+    for (entity, find) in finders {
+        let found = find(world);
+        if let Some(mut set) = world.get_mut::<TargetSet>(entity) {
+            set.entities = found;
+        }
+    }
+}
+
+pub(super) fn locate_members(map: Res<NavMap>, locator: Locator, mut sets: Query<(&TargetSet, &mut Members)>) {
+    let oldest = map.tilemap();
+    for (set, mut members) in &mut sets {
+        let entities = set.entities.iter().filter_map(|&entity| {
+            let tilemap = locator.map_of(entity, oldest).unwrap_or(oldest);
+            Some((tilemap, Cell::containing(locator.middle_of(entity, tilemap)?), Some(entity)))
+        });
+        let mut located: Vec<_> = entities.chain(set.cells.iter().map(|&(map, cell)| (map, cell, None))).collect();
+        located.sort_unstable();
+        let cells_on = |tilemap| Goals::any(located.iter().filter(|member| member.0 == tilemap).map(|member| member.1));
+        *members = Members { cells: map.maps.iter().map(|map| cells_on(map.tilemap)).collect(), located };
+    }
+}

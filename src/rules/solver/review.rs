@@ -1,0 +1,113 @@
+//! What a winning plan says about its level: what is there for nothing, and whether something duller wins.
+
+use std::sync::Arc;
+
+use super::{
+    Plan,
+    moves::{hastened, shortened},
+    pieces_in,
+    trial::Player,
+};
+use crate::{
+    level::Level,
+    rules::{Simulation, Stamped, seconds},
+};
+
+/// Past this many, a level's parts are not tried one by one.
+const MOST_PARTS: usize = 40;
+
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub(crate) struct Review {
+    /// It wins without any one of these.
+    pub spare_commands: Vec<String>,
+    /// Without any one of these, it still wins and still needs all that it needed.
+    pub spare_parts: Vec<String>,
+    /// What else wins, that takes much less thought.
+    pub duller: Vec<String>,
+}
+
+fn player(level: Level) -> Player {
+    Player::new(Simulation::background(Arc::new(level)))
+}
+
+impl Review {
+    /// `found` is the solver's own winner. `None` unless `solution` loses nothing.
+    pub fn of(level: &Level, solution: &[Stamped], found: Option<&[Stamped]>) -> Option<Self> {
+        let mut whole = player(level.clone());
+        whole.wins(solution).then_some(())?;
+        let (enough, mut failures): (Vec<Plan>, Vec<Plan>) = shortened(solution).partition(|plan| whole.wins(plan));
+        failures.extend(hastened(solution).into_iter().filter(|plan| !whole.wins(plan)));
+        failures.extend((!whole.wins(&[])).then(Vec::new));
+        let is_spare = |stamped: &&Stamped| enough.iter().any(|plan| !plan.contains(stamped));
+        let spare_commands = solution
+            .iter()
+            .filter(is_spare)
+            .map(|Stamped(tick, command)| format!("{:.1} s: {command}", seconds(*tick)));
+
+        let is_idle = |(_, without): &(String, Level)| {
+            let mut player = without.errors().is_empty().then(|| player(without.clone()));
+            player
+                .as_mut()
+                .is_some_and(|player| player.wins(solution) && !failures.iter().any(|plan| player.wins(plan)))
+        };
+        let spare_parts = parts(level).take(MOST_PARTS).filter(is_idle).map(|part| part.0).collect();
+
+        let at_once: Vec<_> = solution.iter().map(|stamped| Stamped(0, stamped.1)).collect();
+        let (par, found) = (level.goal.map_or(0, |goal| goal.par), found.unwrap_or(solution));
+        let duller = [
+            (found.is_empty(), "doing nothing".to_owned()),
+            (
+                pieces_in(found) < par && !found.is_empty(),
+                format!("a plan with {} of the {par} pieces of par", pieces_in(found)),
+            ),
+            (
+                (1..=solution.len() / 2).contains(&found.len()),
+                format!("a plan with {} of its {} commands", found.len(), solution.len()),
+            ),
+            (at_once != solution && whole.wins(&at_once), "the same commands, all before the start".to_owned()),
+        ];
+        let duller = duller.into_iter().filter_map(|(wins, what)| wins.then_some(what)).collect();
+        Some(Self { spare_commands: spare_commands.collect(), spare_parts, duller })
+    }
+
+    /// A line for each finding, or one to say that there is none.
+    pub fn lines(&self) -> Vec<String> {
+        let lists = [
+            ("The solution does not need the command", &self.spare_commands),
+            ("The solution does not depend on", &self.spare_parts),
+            ("It is also won by", &self.duller),
+        ];
+        let lines: Vec<_> =
+            lists.iter().flat_map(|(lead, items)| items.iter().map(move |item| format!("{lead} {item}."))).collect();
+        if lines.is_empty() {
+            vec!["Every command and part is needed, and nothing duller was found.".to_owned()]
+        } else {
+            lines
+        }
+    }
+}
+
+/// Each part's name, and the level without it.
+fn parts(level: &Level) -> impl Iterator<Item = (String, Level)> {
+    let part = |name: String, remove: &dyn Fn(&mut Level)| {
+        let mut without = level.clone();
+        remove(&mut without);
+        (name, without)
+    };
+    let bands = level.patrols.iter().enumerate().map(move |(index, patrol)| {
+        part(format!("the band at {}", patrol.stops[0]), &|level| _ = level.patrols.remove(index))
+    });
+    let gates = level.gates.iter().enumerate();
+    let gates = gates
+        .map(move |(index, gate)| part(format!("the gate at {}", gate.at), &|level| _ = level.gates.remove(index)));
+    let portals = level.portals.iter().enumerate().map(move |(index, portal)| {
+        part(format!("the portal at {}", portal.from), &|level| _ = level.portals.remove(index))
+    });
+    let events = (0..level.events.len())
+        .map(move |index| part(format!("event {}", index + 1), &|level| _ = level.events.remove(index)));
+    let deadlines = level.convoys.iter().enumerate().filter(|convoy| convoy.1.by.is_some()).map(move |(index, _)| {
+        part(format!("the deadline of convoy {}", index + 1), &|level| level.convoys[index].by = None)
+    });
+    let captain = level.captain.into_iter().map(move |_| part("the captain".to_owned(), &|level| level.captain = None));
+    bands.chain(gates).chain(portals).chain(events).chain(deadlines).chain(captain)
+}

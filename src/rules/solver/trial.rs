@@ -1,0 +1,98 @@
+//! Playing a plan for the solver, and scoring how it went.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
+
+use super::routes::Pieces;
+
+use crate::rules::{Forecast, IncidentKind, Run, Simulation, Stamped, ticks};
+
+/// How badly a plan does, in thousandths of a lost convoy.
+pub(super) type Score = u32;
+pub(super) const LOSS: Score = 1000;
+
+pub(super) struct Trial {
+    /// The commands that took effect.
+    pub log: Vec<Stamped>,
+    /// Zero if every crate arrives in time.
+    pub score: Score,
+    pub first_robbery: Option<u32>,
+    /// Equal for plans that play out about the same.
+    pub digest: u64,
+    /// A bit for each convoy that loses something, and one for whether any plate is pressed.
+    pub pattern: u64,
+}
+
+pub(super) struct Player {
+    pub simulation: Simulation,
+    /// With no plan, at tick 0.
+    start: Forecast,
+    /// By the commands that change the map and the pieces to spare: the placings worth trying.
+    pub placings: HashMap<(Vec<Stamped>, u32), Arc<Vec<Vec<Pieces>>>>,
+}
+
+impl Player {
+    pub fn new(mut simulation: Simulation) -> Self {
+        let horizon = simulation.run().level.goal.map_or(0, |goal| ticks(goal.seconds));
+        Self { start: Forecast::new(simulation.world(), horizon), simulation, placings: HashMap::new() }
+    }
+
+    pub fn restart(&mut self, plan: &[Stamped]) {
+        self.start.checkpoint(plan, 0).restore(self.simulation.world(), plan);
+    }
+
+    /// `None` if a cart is robbed by the tick `too_soon`, where it stops.
+    pub fn play(&mut self, plan: &[Stamped], too_soon: u32) -> Option<Trial> {
+        self.restart(plan);
+        while self.simulation.run().outcome.is_none() {
+            self.simulation.leap(u32::MAX);
+            if first_robbery(self.simulation.run()).is_some_and(|tick| tick <= too_soon) {
+                return None;
+            }
+        }
+        let (unfinished, run, horizon) = (self.simulation.times_to_go(), self.simulation.run(), self.start.horizon);
+        // A convoy that is nearly in time is less of a loss, which gives roads a slope to follow.
+        let lateness =
+            |by: Option<f64>| by.map_or(LOSS * 5 / 4, |by| LOSS / 2 + (f64::from(LOSS) * 0.7 * by / (by + 5.0)) as u32);
+        let losses = run.history.iter().map(|entry| match entry.incident {
+            IncidentKind::Robbed { .. } => LOSS + LOSS / 4 * horizon.saturating_sub(entry.tick) / horizon,
+            IncidentKind::Overdue { by, .. } => lateness(by),
+            _ => 0,
+        });
+        let score: Score = losses.chain(unfinished.iter().map(|cart| lateness(cart.1))).sum();
+
+        let mut digest = DefaultHasher::new();
+        let is_telling = |incident: IncidentKind| {
+            incident.convoy().is_some() || matches!(incident, IncidentKind::Met { .. } | IncidentKind::PlatePressed)
+        };
+        for entry in run.history.iter().filter(|entry| is_telling(entry.incident)) {
+            (entry.tick / 20, std::mem::discriminant(&entry.incident), entry.incident.convoy()).hash(&mut digest);
+        }
+        (score / 10).hash(&mut digest);
+        let lost =
+            run.history.iter().filter(|entry| entry.incident.is_a_loss()).filter_map(|entry| entry.incident.convoy());
+        let is_pressed = run.history.iter().any(|entry| entry.incident == IncidentKind::PlatePressed);
+        let pattern = lost
+            .chain(unfinished.iter().map(|cart| cart.0))
+            .fold(u64::from(is_pressed), |bits, convoy| bits | (2 << (convoy % 63)));
+        Some(Trial { pattern, log: run.log.clone(), score, first_robbery: first_robbery(run), digest: digest.finish() })
+    }
+
+    /// Whether every command is taken, and every crate arrives in time.
+    pub fn wins(&mut self, plan: &[Stamped]) -> bool {
+        self.play(plan, u32::MAX).is_some_and(|trial| trial.score == 0 && trial.log == plan)
+    }
+
+    pub fn forecast(&mut self, plan: Vec<Stamped>) -> Forecast {
+        let mut forecast = self.start.branch(plan, self.start.horizon, &mut self.simulation);
+        forecast.advance(&mut self.simulation, u32::MAX, false);
+        forecast
+    }
+}
+
+fn first_robbery(run: &Run) -> Option<u32> {
+    run.robberies().next().map(|entry| entry.tick)
+}

@@ -1,0 +1,160 @@
+//! Keeps the forecast of the plan, and of the command being tried, up to date off the frame.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use bevy::{
+    platform::time::Instant,
+    prelude::*,
+    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+};
+
+use crate::rules::{Command, Forecast, Run, Simulation, Stamped, ticks};
+
+/// A level with no goal is forecast in steps of this many seconds, and at least half a step ahead.
+const OPEN_ENDED: f64 = 60.0;
+/// The ticks between two looks at the clock.
+const BATCH: u32 = 30;
+
+/// How long a forecast may run at a stretch, where it has no thread of its own.
+#[derive(Resource)]
+pub(crate) struct TaskSlice(pub Duration);
+
+#[derive(Resource, Default)]
+pub(crate) struct Forecasts {
+    /// The latest for the plan, or else just the start of the run. `None` if the level is too large.
+    pub(super) base: Option<Arc<Forecast>>,
+    /// The command to preview while the clock is stopped.
+    pub tried: Option<Command>,
+    preview: Option<Forecast>,
+    workers: [Worker; 2],
+}
+
+impl Forecasts {
+    /// For a run that has just been started, and has no plan yet.
+    pub(super) fn reset(world: &mut World) {
+        let level = &world.resource::<Run>().level;
+        if !world.resource::<Self>().base.as_ref().is_some_and(|base| Arc::ptr_eq(&base.level, level)) {
+            let base = Forecast::suits(level).then(|| Arc::new(Forecast::new(world, u32::MAX)));
+            world.insert_resource(Self { base, ..default() });
+        }
+    }
+
+    pub fn can_rewind(&self) -> bool {
+        self.base.is_some()
+    }
+
+    /// For a moment after a change, it is still that of the old plan.
+    pub fn of_plan(&self) -> Option<&Arc<Forecast>> {
+        self.base.as_ref().filter(|base| base.is_complete())
+    }
+
+    /// The preview if there is one, or else the plan's.
+    pub fn shown(&self) -> Option<&Forecast> {
+        self.preview().or(self.of_plan().map(Arc::as_ref))
+    }
+
+    /// The forecast with the tried command added.
+    pub fn preview(&self) -> Option<&Forecast> {
+        self.preview.as_ref()
+    }
+}
+
+pub(super) fn update(
+    mut forecasts: ResMut<Forecasts>,
+    run: Res<Run>,
+    slice: Option<Res<TaskSlice>>,
+    time: Res<Time<Virtual>>,
+) {
+    let Forecasts { base: Some(base), tried, preview, workers } = forecasts.bypass_change_detection() else { return };
+    for worker in &mut *workers {
+        worker.slice = slice.as_ref().map(|slice| slice.0);
+    }
+    let step = ticks(OPEN_ENDED);
+    let horizon = run.level.goal.map_or((run.tick + step / 2).next_multiple_of(step), |goal| ticks(goal.seconds));
+    let is_for = |forecast: &Forecast, plan: &[Stamped]| {
+        forecast.plan == plan && forecast.horizon >= horizon && forecast.is_complete()
+    };
+
+    let tried = tried.filter(|_| time.is_paused()).map(|command| run.plan_with(command));
+    let mut has_news = preview.take_if(|old| tried.as_ref().is_none_or(|plan| !is_for(old, plan))).is_some();
+    if !is_for(base, &run.plan) {
+        if let Some(done) = workers[0].poll(base, &run.plan, horizon, None) {
+            (*base, has_news) = (Arc::new(done), true);
+        }
+    } else if let Some(plan) = tried.filter(|_| preview.is_none()) {
+        *preview = workers[1].poll(base, &plan, horizon, Some(run.tick));
+        has_news |= preview.is_some();
+    }
+    if has_news {
+        forecasts.set_changed();
+    }
+}
+
+/// Plays one forecast at a time, in a world that it keeps.
+#[derive(Default)]
+struct Worker {
+    job: Option<Playout>,
+    idle: Option<Simulation>,
+    slice: Option<Duration>,
+}
+
+struct Playout {
+    plan: Vec<Stamped>,
+    horizon: u32,
+    is_cancelled: Arc<AtomicBool>,
+    task: Task<(Forecast, Simulation)>,
+}
+
+impl Drop for Playout {
+    fn drop(&mut self) {
+        self.is_cancelled.store(true, Relaxed);
+    }
+}
+
+impl Worker {
+    /// Works towards the forecast of `plan`, and returns it once it is complete. `preview_at` is the tick of a click
+    /// that is only tried.
+    fn poll(
+        &mut self,
+        base: &Arc<Forecast>,
+        plan: &[Stamped],
+        horizon: u32,
+        preview_at: Option<u32>,
+    ) -> Option<Forecast> {
+        let mut begun = None;
+        if let Some(job) = &mut self.job {
+            let is_wanted = job.plan == plan && job.horizon == horizon;
+            job.is_cancelled.store(!is_wanted, Relaxed);
+            let (forecast, simulation) = check_ready(&mut job.task)?;
+            (self.job, self.idle) = (None, Some(simulation));
+            match is_wanted {
+                true if forecast.is_complete() => return Some(forecast),
+                true => begun = Some(forecast),
+                false => {}
+            }
+        }
+        let (is_cancelled, idle, base) = (Arc::<AtomicBool>::default(), self.idle.take(), Arc::clone(base));
+        let (is_stopped, own_plan, slice) =
+            (Arc::clone(&is_cancelled), plan.to_vec(), self.slice.unwrap_or(Duration::MAX));
+        let task = AsyncComputeTaskPool::get().spawn(async move {
+            let (began, mut simulation) =
+                (Instant::now(), idle.unwrap_or_else(|| Simulation::background(Arc::clone(&base.level))));
+            let mut forecast = begun.unwrap_or_else(|| base.branch(own_plan, horizon, &mut simulation));
+            forecast.patrols_at = preview_at;
+            loop {
+                forecast.advance(&mut simulation, BATCH, preview_at.is_none());
+                if forecast.is_complete() || is_stopped.load(Relaxed) || began.elapsed() > slice {
+                    return (forecast, simulation);
+                }
+            }
+        });
+        self.job = Some(Playout { plan: plan.to_vec(), horizon, is_cancelled, task });
+        None
+    }
+}

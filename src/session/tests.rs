@@ -1,0 +1,101 @@
+use super::{rewind::*, *};
+use crate::{
+    nav::Cell,
+    rules::{Piece, Replay, Simulation, state_hash},
+};
+
+fn opened(name: &str, mode: Mode, plan: Vec<Stamped>) -> App {
+    let mut app = App::new();
+    app.add_plugins((TaskPoolPlugin::default(), rules::plugin, plugin))
+        .init_resource::<Time>()
+        .init_resource::<Time<Virtual>>();
+    let source = Source::new(name);
+    let level = Arc::new(source.read().unwrap());
+    Session::open(app.world_mut(), Some(source), mode, level, plan);
+    app
+}
+
+fn solution(name: &str) -> Vec<Stamped> {
+    Replay::parse(&Source::new(name).solution().unwrap()).unwrap().commands
+}
+
+fn go_to(app: &mut App, tick: u32) {
+    seek(app.world_mut(), tick);
+    while app.world().resource::<Session>().is_seeking() {
+        app.update();
+    }
+}
+
+/// The tick and the plan, once the run is shown to be just what playing that plan from the start gives.
+fn checked(app: &mut App) -> (u32, Vec<Stamped>) {
+    while app.world().resource::<Session>().is_seeking() {
+        app.update();
+    }
+    let Run { level, plan, tick, .. } = app.world().resource::<Run>().clone();
+    let mut plain = Simulation::new(level, plan.clone());
+    plain.play_until(tick);
+    assert_eq!(state_hash(app.world_mut()), state_hash(plain.world()));
+    (tick, plan)
+}
+
+const ROAD: Command = Command::Place { at: Cell::new(19, 15), piece: Piece::Road };
+const HOLD: Command = Command::Hold { convoy: 0 };
+
+#[test]
+fn a_command_given_in_the_past_keeps_those_after_it_and_each_step_is_undone_in_turn() {
+    let mut app = opened("ford", Mode::Playing, Vec::new());
+    go_to(&mut app, 300);
+    give(app.world_mut(), HOLD).unwrap();
+    go_to(&mut app, 100);
+    give(app.world_mut(), ROAD).unwrap();
+    go_to(&mut app, 400);
+    assert_eq!(checked(&mut app), (400, vec![Stamped(100, ROAD), Stamped(300, HOLD)]));
+    revise(app.world_mut(), vec![Stamped(50, HOLD)]);
+    assert_eq!(checked(&mut app), (400, vec![Stamped(50, HOLD)]));
+    for length in [2, 1, 0] {
+        assert!(undo(app.world_mut()));
+        assert_eq!(checked(&mut app).1.len(), length);
+    }
+    assert!(!undo(app.world_mut()));
+}
+
+#[test]
+fn taking_a_piece_straight_back_leaves_no_command_and_a_refusal_leaves_nothing_to_undo() {
+    let mut app = opened("ford", Mode::Playing, Vec::new());
+    let remove = Command::Remove { at: Cell::new(19, 15) };
+    assert_eq!(give(app.world_mut(), remove), Err(Refusal::NoPiece.into()));
+    assert!(!undo(app.world_mut()));
+    [ROAD, remove].into_iter().try_for_each(|command| give(app.world_mut(), command)).unwrap();
+    assert_eq!(checked(&mut app), (0, Vec::new()));
+}
+
+#[test]
+fn a_replay_takes_no_command_until_it_is_retried_and_seeking_stops_short_of_its_end() {
+    let mut app = opened("ford", Mode::Watching, solution("ford"));
+    assert!(app.world().resource::<Session>().running);
+    assert_eq!(give(app.world_mut(), HOLD), Err(NotTaken::Watching));
+    go_to(&mut app, u32::MAX);
+    assert_eq!(app.world().resource::<Run>().outcome, None);
+    rules::step(app.world_mut());
+    assert_eq!(app.world().resource::<Run>().outcome.map(rules::Outcome::stars), Some(3));
+
+    retry(app.world_mut());
+    assert_eq!(checked(&mut app), (0, solution("ford")));
+    let session = app.world().resource::<Session>();
+    assert_eq!((session.mode, session.running), (Mode::Playing, false));
+}
+
+#[test]
+fn the_forecast_follows_the_plan_and_the_preview_follows_the_command_that_is_tried() {
+    let mut plan = solution("ford");
+    let last = plan.pop().unwrap().1;
+    let mut app = opened("ford", Mode::Playing, plan);
+    app.world_mut().resource_mut::<Forecasts>().tried = Some(last);
+    while app.world().resource::<Forecasts>().preview().is_none() {
+        app.update();
+    }
+    let forecasts = app.world().resource::<Forecasts>();
+    let stars =
+        [forecasts.of_plan().unwrap(), forecasts.preview().unwrap()].map(|forecast| forecast.outcome.unwrap().stars());
+    assert_eq!(stars, [0, 3]);
+}

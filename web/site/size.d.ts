@@ -1,2 +1,0 @@
-// The build generates it.
-export const WASM_BYTES: number;
