@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     nav::{Algorithm, Cell, Grid, study::estimates},
-    plugin::{Journey, NavSettings},
+    plugin::{Journey, NavMap, NavSettings},
     view::{FrameSystems, Pointer, palette},
 };
 
@@ -30,6 +30,7 @@ pub(super) const LEGEND: Legend = &[
     (DEAR, "Dearer: darker is slower"),
     (palette::NAVY, "Arrow: one-way"),
     (palette::VIOLET, "Long arrow: a portal"),
+    (palette::RED, "Diamond: a penalty for bandits"),
 ];
 pub(super) const HEAT_LEGEND: Legend = &[(NEAR, "Thought to be near the goal"), (FAR, "Thought to be far")];
 
@@ -46,7 +47,10 @@ fn cells(grid: &Grid) -> impl Iterator<Item = Cell> + use<> {
     Cell::rectangle(Cell::default(), Cell::new(grid.width() as i32 - 1, grid.height() as i32 - 1))
 }
 
-fn draw_ground(mut pen: Pen, mut notes: ResMut<Notes>, (mut subject, pointer): (Subject, Res<Pointer>)) {
+fn draw_ground(
+    (mut pen, mut notes): (Pen, ResMut<Notes>),
+    (mut subject, map, pointer): (Subject, Res<NavMap>, Res<Pointer>),
+) {
     let (has_changed, grid) = (subject.has_changed(), subject.map().grid());
     if has_changed {
         let (solid, cheaper, dearer) = (bytes(SOLID), ramp(PLAIN, CHEAP), ramp(PLAIN, DEAR));
@@ -71,8 +75,16 @@ fn draw_ground(mut pen: Pen, mut notes: ResMut<Notes>, (mut subject, pointer): (
             pen.arrow(portal.to.centre(), portal.from.centre(), palette::VIOLET);
         }
     }
-    let describe =
-        |cell| grid.ground(cell).cost().map_or(format!("{cell} is solid"), |cost| format!("{cell} costs {cost:.2}"));
+    // Only the bandits' grids have penalties, and those are shown whoever is selected.
+    let penalty = |cell| map.grids().map(|kind| kind.grid().penalty(cell)).fold(0.0, f64::max);
+    for cell in pen.cells_in_close_up().filter(|&cell| penalty(cell) > 0.0) {
+        pen.ring(cell.centre(), 0.3, 4, palette::RED);
+    }
+    let describe = |cell| match (grid.ground(cell).cost(), penalty(cell)) {
+        (None, _) => format!("{cell} is solid"),
+        (Some(cost), 0.0) => format!("{cell} costs {cost:.2}"),
+        (Some(cost), penalty) => format!("{cell} costs {cost:.2}, and bandits count {penalty:.2} more"),
+    };
     notes.insert(
         Overlay::Ground,
         pointer.cell().map_or("Point at a cell for its cost.".to_owned(), describe) + &subject.note(),

@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumMessage, VariantArray)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Overlay {
-    /// Walkability, costs, arrows and portal links
+    /// Walkability, costs, penalties, arrows and portal links
     Ground,
     /// Raw and smoothed routes, with waypoints
     Routes,

@@ -3,14 +3,8 @@
 use super::things::{self, Handle, Kind};
 use crate::{
     level::{Level, Map, Occurrence, Trigger, limits::LONGEST_LIST},
-    nav::Cell,
+    nav::{Cell, area::Area},
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Area {
-    pub low: Cell,
-    pub high: Cell,
-}
 
 fn plus(cell: Cell, by: Cell) -> Cell {
     Cell::new(cell.x.saturating_add(by.x), cell.y.saturating_add(by.y))
@@ -20,92 +14,77 @@ pub(super) fn minus(cell: Cell, by: Cell) -> Cell {
     Cell::new(cell.x.saturating_sub(by.x), cell.y.saturating_sub(by.y))
 }
 
-impl Area {
-    pub fn between(a: Cell, b: Cell) -> Self {
-        Self { low: Cell::new(a.x.min(b.x), a.y.min(b.y)), high: Cell::new(a.x.max(b.x), a.y.max(b.y)) }
-    }
+pub(super) fn moved(area: Area, by: Cell) -> Area {
+    Area { low: plus(area.low, by), high: plus(area.high, by) }
+}
 
-    pub fn contains(self, cell: Cell) -> bool {
-        (self.low.x..=self.high.x).contains(&cell.x) && (self.low.y..=self.high.y).contains(&cell.y)
-    }
+/// A level of its own: the ground, and the things that are wholly inside.
+pub(super) fn copy(area: Area, level: &Level) -> Level {
+    let mut clip =
+        Level { terrain: level.terrain.clone(), kinds: level.kinds.clone(), ..Level::new("", Map::default()) };
+    (clip.king, clip.captain) = (level.king, level.captain);
+    clip.portals.clone_from(&level.portals);
+    clip.convoys.clone_from(&level.convoys);
+    clip.patrols.clone_from(&level.patrols);
+    clip.gates.clone_from(&level.gates);
+    clip.events.clone_from(&level.events);
+    things::retain(&mut clip, |cells| cells.iter().all(|&cell| area.contains(cell)));
+    let names: Vec<_> = clip.gates.iter().map(|gate| gate.name.as_str()).collect();
+    clip.events.retain(|event| event.what.gate().is_none_or(|gate| names.contains(&gate)));
+    things::handles(&mut clip).for_each(|(_, cell)| *cell = minus(*cell, area.low));
+    let row = |y| (area.low.x..=area.high.x).map(|x| level.map.get(Cell::new(x, y)).unwrap_or('.')).collect();
+    Level { map: Map { rows: (area.low.y..=area.high.y).map(row).collect() }, ..clip }
+}
 
-    pub fn moved(self, by: Cell) -> Self {
-        Self { low: plus(self.low, by), high: plus(self.high, by) }
-    }
+/// Leaves grass, and takes away what [`copy`] would take.
+pub(super) fn clear(area: Area, level: &mut Level) {
+    let gates = level.gates.iter().filter(|gate| area.contains(gate.at));
+    let names: Vec<_> = gates.map(|gate| gate.name.clone()).collect();
+    level.events.retain(|event| event.what.gate().is_none_or(|gate| names.iter().all(|name| name != gate)));
+    things::retain(level, |cells| !cells.iter().all(|&cell| area.contains(cell)));
+    area.cells().for_each(|cell| level.map.set(cell, '.'));
+}
 
-    fn cells(self) -> impl Iterator<Item = Cell> {
-        Cell::rectangle(self.low, self.high)
+/// Moves the ground and every cell of a thing that is inside, and leaves grass.
+pub(super) fn shift(area: Area, level: &mut Level, by: Cell) {
+    let ground: Vec<_> = area.cells().filter_map(|cell| Some((cell, level.map.get(cell)?))).collect();
+    area.cells().for_each(|cell| level.map.set(cell, '.'));
+    for (cell, symbol) in ground {
+        level.map.set(plus(cell, by), symbol);
     }
+    things::handles(level).filter(|handle| area.contains(*handle.1)).for_each(|(_, cell)| *cell = plus(*cell, by));
+}
 
-    /// A level of its own: the ground, and the things that are wholly inside.
-    pub fn copy(self, level: &Level) -> Level {
-        let mut clip =
-            Level { terrain: level.terrain.clone(), kinds: level.kinds.clone(), ..Level::new("", Map::default()) };
-        (clip.king, clip.captain) = (level.king, level.captain);
-        clip.portals.clone_from(&level.portals);
-        clip.convoys.clone_from(&level.convoys);
-        clip.patrols.clone_from(&level.patrols);
-        clip.gates.clone_from(&level.gates);
-        clip.events.clone_from(&level.events);
-        things::retain(&mut clip, |cells| cells.iter().all(|&cell| self.contains(cell)));
-        let names: Vec<_> = clip.gates.iter().map(|gate| gate.name.as_str()).collect();
-        clip.events.retain(|event| event.what.gate().is_none_or(|gate| names.contains(&gate)));
-        things::handles(&mut clip).for_each(|(_, cell)| *cell = minus(*cell, self.low));
-        let row = |y| (self.low.x..=self.high.x).map(|x| level.map.get(Cell::new(x, y)).unwrap_or('.')).collect();
-        Level { map: Map { rows: (self.low.y..=self.high.y).map(row).collect() }, ..clip }
-    }
-
-    /// Leaves grass, and takes away what [`Self::copy`] would take.
-    pub fn clear(self, level: &mut Level) {
-        let gates = level.gates.iter().filter(|gate| self.contains(gate.at));
-        let names: Vec<_> = gates.map(|gate| gate.name.clone()).collect();
-        level.events.retain(|event| event.what.gate().is_none_or(|gate| names.iter().all(|name| name != gate)));
-        things::retain(level, |cells| !cells.iter().all(|&cell| self.contains(cell)));
-        self.cells().for_each(|cell| level.map.set(cell, '.'));
-    }
-
-    /// Moves the ground and every cell of a thing that is inside, and leaves grass.
-    pub fn shift(self, level: &mut Level, by: Cell) {
-        let ground: Vec<_> = self.cells().filter_map(|cell| Some((cell, level.map.get(cell)?))).collect();
-        self.cells().for_each(|cell| level.map.set(cell, '.'));
-        for (cell, symbol) in ground {
-            level.map.set(plus(cell, by), symbol);
+pub(super) fn flip(area: Area, level: &mut Level, is_sideways: bool) {
+    // A large walker stands at its top left cell, so the mirror of its far side is its new place.
+    let mirror = |cell: Cell, size: i32| {
+        if is_sideways {
+            Cell::new(area.low.x + area.high.x - cell.x - (size - 1), cell.y)
+        } else {
+            Cell::new(cell.x, area.low.y + area.high.y - cell.y - (size - 1))
         }
-        things::handles(level).filter(|handle| self.contains(*handle.1)).for_each(|(_, cell)| *cell = plus(*cell, by));
+    };
+    let [one, other] = if is_sideways { ['<', '>'] } else { ['^', 'v'] };
+    let turned =
+        |symbol| [(one, other), (other, one)].into_iter().find(|pair| pair.0 == symbol).map_or(symbol, |pair| pair.1);
+    let ground: Vec<_> =
+        area.cells().filter_map(|cell| Some((mirror(cell, 1), turned(level.map.get(cell)?)))).collect();
+    for (cell, symbol) in ground {
+        level.map.set(cell, symbol);
     }
 
-    pub fn flip(self, level: &mut Level, is_sideways: bool) {
-        // A large walker stands at its top left cell, so the mirror of its far side is its new place.
-        let mirror = |cell: Cell, size: i32| {
-            if is_sideways {
-                Cell::new(self.low.x + self.high.x - cell.x - (size - 1), cell.y)
-            } else {
-                Cell::new(cell.x, self.low.y + self.high.y - cell.y - (size - 1))
-            }
-        };
-        let [one, other] = if is_sideways { ['<', '>'] } else { ['^', 'v'] };
-        let turned = |symbol| {
-            [(one, other), (other, one)].into_iter().find(|pair| pair.0 == symbol).map_or(symbol, |pair| pair.1)
-        };
-        let ground: Vec<_> =
-            self.cells().filter_map(|cell| Some((mirror(cell, 1), turned(level.map.get(cell)?)))).collect();
-        for (cell, symbol) in ground {
-            level.map.set(cell, symbol);
-        }
-
-        let size = |kind: &Option<String>| level.kind(kind.as_ref()).size() as i32;
-        let convoys: Vec<_> = level.convoys.iter().map(|convoy| size(&convoy.kind)).collect();
-        let patrols: Vec<_> = level.patrols.iter().map(|patrol| size(&patrol.kind)).collect();
-        for (Handle { kind, index, .. }, cell) in things::handles(level).filter(|handle| self.contains(*handle.1)) {
-            *cell = mirror(
-                *cell,
-                match kind {
-                    Kind::Convoy => convoys[index],
-                    Kind::Patrol => patrols[index],
-                    _ => 1,
-                },
-            );
-        }
+    let size = |kind: &Option<String>| level.kind(kind.as_ref()).size() as i32;
+    let convoys: Vec<_> = level.convoys.iter().map(|convoy| size(&convoy.kind)).collect();
+    let patrols: Vec<_> = level.patrols.iter().map(|patrol| size(&patrol.kind)).collect();
+    for (Handle { kind, index, .. }, cell) in things::handles(level).filter(|handle| area.contains(*handle.1)) {
+        *cell = mirror(
+            *cell,
+            match kind {
+                Kind::Convoy => convoys[index],
+                Kind::Patrol => patrols[index],
+                _ => 1,
+            },
+        );
     }
 }
 
@@ -159,6 +138,6 @@ fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
 /// Makes this rectangle the map, with grass where it is new. Everything keeps its tile, even if that is now off the
 /// map.
 pub(super) fn reframe(level: &mut Level, frame: Area) {
-    level.map = frame.copy(level).map;
+    level.map = copy(frame, level).map;
     things::handles(level).for_each(|(_, cell)| *cell = minus(*cell, frame.low));
 }

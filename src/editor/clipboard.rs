@@ -43,13 +43,13 @@ pub(super) fn buttons(ui: &mut Ui, draft: &mut Draft, toolbox: &mut Toolbox) {
     };
     let [cut, copied] = [("Cut", Key::X), ("Copy", Key::C)].map(|(name, key)| chosen(ui, name, Some(key)));
     if let Some(area) = cut.or(copied) {
-        let clip = area.copy(draft.level());
+        let clip = area::copy(area, draft.level());
         ui.ctx().copy_text(format!("{MARK}{}", clip.to_ron()));
         // The Paste button works even where there is no clipboard.
         toolbox.clip = Some(clip);
     }
     if let Some(area) = cut {
-        area.clear(draft.edit());
+        area::clear(area, draft.edit());
     }
     if chosen(ui, "Paste", None).is_some()
         && let Some(clip) = toolbox.clip.clone()
@@ -58,7 +58,7 @@ pub(super) fn buttons(ui: &mut Ui, draft: &mut Draft, toolbox: &mut Toolbox) {
     }
     for (name, is_sideways) in [("Mirror", true), ("Flip", false)] {
         if let Some(area) = chosen(ui, name, None) {
-            area.flip(draft.edit(), is_sideways);
+            area::flip(area, draft.edit(), is_sideways);
         }
     }
     if let Some(area) = chosen(ui, "Crop to it", None) {

@@ -4,14 +4,10 @@ use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{self, Ui, emath::Numeric};
 
-use super::{
-    Draft,
-    area::{Area, reframe},
-    kinds_form,
-};
+use super::{Draft, area::reframe, kinds_form};
 use crate::{
     level::{Crowd, Goal, Level, Look, MAX_PLAYED_SIDE, Stock, Terrain, Tuning, limits},
-    nav::{Cell, Ground, Movement},
+    nav::{Cell, Ground, Movement, area::Area},
 };
 
 pub(super) fn number<T: Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) {

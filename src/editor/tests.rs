@@ -1,15 +1,14 @@
 use std::fs;
 
 use super::{
-    Draft,
-    area::{self, Area},
+    Draft, area,
     autosave::Autosave,
     things::{self, Kind},
     tools::{Tool, Toolbox},
 };
 use crate::{
     level::{Document, Form, Level, Map, Source, dice::Dice},
-    nav::{Cell, Portal},
+    nav::{Cell, Portal, area::Area},
     platform::Store,
 };
 
@@ -118,9 +117,9 @@ fn any_run_of_edits_keeps_the_notes_and_undone_gives_back_the_same_bytes() {
             let [from, to] = [(); 2].map(|()| dice.cell(&draft.level().map));
             let area = Area::between(from, to);
             match dice.below(12) {
-                0 => area.flip(draft.edit(), dice.below(2) == 0),
-                1 => area.clear(draft.edit()),
-                2 => toolbox.paste(draft, area.copy(by_hand().level()), Some(to)),
+                0 => area::flip(area, draft.edit(), dice.below(2) == 0),
+                1 => area::clear(area, draft.edit()),
+                2 => toolbox.paste(draft, area::copy(area, by_hand().level()), Some(to)),
                 3 => area::reframe(
                     draft.edit(),
                     Area::between(Cell::new(from.x - 2, from.y - 1), Cell::new(from.x + 3, from.y + 1)),
@@ -151,11 +150,11 @@ fn an_area_is_moved_flipped_and_pasted_with_its_things() {
     stroke(draft, toolbox, Tool::Area, (0, 0), (2, 1));
     assert_eq!(stroke(draft, toolbox, Tool::Area, (0, 0), (1, 1)), "...>#/.....");
     let area = toolbox.area.unwrap();
-    area.flip(draft.edit(), true);
+    area::flip(area, draft.edit(), true);
     assert_eq!((picture(draft).as_str(), draft.level().convoys[0].depot), (".<..#/.....", Cell::new(3, 0)));
 
     area::reframe(draft.edit(), Area::between(Cell::new(0, -2), Cell::new(4, 1)));
-    let clip = area.moved(Cell::new(0, 2)).copy(draft.level());
+    let clip = area::copy(area::moved(area, Cell::new(0, 2)), draft.level());
     toolbox.paste(draft, clip, Some(Cell::default()));
     let level = draft.level();
     assert_eq!(

@@ -4,14 +4,14 @@ use bevy::prelude::*;
 
 use super::{
     Draft,
-    area::{Area, minus},
+    area::{self, minus},
     paint,
     questions::Asking,
     things::{self, Handle, Kind},
 };
 use crate::{
     level::Level,
-    nav::{Cell, pieces},
+    nav::{Cell, area::Area, pieces},
     view::{Canvas, Depth, FrameSystems, Pointer, Screen, Shortcuts, palette},
 };
 
@@ -117,7 +117,9 @@ impl Toolbox {
             (Tool::Rectangle, Some([from, to]), _) => {
                 Cell::rectangle(from, to).for_each(|cell| draft.edit().map.set(cell, self.symbol));
             }
-            (Tool::Area, Some(_), Some((old, new))) if old != new => old.shift(draft.edit(), minus(new.low, old.low)),
+            (Tool::Area, Some(_), Some((old, new))) if old != new => {
+                area::shift(old, draft.edit(), minus(new.low, old.low))
+            }
             _ => {}
         }
         self.area = outline.filter(|_| self.tool == Tool::Area);
@@ -129,10 +131,10 @@ impl Toolbox {
         match (self.tool, self.drag, self.area) {
             (Tool::Area, Some([from, to]), Some(area)) => {
                 let (by, room) = (minus(to, from), minus(last, area.high));
-                Some(area.moved(Cell::new(
-                    by.x.min(room.x.max(0)).max(-area.low.x),
-                    by.y.min(room.y.max(0)).max(-area.low.y),
-                )))
+                Some(area::moved(
+                    area,
+                    Cell::new(by.x.min(room.x.max(0)).max(-area.low.x), by.y.min(room.y.max(0)).max(-area.low.y)),
+                ))
             }
             (Tool::Area | Tool::Rectangle, Some([from, to]), _) => Some(Area::between(from, to)),
             (Tool::Area, None, area) => area,
@@ -150,7 +152,7 @@ fn press_keys(keys: Res<Shortcuts>, pointer: Res<Pointer>, mut toolbox: ResMut<T
     }
     if keys.has(KeyCode::Delete) || keys.has(KeyCode::Backspace) {
         match (toolbox.area, toolbox.selected.take()) {
-            (Some(area), _) => area.clear(draft.edit()),
+            (Some(area), _) => area::clear(area, draft.edit()),
             (_, Some(handle)) => things::remove(draft.edit(), handle),
             _ => {}
         }

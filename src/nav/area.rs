@@ -2,7 +2,7 @@ use super::Cell;
 
 /// A rectangle of cells, with both corners inside it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Area {
+pub(crate) struct Area {
     pub low: Cell,
     pub high: Cell,
 }
@@ -10,6 +10,10 @@ pub(super) struct Area {
 impl Area {
     pub fn of(cell: Cell) -> Self {
         Self { low: cell, high: cell }
+    }
+
+    pub fn between(corner: Cell, opposite: Cell) -> Self {
+        Self::of(corner).with(opposite)
     }
 
     /// The least area that holds both.
@@ -33,6 +37,10 @@ impl Area {
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         let Self { low, high } = self;
         (low.y..high.y + 1).flat_map(move |y| (low.x..high.x + 1).map(move |x| Cell::new(x, y)))
+    }
+
+    pub fn contains(self, cell: Cell) -> bool {
+        self.overlaps(Self::of(cell))
     }
 
     pub fn overlaps(self, other: Self) -> bool {

@@ -17,7 +17,7 @@
 //!
 //! To keep many agents on their way while the map changes, use a [`Planner`].
 
-mod area;
+pub(crate) mod area;
 mod cache;
 mod cell;
 mod chain;

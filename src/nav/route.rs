@@ -180,7 +180,7 @@ impl Route {
 
     /// Whether an edit in `area` could touch one of its runs.
     pub(super) fn has_run_near(&self, area: Area) -> bool {
-        self.runs().any(|(from, run)| Area::of(from).with(run.end).is_near(area, 1))
+        self.runs().any(|(from, run)| Area::between(from, run.end).is_near(area, 1))
     }
 
     pub(super) fn step_count(&self) -> usize {

@@ -49,10 +49,10 @@ fn draw(
             gizmos.line_2d(from, to, colour);
         }
     };
-    for grid in map.grids.iter().flatten().filter(|grid| Some(&grid.kind) == shown.grid.as_ref()) {
+    for grid in map.grids().filter(|grid| Some(&grid.kind) == shown.grid.as_ref()) {
         draw_grid(grid.grid(), |ends, colour| line(grid.tilemap, &grid.kind, ends, colour));
     }
-    for grid in map.grids.iter().flatten().filter(|_| shown.grid.is_some()) {
+    for grid in map.grids().filter(|_| shown.grid.is_some()) {
         draw_penalties(grid.grid(), |ends| line(grid.tilemap, &grid.kind, ends, css::ORANGE_RED));
     }
     for (entity, membership, position, journey) in agents.iter().filter(|_| shown.routes) {

@@ -132,6 +132,10 @@ impl NavMap {
         (0..count).filter_map(edits).sum()
     }
 
+    pub(crate) fn grids(&self) -> impl Iterator<Item = &NavGrid> {
+        self.grids.iter().flatten()
+    }
+
     pub(super) fn grids_mut(&mut self) -> impl Iterator<Item = &mut NavGrid> {
         self.grids.iter_mut().flatten()
     }
@@ -195,7 +199,7 @@ impl NavMap {
             true => GRACE.saturating_sub(grid.unused_for),
             false => 0,
         };
-        self.grids.iter().flatten().map(passes).min().unwrap_or(0)
+        self.grids().map(passes).min().unwrap_or(0)
     }
 
     pub(super) fn count_idle_passes(&mut self, passes: u32) {
@@ -207,7 +211,7 @@ impl NavMap {
 
     pub(super) fn stats(&self) -> NavStats {
         // The other kinds' edits are the same tiles again.
-        let counted = self.grids.iter().flatten().map(|grid| {
+        let counted = self.grids().map(|grid| {
             let stats = grid.planner.stats();
             NavStats { map_edits: if grid.kind.is_plain() { stats.map_edits } else { 0 }, ..stats }
         });

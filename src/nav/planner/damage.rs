@@ -61,9 +61,8 @@ impl Planner {
     fn effect(&self, agent: AgentId, batch: &Batch) -> Option<Effect> {
         let (walker, grid) = (&self.walkers[agent.index()], self.navigator.grid());
         let here = walker.cell();
-        let is_here = |(area, edits): (Area, &[Edit])| {
-            area.overlaps(Area::of(here)) && edits.iter().any(|edit| edit.cell == here)
-        };
+        let is_here =
+            |(area, edits): (Area, &[Edit])| area.contains(here) && edits.iter().any(|edit| edit.cell == here);
         if batch.groups().any(is_here) && !grid.ground(here).is_open() && !self.details[agent.index()].is_tracked {
             return Some(Effect::WalledIn);
         }
