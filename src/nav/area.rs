@@ -16,7 +16,7 @@ impl Area {
         Self::of(corner).with(opposite)
     }
 
-    /// The least area that holds both.
+    /// The smallest area that holds both areas.
     pub fn union(self, other: Self) -> Self {
         Self {
             low: Cell::new(self.low.x.min(other.low.x), self.low.y.min(other.low.y)),

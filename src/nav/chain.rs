@@ -38,7 +38,7 @@ impl Chain {
         !self.tail.is_empty()
     }
 
-    /// With another head, which ends where this many stretches of the tail do.
+    /// Replaces the head and the first `stretches` of the tail with `head`, which must end at the same cell.
     pub fn with_head(&self, head: Route, stretches: usize) -> Self {
         Self { head, tail: self.tail.skip(stretches), goal: self.goal }
     }
@@ -52,7 +52,7 @@ impl Chain {
         self.front(self.tail.len())
     }
 
-    /// What is left at the end of the head.
+    /// The rest of the chain beyond the head, with the tail's first stretch as its head.
     pub fn after_head(&self) -> Option<Self> {
         Some(self.with_head(self.tail.first()?.route.clone(), 1))
     }

@@ -5,7 +5,7 @@ use super::direction::Direction;
 /// Travel time. The longest route on the largest, dearest map needs 55 bits.
 pub(super) type Cost = u64;
 
-/// The cost of crossing one tile of grass. Rounding the cheapest ground to it errs by a millionth.
+/// The cost of crossing one tile of grass. Large enough that the cheapest ground's cost rounds to within a millionth.
 const UNIT: f64 = (1 << 23) as f64;
 
 pub(super) fn from_tiles(tiles: f64) -> Cost {

@@ -9,7 +9,7 @@ use super::{
     grid::{Change, Hop},
 };
 
-/// Fewer eased cells than this are not worth sifting.
+/// With no more eased cells than this, finding the rim of each patch is not worth the time.
 const MANY_CELLS: usize = 64;
 
 /// A change to one cell or portal.
@@ -25,10 +25,10 @@ pub(crate) struct Edit {
     exit: Option<Cell>,
 }
 
-/// How much an edit that made some move easier could help. It holds until the grid next changes.
+/// How much an edit that made some move easier could shorten trips. Valid until the grid next changes.
 struct Shortcut<'a> {
     grid: &'a Grid,
-    /// Bounds on getting to the cell, and on from it.
+    /// Lower bounds on the cost to the edited cell, and onward from that cell or its portal's exit.
     to: Estimate,
     from: Estimate,
     detour: Cost,
@@ -70,8 +70,8 @@ impl Shortcut<'_> {
     }
 }
 
-/// The cells that a batch of edits has eased. A trip enters a patch of them by its rim or a portal, or starts inside
-/// it.
+/// The cells that a batch of edits has made easier. Only the rim of a patch and its portals need checking, since a trip
+/// that starts outside must enter by one of those.
 pub(super) struct Eased<'a> {
     entrances: Vec<Shortcut<'a>>,
     inside: HashSet<Cell>,

@@ -7,7 +7,7 @@ use super::{
     grid::{Hop, LandmarkBound},
 };
 
-/// How many portals an estimate follows one by one. One cap stands in for all the rest.
+/// How many portals an estimate follows one by one. A single cap on the estimate covers all the others.
 const TRACKED_HOPS: usize = 16;
 
 /// A lower bound on the cost between any cell and one anchor. It is consistent: no step or hop
@@ -19,7 +19,7 @@ pub(super) struct Estimate {
     landmarks: Option<LandmarkBound>,
 }
 
-/// Which end of a trip the anchor is.
+/// Which end of a trip an estimate's fixed cell, its anchor, is.
 #[derive(Clone, Copy)]
 pub(super) enum End {
     Start,

@@ -10,7 +10,7 @@ use super::{
     search::{OpenList, Queue},
 };
 
-/// With more goals than this, or a wider range, estimating the way to each would cost more than it saves.
+/// With more goals than this, or a wider range, a heuristic for each goal would cost more time than it saves.
 const MOST_ESTIMATES: usize = 8;
 const WIDEST_ESTIMATED: i32 = 64;
 /// Further than any two cells are apart.
@@ -87,7 +87,7 @@ impl Goals {
         Self { overhang: kind.size() as i32 - 1, ..self }
     }
 
-    /// These places would do as well, each at a further cost.
+    /// Also accepts these exits from the map as ends, each with the cost of the trip beyond.
     pub(crate) fn or_exits(self, exits: impl IntoIterator<Item = (Cell, f64)>) -> Self {
         let mut exits: Vec<_> = exits.into_iter().map(|(place, onward)| (place, cost::from_tiles(onward))).collect();
         exits.sort_unstable();
@@ -95,7 +95,7 @@ impl Goals {
         Self { exits: exits.into(), ..self }
     }
 
-    /// What is left of the trip at one of its ends.
+    /// The cost of the trip beyond `end`: zero unless `end` is an exit.
     pub(super) fn onward_from(&self, end: Cell) -> Cost {
         self.exit_at(end).unwrap_or(0)
     }
@@ -126,7 +126,7 @@ impl Goals {
         self.is_reached_at(grid, place) || self.exit_at(place).is_some()
     }
 
-    /// Whether a trip is over at `place`, as it is not at an exit.
+    /// Whether `place` satisfies the goals. An exit does not, since the trip goes on from there.
     pub(crate) fn is_reached_at(&self, grid: &Grid, place: Cell) -> bool {
         self.nearest_in_range(grid, place).is_some() != matches!(self.range, Range::Beyond(_))
     }
@@ -225,7 +225,7 @@ pub(super) struct TowardsAny {
     /// The most that a route may cost.
     pub cap: Option<Cost>,
     pub has_hit_cap: bool,
-    /// For each goal and exit: its estimate, that estimate's highest value at a valid end, and the cost onward.
+    /// For each goal and exit: a heuristic, the heuristic's highest value at a valid end, and the cost onward.
     estimates: Vec<(Estimate, Cost, Cost)>,
     /// The cheapest whole trip by an exit so far.
     best_exit: Option<(Cost, Cell)>,

@@ -8,7 +8,7 @@ use super::{
     direction::{Direction, Directions},
 };
 
-/// The way a one-way cell points. Nothing moves against it inside the cell; sideways is allowed.
+/// The way a one-way cell points. No move inside the cell may go against the arrow; sideways is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub enum Arrow {
@@ -65,17 +65,17 @@ impl Ground {
         if self.is_open() { Self(self.0 & !ARROW_MASK | (arrow as u32 + 1)) } else { self }
     }
 
-    /// Whether it can be walked on.
+    /// Whether the ground can be walked on.
     pub fn is_open(self) -> bool {
         self != Self::WALL
     }
 
-    /// The time to cross one tile of it, or `None` for a wall.
+    /// The time to cross one tile of this ground, or `None` for a wall.
     pub fn cost(self) -> Option<f64> {
         self.is_open().then(|| cost::to_tiles(2 * self.half_tile()))
     }
 
-    /// Its arrow, if it is one-way.
+    /// The ground's arrow, if it is one-way.
     pub fn arrow(self) -> Option<Arrow> {
         Arrow::ALL.get((self.0 & ARROW_MASK).wrapping_sub(1) as usize).copied()
     }
@@ -101,7 +101,7 @@ impl Ground {
 
     /// The directions of the steps that may start or end here.
     pub(super) fn allowed(self) -> Directions {
-        // For no arrow and then for each: all but the three that point back.
+        // For no arrow and then for each arrow: every direction but the three that go against it.
         const BY_ARROW: [u8; 8] = [u8::MAX, 0b1100_0111, 0b0001_1111, 0b0111_1100, 0b1111_0001, 0, 0, 0];
         Directions(if self.is_open() { BY_ARROW[(self.0 & ARROW_MASK) as usize] } else { 0 })
     }
@@ -110,7 +110,7 @@ impl Ground {
         self.allowed().has(way)
     }
 
-    /// For tables in which zero, and so untouched memory, is "none".
+    /// The ground's bits, or `None` for a wall, so that zeroed memory in a table reads as `None`.
     pub(super) fn to_bits(self) -> Option<NonZeroU32> {
         NonZeroU32::new(self.0)
     }
@@ -128,7 +128,7 @@ impl Ground {
         Self(self.0.min(other.0) & !ARROW_MASK | arrow)
     }
 
-    /// What a walker who covers both stands on. It cannot obey two different arrows.
+    /// The ground for a wide walker that covers both of these. Two different arrows make a wall.
     pub(super) fn hardest_with(self, other: Self) -> Self {
         if !self.is_open() || !other.is_open() || self.arrow().zip(other.arrow()).is_some_and(|(a, b)| a != b) {
             return Self::WALL;

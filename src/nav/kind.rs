@@ -77,7 +77,7 @@ impl Kind {
         Self::SIZES.contains(&size).then(|| Self { size, ..Self::default() })
     }
 
-    /// The same kind, to which `terrain` is this ground: [`Ground::WALL`] keeps it off. A tile's arrow still holds.
+    /// The same kind, treating `terrain` as `ground`; [`Ground::WALL`] forbids the terrain. A tile's arrow still holds.
     #[must_use]
     pub fn with(mut self, terrain: impl Into<Terrain>, ground: Ground) -> Self {
         let terrain = terrain.into();
@@ -104,7 +104,7 @@ impl Kind {
         Self { size: 1, ..self.clone() }
     }
 
-    /// Its side, in tiles.
+    /// The side of the square that a walker of this kind covers, in tiles.
     pub fn size(&self) -> u32 {
         self.size
     }
@@ -141,7 +141,7 @@ impl Kind {
         self.square(cell, -1)
     }
 
-    /// The cells that it covers from a place.
+    /// The cells that a walker of this kind covers from a place.
     pub(crate) fn cells_under(&self, place: Cell) -> impl Iterator<Item = Cell> + use<> {
         self.square(place, 1)
     }

@@ -11,11 +11,11 @@ const PROMPT_REPAIR: u64 = 40_000;
 
 /// Answers questions about a grid, through its cache. It cannot edit the grid.
 ///
-/// A [`Navigator`](super::Navigator), a [`Planner`](super::Planner) and the plugin's `NavMap` each own one and
-/// dereference to it, so these methods can be called on any of them. They answer at once, outside any queue or budget.
+/// A [`Navigator`](super::Navigator), a [`Planner`](super::Planner) and the plugin's `NavGrid` each own a pathfinder
+/// and dereference to it, so these methods work on any of them. They answer at once, outside any queue or budget.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Pathfinder {
-    /// Its cells change only through [`Self::change`], which tells the cache.
+    /// Change cells only through [`Self::change`], which tells the cache.
     pub(super) grid: Grid,
     pub(crate) cache: Cache,
     #[serde(skip)]
@@ -49,7 +49,7 @@ impl Pathfinder {
         self.answer(&Request::new(start, goal)).result
     }
 
-    /// Like [`Self::route`], with options, and with what the answer took.
+    /// Like [`Self::route`], but takes options, and reports the answer's source and the nodes expanded.
     pub fn answer(&mut self, request: &Request) -> Answer {
         self.answer_by(request, |grid, search| search.run(grid, *request, &mut ()))
     }
@@ -103,7 +103,7 @@ impl Pathfinder {
     }
 
     fn follow(&mut self, edits: impl IntoIterator<Item = Edit>) {
-        // With its landmarks, the cache can tell far better which routes an easier cell cannot beat.
+        // Landmarks are repaired first: with them, the cache can keep far more routes after a cell gets easier.
         self.grid.repair_landmarks(PROMPT_REPAIR);
         self.cache.invalidate(&self.grid, edits);
     }
@@ -120,27 +120,27 @@ impl Pathfinder {
     /// Measures the landmarks that speed up [`Algorithm::Auto`], now. Left alone, a navigator does
     /// so bit by bit as it searches. Routes cost the same either way.
     pub fn prepare(&mut self) {
-        // Measuring sweeps everything else out of the processor's cache, so it goes first.
+        // Measuring the landmarks flushes the processor's cache, so it comes before the other tables.
         self.grid.prepare_landmarks();
         self.reserve();
     }
 
-    /// Makes the tables, and takes the memory, that the first search would.
+    /// Builds the tables and allocates the memory that the first search would need.
     pub(crate) fn reserve(&mut self) {
         self.grid.prepare_tables();
         self.search.reserve(&self.grid);
     }
 
-    /// Does what measuring or repair has been begun and is still owed.
+    /// Completes any measurement or repair of the landmarks that is under way.
     #[cfg(feature = "cli")]
     pub(crate) fn finish_landmarks(&mut self) {
         self.grid.finish_landmarks();
     }
 
-    /// Lets a search see the grid with these cells put back, newest first. The cache is not put back.
+    /// Runs `look` on the grid with the edits in `undo` reversed, newest first. The cache is not rolled back.
     pub(super) fn as_it_was(&mut self, undo: impl Iterator<Item = (Cell, Ground)>, look: impl FnOnce(&Self)) {
         let undo: Vec<_> = undo.collect();
-        // Landmarks that were measured since then may overestimate there.
+        // Landmarks that were measured after those edits may overestimate on the older map.
         let outdates_landmarks = undo.iter().any(|&(cell, ground)| self.grid.is_below_floor(cell, ground));
         let landmarks = outdates_landmarks.then(|| std::mem::take(&mut self.grid.landmarks));
         let redo: Vec<_> = undo.into_iter().map(|(cell, ground)| (cell, self.grid.swap_ground(cell, ground))).collect();
@@ -151,8 +151,8 @@ impl Pathfinder {
         }
     }
 
-    /// Computes a fixed route, such as a patrol, and keeps it however full the cache gets.
-    /// An edit that outdates it still drops it: see [`Self::refresh_pinned`].
+    /// Computes a fixed route, such as a patrol, and keeps it however full the cache gets. An edit that outdates the
+    /// route still drops it: see [`Self::refresh_pinned`].
     pub fn pin(&mut self, start: Cell, goal: Cell) {
         self.cache.routes.pinned.insert((start, goal));
         self.answer(&Request::new(start, goal));

@@ -1,4 +1,4 @@
-//! A table of things that agents share. Each could be made again, so what it holds never changes a result.
+//! A table of values that agents share. Any value can be rebuilt, so the pool's contents never change a result.
 
 use std::{collections::HashMap, hash::Hash};
 

@@ -6,7 +6,7 @@ use super::{
     search::{Observer, Search},
 };
 
-/// A cost of exactly the cap is within it, however its ground was rounded.
+/// Slack on the cap, so that a route that costs exactly the cap is accepted despite rounding.
 const ROUNDING: f64 = 1.0 + 3e-6;
 
 /// The cheapest route to any of some goals, for [`Pathfinder::ask`].
@@ -57,7 +57,7 @@ impl Question {
 }
 
 impl Request {
-    /// For a search that [`Goals`] end. Any cell could be the end, so none may be jumped over.
+    /// A request for a search that ends at any of some [`Goals`]. Any cell could be the end, so JPS cannot be used.
     pub(super) fn for_goals(start: Cell) -> Self {
         Self { algorithm: Algorithm::AStar, bypass_cache: true, ..Self::new(start, start) }
     }
@@ -73,7 +73,7 @@ impl Search<TowardsAny> {
 }
 
 impl Pathfinder {
-    /// Whether any route leads from `start` to `goal`. Where walls settle that, it takes no search.
+    /// Whether any route leads from `start` to `goal`. No search is needed if the walls alone decide.
     pub fn can_reach(&mut self, start: Cell, goal: Cell) -> bool {
         self.grid.reach_by_walls(start, goal).unwrap_or_else(|| self.route(start, goal).is_ok())
     }

@@ -37,7 +37,7 @@ impl Algorithm {
 pub struct Request {
     /// Where the route begins.
     pub start: Cell,
-    /// Where it should end.
+    /// Where the route should end.
     pub goal: Cell,
     /// How to search.
     pub algorithm: Algorithm,
@@ -71,7 +71,7 @@ pub enum NoRoute {
     /// The goal is a wall.
     #[error("the goal is a wall")]
     BlockedGoal,
-    /// No legal route joins them.
+    /// No legal route joins the start and the goal.
     #[error("the goal cannot be reached")]
     Unreachable,
     /// The search used up [`Request::limit`].
@@ -86,7 +86,7 @@ pub enum NoRoute {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Source {
-    /// The map made it plain: a blocked or walled-off end, or a goal one step away.
+    /// The map alone gave the answer: a blocked or walled-off end, or a goal one step away.
     Map,
     /// An earlier search.
     Cache,
@@ -94,14 +94,14 @@ pub enum Source {
     Search,
 }
 
-/// The result of a [`Request`], and what it took.
+/// The result of a [`Request`], and the work that it took.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Answer {
     /// The route, or why there is none.
     pub result: Result<Route, NoRoute>,
-    /// Where it came from.
+    /// Where the answer came from.
     pub source: Source,
-    /// The nodes expanded for it.
+    /// The nodes expanded to find the answer.
     pub expanded: u64,
 }

@@ -40,7 +40,7 @@ impl RouteRun {
         self.way.map_or(1, |_| start.steps_to(self.end) as usize)
     }
 
-    /// Whether any of its cells, `start` included, may be within `reach` king's moves of `cell`.
+    /// Whether any cell of the run, `start` included, may be within `reach` king's moves of `cell`.
     pub fn passes_near(&self, start: Cell, cell: Cell, reach: i32) -> bool {
         let Some(way) = self.way else { return cell.steps_to(start).min(cell.steps_to(self.end)) <= reach };
         let spans = |a: i32, b: i32, at: i32| a.min(b) - reach <= at && at <= a.max(b) + reach;
@@ -48,7 +48,7 @@ impl RouteRun {
         spans(start.x, self.end.x, cell.x) && spans(start.y, self.end.y, cell.y) && aside.abs() <= 2 * reach
     }
 
-    /// Whether `cell` is beside one of its diagonal steps.
+    /// Whether `cell` is beside one of the run's diagonal steps.
     fn grazes(&self, start: Cell, cell: Cell) -> bool {
         self.way.filter(|way| way.is_diagonal()).is_some_and(|way| {
             let step_ends = [Cell::new(cell.x + way.dx(), cell.y), Cell::new(cell.x, cell.y + way.dy())];
@@ -69,7 +69,7 @@ impl RouteRun {
 pub struct Route {
     start: Cell,
     cost: Cost,
-    /// Shared with every route that is the rest of this one.
+    /// Shared with every route that is a suffix of this one.
     runs: Arc<[RouteRun]>,
     first_run: usize,
 }
@@ -159,7 +159,7 @@ impl Route {
         Self::new(self.start, cost, all.into())
     }
 
-    /// These of its runs alone.
+    /// The part of the route that is made of these runs.
     pub(super) fn part(&self, runs: Range<usize>) -> Self {
         let ((start, cost), beyond) = (self.after(runs.start), self.after(runs.end).1);
         let runs = self.own_runs()[runs].iter().map(|&run| RouteRun { remaining: run.remaining - beyond, ..run });
@@ -178,7 +178,7 @@ impl Route {
         self.own_runs().iter().map(|run| run.end).fold(Area::of(self.start), Area::with)
     }
 
-    /// Whether an edit in `area` could touch one of its runs.
+    /// Whether an edit in `area` could touch one of the route's runs.
     pub(super) fn has_run_near(&self, area: Area) -> bool {
         self.runs().any(|(from, run)| Area::between(from, run.end).is_near(area, 1))
     }
@@ -200,7 +200,7 @@ impl Route {
         [before.unwrap_or(after), after]
     }
 
-    /// Whether it is legal and rightly priced on the grid as it stands.
+    /// Whether the route is legal and rightly priced on the grid as it stands.
     pub(super) fn is_sound(&self, grid: &Grid) -> bool {
         let (layout, mut left) = (grid.layout(), self.cost);
         self.runs().all(|(from, run)| {
@@ -231,7 +231,7 @@ impl Route {
         cell == self.start || self.runs().any(|(from, run)| run.steps_left(from, cell).is_some())
     }
 
-    /// Whether an edit has made it illegal or mispriced.
+    /// Whether an edit has made the route illegal or mispriced.
     pub(super) fn is_broken_by(&self, edit: &Edit) -> bool {
         if edit.opened || edit.cell == self.start {
             return !edit.opened;
@@ -242,7 +242,7 @@ impl Route {
         })
     }
 
-    /// Like [`Self::rest_from`], where a run ends. It needs no grid, so the grid may have changed.
+    /// Like [`Self::rest_from`], for a cell where a run ends. Needs no grid, so it works after the grid has changed.
     pub(super) fn rest_from_corner(&self, cell: Cell) -> Option<Self> {
         let mut corners = iter::once(self.start).chain(self.own_runs().iter().map(|run| run.end));
         corners.position(|corner| corner == cell).map(|runs| self.skip(runs))

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::{Cell, Grid, Navigator, NoRoute, Request, Route, cache::trivial, field::DistanceField};
 
-/// The bytes that its distance fields may take in all.
+/// The bytes that a router's distance fields may take in all.
 const FIELD_MEMORY: usize = 256 << 20;
 
-/// A navigator that gives a goal a distance field once the searches for it have taken as long as that would.
+/// A navigator that builds a distance field for a goal once searches to that goal have cost as much as a field.
 pub(crate) struct Router {
     navigator: Navigator,
     expanded: HashMap<Cell, u64>,

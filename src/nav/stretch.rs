@@ -9,19 +9,19 @@ use super::{
     pool::Pool,
 };
 
-/// A stretch ends at its first turn in another square of this many cells a side. Routes that have met are then cut
-/// alike.
+/// A stretch ends at its first turn outside the square of this side that it began in, so that routes that have merged
+/// are cut at the same cells.
 const SQUARE: i32 = 16;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Stretch {
     pub route: Route,
     pub end: Cell,
-    /// Round the cells that are walked. A last hop may end far outside it.
+    /// The bounding box of the cells that are walked. A final hop may end far outside.
     pub area: Area,
-    /// The part of its cost that is penalties.
+    /// The part of the stretch's cost that is penalties.
     pub penalty: Cost,
-    /// The travel time of each run, if penalties make any less than its cost.
+    /// The travel time of each run, if the stretch crosses a penalty.
     times: Option<Box<[f64]>>,
 }
 
@@ -30,7 +30,7 @@ pub(super) struct Stretch {
 pub(super) struct Stretches(Arc<Mutex<Pool<([Cell; 2], Cost), Weak<Stretch>>>>);
 
 impl Stretch {
-    /// The one that is already in use, if it is the same.
+    /// A stretch along `route`, shared with an identical one if that is already in use.
     pub fn new(grid: &Grid, route: Route) -> Arc<Self> {
         let walked = route.runs().map(|(from, run)| run.way.map_or(from, |_| run.end));
         let area = walked.fold(Area::of(route.start()), Area::with);
@@ -75,13 +75,13 @@ impl Stretch {
         self.route.start()
     }
 
-    /// Whether an edit in `area` could touch it.
+    /// Whether an edit in `area` could touch the stretch.
     #[inline]
     pub fn is_near(&self, area: Area) -> bool {
         self.area.is_near(area, 1) | Area::of(self.end).is_near(area, 1)
     }
 
-    /// Whether it is legal, rightly priced and rightly timed on the grid as it stands.
+    /// Whether the stretch is legal, rightly priced and rightly timed on the grid as it stands.
     pub fn is_sound(&self, grid: &Grid) -> bool {
         self.route.is_sound(grid) && self.times == times(grid, &self.route)
     }

@@ -10,7 +10,7 @@ use super::{
     stretch::Stretch,
 };
 
-/// Cloning it does not allocate.
+/// The shared stretches that follow a route's head. Cloning a tail does not allocate.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Tail {
     /// The tail is these from `first` on. `None` if it is empty.
@@ -20,7 +20,7 @@ pub(super) struct Tail {
     penalty: Cost,
 }
 
-/// A tail that lasts only while some route has its list.
+/// A weak reference to a tail, valid only while some route still uses its stretches.
 #[derive(Clone)]
 pub(super) struct WeakTail {
     stretches: Weak<[Arc<Stretch>]>,

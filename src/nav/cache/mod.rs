@@ -8,9 +8,9 @@ use super::{Answer, Cell, Edit, Grid, NoRoute, Request, Route, Source};
 use pocket::Pocket;
 pub(super) use routes::RouteCache;
 
-/// How many dead ends are remembered, which bounds the time of a miss.
+/// The most pockets that are remembered, which bounds the time of a cache miss.
 const POCKETS: usize = 256;
-/// The most cells that remembered dead ends may hold, not counting the newest: 4 MiB.
+/// The most cells that remembered pockets may hold, not counting the newest pocket: 4 MiB.
 const POCKET_CELLS: usize = 1 << 20;
 
 /// What a search proved, which stays true until an edit says otherwise.
@@ -21,8 +21,7 @@ pub(crate) enum CacheEntry {
 }
 
 impl CacheEntry {
-    /// What there is to keep from an answer. An answer from the cache yields its route again,
-    /// which marks it as used.
+    /// The route or pocket to cache from an answer. A cache hit yields its route again, to mark the route as used.
     pub fn of(grid: &Grid, request: &Request, answer: &Answer) -> Option<Self> {
         match (&answer.result, answer.source) {
             _ if request.bypass_cache => None,
@@ -49,7 +48,7 @@ impl Cache {
     pub fn answer(&self, grid: &Grid, request: &Request) -> Option<Answer> {
         let Request { start, goal, .. } = *request;
         let cache = Some(self).filter(|_| !request.bypass_cache);
-        // Looking up the regions takes as long as a hit, so routes come first.
+        // Looking up the regions takes as long as a cache hit, so cached routes are tried first.
         let (result, source) = (trivial::by_ends(grid, start, goal).map(|result| (result, Source::Map)))
             .or_else(|| Some((Ok(cache?.routes.get(grid, start, goal)?), Source::Cache)))
             .or_else(|| Some((trivial::by_regions(grid, start, goal)?, Source::Map)))

@@ -1,4 +1,4 @@
-//! Remembers why a search failed, so that it is not repeated from anywhere else.
+//! Remembers why a search failed, so that other searches into or out of the same pocket are not run.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -34,8 +34,8 @@ impl Flood {
 }
 
 impl Pocket {
-    /// The smaller of what `start` reaches and what reaches `goal`, given that they do not meet.
-    /// `None` where walls explain it, since the grid knows that already.
+    /// The smaller of two sets that must not meet: the cells that `start` reaches, and the cells that reach `goal`.
+    /// `None` if walls part the two, since the grid's regions already record that.
     pub fn between(grid: &Grid, start: Cell, goal: Cell) -> Option<Self> {
         let layout = grid.layout();
         if grid.is_walled_off(start, goal) {

@@ -8,7 +8,7 @@ use crate::nav::{Cell, Edit, Grid, Route, area::Area, edit::Eased};
 const ROUTES_PER_GOAL: usize = 64;
 /// The default bound on size, in runs of 24 bytes: about 1.5 MiB.
 const CAPACITY: usize = 1 << 16;
-/// What a route takes besides its runs, in the same unit.
+/// A cached route's size besides its runs, counted in runs.
 const OVERHEAD: usize = 8;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -53,7 +53,7 @@ impl RouteCache {
         whole.or_else(|| routes.find_map(|route| route.rest_from(grid, start)))
     }
 
-    /// Stores a route, or marks the one that already covers it as just used.
+    /// Stores a route, or marks a cached route that already covers the trip as just used.
     pub fn keep(&mut self, route: Route) {
         self.clock += 1;
         let (start, goal) = (route.start(), route.goal());
@@ -81,7 +81,7 @@ impl RouteCache {
         }
     }
 
-    /// Drops the least recently used routes, a quarter of the capacity at a time so that it is rare.
+    /// Drops the least recently used routes, a quarter of the capacity at a time so that eviction is rare.
     fn make_room(&mut self) {
         let mut ages: Vec<_> = self.by_goal.values().flatten().map(|entry| (entry.last_used, entry.size())).collect();
         ages.sort_unstable();

@@ -28,7 +28,7 @@ pub(super) fn by_regions(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<
     grid.is_walled_off(start, goal).then_some(Err(NoRoute::Unreachable))
 }
 
-/// The step to a neighbour, if nothing else could be cheaper.
+/// The one-step route to a neighbouring goal, if no other route could be cheaper.
 fn single_step(grid: &Grid, start: Cell, goal: Cell) -> Option<Route> {
     if start.steps_to(goal) != 1 {
         return None;

@@ -6,7 +6,7 @@ use crate::nav::grid::CellId;
 
 const RING: usize = 32;
 
-/// Most cells go into a bucket just beyond the last that was taken, so those buckets are in a ring.
+/// Most cells go into a bucket just beyond the last one taken, so the nearest buckets are kept in a ring.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Buckets {
     /// The number of the bucket that was taken last, with which the ring begins.

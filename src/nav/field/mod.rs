@@ -1,7 +1,7 @@
 //! A distance field: each cell's cost to one goal, by Dijkstra's algorithm run backwards from it.
 //!
-//! It spreads only as far as it is asked to, a slice at a time. After an edit, only the cells whose
-//! way led through the edit are measured again (Ramalingam and Reps, 1996).
+//! The field spreads only as far as is asked, a slice at a time. After an edit, only the cells whose route led through
+//! the edit are measured again (Ramalingam and Reps, 1996).
 
 mod buckets;
 
@@ -52,9 +52,9 @@ pub(super) struct DistanceField {
     hops: Vec<Hop>,
     /// Cells whose way to the goal was cut by an edit, and whose children have yet to be cut too.
     cut: Vec<CellId>,
-    /// Cells that must look among their neighbours for a way.
+    /// Cells that must look among their neighbours for a new route to the goal.
     orphans: Vec<CellId>,
-    /// A bit for each end of a hop, by its id modulo the number of bits. It spares most cells a look at the hops.
+    /// A filter that spares most cells a search of `hops`: a bit for each hop end, by id modulo the number of bits.
     hop_ends: [u64; 32],
     buckets: Buckets,
     /// The furthest bucket that the field has ever spread to.
@@ -91,7 +91,7 @@ impl DistanceField {
         Node(self.nodes[id as usize])
     }
 
-    /// Notes cells that have changed. [`Self::advance`] does the work.
+    /// Notes cells that have changed. [`Self::advance`] repairs the field round them.
     pub fn take_in(&mut self, grid: &Grid, changed: impl IntoIterator<Item = Cell>) {
         let (layout, old_hops) = (grid.layout(), std::mem::replace(&mut self.hops, grid.hops().collect()));
         self.hops.sort_unstable_by_key(|hop| (hop.exit, hop.entry));
@@ -179,7 +179,7 @@ impl DistanceField {
 
     fn cut_children(&mut self, grid: &Grid, id: CellId) {
         self.orphans.push(id);
-        // As a set, since nobody could predict a branch for each.
+        // The children are gathered as a bit set, since a branch for each neighbour would be unpredictable.
         let before = |way: Direction| grid.layout().step(id, way.opposite());
         for way in Directions::matching(|way| self.node(before(way)).first_move() == way as u64).iter() {
             self.cut_off(before(way));
@@ -192,9 +192,9 @@ impl DistanceField {
         }
     }
 
-    /// A neighbour that is open, or not reached, will offer its way when it is expanded.
+    /// Routes an orphan through its best closed neighbour. Other neighbours offer their routes when they are expanded.
     fn adopt(&mut self, grid: &Grid, id: CellId) {
-        // Most orphans lie deep among others.
+        // Most orphans are surrounded by other orphans, and so have no closed neighbour.
         let is_alone = || Direction::ALL.iter().all(|&way| self.node(grid.layout().step(id, way)).is_open());
         if !grid.ground_at(id).is_open() || (is_alone() && !self.may_have_hop(id)) {
             return;
@@ -239,7 +239,7 @@ impl DistanceField {
         first..first + self.hops[first..].iter().take_while(|hop| hop.exit == exit).count()
     }
 
-    /// Returns whether this way is the cell's best so far.
+    /// Records a cost and first move for a cell if that beats its present cost. Returns whether the cost fell.
     #[inline]
     fn lower(&mut self, id: CellId, cost: Cost, first_move: u64) -> bool {
         let (old, bucket) = (self.node(id), cost >> self.bucket_bits);
@@ -253,7 +253,7 @@ impl DistanceField {
         true
     }
 
-    /// The cost from a settled cell, if it has a way.
+    /// The cost from a settled cell to the goal, if there is a route.
     pub fn cost_from(&self, grid: &Grid, cell: Cell) -> Option<Cost> {
         Some(self.node(grid.layout().id(cell)).cost()).filter(|&cost| cost != UNREACHED)
     }
@@ -262,12 +262,12 @@ impl DistanceField {
         self.cost_from(grid, cell).filter(|cost| self.is_settled_to(cost >> self.bucket_bits))
     }
 
-    /// The way from a settled cell. It is legal if every edit has been taken in.
+    /// The route from a settled cell to the goal. Legal if every edit has been taken in.
     pub fn route_from(&self, grid: &Grid, start: Cell) -> Option<Route> {
         self.trace(grid, start, |_| false)
     }
 
-    /// The first [`Stretch`] of that way.
+    /// The first [`Stretch`] of the route from a settled cell to the goal.
     pub fn stretch_from(&self, grid: &Grid, start: Cell) -> Option<Route> {
         self.trace(grid, start, |turn| Stretch::ends_at(start, turn))
     }

@@ -33,7 +33,7 @@ impl GridBuilder {
         Self { width, height, movement: Movement::default(), portals: Vec::new() }
     }
 
-    /// Chooses which steps there are.
+    /// Chooses between eight-way and four-way movement.
     pub fn movement(self, movement: Movement) -> Self {
         Self { movement, ..self }
     }

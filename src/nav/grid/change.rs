@@ -1,4 +1,4 @@
-//! Changing cells, and working out again what follows from them.
+//! Changing cells, and updating the tables that are derived from them.
 
 use super::{CellId, Grid, Jumps, Patch};
 use crate::nav::{
@@ -15,7 +15,7 @@ pub(in crate::nav) struct Change {
 }
 
 impl Grid {
-    /// Changes one cell and returns what it was. Does nothing off the map.
+    /// Changes one cell and returns its old ground. Does nothing off the map.
     pub fn set(&mut self, cell: Cell, ground: Ground) -> Ground {
         let before = self.ground(cell);
         self.set_all([(cell, ground)]);
@@ -78,8 +78,8 @@ impl Grid {
         }));
     }
 
-    /// Changes a cell for a search's eyes alone, and returns what it was. Regions and landmarks are
-    /// left as they are, so it must be changed back.
+    /// Changes a cell for the length of a search, and returns its old ground. Regions and landmarks are not updated, so
+    /// the cell must be changed back.
     pub(in crate::nav) fn swap_ground(&mut self, cell: Cell, ground: Ground) -> Ground {
         let before = std::mem::replace(&mut self.ground[self.layout.id(cell) as usize], ground);
         self.count(before, -1);
@@ -101,7 +101,7 @@ impl Grid {
         }
     }
 
-    /// Works out everything that follows from each cell's own ground and its neighbours'.
+    /// Recomputes these cells' steps, walls and jump entries from their own ground and their neighbours'.
     pub(super) fn derive(&mut self, ids: impl IntoIterator<Item = CellId>) {
         let mut jumps: Option<Jumps> = self.jumps.take();
         let every_step = Patch::OPEN.steps(self.movement);

@@ -1,5 +1,5 @@
 //! The *floor*: the easiest ground that each cell has had since the landmarks were last measured.
-//! What is cheapest on it is a lower bound however many walls go up and come down again.
+//! Costs on the floor stay lower bounds however many walls go up and come down again.
 
 use std::num::NonZeroU32;
 
@@ -53,7 +53,7 @@ impl Grid {
         self.floor.under(id).unwrap_or(self.ground_at(id))
     }
 
-    /// Brings the floor up to the bare ground.
+    /// Resets the floor to the present ground, without penalties.
     pub(super) fn level_floor(&mut self) {
         self.floor = Floor { version: self.floor.version + u64::from(self.floor.raised > 0), ..Floor::default() };
         for (id, bare) in self.penalties.iter() {

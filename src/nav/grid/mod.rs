@@ -1,4 +1,4 @@
-//! The map as searches see it, with the tables that follow from it kept in step.
+//! The map as searches see it, and the tables that are derived from it.
 
 mod builder;
 mod change;
@@ -32,7 +32,7 @@ use super::{
 };
 use {floor::Floor, landmarks::Landmarks, patch::Patch, penalties::Penalties, regions::Regions};
 
-/// Which steps there are.
+/// Whether walkers may step diagonally.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
@@ -49,7 +49,7 @@ pub enum Movement {
 pub struct Grid {
     layout: Layout,
     movement: Movement,
-    /// Weighted by the penalties.
+    /// Each cell's ground, with its penalty added.
     ground: Vec<Ground>,
     penalties: Penalties,
     /// The legal steps out of each cell.
@@ -61,7 +61,7 @@ pub struct Grid {
     hops: Vec<Hop>,
     /// The portal hops together with their reverses.
     links: Vec<Hop>,
-    /// How many cells have each cost, which keeps the cheapest known as cells change.
+    /// How many cells have each cost, so that the cheapest ground is still known after an edit.
     cost_counts: BTreeMap<Cost, u32>,
     /// How many cells are one-way.
     arrows: u32,
@@ -95,7 +95,7 @@ impl Grid {
         self.layout.height
     }
 
-    /// Which steps there are.
+    /// Whether walkers may step diagonally.
     pub fn movement(&self) -> Movement {
         self.movement
     }
@@ -133,20 +133,20 @@ impl Grid {
         self.regions.get_or_init(|| Regions::new(&self.layout, &self.ground))
     }
 
-    /// Makes now the tables that the first search would wait for.
+    /// Builds the jump tables and regions now, so that the first search need not wait for them.
     pub(super) fn prepare_tables(&self) {
         self.jumps();
         self.regions();
     }
 
-    /// The bytes that it holds.
+    /// The bytes that the grid and its tables hold.
     pub(crate) fn memory(&self) -> usize {
         let own = size_of_val(&*self.ground) + size_of_val(&*self.steps) + size_of_val(&*self.walls);
         let tables = self.jumps.get().map_or(0, Jumps::memory) + self.regions.get().map_or(0, Regions::memory);
         own + tables + self.penalties.memory() + self.floor.memory() + self.landmarks.memory()
     }
 
-    /// The block round a cell of the map.
+    /// The 3 x 3 block round a cell of the map.
     #[inline]
     fn patch(&self, id: CellId) -> Patch {
         let row = |way| self.row_of_three(self.layout.step(id, way));
@@ -176,7 +176,7 @@ impl Grid {
         self.cost_counts.first_key_value().map_or(0, |(&cost, _)| cost)
     }
 
-    /// The cost of `count` steps between two cells, where all after the first are like the last.
+    /// The cost of `count` steps from `from` to `to`, where every cell after the first has the ground of `to`.
     pub(super) fn run_cost(&self, from: CellId, to: CellId, way: Direction, count: u32) -> Cost {
         self.ground_at(from).half_step(way) + self.ground_at(to).half_step(way) * Cost::from(2 * count - 1)
     }

@@ -15,7 +15,7 @@ use crate::nav::{
 };
 
 impl Movement {
-    /// The directions in which JPS goes cell by cell, scanning to both sides. It scans the others in one go.
+    /// The directions in which JPS goes cell by cell, scanning to both sides. Other directions take a single scan.
     pub(in crate::nav) fn sweeps(self) -> Directions {
         match self {
             Self::Eight => Directions(!Directions::STRAIGHT.0),
@@ -37,8 +37,8 @@ impl Movement {
     }
 }
 
-/// The steps worth taking after arriving in each direction. Turning back never is, so that bit is
-/// free to mean that a jump must halt here all the same.
+/// The steps worth taking after arriving in each direction. A step back is never worth taking, so its bit is reused to
+/// mean that a jump must halt at this cell.
 pub(super) type Onward = [Directions; 8];
 
 /// Most blocks are one ground and some walls, and then only the walls matter.
@@ -69,7 +69,7 @@ impl Patch {
         Directions::matching(|way| !self.around[way as usize].is_open())
     }
 
-    /// Whether it is all one open ground, with no arrow.
+    /// Whether the whole block is one open ground, with no arrow.
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.centre.is_open() && !self.centre.is_one_way() && self.all(|ground| ground == self.centre)
@@ -89,7 +89,7 @@ impl Patch {
         Directions::matching(|way| steps.has(way) && self.centre.allows(way) && self.around[way as usize].allows(way))
     }
 
-    /// For an open centre.
+    /// The steps worth taking out of an open centre, for each direction of arrival.
     #[inline]
     pub fn onward(&self, movement: Movement) -> Onward {
         if !self.centre.is_one_way() && self.all(|ground| (ground == self.centre) | !ground.is_open()) {
@@ -100,7 +100,7 @@ impl Patch {
     }
 
     fn work_out(&self, movement: Movement) -> Onward {
-        // Each is compiled for its own direction, which makes every index in it a constant.
+        // Each call is compiled for its own direction, which makes every array index a constant.
         let costs = StepCosts::of(self, movement);
         [
             costs.onward::<0>(),
@@ -119,12 +119,12 @@ impl Patch {
 struct StepCosts<'a> {
     patch: &'a Patch,
     movement: Movement,
-    /// By the direction of the step.
+    /// The steps into and out of the centre, by the direction of the step.
     inward: [Cost; 8],
     outward: [Cost; 8],
     /// From each outer cell to the next, clockwise and then anticlockwise.
     round: [[Cost; 8]; 2],
-    /// Likewise to the next but one, which only a side's middle cell can do.
+    /// From each outer cell to the next but one, both ways round. Only a side's middle cell has such a step.
     across: [[Cost; 8]; 2],
 }
 

@@ -8,7 +8,7 @@ use crate::nav::{Cell, Ground, cost};
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Penalties {
-    /// By id: the penalty for half a tile, and the bare ground if that is not zero. Empty until there has been one.
+    /// By cell id: the penalty for half a tile, and the bare ground of a penalised cell. Empty until first needed.
     cells: Vec<(u32, Ground)>,
     /// How many cells have a penalty.
     pub count: usize,
@@ -25,7 +25,7 @@ impl Penalties {
         self.cells.get(id as usize).map_or(0, |cell| cell.0)
     }
 
-    /// Notes a cell's new bare ground, and returns it weighted.
+    /// Notes a cell's new bare ground, and returns that ground with the cell's penalty added.
     pub fn weigh(&mut self, id: CellId, bare: Ground) -> Ground {
         let Some(cell) = self.cells.get_mut(id as usize) else { return bare };
         cell.1 = bare;

@@ -14,14 +14,14 @@ use crate::nav::{
 #[non_exhaustive]
 #[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub struct Portal {
-    /// Where it is entered.
+    /// The cell where the portal is entered.
     pub from: Cell,
-    /// Where it leads.
+    /// The cell that the portal leads to.
     pub to: Cell,
     /// The time that the hop takes.
     #[serde(default = "default_cost")]
     pub cost: f64,
-    /// Whether it also leads back.
+    /// Whether the portal also leads back.
     #[serde(default)]
     pub two_way: bool,
 }
@@ -103,12 +103,12 @@ pub(super) fn starting_at(hops: &[Hop], entry: CellId) -> Range<usize> {
 }
 
 impl Grid {
-    /// Its portals, dormant or not.
+    /// The grid's portals, dormant or not.
     pub fn portals(&self) -> &[Portal] {
         &self.portals
     }
 
-    /// Returns the hops that have gone, and those that have come.
+    /// Replaces the portals, and returns the hops that were removed and the hops that were added.
     pub(in crate::nav) fn replace_portals(&mut self, portals: Vec<Portal>) -> Result<[Vec<Hop>; 2], GridError> {
         let old = std::mem::replace(&mut self.hops, hops(&self.layout, &portals)?);
         (self.portals, self.links) = (portals, both_ways(&self.hops));

@@ -1,4 +1,4 @@
-//! Where a walker can get to, whatever that costs.
+//! Which cells a walker can reach, at any cost.
 
 use std::{
     cmp::Reverse,
@@ -23,7 +23,7 @@ impl Grid {
         })
     }
 
-    /// Whether any route leads from `start` to `goal`, unless arrows leave that for a search to find.
+    /// Whether any route leads from `start` to `goal`, or `None` if arrows mean that only a search can tell.
     pub(crate) fn reach_by_walls(&self, start: Cell, goal: Cell) -> Option<bool> {
         let is_possible =
             self.ground(start).is_open() && self.ground(goal).is_open() && !self.is_walled_off(start, goal);

@@ -30,7 +30,7 @@ pub(super) fn lead_in(grid: &Grid, origin: Vec2, route: &Route) -> (Vec<Waypoint
         if ahead != Vec2::ZERO {
             points.push(centre.midpoint(next));
         }
-        // With the next centre to aim at, pulling taut spares the walker a turn back to this one.
+        // With the next centre as a waypoint, smoothing can spare the walker a turn back to this cell's centre.
         points.push(next);
         break;
     }

@@ -1,4 +1,4 @@
-//! The line along a route, for someone who is on the way, marked with the progress that each point stands for.
+//! The line along a route for an agent that is under way, with its progress along the route marked at each point.
 
 use glam::Vec2;
 
@@ -28,7 +28,7 @@ impl Mark {
     }
 }
 
-/// The same line with a mark wherever the ground's cost changes, so that it is walked with no look at the map.
+/// The same line with a mark wherever the ground's cost changes, so that walking need not read the map.
 pub(in crate::nav) fn evened(grid: &Grid, line: &[Mark]) -> Vec<Mark> {
     /// A shorter piece of other ground is not worth a mark.
     const SLIVER: f64 = 1e-3;

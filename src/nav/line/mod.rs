@@ -19,11 +19,11 @@ use super::{Grid, Route};
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Waypoint {
-    /// Where it is, in tiles.
+    /// The position, in tiles.
     pub point: Vec2,
-    /// Whether it is reached through a portal.
+    /// Whether the waypoint is reached through a portal.
     pub hop: bool,
-    /// The travel time from the waypoint before. Penalties are no part of it.
+    /// The travel time from the previous waypoint, without penalties.
     pub cost: f64,
 }
 

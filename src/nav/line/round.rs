@@ -11,7 +11,7 @@ const REACHES: [f32; 3] = [1.5, 0.75, 0.35];
 const NEARLY_STRAIGHT: f32 = 0.99;
 /// Curve points lie on a lattice this fine, so they are exact in binary and in print.
 const LATTICE: f32 = 128.0;
-/// The points that stand for a corner that is rounded.
+/// The number of points that replace a rounded corner.
 pub(super) const POINTS: usize = 5;
 
 pub(super) fn corners(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {

@@ -135,9 +135,9 @@ struct Pieces {
     length: f64,
     cell: Cell,
     last: Cell,
-    /// The shares of the segment at which it leaves the cell's column and its row.
+    /// The fractions of the segment at which it leaves the current cell's column and row.
     exits: DVec2,
-    /// The share that has been listed.
+    /// The fraction of the segment that has been yielded so far.
     done: f64,
 }
 

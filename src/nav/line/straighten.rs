@@ -1,8 +1,8 @@
-//! Of equally cheap routes, one with few turns: what a walker who keeps to the cells should follow.
+//! Chooses a route with few turns among equally cheap ones, for a walker that keeps to cell centres.
 
 use crate::nav::{Cell, Grid, Movement, Route, direction::Direction, route::Step};
 
-/// How many corners ahead a bend is tried, besides the last before a portal or the goal.
+/// How many corners ahead a single bend is tried. The last corner before a portal or the goal is always tried.
 const LOOK_AHEAD: usize = 24;
 
 impl Route {

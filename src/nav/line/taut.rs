@@ -34,7 +34,7 @@ fn pull_once(grid: &Grid, leg: &[Waypoint]) -> Vec<Waypoint> {
     }
     let mut anchor = 0;
     while anchor < last {
-        // Strides double while they succeed and halve when they fail, so a long view is cheap.
+        // Strides double while they succeed and halve when they fail, so a long clear line takes few checks.
         let (mut reached, mut stride) = ((anchor + 1, leg[anchor + 1].cost), 1);
         while stride > 0 {
             match shortcut(anchor, reached.0 + stride) {

@@ -1,4 +1,4 @@
-//! The edits of one pass, grouped by where they lie, so that a flood is looked at a block at a time.
+//! The edits of one pass, grouped by block, so that a large edit such as a flood is checked a block at a time.
 
 use std::ops::Range;
 

@@ -11,8 +11,8 @@ pub(super) struct Bound {
     pub floor: Option<Floor>,
 }
 
-/// The cheapest route if every cell were as easy as it has ever been. Walls may come and go, and it
-/// stays a lower bound, and the best route to go back to.
+/// The cheapest route on the floor, where each cell is at its easiest. Its cost stays a lower bound as walls come and
+/// go, and it is the best route to go back to.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Floor {
     pub route: Arc<Chain>,
@@ -21,7 +21,7 @@ pub(super) struct Floor {
 }
 
 impl Bound {
-    /// For a route that costs `new` in place of `old`.
+    /// The bound after the route's cost changes from `old` to `new`.
     pub fn moved(mut self, old: Cost, new: Cost) -> Self {
         for gap in self.floor.iter_mut().map(|floor| &mut floor.gap).chain([&mut self.gap]) {
             *gap = (*gap + new).saturating_sub(old);
@@ -29,7 +29,7 @@ impl Bound {
         self
     }
 
-    /// Forgets the detours that lie behind the start of `route`.
+    /// Narrows the gaps by leaving out the detours that lie behind the start of `route`.
     pub fn tighten(&mut self, route: &Chain) {
         self.gap = self.gap.min(route.cost());
         if let Some(floor) = &mut self.floor

@@ -13,7 +13,7 @@ const LEAST_SHARE: usize = 128;
 
 enum Effect {
     WalledIn,
-    /// The path without the runs behind the agent, and what has happened to the rest.
+    /// The path without the runs behind the agent, and any harm to the rest of the path.
     Touched(Option<Path>, Option<Harm>),
 }
 
@@ -21,9 +21,9 @@ enum Effect {
 struct Harm {
     damage: Damage,
     reason: Reason,
-    /// Round the edits that did it.
+    /// The bounding box of the edits that did the harm.
     area: Area,
-    /// The start of the stretch that they touched, unless that is in the head.
+    /// The start of the tail stretch that the edits touched. `None` if they touched the head.
     joint: Option<Cell>,
 }
 
@@ -67,7 +67,7 @@ impl Planner {
             return Some(Effect::WalledIn);
         }
         let (path, damage) = self.plans[agent.index()].unfinished_path(walker)?;
-        // The route must be legal from its start, so an edit behind the agent moves that.
+        // A route must be legal from its start, so an edit near the head first trims off the runs behind the agent.
         let is_head_near = batch.groups().any(|(area, _)| path.is_head_near(walker, area));
         let trimmed = (damage.is_none() && is_head_near).then(|| path.trimmed(walker)).flatten();
         let path = trimmed.as_ref().unwrap_or(path);

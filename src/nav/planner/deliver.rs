@@ -39,7 +39,7 @@ impl Delivery {
 }
 
 impl Planner {
-    /// Hands out what the lanes have found, and what fields have for these jobs.
+    /// Hands agents the results of the lanes' searches, and the routes that `reads` take from distance fields.
     pub(super) fn deliver(&mut self, reads: BTreeMap<FieldKey, Vec<Job>>, host: Host) {
         let mut all: Vec<_> =
             self.lanes.iter_mut().flat_map(|lane| lane.done.drain(..)).map(Delivery::searched).collect();
@@ -81,7 +81,7 @@ impl Planner {
         all.extend(parts.into_iter().flat_map(|part| part.3));
     }
 
-    /// Puts an agent on a path that was searched for, and that chooses among its goals if it has several.
+    /// Puts an agent on a path that a search found. If the agent has several goals, the path's end becomes its goal.
     pub(super) fn follow_answer(&mut self, agent: AgentId, path: Path) {
         let plan = &self.plans[agent.index()];
         if let Some(order) = plan.goals().and(plan.order) {
@@ -138,7 +138,7 @@ impl Planner {
     }
 }
 
-/// Reads no more of a field than it takes to prove or to better the agent's present path.
+/// Reads only as much of a distance field as is needed to prove the agent's path cheapest, or to improve on it.
 fn read(
     field: &mut Field,
     (grid, version): (&Grid, u64),

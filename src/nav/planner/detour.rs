@@ -17,27 +17,27 @@ use crate::nav::{
 
 /// How many steps before and after a cell a detour leaves and rejoins the route.
 const MARGIN: usize = 12;
-/// A search that takes more nodes than this is no small matter, and is left to the queue.
+/// A detour search that expands more nodes than this is abandoned, and the agent is left to the queue.
 const MOST_EXPANSIONS: u64 = 600;
-/// The same for a detour in a tail, which serves everyone on that road.
+/// The limit on a detour search in a tail. Higher, since one such detour serves every agent on that road.
 const MOST_SHARED_EXPANSIONS: u64 = 1500;
 /// The margins that a detour in a tail is tried with, each with the extra cost, in tiles, at which it is good enough.
 const WINDOWS: [(usize, f64); 2] = [(8, 10.0), (56, 0.0)];
 const MOST_DETOURS: usize = 16;
 
-/// One thread's memory for short searches, on a map that holds still.
+/// One thread's memory for detour searches. The map must not change while this exists.
 pub(super) struct Detours<'a> {
     pub pathfinder: &'a Pathfinder,
     search: &'a mut Search,
-    /// Agents on one road ask for the same detour.
+    /// The detours found so far, by their ends, since agents on one road ask for the same detour.
     known: HashMap<[Cell; 2], Option<Route>, FixedState>,
     shared: HashMap<[Cell; 2], Option<Vec<Arc<Stretch>>>, FixedState>,
     /// The route that is being fitted.
     way: Vec<Step>,
     pub expanded: u64,
-    /// How many of the [`WINDOWS`] may be searched. In the others, only the detours that are known are used.
+    /// How many of the [`WINDOWS`] may be searched. The others use only detours that have already been found.
     pub windows_allowed: usize,
-    /// Whether a tail has gone unmended for that reason.
+    /// Whether a repair has been refused because `windows_allowed` was too low.
     pub has_refused: bool,
 }
 
@@ -86,8 +86,8 @@ impl<'a> Detours<'a> {
         if start == goal { Some(0) } else { self.between(start, goal).map(|route| route.fixed_cost()) }
     }
 
-    /// Replaces each unsound stretch, and a margin round it, by the cheapest way between their ends. Given an area, it
-    /// looks only there.
+    /// Replaces each broken stretch, and a margin round it, by the cheapest way between their ends. If `area` is given,
+    /// only the stretches near that area are checked.
     pub fn mend(&mut self, mut tail: Vec<Arc<Stretch>>, area: Option<Area>) -> Option<Vec<Arc<Stretch>>> {
         let grid = self.pathfinder.grid();
         let is_broken = |stretch: &Stretch| area.is_none_or(|area| stretch.is_near(area)) && !stretch.is_sound(grid);
@@ -118,8 +118,8 @@ impl<'a> Detours<'a> {
         Some(tail)
     }
 
-    /// Puts `tail` back on the floor route near `area`, if that is cheaper. `None` if the two part before the tail
-    /// begins.
+    /// Puts `tail` back on the floor route near `area`, if that is cheaper. `None` if the two routes share no joint on
+    /// one side of the area.
     pub fn restore(&mut self, mut tail: Vec<Arc<Stretch>>, floor: &Chain, area: Area) -> Option<Vec<Arc<Stretch>>> {
         if floor.head.has_run_near(area) {
             return None;
@@ -139,7 +139,7 @@ impl<'a> Detours<'a> {
         Some(tail)
     }
 
-    /// A legal route from `here` to the end of `route`, which it joins within the first `steps` steps.
+    /// A legal route from `here` to the end of `route`, joining `route` within its first `steps` steps.
     pub fn refit(&mut self, here: Cell, route: &Chain, steps: usize) -> Option<Chain> {
         let (grid, tail) = (self.pathfinder.grid(), &*route.tail);
         // Only the front is taken apart into steps: as far as a sound stretch beyond the nearest joint.
@@ -178,14 +178,14 @@ impl<'a> Detours<'a> {
         None
     }
 
-    /// Replaces the steps near this one by the cheapest way between their ends, and returns where that starts.
+    /// Replaces the steps round `index` by the cheapest way between their ends. Returns the detour's first index.
     fn search_round(&mut self, index: usize) -> Option<usize> {
         let is_open = |&index: &usize| self.pathfinder.grid().ground(self.way[index].cell).is_open();
         let mut first = (0..=index.saturating_sub(MARGIN)).rev().find(is_open)?;
         let mut last = ((index + MARGIN).min(self.way.len() - 1)..self.way.len()).find(is_open)?;
         let detour: Vec<_> = self.between(self.way[first].cell, self.way[last].cell)?.steps().collect();
 
-        // Nobody should walk on to a blocked bridge only to turn back, or do the like at its far end.
+        // Trim where the detour doubles back, so that no agent walks up to a blocked bridge only to turn round.
         let mut detour = &detour[..];
         while let [_, next, ..] = detour
             && first > 0
@@ -203,7 +203,8 @@ impl<'a> Detours<'a> {
     }
 }
 
-/// A broken stretch, with enough others for a margin of steps each side. It has `clear` steps of its own at each end.
+/// The range of stretches that covers the broken one and `margin` steps on each side. `clear` counts the legal steps at
+/// each end of the broken stretch, which go towards the margin.
 fn window_round(
     tail: &[Arc<Stretch>],
     broken: usize,

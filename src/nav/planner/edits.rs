@@ -26,7 +26,7 @@ impl Planner {
         self.edits.extend(changes.into_iter().map(Edit::from));
     }
 
-    /// Replaces the portals. An agent inside one that goes is left at its entrance.
+    /// Replaces the portals. An agent inside a portal that is removed is left at the entrance.
     ///
     /// # Errors
     ///
@@ -94,7 +94,7 @@ impl Planner {
         }
     }
 
-    /// A wall that comes or goes near a goal changes the cells that it can be seen from.
+    /// Reroutes agents whose goals must be in sight, since a wall near a goal changes where it can be seen from.
     fn check_sight(&mut self, edits: &[Edit]) {
         for agent in self.needing_sight.iter().collect::<Vec<_>>() {
             let plan = &self.plans[agent.index()];

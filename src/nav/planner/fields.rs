@@ -1,4 +1,4 @@
-//! Repairs the fields of busy goals in the pass of an edit. One repair then gives everyone behind it an exact route.
+//! Repairs busy goals' distance fields in the same pass as an edit. One repair gives all their agents exact routes.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -12,13 +12,13 @@ use super::{
 };
 use crate::nav::{Cell, Grid, chain::Chain, cost::Cost, field::DistanceField};
 
-/// The savings stop at the budget of this many passes.
+/// The budget saved for field repairs is capped at this many passes' worth.
 const PASSES_SAVED: u64 = 3;
-/// What one field leaves of its share is shared out again, this many times in all.
+/// How many times the repair budget is shared out, so that one field can use what another leaves.
 const ROUNDS: usize = 3;
 
 impl Planner {
-    /// Call this in a pass with nothing else to do.
+    /// Saves an idle pass's budget for repairing fields after the next edit.
     pub(super) fn save_budget(&mut self) {
         let budget = if self.shared.fields.is_empty() { 0 } else { self.settings.expansions_per_tick };
         self.shared.savings = self.shared.savings.saturating_add(budget).min(budget.saturating_mul(PASSES_SAVED));
@@ -47,7 +47,7 @@ impl Planner {
         field.distances.settled_cost(self.grid(), start)
     }
 
-    /// Takes out those of `agents` whose paths a field can repair, each with its new path unless the old is as good.
+    /// Removes from `agents` those that a field can repair. Returns each with its new path, or `None` to keep the old.
     pub(super) fn repair_by_fields(&mut self, agents: &mut Vec<AgentId>, host: Host) -> Vec<(AgentId, Option<Path>)> {
         let (grid, version, algorithm) = (self.navigator.grid(), self.history.version, self.settings.algorithm);
         let fields = self.shared.busy_fields().filter(|(_, field)| field.version == version);

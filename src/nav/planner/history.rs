@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use crate::nav::{Cell, Grid, Ground, cost::Cost, edit, grid::Change};
 
-/// Work that is more edits behind than this starts again.
+/// The most edits that are logged. A search or field that falls further behind starts again.
 const LONGEST_LOG: usize = 4096;
 
 /// The passes to wait after the floor falls. It often falls again soon, which outdates routes found on it.
@@ -16,7 +16,7 @@ pub(super) struct History {
     pub version: u64,
     /// The latest edits, each with the ground that it replaced.
     log: VecDeque<(Cell, Ground)>,
-    /// The grid's floor as it was last seen, and how many more passes it must hold still to be used.
+    /// The floor's version when last checked, and how many more passes it must stay unchanged before it is used.
     floor_version: u64,
     floor_wait: u64,
     floor: Option<Arc<Grid>>,
@@ -62,7 +62,7 @@ impl History {
         self.version - version <= self.log.len() as u64
     }
 
-    /// The edits since a version that it [`remembers`](Self::remembers), oldest first.
+    /// The edits since `version`, oldest first. The history must [remember](Self::remembers) that version.
     pub fn since(&self, version: u64) -> impl DoubleEndedIterator<Item = (Cell, Ground)> {
         self.log.range(self.log.len() - (self.version - version) as usize..).copied()
     }
@@ -80,7 +80,7 @@ impl History {
         edit::cheapest_by_way_of(grid, self.eased_since(grid, version), start, goal)
     }
 
-    /// The map with each cell at its easiest. It is made only while there are landmarks to share with it.
+    /// The map with each cell at its easiest. Built only while the grid has landmarks, which the copy shares.
     pub fn floor(&mut self, grid: &Grid) -> Option<Arc<Grid>> {
         if self.floor.is_none() && self.floor_wait == 0 && grid.has_landmarks() {
             self.floor = Some(Arc::new(grid.at_floor()));

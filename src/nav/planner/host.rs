@@ -7,7 +7,7 @@ pub type Task<'a> = Box<dyn FnOnce() + Send + 'a>;
 pub(crate) struct Host<'a> {
     /// Runs every task, and returns when all are done.
     pub spread: &'a dyn Fn(Vec<Task<'_>>),
-    /// Called as each stretch of work ends, with what it was.
+    /// Called as each phase of the work ends, for timing.
     pub lap: &'a dyn Fn(Phase),
 }
 
@@ -15,7 +15,7 @@ impl Host<'_> {
     /// Keeps to the calling thread, and reads no clock.
     pub const ALONE: Self = Self { spread: &|tasks| tasks.into_iter().for_each(|task| task()), lap: &|_| {} };
 
-    /// What `find` gives for each item, in order. A thread is worth waking for `least` items.
+    /// A parallel `filter_map` that keeps the order. Up to `least` items stay on the calling thread.
     pub(super) fn filter_map<T: Sync, R: Send>(
         self,
         items: &[T],
@@ -30,7 +30,7 @@ impl Host<'_> {
         parts.into_iter().flat_map(|part| part.1).collect()
     }
 
-    /// Does each job, side by side if there are several.
+    /// Runs `work` on each job, in parallel if there are several.
     pub(super) fn each<T: Send>(self, jobs: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
         let work = &work;
         let tasks: Vec<_> = jobs.map(|job| Box::new(move || work(job)) as Task).collect();
@@ -50,11 +50,11 @@ pub(super) fn share(items: usize, least: usize) -> usize {
 /// The parts of a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
-    /// With the eviction of cached routes.
+    /// Copying changed tiles to the grid, and evicting cached routes.
     GridSync,
     /// Finding the agents that edits affect, and new orders.
     Invalidation,
-    /// Repairs.
+    /// Repairing paths that edits have touched.
     Detours,
     /// Choosing what answers each request.
     Cache,

@@ -18,7 +18,7 @@ const SIDE: usize = 32;
 #[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Blocks([u32; SIDE]);
 
-/// From cells to blocks.
+/// Maps cells to blocks: the base-2 logarithm of a block's side.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Scale(u32);
 
@@ -69,7 +69,7 @@ impl Scale {
     /// The blocks of a path's tail and of its floor route.
     pub fn beyond_line(self, path: &Path) -> Blocks {
         let mut blocks = Blocks::default();
-        // A floor route that is as dear as the route has nothing to offer.
+        // A floor route that costs as much as the present route is never worth going back to.
         let floor = path.bound.floor.iter().filter(|floor| floor.gap > 0).map(|floor| &*floor.route);
         floor.clone().for_each(|floor| self.add_route(&mut blocks, &floor.head));
         for route in floor.chain([path.route()]) {
@@ -89,7 +89,7 @@ impl Scale {
 pub(super) struct Index {
     pub scale: Scale,
     by_agent: Vec<Blocks>,
-    /// For each 64 agents, a word for each block.
+    /// For each group of 64 agents and each block, a bit for each agent whose path passes the block.
     by_block: Vec<Array<u64, { SIDE * SIDE }>>,
 }
 

@@ -1,4 +1,4 @@
-//! Turns an answer into a line and a bound. The answer may be for a map, or a place, that has since changed.
+//! Turns an answer into a line and a bound. The map may have changed, or the agent moved, since the search began.
 
 use std::sync::Arc;
 
@@ -20,13 +20,13 @@ const JOINING_STEPS: usize = 64;
 pub(super) enum Found {
     /// The cheapest route from the job's start.
     Route(Chain),
-    /// The cheapest cost from the job's anchor, and the tail that gives it, unless the agent's own does.
+    /// The cheapest cost from the job's anchor, and a tail with that cost unless the agent's own tail is as cheap.
     Tail(Cost, Option<Tail>),
 }
 
 pub(super) enum Verdict {
     Follow(Path),
-    /// The present path is as good.
+    /// The agent's present path is as cheap as the answer, so only its bound changes.
     Keep(Bound),
     Fail(NoRoute),
     /// The answer is for a cell that the agent has left.
@@ -124,7 +124,7 @@ impl<'a, 'b> Judge<'a, 'b> {
             let known = known.unwrap_or(Bound { gap, floor: None });
             Bound { gap: gap.min(known.gap), floor: floor.map(|route| Floor { route, gap }).or(known.floor) }
         };
-        // On a tie the old line stays, so that equal ways cannot take turns.
+        // On a tie the old line stays, so that an agent does not flip between equal routes.
         match (route, old) {
             (Some(route), old) if old.as_ref().is_none_or(|old| route.cost() < old.0) => {
                 let bound = bound_for(route.cost(), old.map(|(cost, bound)| bound.moved(cost, route.cost())));

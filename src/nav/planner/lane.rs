@@ -10,11 +10,11 @@ use crate::nav::{
     search::{Observer, Search},
 };
 
-/// Fixed, so that results do not depend on the machine. It also bounds the live searches.
+/// The most searches in progress at once. Fixed, so that results do not depend on the number of cores.
 pub(super) const LANES: usize = 4;
 /// What drawing an answer's line costs, in nodes expanded.
 pub(super) const ANSWER_WORK: u64 = 28;
-/// What it costs to hold a route to a distance field, and keep its line.
+/// What checking a path against a distance field costs when the line is kept, in nodes expanded.
 pub(super) const CHECK_WORK: u64 = 10;
 
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -22,7 +22,7 @@ pub(super) struct Job {
     /// `None` when refreshing a pinned route.
     pub agent: Option<AgentId>,
     pub request: Request,
-    /// The number of the order, if the job is for that order's goals and not for the request's.
+    /// The order's number, if the job searches for that order's set of goals and not for the request's one goal.
     pub goals_of: Option<u32>,
     /// The last corner that the agent has passed, if a new tail for its route would do.
     pub anchor: Option<Cell>,
@@ -33,12 +33,12 @@ pub(super) struct Job {
 }
 
 impl Job {
-    /// What reading its answer from a distance field is charged.
+    /// The budget charged for reading this job's answer from a distance field.
     pub fn reading_work(&self) -> u64 {
         self.anchor.map_or(ANSWER_WORK, |_| CHECK_WORK)
     }
 
-    /// The cache knows only the live map.
+    /// The job's request, bypassing the cache if the job is on the floor: the cache holds only live routes.
     fn for_the_cache(&self) -> Request {
         Request { bypass_cache: self.request.bypass_cache || self.layer == Layer::Floor, ..self.request }
     }
@@ -96,9 +96,9 @@ impl Lane {
         self.paused.take_if(|job| job.layer == Layer::Floor);
     }
 
-    /// Goes on with its search, and then takes up jobs until `budget` is spent.
+    /// Resumes the lane's paused search, and then takes up jobs until `budget` is spent.
     pub fn work(&mut self, live: &Pathfinder, floor: Option<&Grid>, budget: &mut u64) {
-        // What this lane learns, until the shared cache can take it.
+        // This lane's new results. The shared cache is read-only while the lanes run.
         let mut fresh = Cache::default();
         let grid_of = |job: &Job| floor.filter(|_| job.layer == Layer::Floor).unwrap_or(live.grid());
         if let Some(job) = self.paused.take() {
@@ -135,7 +135,7 @@ impl Lane {
                 }
             }
         }
-        // The rest are still in the queue.
+        // Jobs that were not reached are dropped. Their agents are still in the planner's queue.
         self.jobs.clear();
     }
 

@@ -15,23 +15,23 @@ struct SharedLine {
     head: Route,
     area: Area,
     line: Arc<[Mark]>,
-    /// A penalty anywhere on the map changes how costs are rounded.
+    /// Whether the map had penalties when the line was drawn. Any penalty changes how costs are rounded.
     has_penalties: bool,
 }
 
-/// By the ends of the head that each is drawn along.
+/// The shared lines, by the start and end of the head that each is drawn along.
 #[derive(Clone, Default)]
 pub(super) struct Lines(Pool<[Cell; 2], SharedLine>);
 
 /// The path that an agent takes up at the end of its line.
 pub(super) struct Sequel {
     pub path: Path,
-    /// Whether its line is new, and would serve others.
+    /// Whether the path's line was newly drawn, and could be shared with other agents.
     is_worth_keeping: bool,
 }
 
 impl Lines {
-    /// `None` if the path has no tail. Every edit must have been [forgotten](Self::forget).
+    /// The path on from the end of the line, or `None` with no tail. Call [`Self::forget`] for every edit first.
     pub fn sequel(&self, grid: &Grid, path: &Path, point: Vec2, style: Style) -> Option<Sequel> {
         let (mut route, mut bound) = (path.route().after_head()?.with_head_of(grid, style.runs), path.bound.clone());
         let is_usual = style.is_smooth && point == route.start().centre();

@@ -84,11 +84,11 @@ impl AgentId {
 /// What only the planner itself needs to know about an agent.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Details {
-    /// Round the edits that its path awaits a repair for.
+    /// The bounding box of the edits that the agent's path has yet to be repaired for.
     to_repair: Option<Area>,
-    /// The start of the stretch that the latest of those edits touched.
+    /// The start of the stretch that the latest unrepaired edit touched.
     touched_joint: Option<Cell>,
-    /// The waypoint that it was making for when it was stopped.
+    /// The waypoint that the agent was making for when it was stopped.
     interrupted: Option<Waypoint>,
     keeps_to_cells: bool,
     is_tracked: bool,
@@ -132,12 +132,12 @@ pub struct Planner {
     stats: NavStats,
     navigator: Navigator,
     history: History,
-    /// The edits that agents have yet to hear of.
+    /// The edits that have yet to be checked against agents' paths.
     edits: Vec<Edit>,
     /// The version of the map at the last pass.
     version_planned: u64,
     pins_outdated: bool,
-    /// How many agents of a crowd have had an order since the last pass.
+    /// How many orders have been given since the last pass. Counted only in large crowds.
     new_orders: u64,
 
     walkers: Vec<Walker>,
@@ -152,7 +152,7 @@ pub struct Planner {
     needing_sight: AgentSet,
     /// The agents that are in a wall, because the map had no open cell to move them to.
     walled_in: AgentSet,
-    /// Broken paths, and then outdated ones.
+    /// The agents that await a repair: first those with broken paths, then those with outdated ones.
     repairs: [VecDeque<AgentId>; 2],
     queue: Queue,
     /// Whether the last pass left gaps that it had no time to close.
@@ -240,7 +240,7 @@ impl Planner {
         self.free.insert(agent);
     }
 
-    /// Whether it has any agent or pinned route.
+    /// Whether the planner has any agent or pinned route.
     pub(crate) fn is_in_use(&self) -> bool {
         self.len() > 0 || !self.navigator.cache.routes.pinned.is_empty()
     }
@@ -249,8 +249,8 @@ impl Planner {
         self.plans.len() - self.free.len()
     }
 
-    /// Chooses whether an agent's lines are smoothed from now on, as they are at first. If not, it walks
-    /// from centre to centre, on a [straightened](super::Route::straightened) route.
+    /// Chooses whether an agent's later lines are smoothed, which is the default. If not, the agent walks from centre
+    /// to centre, on a [straightened](super::Route::straightened) route.
     pub fn set_smoothing(&mut self, agent: AgentId, is_smooth: bool) {
         self.details[agent.index()].keeps_to_cells = !is_smooth;
     }
@@ -291,7 +291,7 @@ impl Planner {
         self.stats.passes += 1;
     }
 
-    /// Searches earn the work that is spent on landmarks, and so does a pass with no edit.
+    /// Measures or repairs the landmarks, on budget earned by this pass's searches and by passes with no edit.
     fn tend_landmarks(&mut self, expanded: u64) {
         let (grid, most) = (&mut self.navigator.grid, self.settings.preparation_per_tick);
         if std::mem::replace(&mut self.version_planned, self.history.version) == self.history.version {

@@ -34,7 +34,7 @@ impl Planner {
         stride
     }
 
-    /// Notes where something else has put an agent. It is then never moved out of a wall.
+    /// Notes where something else has put an agent. The planner then leaves the agent there even if it is in a wall.
     pub(crate) fn locate(&mut self, agent: AgentId, point: Vec2) {
         let walker = &mut self.walkers[agent.index()];
         let (has_left, next) = (Cell::containing(point) != walker.cell(), walker.next());
@@ -72,7 +72,7 @@ impl Planner {
         }
     }
 
-    /// The next point along an agent's line that is at most a step away, for one that takes its line a step at a time.
+    /// The next point on an agent's line that is at most one cell away, for an agent that moves a step at a time.
     pub(in crate::nav) fn next_step(&self, agent: AgentId) -> Option<Waypoint> {
         let walker = &self.walkers[agent.index()];
         let next = walker.next()?;
@@ -96,7 +96,7 @@ impl Planner {
         }
     }
 
-    /// Ends any order, and heads straight for a point that costs this much to reach.
+    /// Ends the agent's order, if any, and sends it straight to the point `to`, which takes `cost` to reach.
     pub(crate) fn steer(&mut self, agent: AgentId, to: Vec2, cost: f64) {
         if self.plans[agent.index()].order.is_some() {
             self.cancel(agent);
@@ -148,7 +148,7 @@ impl Planner {
         self.reconsider(agent);
     }
 
-    /// On the last leg, makes for the order's own point if the way there is clear. Returns whether that is new.
+    /// On the last leg, aims the agent at its order's exact point if the way is clear. Returns whether the aim changed.
     fn aim_at_point(&mut self, agent: AgentId) -> bool {
         let (plan, walker, grid) =
             (&self.plans[agent.index()], &mut self.walkers[agent.index()], self.navigator.grid());
@@ -177,7 +177,7 @@ impl Planner {
         walker.head_for(None);
     }
 
-    /// Puts the agent on a path. It resumes where it was if the line is unchanged, or else starts the line afresh.
+    /// Puts the agent on a path. If the line is unchanged the agent keeps its progress; otherwise it starts afresh.
     pub(super) fn follow(&mut self, agent: AgentId, mut path: Path) {
         self.stop(agent);
         let (plan, walker) = (&mut self.plans[agent.index()], &mut self.walkers[agent.index()]);

@@ -7,8 +7,8 @@ use super::{AgentId, Host, LastAnswer, Planner, Reason, bound::Bound, path::Path
 use crate::nav::{Cell, Ground, Request};
 
 impl Planner {
-    /// Searches for each agent, from a point, with `obstacles` as walls, until a tick's budget is spent. An agent that
-    /// has a way round is put on it. Returns whether there was one, for those who had their turn.
+    /// Routes each agent from its point with `obstacles` as walls, until a third of a tick's budget is spent. Returns
+    /// whether a way round was found, for each agent that had its turn.
     pub(in crate::nav) fn route_round(&mut self, agents: &[(AgentId, Vec2)], obstacles: &[Cell]) -> Vec<bool> {
         self.invalidate(Host::ALONE);
         let grid = &mut self.navigator.grid;

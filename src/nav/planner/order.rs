@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::nav::{Algorithm, CLEARANCE, Cell, Grid, NoRoute, Request, Source};
 
-/// The steps across a tile in which a destination's point is kept.
+/// A destination's offset within its tile is stored in this many steps to the tile.
 const STEPS: f32 = 4096.0;
 
 /// How soon a request is served. One that has waited long enough goes before newer ones of any
@@ -14,12 +14,12 @@ const STEPS: f32 = 4096.0;
 #[non_exhaustive]
 #[cfg_attr(feature = "plugin", derive(bevy::prelude::Reflect))]
 pub enum Priority {
-    /// Before the others.
+    /// Served ahead of normal and low requests made at the same time.
     High,
-    /// As if it had come 8 ticks later than a high one.
+    /// Ranked as a high request made 8 ticks later.
     #[default]
     Normal,
-    /// As if it had come 60 ticks later than a high one.
+    /// Ranked as a high request made 60 ticks later.
     Low,
 }
 
@@ -48,7 +48,7 @@ pub struct Destination {
     pub bypass_cache: bool,
     /// See [`Request::limit`].
     pub limit: Option<u64>,
-    /// From the centre of `cell`.
+    /// The exact point to stop at, from the centre of `cell`, in units of `1 / STEPS` tiles.
     pub(crate) offset: [i16; 2],
 }
 
@@ -86,21 +86,21 @@ impl Destination {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Reason {
-    /// It was given a destination.
+    /// The agent was given a destination.
     Ordered,
-    /// An edit blocked its line.
+    /// An edit blocked the agent's line.
     Blocked,
-    /// An edit made its line dearer.
+    /// An edit made the agent's line dearer.
     Dearer,
     /// An edit may have opened a better way.
     Shortcut,
-    /// It was blocked, and has been walking a repaired line that may not be the cheapest.
+    /// The agent was blocked, and has been walking a repaired line that may not be the cheapest.
     Detoured,
-    /// It was teleported, or moved out of a wall.
+    /// The agent was teleported, or moved out of a wall.
     Displaced,
-    /// It had no clear line to its place in formation.
+    /// The agent had no clear line to its place in formation.
     CutOff,
-    /// Other solid agents were in its way, or on its goal.
+    /// Other solid agents were in the agent's way, or on its goal.
     Crowded,
 }
 
@@ -108,11 +108,11 @@ pub enum Reason {
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LastAnswer {
-    /// Why it asked.
+    /// Why the agent asked for a route.
     pub reason: Reason,
     /// Where the answer came from.
     pub source: Source,
-    /// The nodes expanded for it.
+    /// The nodes expanded to find the answer.
     pub expanded: u64,
 }
 
@@ -120,30 +120,30 @@ pub struct LastAnswer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AgentState {
-    /// It has nowhere to go.
+    /// The agent has nowhere to go.
     Idle,
-    /// Its request is in the queue.
+    /// The agent's request is in the queue.
     Waiting,
-    /// It is walking.
+    /// The agent is walking.
     Moving,
-    /// It is spending a portal's cost.
+    /// The agent is inside a portal until the hop's cost is spent.
     InPortal,
-    /// It is solid, and waits for another solid agent to pass or to make way.
+    /// The agent is solid, and waits for another solid agent to pass or to make way.
     Queuing,
-    /// It is solid, and there is no way round a solid agent that holds its ground.
+    /// The agent is solid, and has no way round a solid agent that holds its ground.
     Blocked,
     /// The plugin's `Agent::held` is set.
     Held,
-    /// It is at its place beside its leader.
+    /// The agent is at its place beside its leader.
     InFormation,
-    /// It is with its leader, but not at its own place: there is no room there, or the place has yet to catch up.
+    /// The agent is with its leader, but its own place has no room or has yet to catch up.
     OutOfPlace,
-    /// It is at its destination.
+    /// The agent is at its destination.
     Arrived,
-    /// It is at the end of a partial route, and goes on if a way opens.
+    /// The agent is at the end of a partial route, and goes on if a way opens.
     AsNearAsPossible,
-    /// It has no route, and asks again when the map gets easier.
+    /// The agent has no route, and asks again when the map gets easier.
     NoRoute(NoRoute),
-    /// In the plugin, its map does not exist or was refused.
+    /// In the plugin, the agent's map does not exist or was refused.
     NoMap,
 }

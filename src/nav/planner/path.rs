@@ -13,9 +13,9 @@ use crate::nav::{
     line::{self, Mark},
 };
 
-/// The runs that a line covers in the largest crowds.
+/// How many runs of a route are smoothed at a time in the largest crowds.
 pub(super) const FEWEST_RUNS: usize = 6;
-/// Less than this is rounding.
+/// A smaller change in a segment's cost is taken for rounding error.
 const NOTICEABLE: f64 = 1e-3;
 /// An edit further than this from every cell of a route cannot touch its line.
 pub(super) const LINE_REACH: i32 = 2;
@@ -26,7 +26,7 @@ pub(super) struct Path {
     /// The line along the route's head. Beyond its end, the tail's corners serve as waypoints.
     pub line: Arc<[Mark]>,
     pub bound: Bound,
-    /// Round the route's head.
+    /// The bounding box of the route's head.
     head_area: Area,
     /// The route in one piece, once it has been asked for.
     #[serde(skip)]
@@ -46,7 +46,7 @@ impl Style {
         self.runs == FEWEST_RUNS
     }
 
-    /// The runs for a line from where one agent stands. Nobody shares that, so in a crowd it is short.
+    /// The runs to smooth from an agent's own position. No other agent can share that line, so in a crowd it is short.
     pub fn own_runs(self) -> usize {
         if self.is_crowded() { FEWEST_RUNS / 2 } else { self.runs }
     }
@@ -79,7 +79,7 @@ impl Path {
         }
         bound.tighten(&route);
         let line = line::draw(grid, origin, &route.head, style.is_smooth);
-        // That takes longer than it saves, unless the crowd is so large that its walkers fall out of the cache.
+        // Marking changes of ground only pays off in a crowd too large for the processor's cache.
         let line = if style.is_smooth && style.is_crowded() { line::evened(grid, &line) } else { line };
         Self::new(route, line.into(), bound)
     }
@@ -98,7 +98,7 @@ impl Path {
         Self { route, line: Arc::clone(&self.line), bound, head_area: self.head_area, whole: OnceLock::new() }
     }
 
-    /// A copy for those who only read it, with no floor route.
+    /// A copy for reading outside the planner, without the floor route.
     pub fn published(&self) -> Self {
         let bound = Bound { gap: self.bound.gap, floor: None };
         Self {
@@ -110,7 +110,7 @@ impl Path {
         }
     }
 
-    /// The waypoints from this place in the line to the goal.
+    /// The waypoints from index `from` of the line to the goal.
     pub fn waypoints(&self, from: usize) -> impl Iterator<Item = Waypoint> {
         let tail = self.route.tail.iter().flat_map(|stretch| stretch.corners());
         self.line[from..].iter().map(Mark::waypoint).chain(tail)
@@ -128,7 +128,7 @@ impl Path {
         (corner, cost + self.route.tail.cost())
     }
 
-    /// Without the runs that the walker has left behind, if there are any.
+    /// The path without the runs that the walker has left behind, or `None` if there are no such runs.
     pub fn trimmed(&self, walker: &Walker) -> Option<Self> {
         let behind = Some(self.runs_behind(walker)).filter(|&behind| behind > 0)?;
         let (route, mut bound) = (self.route.with_head(self.route.head.skip(behind), 0), self.bound.clone());

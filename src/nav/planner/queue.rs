@@ -6,7 +6,7 @@ use super::AgentId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(super) enum Rank {
-    /// The agent has a new order or no line, and should be served by the pass with this number.
+    /// The agent has a new order or no line, and is due to be served by this planning pass.
     Due(u64),
     /// The agent's bound divided by its remaining cost, as float bits so that it can be ordered.
     Gap(Reverse<u32>),
@@ -21,7 +21,7 @@ impl Rank {
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Ticket {
     pub rank: Rank,
-    /// An answer for an older version of the map would tell the agent nothing new.
+    /// The oldest version of the map for which an answer would be of use to the agent.
     pub version: u64,
     /// Set once a route could not be fitted to the live map, since a route on the floor would not fit either.
     pub is_live_only: bool,
@@ -41,7 +41,7 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    /// Asking again never loses an earlier place, and never raises the version, so nobody starves.
+    /// Queues an agent. Asking again keeps an earlier due time and version, so that no agent starves.
     pub fn ask(&mut self, agent: AgentId, mut ticket: Ticket) {
         if let Some(earlier) = self.withdraw(agent) {
             ticket = Ticket { rank: ticket.rank, ..earlier };

@@ -15,7 +15,7 @@ use crate::nav::{Source, area::Area, chain::Chain};
 /// What a repair costs besides its searches, in nodes expanded: with a new line, and with the old one.
 const HEAD_WORK: u64 = 14;
 const TAIL_WORK: u64 = 6;
-/// Outdated paths can wait, so a pass takes them only up to this many repairs in all.
+/// Outdated paths can wait, so they are repaired only while a pass has fewer repairs than this in all.
 const MOST_OUTDATED: usize = 512;
 /// Fewer repairs than this are not worth waking a thread for.
 pub(super) const LEAST_SHARE: usize = 16;
@@ -36,7 +36,7 @@ impl Repair {
 }
 
 impl Planner {
-    /// Takes every broken path, and some outdated ones. Returns the work done.
+    /// Repairs every broken path and some outdated ones, as far as the budget allows. Returns the work done.
     pub(crate) fn repair(&mut self, host: Host) -> u64 {
         let is_allowed = self.settings.detours_per_tick > 0;
         let [broken, outdated] = &mut self.repairs;
@@ -62,7 +62,7 @@ impl Planner {
     }
 
     fn repair_by_detours(&mut self, mut agents: Vec<AgentId>, host: Host) -> Vec<Repair> {
-        // Those who need the same detour then share a lane.
+        // Sorted so that agents that need the same detour share a lane.
         agents.sort_by_cached_key(|agent| self.details[agent.index()].touched_joint);
         let mut repairs: Vec<_> = agents.into_iter().map(Repair::failed).collect();
         let share = repairs.len().div_ceil(LANES).max(LEAST_SHARE);
@@ -80,7 +80,7 @@ impl Planner {
                 let Some((path, damage)) = plans[index].unfinished_path(&walkers[index]) else { continue };
                 let damage = damage.unwrap_or(Damage::Outdated);
                 let Some(area) = details[index].to_repair else { continue };
-                // Wide detours stop first, so that they leave nobody standing for want of a narrow one.
+                // Wide detours stop at a third of the allowance, leaving budget for the narrow ones that free agents.
                 let is_affordable = |parts: &u64| work * parts <= allowance && searches < most_searches;
                 detours.windows_allowed = [1, 3].into_iter().filter(is_affordable).count();
                 (detours.expanded, detours.has_refused) = (0, false);
@@ -90,7 +90,7 @@ impl Planner {
                 let is_drawn = was_tried && result.as_ref().is_none_or(|new| !Arc::ptr_eq(&new.line, &path.line));
                 let (expanded, own) = (detours.expanded, if is_drawn { HEAD_WORK } else { TAIL_WORK });
                 *repair = Repair { was_tried, result, expanded, work: expanded + own, ..*repair };
-                // Using a detour that is known counts against neither limit, so nobody stands for it.
+                // Reusing a known detour counts against neither limit, so no agent is kept waiting for one.
                 if is_drawn || expanded > 0 {
                     (work, searches) = (work + repair.work, searches + 1);
                 }

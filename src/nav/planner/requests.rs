@@ -10,7 +10,7 @@ use super::{
 use crate::nav::{Cell, Goals, cost};
 
 impl Planner {
-    /// Sends an agent somewhere. It gets its line from a later [`Self::plan`].
+    /// Sends an agent to a destination. The agent gets its line from a later [`Self::plan`].
     pub fn order(&mut self, agent: AgentId, destination: Destination) {
         self.order_because(agent, destination, Reason::Ordered);
     }
@@ -39,7 +39,7 @@ impl Planner {
     }
 
     fn send(&mut self, agent: AgentId, destination: Destination, reason: Reason) {
-        // The same goal again keeps a line in progress, to be compared with the answer.
+        // An order to the same goal keeps the agent on its line, to be compared with the new answer.
         if self.replace_order(agent, destination) != Some(destination.cell)
             || !self.walkers[agent.index()].is_under_way()
         {
@@ -50,7 +50,7 @@ impl Planner {
         self.enqueue(agent, reason, destination.priority);
     }
 
-    /// Returns the old order's cell.
+    /// Replaces the agent's order, and returns the old order's cell.
     pub(super) fn replace_order(&mut self, agent: AgentId, destination: Destination) -> Option<Cell> {
         let old_goal = self.plans[agent.index()].order.replace(destination).map(|old| old.cell);
         old_goal.inspect(|&goal| self.shared.leave(goal));
@@ -58,7 +58,7 @@ impl Planner {
         old_goal
     }
 
-    /// Sends an agent to `cell` in place of its order's end, which is taken. The order stands.
+    /// Sends an agent to `cell` because the end of its order is occupied. The order itself stands.
     pub(in crate::nav) fn divert(&mut self, agent: AgentId, cell: Cell) {
         let plan = &mut self.plans[agent.index()];
         let Some(order) = plan.order else { return };
@@ -97,13 +97,13 @@ impl Planner {
         self.changed.insert(agent);
     }
 
-    /// Queues an agent that might do better than it is doing.
+    /// Queues an agent that may have a cheaper route than its present one.
     pub(super) fn want(&mut self, agent: AgentId, reason: Reason) {
         self.plans[agent.index()].asking.get_or_insert((reason, self.stats.passes));
         self.reconsider(agent);
     }
 
-    /// Ranks a waiting agent by its bound as it now is.
+    /// Ranks a waiting agent again by its present bound.
     pub(super) fn reconsider(&mut self, agent: AgentId) {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let share = match &plan.way {

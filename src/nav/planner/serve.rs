@@ -1,7 +1,7 @@
 //! Deals the head of the queue out to lanes and distance fields, and runs them within a budget.
 //!
-//! They run side by side over the shared map and write nothing to it. Their results are then applied
-//! in order, so the outcome is the same on any number of threads.
+//! Lanes and fields run in parallel and only read the map. Their results are then applied in order, so the outcome is
+//! the same on any number of threads.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -20,12 +20,12 @@ use crate::nav::{Algorithm, Cell, Request, cache::trivial, field::DistanceField}
 const SPARE_PARTS: u64 = 3;
 /// The queue gets at least the budget divided by this, however much repairs have taken.
 const LEAST_PARTS: u64 = 10;
-/// What taking an order in costs, in nodes expanded.
+/// What accepting a new order costs, in nodes expanded.
 const ORDER_WORK: u64 = 3;
-/// Enough to fill a field, read it, and spend what that leaves.
+/// The rounds of serving in a pass: enough to fill a field, read it, and spend the budget that is left.
 const ROUNDS: usize = 3;
 
-/// One round's work, but for the lanes' own lists.
+/// One round's work for the distance fields, and which lane each goal's searches go to.
 #[derive(Default)]
 struct Deal {
     /// The jobs that a field can answer now.
@@ -66,7 +66,7 @@ impl Planner {
         self.settings.field_memory / DistanceField::bytes_for(self.grid())
     }
 
-    /// Whether the agent is still asking what this job answers, from wherever it now stands.
+    /// Whether the job's agent is still queued with the same request, apart from where the agent now stands.
     fn still_wants(&self, job: &Job) -> bool {
         let Some(agent) = job.agent else { return true };
         let request = self.plans[agent.index()].request(job.request.start, self.settings.algorithm);
@@ -111,7 +111,7 @@ impl Planner {
         left.iter().map(|left| share - left).sum()
     }
 
-    /// Returns the work done.
+    /// Serves up to `requests` agents from the urgent or the other part of the queue. Returns the work done.
     fn round(&mut self, is_urgent: bool, budget: u64, requests: usize, host: Host) -> u64 {
         if budget == 0 {
             return 0;
@@ -151,7 +151,7 @@ impl Planner {
         reading + working
     }
 
-    /// What would do most to narrow the agent's gap.
+    /// The job that would do most to narrow the agent's gap.
     fn job_for(&mut self, agent: AgentId) -> Option<Job> {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let (order, is_traced) = (plan.order?, self.details[agent.index()].is_traced);
@@ -178,7 +178,7 @@ impl Planner {
         Some(Job { agent: Some(agent), request, goals_of, anchor, layer, version: self.history.version, is_traced })
     }
 
-    /// Returns whether a field can answer the job now.
+    /// Assigns a job to a distance field or a lane. Returns whether a field can answer the job now.
     fn deal(&mut self, job: Job, deal: &mut Deal) -> bool {
         let (Request { start, goal, .. }, room) = (job.request, self.room_for_fields());
         let floor = (job.layer == Layer::Floor).then(|| self.history.floor(self.navigator.grid())).flatten();
@@ -209,7 +209,7 @@ impl Planner {
         if let Some(waiting) = deal.fills.get_mut(&key) {
             waiting.extend(needed.into_iter().filter(|_| !is_behind));
         } else if deal.fills.len() < LANES / 2 && !deal.reads.contains_key(&key) {
-            // Only the first in line makes a field take in edits, so a busy map cannot keep it from finishing.
+            // Only the first job in line makes a field take in edits, so that constant edits cannot stall the field.
             if is_behind {
                 field.catch_up(grid, &self.history);
             }
@@ -237,7 +237,7 @@ impl Planner {
             || self.lanes.iter().flat_map(|lane| &lane.jobs).any(|job| job.0.layer == Layer::Floor);
         let floor = needs_floor.then(|| self.history.floor(self.navigator.grid())).flatten();
         let (navigator, floor) = (&self.navigator, floor.as_deref());
-        // A field spreads on one thread, where the whole budget would take much longer than it does over the lanes.
+        // A field spreads on one thread, so its share is capped: the whole budget on one thread would overrun the tick.
         let most_for_field = self.settings.expansions_per_tick.div_ceil((LANES * ROUNDS) as u64);
         let mut tasks: Vec<Box<dyn FnOnce(&mut u64) + Send>> = Vec::new();
         for (key, field) in &mut self.shared.fields {

@@ -20,7 +20,7 @@ impl AgentSet {
         self.iter().next().is_none()
     }
 
-    /// In order.
+    /// The agents, in order of id.
     pub fn iter(&self) -> impl Iterator<Item = AgentId> {
         members(self.0.iter().copied())
     }

@@ -14,9 +14,8 @@ use crate::nav::Algorithm;
 pub struct NavSettings {
     /// How to search. Only [`Algorithm::Auto`] lets agents share a distance field.
     pub algorithm: Algorithm,
-    /// The nodes that may be expanded in a tick, with repairs, distance fields and smoothing charged
-    /// in the same unit. Bettering lines that are already walked stops at a third of it. A longer
-    /// search goes on in the next tick.
+    /// The nodes that may be expanded in a tick, with repairs, distance fields and smoothing charged in the same unit.
+    /// Improving lines that agents already walk may use a third of this. A longer search goes on in the next tick.
     pub expansions_per_tick: u64,
     /// The requests that may be taken up in a tick.
     pub requests_per_tick: usize,
@@ -51,13 +50,13 @@ impl Default for NavSettings {
 pub struct NavStats {
     /// Agents' requests answered.
     pub requests: u64,
-    /// Those that the cache answered.
+    /// Requests that the cache answered.
     pub cache_hits: u64,
-    /// Those that took a search of their own.
+    /// Requests that took a search of their own.
     pub searches: u64,
-    /// Those that shared the search of an equal request, or a distance field.
+    /// Requests that shared the search of an equal request, or a distance field.
     pub merged: u64,
-    /// Those made because the map changed.
+    /// Requests made because the map changed.
     pub reroutes: u64,
     /// Lines repaired by a short search round an edit.
     pub repairs: u64,
@@ -69,7 +68,7 @@ pub struct NavStats {
     pub waiting: usize,
     /// The bytes that distance fields hold now.
     pub field_memory: usize,
-    /// The requests in the queue that are for more than a better line.
+    /// The queued requests from agents with a new order or no line.
     pub(crate) urgent: usize,
     /// Planning passes so far.
     pub(crate) passes: u64,

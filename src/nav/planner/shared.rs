@@ -14,7 +14,7 @@ use crate::nav::{
     tail::{Tail, WeakTail},
 };
 
-/// A field costs about as much as this many searches across the same ground.
+/// A goal gets a distance field once it has this many agents, since a field costs about as many searches.
 const SHARED_BY: u32 = 32;
 /// With this many agents, repairing a field costs less than repairing their routes one by one.
 const BUSY: u32 = 256;
@@ -37,13 +37,13 @@ pub(super) struct Field {
     pub distances: Arc<DistanceField>,
     /// The version of the map that the field is up to date with.
     pub version: u64,
-    /// The way from each joint, with the versions of the field and of the map that it was traced on.
+    /// The tail from each joint, with the versions of the field and of the map that it was traced on.
     #[serde(skip)]
     pub tails: Pool<Cell, ([u64; 2], WeakTail)>,
 }
 
 impl Field {
-    /// The way from a settled cell to `goal`, on a grid at this version. It is traced only until it meets another.
+    /// The tail from a settled cell to `goal`, on a grid at this version. Tracing stops where it meets a known tail.
     pub fn tail_from(&mut self, grid: &Grid, version: u64, [mut joint, goal]: [Cell; 2]) -> Option<Tail> {
         let (mut traced, versions) = (Vec::new(), [self.version, version]);
         let rest = loop {
@@ -81,7 +81,7 @@ impl Field {
 pub(super) struct SharedGoals {
     agents: BTreeMap<Cell, u32>,
     pub fields: BTreeMap<FieldKey, Field>,
-    /// The work that quiet passes have left for the fields to do at the next edit, in nodes expanded.
+    /// The budget that idle passes have saved for repairing fields at the next edit, in nodes expanded.
     pub savings: u64,
 }
 
@@ -111,7 +111,7 @@ impl SharedGoals {
         self.fields.iter_mut().filter(move |field| is_busy(field.0)).map(|(key, field)| (key.1, field))
     }
 
-    /// Drops the fields that nobody needs, that are too far behind, or that there is no room for.
+    /// Drops the fields that have too few agents, that are too many edits behind, or that there is no room for.
     pub fn prune(&mut self, history: &History, room: usize) {
         self.fields.retain(|&(layer, goal), field| {
             self.agents.get(&goal).is_some_and(|&count| count > ABANDONED_AT)
@@ -126,7 +126,7 @@ impl SharedGoals {
         self.fields.retain(|key, _| key.0 == Layer::Live);
     }
 
-    /// Starts a field if the goal has earned one. A live one may take the room of one on the floor.
+    /// Starts a field if enough agents share the goal. A live field may evict a field on the floor.
     pub fn start(&mut self, key: FieldKey, grid: &Grid, version: u64, room: usize) -> bool {
         if !self.is_shared(key.1) {
             return false;

@@ -6,8 +6,8 @@ use crate::nav::{Cell, Edit, cost::Cost, edit::Eased};
 /// Fewer agents than this are not worth waking a thread for.
 const LEAST_SHARE: usize = 1024;
 
-/// An agent's whole route in a few bytes. An edit that cannot beat that cannot beat the rest of it, and most agents
-/// are ruled out so without a look at their plans.
+/// The ends and cost of an agent's whole route. An edit that cannot beat the whole route cannot beat what is left of
+/// it, which rules out most agents without reading their plans.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Outline(Option<([Cell; 2], Cost)>);
 

@@ -1,4 +1,4 @@
-//! One agent's order, and the way that it has for it.
+//! One agent's order, and its path for that order.
 
 use std::sync::Arc;
 
@@ -21,15 +21,15 @@ pub(super) enum Way {
     Failed(NoRoute),
 }
 
-/// What changes only when the planner decides something.
+/// An agent's order and path: the state that changes on a planning decision, and not with each step.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Plan {
-    /// With `goals` or a diversion, its cell is where the route ends.
+    /// With `goals` or a diversion, the order's cell is where the route ends.
     pub(super) order: Option<Destination>,
     pub(super) goals: Option<Arc<Goals>>,
-    /// The end that the agent had, until it was sent to a free cell nearby.
+    /// The agent's original goal, if it has been diverted to a free cell nearby.
     pub(super) diverted_from: Option<Cell>,
-    /// Counts the orders that it has been given.
+    /// Counts the orders that the agent has been given.
     pub(super) orders: u32,
     pub(super) way: Way,
     /// Why the agent wants an answer, and since which pass.
@@ -62,7 +62,7 @@ impl Plan {
         self.order.is_some()
     }
 
-    /// The goals that its next request is for, if that is not for one cell.
+    /// The set of goals for the agent's next request, or `None` if that request is for one cell.
     pub(super) fn goals(&self) -> Option<&Arc<Goals>> {
         self.goals.as_ref().filter(|_| self.diverted_from.is_none())
     }
@@ -90,12 +90,12 @@ impl Plan {
         }
     }
 
-    /// Whether its route ends somewhere other than its goal.
+    /// Whether the agent's route ends somewhere other than its goal.
     pub(super) fn falls_short(&self) -> bool {
         self.path().zip(self.order).is_some_and(|(path, order)| path.route().goal() != order.cell)
     }
 
-    /// Whether only an easier map could get it to its goal.
+    /// Whether the agent cannot reach its goal until the map gets easier.
     pub(super) fn is_shut_out(&self) -> bool {
         matches!(self.way, Way::Failed(_)) || self.falls_short()
     }
@@ -117,7 +117,7 @@ impl<'a> Trip<'a> {
         self.walker.point()
     }
 
-    /// What it is doing or, if it is not moving, why not.
+    /// What the agent is doing or, if it is not moving, why not.
     #[inline]
     pub fn state(self) -> AgentState {
         if let Some(next) = self.walker.next() {
@@ -132,18 +132,18 @@ impl<'a> Trip<'a> {
         }
     }
 
-    /// The cell that it is bound for. With several goals, that is `None` while it has no route.
+    /// The cell that the agent is bound for. With several goals, `None` until the agent has a route.
     pub fn goal(self) -> Option<Cell> {
         let is_chosen = self.plan.goals().is_none() || matches!(self.plan.way, Way::Sound(_) | Way::Broken(..));
         self.plan.order.filter(|_| is_chosen).map(|order| order.cell)
     }
 
-    /// The cell that it was bound for, before any diversion.
+    /// The cell that the agent was bound for, before any diversion.
     pub(crate) fn first_goal(self) -> Option<Cell> {
         self.plan.diverted_from.or(self.goal())
     }
 
-    /// Whether its trip goes on beyond the map, from the end of its route.
+    /// Whether the agent's trip goes on beyond this map, from the end of its route.
     pub(crate) fn is_bound_for_exit(self) -> bool {
         self.onward_cost() > 0.0
     }
@@ -157,18 +157,18 @@ impl<'a> Trip<'a> {
         self.plan.goals.as_deref()
     }
 
-    /// Tells one order of the agent's from the next.
+    /// A number that changes with each new order to the agent.
     pub(crate) fn order_number(self) -> u32 {
         self.plan.orders
     }
 
-    /// The route of cells that its line is drawn from. While it walks, that is legal on the map as it
-    /// stands, and may begin some way behind it.
+    /// The route of cells that the agent's line is drawn from. While the agent walks, the route is legal on the present
+    /// map, and may begin some way behind the agent.
     pub fn route(self) -> Option<&'a Route> {
         self.plan.path().map(Path::whole_route)
     }
 
-    /// Where its route ends, if it has one. This spares joining the route's pieces.
+    /// Where the agent's route ends, if it has one. Cheaper than joining the route's pieces.
     pub(crate) fn route_end(self) -> Option<Cell> {
         self.plan.path().map(|path| path.route().goal())
     }
@@ -179,7 +179,7 @@ impl<'a> Trip<'a> {
         Some(path.trimmed(self.walker).as_ref().unwrap_or(path).route().whole())
     }
 
-    /// The waypoints that it has yet to reach. The first one's cost is what is left of it.
+    /// The waypoints that the agent has yet to reach. The first one's cost is the cost that remains to reach it.
     ///
     /// In a crowd only the part just ahead is smoothed, and the rest are the route's corners.
     pub fn ahead(self) -> impl Iterator<Item = Waypoint> + 'a {
@@ -187,35 +187,35 @@ impl<'a> Trip<'a> {
         next.into_iter().chain(next.and(self.plan.path()).into_iter().flat_map(move |path| path.waypoints(after)))
     }
 
-    /// The first of those waypoints.
+    /// The waypoint that the agent is making for.
     #[inline]
     pub(crate) fn next(self) -> Option<Waypoint> {
         self.walker.next_after(self.spent)
     }
 
-    /// The cost of those waypoints. Divided by its speed, that is the time to arrival, which later
+    /// The cost of the waypoints ahead. Divided by the agent's speed, this is the time to arrival, which later
     /// smoothing can only shorten.
     pub fn remaining_cost(self) -> f64 {
         if self.walker.is_under_way() { self.walker.remaining_after(self.spent).max(0.0) } else { 0.0 }
     }
 
-    /// The most that its route can cost above the cheapest, or `None` if it has no route. It is zero
-    /// for a route that is known to be cheapest, as all are once the map has been still for a while.
+    /// The most that the agent's route can cost above the cheapest, or `None` if it has no route. Zero for a route that
+    /// is known to be cheapest, as all are once the map has been still for a while.
     pub fn excess_bound(self) -> Option<f64> {
         self.plan.path().map(|path| if self.walker.is_under_way() { cost::to_tiles(path.bound.gap) } else { 0.0 })
     }
 
-    /// How its latest request was answered.
+    /// How the agent's latest request was answered.
     pub fn last_answer(self) -> Option<LastAnswer> {
         self.plan.last_answer
     }
 
-    /// Tells one path of the agent's from the next.
+    /// A number that changes with each new path that the agent is put on.
     pub(crate) fn revision(self) -> Option<u32> {
         self.plan.path().map(|_| self.plan.revision)
     }
 
-    /// Why it wants an answer, and since which planning pass.
+    /// Why the agent is waiting for an answer, and since which planning pass.
     pub(crate) fn waiting(self) -> Option<(Reason, u64)> {
         self.plan.asking
     }

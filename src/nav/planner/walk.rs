@@ -7,20 +7,20 @@ use super::{AgentId, Host, Planner, host::share, lines::Sequel, walker::Walker};
 /// Fewer agents than this are not worth waking a thread for.
 const LEAST_SHARE: usize = 256;
 
-/// What came of moving an agent.
+/// What happened while an agent was moved.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Stride {
-    /// Whether it came out of a portal.
+    /// Whether the agent came out of a portal.
     pub hopped: bool,
-    /// Whether it has just reached its destination.
+    /// Whether the agent has just reached its destination.
     pub arrived: bool,
 }
 
-/// An agent at a waypoint that it takes the whole planner to pass.
+/// An agent stopped at a waypoint during the parallel walk, since passing that waypoint changes the planner.
 struct Halt {
     agent: AgentId,
-    /// What it has yet to walk in this tick.
+    /// The cost that the agent has yet to walk in this tick.
     cost: f64,
     hopped: bool,
     sequel: Option<Sequel>,
@@ -44,7 +44,7 @@ impl Planner {
         stride
     }
 
-    /// By id. While no edit is pending, [`Walker::coast`] is all of [`Self::walk`] on most ticks.
+    /// The walkers, by agent id. With no edit pending, [`Walker::coast`] does all of [`Self::walk`] on most ticks.
     pub(crate) fn walkers(&self) -> &[Walker] {
         &self.walkers
     }
@@ -56,7 +56,7 @@ impl Planner {
             return strides.filter(|(_, stride)| stride.hopped || stride.arrived).collect();
         }
         agents.sort_by_key(|agent| agent.0);
-        // Each part takes the walkers up to its last agent's.
+        // Each task gets its own slice of the walkers, which ends at its last agent.
         let (mut walkers, mut parts) = (std::mem::take(&mut self.walkers), Vec::new());
         let (mut left, mut first) = (&mut walkers[..], 0);
         for agents in agents.chunks(share(agents.len(), LEAST_SHARE)) {
@@ -78,7 +78,7 @@ impl Planner {
         halts.into_iter().flatten().filter_map(go_on).collect()
     }
 
-    /// Walks each as far as is possible with nothing changed but its walker. The walkers are those from some id on.
+    /// Walks each agent as far as it can go by changing only its own walker. `walkers` starts at the id `first`.
     fn walk_to_halts(
         &self,
         agents: &[(AgentId, f64)],
@@ -86,7 +86,7 @@ impl Planner {
         halts: &mut Vec<Halt>,
     ) {
         let line = |agent: AgentId| self.plans[agent.index()].path().map_or(&[][..], |path| &path.line);
-        // Waiting for memory is most of the work, so all the waits are begun together.
+        // Cache misses take most of the time, so every agent's next mark is prefetched first.
         for &(agent, _) in agents {
             prefetch_index(line(agent), walkers[agent.index() - first].index as usize + 1);
         }

@@ -13,7 +13,7 @@ const AS_GOOD_AS_THERE: f64 = 1e-4;
 pub(crate) struct Walker {
     coast: Coast,
     heading: Heading,
-    /// The next waypoint, with its place in the line.
+    /// The next waypoint, and its index in the line.
     target: Vec2,
     pub(super) index: u32,
     /// The costs to the next waypoint and to the goal, from where the coast began.
@@ -32,7 +32,7 @@ enum Heading {
     Even,
 }
 
-/// A straight walk at one pace. A tick on it changes nothing but `spent`.
+/// A straight walk at one pace. A tick of coasting changes nothing but `spent`.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 struct Coast {
     from: Vec2,
@@ -42,7 +42,7 @@ struct Coast {
     spent: Spent,
 }
 
-/// The bits of an `f64`. It is atomic so that threads can share the walkers, each coasting its own, in any order of id.
+/// The cost spent on a coast, as `f64` bits. Atomic so that threads can coast different walkers of one shared slice.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 struct Spent(AtomicU64);
 
@@ -80,7 +80,7 @@ impl Walker {
         Cell::containing(self.point())
     }
 
-    /// The waypoint that it is making for, with what is left of its cost.
+    /// The waypoint that the walker is making for, with the cost that remains to reach it.
     #[inline]
     pub(crate) fn next(&self) -> Option<Waypoint> {
         self.next_after(self.spent())
@@ -104,7 +104,7 @@ impl Walker {
         self.heading != Heading::Nowhere
     }
 
-    /// Whether it is under way, and not in a portal.
+    /// Whether the walker is under way, and not in a portal.
     pub(crate) fn is_walking(&self) -> bool {
         matches!(self.heading, Heading::CellByCell | Heading::Even)
     }
@@ -164,7 +164,7 @@ impl Walker {
         spent < self.coast.cost || !self.is_under_way()
     }
 
-    /// Spends up to `budget` towards the next waypoint, and returns that if it gets there.
+    /// Spends up to `budget` towards the next waypoint, and returns the waypoint if it is reached.
     #[inline]
     pub(super) fn advance(&mut self, grid: &Grid, budget: &mut f64) -> Option<Waypoint> {
         let next = self.next()?;

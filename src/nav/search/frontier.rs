@@ -50,13 +50,13 @@ impl<O: OpenList> Frontier<O> {
         self.tiles.resize(self.tiling.len() / Tiling::CELLS, Tile::default());
     }
 
-    /// Takes the memory for all but the longest searches.
+    /// Allocates enough memory for all but the longest searches.
     pub fn reserve(&mut self, grid: &Grid) {
         self.reset(grid);
         self.pages.resize(self.pages.len().max(self.tiles.len().min(1024)), Array([Node::default(); _]));
     }
 
-    /// Records a way to a cell and opens it, and returns the estimate of the rest, if it is the best so far.
+    /// If this is the best way to `cell` so far, records it, opens the cell and returns the heuristic's estimate.
     #[inline(always)]
     #[expect(clippy::inline_always, reason = "measured: it runs for every successor")]
     pub fn offer(&mut self, grid: &Grid, cell: Cell, cost: Cost, link: Predecessor) -> Option<Cost> {
@@ -92,7 +92,7 @@ impl<O: OpenList> Frontier<O> {
         }
     }
 
-    /// Puts every open node on the open list again, after that has been reset.
+    /// Pushes every open node again. Call this after resetting the open list.
     pub fn reopen(&mut self, grid: &Grid) {
         for (&tile, page) in self.owners.iter().zip(&self.pages) {
             for (place, node) in page.iter().enumerate() {
@@ -110,7 +110,7 @@ impl<O: OpenList> Frontier<O> {
         (self.tiles[index / Tiling::CELLS].page as usize, index % Tiling::CELLS)
     }
 
-    /// For a cell that has been offered.
+    /// The cost and predecessor of the best way found to a cell, which must have been offered.
     #[inline]
     pub fn best_way_to(&self, cell: Cell) -> (Cost, Predecessor) {
         let (page, place) = self.find(cell);

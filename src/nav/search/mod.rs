@@ -17,7 +17,7 @@ pub(super) use {
     queue::Queue,
 };
 
-/// Until a map has jump tables, a search first expands this many nodes without them for each [`LARGE_MAP`] cells.
+/// On a map with no jump tables yet, a search expands this many nodes per [`LARGE_MAP`] cells before building them.
 const STEPS_FIRST: u64 = 4096;
 const LARGE_MAP: u64 = 1 << 21;
 
@@ -41,7 +41,7 @@ pub(crate) struct Search<O = BestFirst> {
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct Fallback {
     best: Cell,
-    /// No reachable cell is nearer than this, squared.
+    /// A lower bound on the squared distance from any reachable cell to the goal.
     floor: i64,
 }
 
@@ -61,7 +61,7 @@ impl<O: Default> Default for Search<O> {
 }
 
 impl<O: OpenList> Search<O> {
-    /// Takes the memory for searching this grid, which the first search would otherwise do.
+    /// Allocates the memory for searching this grid, so that the first search need not.
     pub fn reserve(&mut self, grid: &Grid) {
         self.frontier.reserve(grid);
     }
@@ -103,12 +103,12 @@ impl<O: OpenList> Search<O> {
         self.frontier.open.reset(grid, self.algorithm(), self.request.start, self.request.goal);
     }
 
-    /// The nearest cell could be any cell, so a partial route can neither aim for it nor jump.
+    /// The algorithm in use. A partial route could end at any cell, so its search can use neither heuristic nor jumps.
     fn algorithm(&self) -> Algorithm {
         if self.fallback.is_some() { Algorithm::Dijkstra } else { self.request.algorithm }
     }
 
-    /// On a large map, making the jump tables takes longer than many short searches would without them.
+    /// Whether to use JPS. On a large map, building the jump tables takes longer than many short searches.
     fn jumps(&self, grid: &Grid) -> bool {
         let is_worth_tables = || self.expanded >= grid.layout().len() as u64 / LARGE_MAP * STEPS_FIRST;
         matches!(self.algorithm(), Algorithm::Auto | Algorithm::Jps) && (grid.has_jumps() || is_worth_tables())
@@ -123,7 +123,7 @@ impl<O: OpenList> Search<O> {
 
     /// Expands nodes, taking each from `budget`, until there is an answer or the budget is spent.
     pub fn advance(&mut self, grid: &Grid, budget: &mut u64, observer: &mut impl Observer) -> Option<Answer> {
-        // Closed nodes are final under any consistent estimate, so one can take over from another.
+        // Closed nodes are final under any consistent heuristic, so the heuristic can change in mid-search.
         if self.landmark_version != grid.landmark_version() {
             self.reset_open_list(grid);
             self.frontier.reopen(grid);
@@ -188,7 +188,7 @@ impl<O: OpenList> Search<O> {
         self.open_successors(grid, cell, observer);
     }
 
-    // Measured: with the two halves of an expansion apart, each keeps its values in registers.
+    // A function of its own because that measured faster: each half of an expansion keeps its values in registers.
     #[inline(never)]
     fn open_successors(&mut self, grid: &Grid, parent: Cell, observer: &mut impl Observer) {
         for &Successor { cell, cost, arrival } in &self.successors {
@@ -199,7 +199,7 @@ impl<O: OpenList> Search<O> {
         self.successors.clear();
     }
 
-    /// For a cell that the last search closed.
+    /// The cost from the start to a cell that the last search closed.
     pub(super) fn cost_to(&self, cell: Cell) -> Cost {
         self.frontier.best_way_to(cell).0
     }
@@ -210,7 +210,7 @@ impl<O: OpenList> Search<O> {
 }
 
 impl Search {
-    /// The bytes that it holds: for the cells, and in the open list.
+    /// The bytes that the search holds: for its nodes, and in its open list.
     #[cfg(test)]
     pub fn memory(&self) -> [usize; 2] {
         [self.frontier.memory(), self.frontier.open.queue.memory()]

@@ -26,7 +26,7 @@ pub(crate) trait OpenList {
         None
     }
 
-    /// Whether a cheaper way to an open node replaces the one that it has.
+    /// Whether a cheaper way to an open node replaces the way already recorded.
     fn relaxes(&self) -> bool {
         true
     }

@@ -32,7 +32,7 @@ pub(super) struct Expansion<'a, W> {
 impl<W: Observer> Expansion<'_, W> {
     #[inline]
     fn offer(&mut self, cell: Cell, cost: Cost, arrival: Option<Direction>) {
-        // Jump points lie far apart in memory. This one's distances can arrive while the others are found.
+        // Jump points lie far apart in memory, so this one's landmark distances load while the others are found.
         if let Some(table) = self.landmarks {
             table.prefetch(cell);
         }
@@ -65,7 +65,7 @@ impl<W: Observer> Expansion<'_, W> {
         };
         let (sweeps, live) = (ways.and(self.grid.movement().sweeps()), jumps.entry(self.id).live_scans());
 
-        // A scan that ends nowhere may still pass the goal.
+        // A scan that meets no jump point may still pass the goal.
         let is_in_line = self.cell.x == self.goal.x || self.cell.y == self.goal.y;
         let to_goal = is_in_line.then(|| Direction::between(self.cell, self.goal)).flatten();
         for way in ways.except(sweeps).and(to_goal.map_or(live, |way| live.with(way))).iter() {
@@ -92,9 +92,9 @@ impl<W: Observer> Expansion<'_, W> {
         self.offer(cell, to_edge + half_tile * (2 * steps - 1) as Cost, Some(way));
     }
 
-    /// Goes cell by cell over one ground, scanning to both sides. What the scans find is offered
-    /// directly, so the cells where a route merely turns never enter the open list. It halts level
-    /// with the goal, so none of its scans need look for that.
+    /// Goes cell by cell over one ground, scanning to both sides. What the scans find is offered directly, so the cells
+    /// where a route merely turns never enter the open list. The sweep halts level with the goal, so its scans need not
+    /// look for the goal.
     #[inline]
     fn sweep(&mut self, jumps: &Jumps, way: Direction, here: Cost) {
         let (layout, sides) = (self.grid.layout(), self.grid.movement().scans_beside(way));

@@ -3,7 +3,7 @@ use crate::nav::{
     cost::{self, Cost},
 };
 
-/// Hears what a search does. `()` hears nothing and compiles to nothing.
+/// Is told of each step of a search. The `()` observer compiles to nothing.
 pub(crate) trait Observer {
     fn opened(&mut self, _cell: Cell, _parent: Cell, _cost: Cost, _estimate: Cost) {}
     fn closed(&mut self, _cell: Cell) {}

@@ -11,7 +11,7 @@ use crate::nav::{
     search::{Frontier, Observer, OpenList, Predecessor},
 };
 
-/// From the start, and from the goal.
+/// The two searches of bidirectional A*: from the start, and from the goal.
 #[derive(Default)]
 pub(super) struct Sides([Frontier<Chosen>; 2]);
 

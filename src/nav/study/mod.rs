@@ -62,7 +62,7 @@ impl Strategy {
     }
 }
 
-/// A way of searching, in full. What its strategy does not take is ignored.
+/// A search strategy and its options. Options that the strategy does not use are ignored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Method {
     pub strategy: Strategy,
@@ -90,7 +90,7 @@ impl Method {
         Self { strategy, heuristic: Heuristic::Distance, weight: 1.0, decays: false, open_list: OpenListKind::Engine }
     }
 
-    /// The engine's algorithm that this is, if it is one.
+    /// The engine algorithm that this method is the same as, if any.
     pub fn as_algorithm(self) -> Option<Algorithm> {
         let plain = if self.strategy == Strategy::Auto { Self::of(Strategy::Auto) } else { self };
         Algorithm::ALL.into_iter().find(|&algorithm| Self::from(algorithm) == plain)
@@ -100,7 +100,7 @@ impl Method {
         self.strategy == Strategy::Auto || (self.strategy.takes_heuristic() && self.heuristic == Heuristic::Engine)
     }
 
-    /// Whether it is sure to find the cheapest route on this map.
+    /// Whether the method is sure to find the cheapest route on this map.
     pub fn is_exact(self, grid: &Grid) -> bool {
         match self.strategy {
             Strategy::Auto | Strategy::Dijkstra => true,

@@ -72,7 +72,7 @@ impl Baseline {
     const STRAIGHT: u32 = 13_860;
     const DIAGONAL: u32 = 19_601;
 
-    /// All walls.
+    /// A map of this size that is all walls.
     pub fn new(width: u32, height: u32) -> Self {
         Self { open: vec![false; ((width + 2) * (height + 2)) as usize], stride: width + 2 }
     }

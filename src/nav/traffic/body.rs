@@ -64,7 +64,7 @@ pub(crate) struct Body {
     pub planner: usize,
     pub agent: AgentId,
     pub point: Vec2,
-    /// Whether it came out of a portal in the last tick.
+    /// Whether the body came out of a portal in the last tick.
     pub has_hopped: bool,
     pub(super) has_moved: bool,
     pub(super) size: i32,
@@ -72,22 +72,22 @@ pub(crate) struct Body {
     pub(super) stance: Stance,
     pub(super) head: Vec2,
     pub(super) moves: VecDeque<Move>,
-    /// The body whose earlier move it had to wait for in the last tick.
+    /// The body whose earlier move this body had to wait for in the last tick.
     pub(super) behind: Option<BodyId>,
 
     pub(super) order_number: u32,
     /// Whether the body's head has somewhere to go, and since when.
     pub(super) is_travelling: bool,
     pub(super) since: u64,
-    /// When it first came to rest at the end of its order.
+    /// When the body first came to rest at the end of its order.
     pub(super) arrived_at: Option<u64>,
-    /// The place that it has reserved to end its trip on.
+    /// The place that the body has reserved to end its trip on.
     pub(super) spot: Option<Cell>,
     pub(super) guide: Option<Guide>,
     pub(super) wait: Option<Wait>,
     pub(super) next_try: u64,
     pub(super) moved_at: u64,
-    /// The steps for which the body still goes before others, since it is in a corridor or leaving one.
+    /// How many more steps the body has priority for, because it is in a corridor or leaving one.
     pub(super) right_of_way: u8,
     /// The corridor that the body has been let into, until it is through.
     pub(super) admitted_at: Option<Mouth>,
@@ -130,7 +130,7 @@ impl Body {
         }
     }
 
-    /// What it is doing, given its walker's trip.
+    /// What the body is doing, given its walker's trip.
     pub fn state(&self, trip: Trip) -> AgentState {
         match (self.moves.front(), self.wait) {
             (Some(next), _) if next.step.hop => AgentState::InPortal,
@@ -142,12 +142,12 @@ impl Body {
         }
     }
 
-    /// Whether it has nowhere to go, and has not moved in the last tick.
+    /// Whether the body has nowhere to go, and did not move in the last tick.
     pub fn is_at_rest(&self) -> bool {
         !self.is_travelling && self.moves.is_empty() && !self.has_moved
     }
 
-    /// Whether it has arrived, and nothing about it can have changed in this tick.
+    /// Whether the body has arrived, and none of its state can have changed in this tick.
     pub(super) fn is_settled(&self, planners: &[Option<&mut Planner>]) -> bool {
         self.is_at_rest()
             && self.arrived_at.is_some()
@@ -158,12 +158,12 @@ impl Body {
             && self.trip(planners).state() == AgentState::Arrived
     }
 
-    /// The body that it is standing still for.
+    /// The body that this one is waiting for.
     pub fn waits_for(&self) -> Option<BodyId> {
         if self.moves.is_empty() { self.wait.map(|wait| wait.by) } else { self.behind }
     }
 
-    /// The waypoints between it and its walker.
+    /// The waypoints from the body to its walker.
     pub fn ahead<'a>(&'a self, planner: &'a Planner) -> impl Iterator<Item = Waypoint> {
         let (lead, mut from) = (planner.trip(self.agent).point(), self.head);
         let way = self.guide.iter().flat_map(|guide| guide.way_from(self.cell())).map(|cell| cell.centre());
@@ -177,12 +177,12 @@ impl Body {
         self.moves.iter().map(|planned| planned.step).chain(steps)
     }
 
-    /// The place of its head.
+    /// The place of the body's head, where its planned moves end.
     pub(super) fn cell(&self) -> Cell {
         Cell::containing(self.head)
     }
 
-    /// The cells that it owns.
+    /// The cells that the body owns.
     pub(super) fn area(&self) -> Area {
         Area::round(self.head, self.size)
     }
@@ -207,13 +207,13 @@ impl Body {
         self.trip(planners).point() == self.head
     }
 
-    /// Whether an arrow keeps it from its cell's centre, where steps begin.
+    /// Whether an arrow stops the body from going back to its cell's centre, where steps begin.
     pub(super) fn must_keep_to_line(&self, planners: &[Option<&mut Planner>]) -> bool {
         let (arrow, back) = (self.grid(planners).ground(self.cell()).arrow(), self.cell().centre() - self.head);
         arrow.is_some_and(|arrow| arrow.vector().dot(back) < 0.0) && self.is_on_line(planners)
     }
 
-    /// The way that it wants to go from its head, as a unit vector or zero.
+    /// The direction that the body wants to go in from its head, as a unit vector or zero.
     pub(super) fn heading(&self, planners: &[Option<&mut Planner>]) -> Vec2 {
         let (trip, guided) =
             (self.trip(planners), self.guide.as_ref().and_then(|guide| guide.way_from(self.cell()).first()));
@@ -238,7 +238,7 @@ impl Body {
         self.is_at_exit = trip.is_bound_for_exit() && trip.goal() == Some(self.cell());
     }
 
-    /// Whether its moves will run out in this tick.
+    /// Whether the body's planned moves will run out in this tick.
     pub(super) fn needs_move(&self) -> bool {
         self.moves.len() < 32 && self.moves.iter().map(|planned| planned.step.cost).sum::<f64>() < self.stride
     }
@@ -247,7 +247,7 @@ impl Body {
         self.is_travelling && now >= self.next_try && self.can_move() && self.needs_move()
     }
 
-    /// Whether it expects to stand for some time.
+    /// Whether the body expects to stand still for some time.
     pub(super) fn is_parked(&self) -> bool {
         !self.is_travelling || self.wait.is_some_and(|wait| wait.cause != Cause::Crowd)
     }
@@ -256,7 +256,7 @@ impl Body {
         !self.is_parked() && self.moved_at + LAPSE > now
     }
 
-    /// A body that is parked gives way to all, and gets its rank back to choose its own move.
+    /// The body's rank. A parked body ranks below all others, except while it chooses its own move.
     pub(super) fn rank(&self, is_choosing: bool) -> Rank {
         let class = if is_choosing || !self.is_parked() { 1 + u8::from(self.right_of_way > 0) } else { 0 };
         (class, Reverse(self.since), Reverse(self.agent), self.planner)

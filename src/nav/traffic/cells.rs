@@ -37,7 +37,7 @@ pub(super) struct Claims {
     pub users: Vec<MoveId>,
 }
 
-/// Has a border, since a body beside the map's edge can touch the cell beyond.
+/// The claims on each cell, with a border, since a body beside the map's edge can touch the cell beyond.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Cells {
     last: Cell,

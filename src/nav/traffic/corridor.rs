@@ -9,7 +9,7 @@ use super::{
 };
 use crate::nav::{Cell, Grid, Waypoint, area::Area, direction::Direction};
 
-/// The furthest that a corridor is looked along, and that two bodies back out of one.
+/// The most cells to look along a corridor, and the most steps for which two bodies back out of one.
 const LONGEST: usize = 256;
 const LONGEST_RETREAT: usize = 48;
 /// Oncoming bodies get a turn after waiting this many steps, plus `PATIENCE_PER_CELL` for each corridor cell.
@@ -94,7 +94,7 @@ impl Traffic {
         Ok(())
     }
 
-    /// Fails while others are coming the other way, or have waited too long to.
+    /// Fails while other bodies are coming the opposite way, or have waited too long at the far end.
     pub(super) fn wait_at(&mut self, planners: Planners, id: BodyId, mouth: Mouth) -> Result<(), Wait> {
         let (body, now) = (&self.bodies[id], self.now);
         let (grid, size) = (body.grid(planners), body.size);
@@ -140,7 +140,7 @@ impl Traffic {
         });
     }
 
-    /// Whether pushing `other` along would only corner it, or leave it on the wrong side.
+    /// Whether pushing `other` along would only corner it, or leave it needing to pass back the other way.
     pub(super) fn must_change_places(&self, planners: Planners, id: BodyId, other: BodyId) -> bool {
         let (body, other) = (&self.bodies[id], &self.bodies[other]);
         let (grid, mut behind, mut place) = (body.grid(planners), body.cell(), other.cell());

@@ -84,7 +84,7 @@ impl Traffic {
         Ok(true)
     }
 
-    /// A body in a queue stays wherever it is pushed to until the queue moves, or it would shuffle to and fro.
+    /// Keeps a queuing body waiting wherever it was pushed to until the queue moves, so that it does not shuffle about.
     fn keep_waiting(&mut self, planners: Planners, id: BodyId, wait: Wait) -> Result<(), Wait> {
         let is_held = self.bodies.get(wait.by).is_some_and(|holder| holder.is_holding);
         match wait.cause {
@@ -175,7 +175,7 @@ impl Traffic {
         Ok(true)
     }
 
-    /// What a body does in place of a step, if it has come near a goal that another has.
+    /// Diverts or stops a body that is near a goal which another body has taken. `None` if the step may go ahead.
     fn check_goal(
         &mut self,
         planners: Planners,

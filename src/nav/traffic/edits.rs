@@ -46,7 +46,7 @@ impl Traffic {
             self.cells.set_owner(self.bodies[id].area(), None);
             self.bodies[id].moves.clear();
         }
-        // Those who are walled in go last, so that nobody else is moved on their account.
+        // Bodies that are inside a wall are placed last, so that they do not take the others' places.
         let mut stopped = Vec::from_iter(stopped);
         stopped.sort_by_key(|&id| {
             !self.bodies[id].grid(planners).ground(Cell::containing(self.bodies[id].point)).is_open()

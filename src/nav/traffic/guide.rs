@@ -12,12 +12,12 @@ use crate::nav::{
     direction::Direction,
 };
 
-/// The steps that a lead keeps ahead.
+/// How many steps a body's lead, its walker in the planner, keeps ahead of the body.
 const LEAD: i32 = 5;
 /// The search keeps within this many cells of the head.
 const REACH: i32 = 8;
 const SIDE: i32 = 2 * REACH + 1;
-/// What it costs to cross a parked body, and one that holds its ground, in steps.
+/// The extra cost, in steps, of crossing a parked body, and of crossing one that holds its ground.
 const PARKED: Cost = 2;
 const HOLDER: Cost = 1000;
 /// Other bodies park and leave, so a guide is searched for again after this many ticks.
@@ -25,7 +25,7 @@ const LIFE: u64 = 30;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Guide {
-    /// From the head's cell to the lead's.
+    /// The cells from the body's head to its lead.
     way: Vec<Cell>,
     /// The cost to the lead from each neighbour of the first cell and then from that cell, where it is known.
     costs: [Cost; 9],
@@ -43,20 +43,20 @@ impl Guide {
         self.way[0]
     }
 
-    /// What a step saves of the cost to the lead, if it saves any.
+    /// How much a step lowers the cost to the lead, if it does.
     pub fn saving(&self, way: Direction) -> Option<Cost> {
         self.costs[8].checked_sub(self.costs[way as usize]).filter(|&saving| saving > 0)
     }
 
-    /// What a step that costs this much adds to the cost of the trip.
+    /// How much dearer the trip is by a step in this direction, at the cost `step`, than by the best step.
     pub fn regret(&self, way: Direction, step: Cost) -> Cost {
         (self.costs[way as usize].min(self.costs[8] + step) + step).saturating_sub(self.costs[8])
     }
 }
 
 impl Traffic {
-    /// Sends a body's lead ahead, and makes sure that the body has a guide to it. A lead that cannot be found is
-    /// recalled.
+    /// Sends a body's lead ahead, and makes sure that the body has a guide to the lead. A lead that the search cannot
+    /// reach is recalled.
     pub(super) fn refresh_guide(&mut self, planners: Planners, id: BodyId) {
         let body = &self.bodies[id];
         let (here, version, lead) = (body.cell(), body.planner(planners).version(), body.trip(planners).walker.cell());
@@ -87,7 +87,7 @@ impl Traffic {
         }
     }
 
-    /// A* from the lead, run on a little past the head so that its other good steps are known too.
+    /// A* from the lead to the body's head, run on a little further so that the second-best steps are known too.
     fn search(&self, grid: &Grid, id: BodyId, lead: Cell, mut way: Vec<Cell>) -> Option<(Vec<Cell>, [Cost; 9])> {
         let (body, layout) = (&self.bodies[id], grid.layout());
         let here = body.cell();

@@ -13,7 +13,7 @@ const RETRY: u64 = 30;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Holders {
     bodies: BTreeSet<BodyId>,
-    /// How many times a body has begun to hold its ground, and has stopped.
+    /// How many times any body has begun to hold its ground, and how many times one has stopped holding.
     came: u64,
     went: u64,
     /// The bodies that await a search for a way round.
@@ -32,9 +32,9 @@ pub(super) struct Detour {
     /// The path's revision and [`Holders::came`], when the body last looked for holders ahead.
     looked: Option<(u32, u64)>,
     is_queued: bool,
-    /// [`Holders::went`] when a holder last changed where it goes.
+    /// The value of [`Holders::went`] when a holder last made the body change its route or goal.
     turned: Option<u64>,
-    /// [`Holders::went`], the map's version and the tick, when it found no way round.
+    /// [`Holders::went`], the map's version and the tick, when the body last found no way round.
     failed: Option<(u64, u64, u64)>,
 }
 
@@ -60,7 +60,7 @@ impl Traffic {
         self.cells.others_in(area, id).find(|&other| self.bodies[other].is_holding)
     }
 
-    /// Has a body reconsider its route, if holders have come on to it or may have left a better one.
+    /// Reroutes a body if holders have stopped on its route, or may have left a better route.
     pub(super) fn look_for_holders(&mut self, planners: Planners, id: BodyId) {
         let (body, Holders { came, went, .. }) = (&mut self.bodies[id], &self.holders);
         let version = body.planner(planners).version();

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use super::{Body, BodyId, Planners, Traffic, body::Cause, push::step_to};
 use crate::nav::{Cell, area::Area, direction::Direction};
 
-/// A body is jammed once it has kept within this many cells for the time of this many steps.
+/// A body is jammed once it has stayed within `NEAR` cells for as long as `PATIENCE` steps would take.
 const NEAR: i32 = 4;
 const PATIENCE: f64 = 14.0;
 const MOST_BODIES: usize = 4;
-/// The states that one search may expand, and that a tick earns for such searches.
+/// The most states that one jam search may expand, and the budget that each tick adds for such searches.
 const MOST_STATES: u32 = 3000;
 const STATES_PER_TICK: u32 = 150;
 
@@ -26,7 +26,7 @@ type State = [u8; MOST_BODIES];
 pub(super) struct Headway {
     /// Where the body was when it last made headway.
     place: Cell,
-    /// The time without headway, in steps. Rest lowers it only slowly, as bodies may keep swapping goals for ever.
+    /// The time without headway, in steps. Rest lowers this only slowly, to catch bodies that keep swapping goals.
     stalled: f64,
     searches: u8,
 }
@@ -40,11 +40,11 @@ impl Headway {
 /// One body's part in a search.
 struct Mover {
     id: BodyId,
-    /// For each place, the cells that it would cover.
+    /// For each place, the cells that the body would cover there.
     areas: Vec<Area>,
-    /// For each place, those that it can step to.
+    /// For each place, the places that the body can step to.
     steps: Vec<Vec<u8>>,
-    /// For each place, the steps to where it must end. All zero if anywhere will do.
+    /// For each place, the number of steps to where the body must end. All zero if anywhere will do.
     left: Vec<u32>,
 }
 
@@ -74,7 +74,7 @@ impl Traffic {
         headway.stalled = (headway.stalled + if body.is_travelling { steps } else { -steps / 4.0 }).max(0.0);
     }
 
-    /// Searches for the bodies that have been jammed longest, as often as the ticks have earned.
+    /// Runs jam searches, longest-jammed body first, while the budget lasts.
     pub(super) fn clear_jams(&mut self, planners: Planners, mut jammed: Vec<BodyId>) {
         self.jam_budget = (self.jam_budget + STATES_PER_TICK).min(2 * MOST_STATES);
         jammed.sort_by_key(|&id| self.bodies[id].headway.stalled.to_bits());
@@ -109,7 +109,7 @@ impl Traffic {
                 ids.push(other);
             }
         }
-        // A crowd that is on the move sorts itself out, and these moves would only cross its own.
+        // A crowd that is on the move clears by itself, and a jam search would only get in its way.
         let near = places.iter().filter_map(|&place| self.cells.owner(place));
         let travelling: BTreeSet<_> = near.filter(|&other| self.bodies[other].is_travelling).collect();
         if ids.len() < 2 || travelling.len() > MOST_BODIES {

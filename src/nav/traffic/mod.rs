@@ -49,7 +49,7 @@ pub(crate) struct Traffic {
     cells: Cells,
     now: u64,
     moves_planned: u32,
-    /// By planner: its edits that have been taken in.
+    /// By planner index: the version of the map whose edits have been taken in.
     versions: BTreeMap<usize, u64>,
     holders: holders::Holders,
     entrances: BTreeMap<Mouth, Entrance>,
@@ -87,7 +87,7 @@ impl IndexMut<BodyId> for Bodies {
 }
 
 impl Traffic {
-    /// For a map of this grid's size.
+    /// Empty traffic for a map of this grid's size.
     pub fn new(grid: &Grid) -> Self {
         Self {
             bodies: Bodies::default(),
@@ -180,7 +180,7 @@ impl Traffic {
     fn begin_order(&mut self, planners: Planners, id: BodyId) {
         self.release_spot(id);
         let (now, body) = (self.now, &mut self.bodies[id]);
-        // A chaser's order changes all the time, and it would never outrank anyone.
+        // A travelling body keeps its seniority, or a chaser, whose order keeps changing, would never outrank another.
         if !body.is_travelling {
             body.since = now;
         }
@@ -191,7 +191,7 @@ impl Traffic {
         self.recall(planners, id);
     }
 
-    /// Puts a body's walker back at its head, from where it asks for a new line.
+    /// Puts a body's walker back at the body's head, to ask for a new line from there.
     fn recall(&mut self, planners: Planners, id: BodyId) {
         let body = &mut self.bodies[id];
         body.guide = None;
@@ -210,7 +210,7 @@ impl Traffic {
             return Some(point);
         }
         let start = grid.nearest_open(Cell::containing(point))?;
-        // By walking first, so that nobody is put on the far side of a wall while there is room on this one.
+        // Search along walkable steps first, so that no body is put across a wall while there is room on its own side.
         let walked = grid.spread(start).map(|place| place.0).find(|place| has_room(place.centre()));
         walked.or_else(|| grid.nearest(start, |place| has_room(place.centre()))).map(Cell::centre)
     }

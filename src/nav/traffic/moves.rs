@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::{Body, BodyId, Planners, Traffic};
 use crate::nav::{Cell, Waypoint, area::Area};
 
-/// The gap that a body keeps from an earlier move, in tiles between points. It is the least that `Solid` allows, since
-/// a wider one halves the flow through a door.
+/// The gap that a body keeps from an earlier move, in tiles between points. This is the least that `Solid` allows,
+/// since a wider gap halves the flow through a door.
 const FOLLOWING_GAP: f32 = 0.61;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,11 +22,11 @@ pub(super) struct Move {
     pub from: Vec2,
     /// Where the move ends, with the cost that is still to pay.
     pub step: Waypoint,
-    /// The unfinished moves that needed any of its cells when it was planned.
+    /// The unfinished moves that needed any of this move's cells when it was planned.
     pub after: Vec<MoveId>,
 }
 
-/// The stretches that a body passes through on a step: a hop has nothing between its ends.
+/// The segments that a body passes through on a step. A hop has only its two ends.
 fn stretches(from: Vec2, step: Waypoint) -> impl Iterator<Item = [Vec2; 2]> {
     let first = [from, if step.hop { from } else { step.point }];
     [first, [step.point; 2]].into_iter().take(1 + usize::from(step.hop))
@@ -48,7 +48,7 @@ impl Traffic {
         self.cells[cell].users.iter().copied().filter(|&id| self.unfinished(id).is_some())
     }
 
-    /// Adds a move from the end of a body's last. The body's head must already be at the move's end.
+    /// Appends a move to a body's planned moves. The body's head must already be at the move's end.
     pub(super) fn commit(&mut self, id: BodyId, from: Vec2, step: Waypoint) {
         self.moves_planned = self.moves_planned.wrapping_add(1);
         let (own, mut after) = (MoveId { body: id, number: self.moves_planned }, Vec::new());
@@ -98,7 +98,7 @@ impl Traffic {
         }
     }
 
-    /// How much of the way to `to` is clear of earlier moves, and whose move ends that.
+    /// The fraction of the way to `to` that is clear of earlier moves, and the body whose move blocks the rest.
     fn clear_share(&self, body: &Body, own: &Move, to: Vec2) -> (f32, Option<BodyId>) {
         let (from, mut clear) = (if own.step.hop { to } else { body.point }, (1.0, None));
         for &id in own.after.iter().filter(|_| to != body.point) {

@@ -13,7 +13,7 @@ use crate::nav::{
 /// The most bodies in one chain of pushes.
 const DEEPEST: usize = 96;
 
-/// Steps that have been tried out. Heads are where the steps leave them, until those are committed or undone.
+/// Tentative steps. Bodies' heads stay where the steps leave them until the steps are committed or undone.
 #[derive(Clone, Default)]
 pub(super) struct Trial {
     /// Each trial step, with its body and the point that it starts from.
@@ -25,11 +25,11 @@ pub(super) struct Trial {
     /// The cells that the first pusher will want next.
     pub way: Vec<Area>,
     pub rank: Option<Rank>,
-    /// Whether some body refused that will not refuse for long.
+    /// Whether a body that refused to move is likely to be able to soon.
     pub may_clear: bool,
 }
 
-/// The step to the centre of the cell that is `count` steps off, or of its own cell at zero, if that is legal.
+/// The move to the centre of the cell `count` steps away, if that is legal. Zero centres the body in its own cell.
 pub(super) fn step_to(grid: &Grid, body: &Body, way: Direction, count: i32) -> Option<Waypoint> {
     let (here, layout) = (body.cell(), grid.layout());
     let to = here.step(way, count).centre();
@@ -93,7 +93,7 @@ impl Traffic {
         may_ask
     }
 
-    /// Moves a body off the wanted cells, by the step that suits it best and is least in the way.
+    /// Moves a body off the wanted cells, by the step that costs it least and is least in the pusher's way.
     pub(super) fn step_aside(&mut self, planners: Planners, id: BodyId, pusher: BodyId, heading: Vec2) -> bool {
         self.trial.asked.push(id);
         let has_moved = self.trial.steps.iter().any(|step| step.0 == id);
@@ -110,7 +110,7 @@ impl Traffic {
         let mut choices: Vec<(Cost, Waypoint)> = Vec::with_capacity(9);
         choices.extend(step_to(grid, body, Direction::North, 0).filter(|_| !is_wanted(here)).map(|step| (0, step)));
         for way in Direction::ALL {
-            // Only a wide pusher can take more than a step to get clear of.
+            // Getting clear takes more than one step only if the pusher is wide.
             let Some(count) = (1..widest).find(|&count| !is_wanted(here.step(way, count))) else { continue };
             let Some(step) = step_to(grid, body, way, count) else { continue };
             let (to, length) = (here.step(way, count), cost::from_tiles(step.cost));

@@ -5,11 +5,11 @@ use crate::nav::{AgentState, Cell, area::Area};
 
 /// A goal is taken for good once a body has rested on it for this many ticks. Until then, others queue for it.
 const SETTLING: u64 = 30;
-/// The most places that are looked through for one that is still in range of the goal.
+/// The most places that are searched for a free spot that is still in range of the goal.
 const MOST_FOR_RANGE: usize = 2048;
 
 impl Traffic {
-    /// Keeps up with whether a body is travelling, has arrived, or holds its ground.
+    /// Updates whether a body is travelling, has arrived, or holds its ground.
     pub(super) fn note_rest(&mut self, planners: Planners, id: BodyId) {
         let (body, now) = (&mut self.bodies[id], self.now);
         body.note_exit(planners);
@@ -103,8 +103,8 @@ impl Traffic {
         self.recall(planners, id);
     }
 
-    /// If `other` has settled for the same goal, it moves on to this body's spot and gives up its own, so that nobody
-    /// has to cross the crowd. Returns whether the two traded.
+    /// If `other` has settled near the same goal, sends `other` on to this body's spot and this body to the one that
+    /// `other` leaves, so that neither has to cross the crowd. Returns whether the two traded.
     pub(super) fn trade_spots(&mut self, planners: Planners, id: BodyId, other: BodyId) -> bool {
         let (body, settled) = (&self.bodies[id], &self.bodies[other]);
         let Some((own, theirs)) = body.spot.zip(settled.spot) else { return false };

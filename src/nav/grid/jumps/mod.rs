@@ -1,4 +1,4 @@
-//! What JPS knows of the map, kept small enough to stay in the cache.
+//! The jump tables for JPS, kept small enough to stay in the processor's cache.
 
 mod palette;
 mod stops;
@@ -11,7 +11,7 @@ use crate::nav::{
 pub(in crate::nav) use palette::Rules;
 use {palette::Palette, stops::Stops};
 
-/// The number of a cell's rules, over five flags.
+/// A cell's entry in the jump table: the palette index of its rules, above five flag bits.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Jump(u16);
 
@@ -20,8 +20,8 @@ impl Jump {
     const UNEVEN: u16 = 1 << 4;
     const FLAG_BITS: u32 = u16::BITS - Palette::BITS;
 
-    /// For each of these straight directions, the flag that says that a scan that way is *live*: it ends
-    /// at a jump point, and not at a dead end. Most scans are spared by that.
+    /// The flag bits for these straight directions. A set flag means that a scan that way is *live*: it ends at a jump
+    /// point, and not at a dead end. Most scans are not live, and are skipped.
     #[inline]
     fn live_flags(scans: Directions) -> u16 {
         // North and east keep their bits, and south and west fill the gaps.
@@ -40,7 +40,7 @@ impl Jump {
     }
 }
 
-/// No jump enters a wall, so a wall keeps whatever entries it had. Most of a block of them is free to set and clear.
+/// The jump tables. No jump enters a wall, so a wall keeps its old entries, and a block of walls is cheap to edit.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Jumps {
     entries: Vec<Jump>,
@@ -64,7 +64,7 @@ impl Jumps {
 
         // For each cell, the scans that go on through it, and those that end there at a jump point.
         let mut fates = vec![[0_u8; 2]; layout.len()];
-        // The cell before, if the next plain cell can be a copy of it.
+        // The previous cell, if the next plain cell can copy its entry.
         let mut last = None;
         layout.cells().for_each(|cell| {
             let (id, patch) = (layout.id(cell), grid.patch(layout.id(cell)));
@@ -81,7 +81,7 @@ impl Jumps {
             }
             last = (is_plain && jumps.listed(jumps.entry(id)).is_some()).then_some(id);
         });
-        // A scan shares the fate of the one from the cell ahead, so that cell is settled first.
+        // A scan is live if the scan from the cell ahead is, so the cell ahead is settled first.
         let ids = layout.id(Cell::new(0, 0))..layout.id(Cell::new(layout.width as i32, layout.height as i32 - 1));
         let mut settle = |id: CellId, ways: [Direction; 2]| {
             let live = ways.map(|way| {
@@ -152,7 +152,7 @@ impl Jumps {
         self.palette.get(entry.0 >> Jump::FLAG_BITS)
     }
 
-    /// For an open cell.
+    /// The jump rules of an open cell.
     #[inline]
     pub fn rules(&self, grid: &Grid, id: CellId) -> Rules {
         #[cold]
@@ -162,7 +162,7 @@ impl Jumps {
         self.listed(self.entry(id)).copied().unwrap_or_else(|| gather(self, grid, id))
     }
 
-    /// How many cells from this one on, up to `most`, a sweep can pass that scans in these directions.
+    /// How many cells from `first` on, up to `most`, a sweep can skip: plain cells where none of `scans` is live.
     #[inline]
     pub fn idle_cells(&self, first: CellId, stride: i32, scans: Directions, most: i32) -> i32 {
         let (entries, busy) = (&self.entries[..], Jump::live_flags(scans) | Jump::UNEVEN);

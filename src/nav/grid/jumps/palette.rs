@@ -1,4 +1,4 @@
-//! The rules of a map's cells, each kept once. Maps have few, so they stay in the cache.
+//! The distinct jump rules of a map's cells. Maps have few, so the table stays in the processor's cache.
 
 use crate::nav::{
     Grid,
@@ -54,7 +54,7 @@ pub(super) struct Palette(Vec<Rules>);
 
 impl Palette {
     pub const BITS: u32 = 11;
-    /// The number of rules that found no room.
+    /// The index given to rules that found no room in the palette.
     pub const UNLISTED: u16 = (1 << Self::BITS) - 1;
     /// How many slots are tried.
     const PROBES: usize = 16;
@@ -73,7 +73,7 @@ impl Palette {
         let onward = u64::from_le_bytes(rules.onward.map(|ways| ways.0)).wrapping_mul(MIX);
         let hash = (onward ^ onward >> 32 ^ rules.half_tile()).wrapping_mul(MIX) >> 32;
         let first = ((hash * (self.0.len() - Self::PROBES + 1) as u64) >> 32) as usize;
-        // No open cell is free to cross, which marks the empty slots.
+        // No open cell costs zero, so a zero cost marks an empty slot.
         let fits = |&slot: &usize| self.0[slot] == rules || self.0[slot].half_tile == 0;
         (first..first + Self::PROBES).find(fits).map_or(Self::UNLISTED, |slot| {
             self.0[slot] = rules;

@@ -2,8 +2,8 @@
 
 use crate::nav::{Cell, direction::Direction, grid::Layout};
 
-/// A bit for each cell that offers a scan in one direction anything but "carry on". The cells are
-/// numbered along that direction, so that every scan runs up the words.
+/// A bit for each cell where a scan in one direction must stop or turn. The cells are numbered along that direction, so
+/// that every scan reads the words in ascending order.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Stops {
     words: Vec<u64>,

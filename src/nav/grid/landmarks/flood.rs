@@ -27,7 +27,7 @@ impl Flood {
         self.queue.push(QueuedCell { id: seed, distance: 0, onward: graph.every_step });
     }
 
-    /// Settles cells, taking each from `work`, and returns whether there are no more.
+    /// Settles cells, charging each to `work`, and returns whether the flood is complete.
     pub fn advance(&mut self, graph: &Graph, work: &mut u64) -> bool {
         let distances = &mut self.distances[..];
         *work -= self.queue.drain(*work, |queue, QueuedCell { id, distance, onward }| {

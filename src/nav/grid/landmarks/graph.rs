@@ -8,9 +8,9 @@ use crate::nav::{
     grid::{CellId, Hop, Layout, patch::Patch, portals::starting_at},
 };
 
-/// The weight of the cheapest ground. That of the dearest must fit 16 bits.
+/// The weight of the cheapest ground. The weight of the dearest ground must fit 16 bits.
 const LEAST_WEIGHT: u32 = 64;
-/// In place of a cell's steps, says that it is plain. No cell has diagonal steps alone.
+/// Stored in place of a cell's steps to mark the cell as plain. No real cell has only diagonal steps.
 const PLAIN: Directions = Directions(!Directions::STRAIGHT.0);
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -18,11 +18,11 @@ pub(super) struct Graph {
     pub layout: Layout,
     /// The units in a straight and a diagonal step on the cheapest ground.
     pub scale: [u32; 2],
-    /// What JPS leaves of the steps on plain ground, after each arrival and with none.
+    /// The steps that JPS keeps on plain ground: for each direction of arrival, and at the start of a flood.
     pub onward: [Directions; 8],
     pub every_step: Directions,
     cheapest: Cost,
-    /// Each cell's cost, in proportion.
+    /// Each cell's cost, scaled so that the cheapest ground is `LEAST_WEIGHT`.
     weights: Vec<u16>,
     steps: Vec<Directions>,
     links: Vec<Hop>,

@@ -64,7 +64,7 @@ impl Measurement {
         }
     }
 
-    /// Goes on, taking what it does from `work`, and returns whether it is complete.
+    /// Continues the measurement, charging `work`, and returns whether the measurement is complete.
     pub fn advance(&mut self, grid: &Grid, work: &mut u64) -> bool {
         loop {
             let next = match self.stage {
@@ -139,7 +139,7 @@ impl Measurement {
                 places.iter_mut().zip(side_by_side).for_each(|(place, &distance)| *place = distance);
             }
         }
-        // Adding one puts the cells that were not reached below all the others.
+        // Adding one wraps unreached cells round to zero, so that they never count as furthest.
         let mut furthest = 0;
         for (nearest, distance) in nearest.iter_mut().zip(flooded) {
             *nearest = std::mem::replace(distance, u16::MAX).min(*nearest);

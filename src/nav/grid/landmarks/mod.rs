@@ -1,9 +1,9 @@
 //! A better heuristic: every cell's distance to 32 far-flung landmarks. A trip costs at least the
 //! difference between its two ends' distances to any one of them (Goldberg and Harrelson, 2005).
 //!
-//! The distances are measured on the [floor](super::floor), with no arrows and with portals leading
-//! both ways, and are repaired where it falls. Searches pay for both kinds of work as they go, so
-//! neither can take much longer than the searches that it serves.
+//! The distances are measured on the [floor](super::floor), with no arrows and with portals leading both ways, and are
+//! repaired where a cell gets easier. Searches earn the budget for measuring and repair as they go, so neither can take
+//! much longer than the searches that it serves.
 
 mod buckets;
 mod flood;
@@ -19,7 +19,7 @@ pub(in crate::nav) use table::{LandmarkBound, LandmarkTable};
 use {measure::Measurement, repair::Measured};
 
 // Work is counted in cells measured for one landmark.
-/// What a search earns for each node that it expands: work that takes about as long.
+/// The landmark work that a search earns for each node expanded. The two take about as long.
 const WORK_PER_EXPANSION: u64 = 8;
 /// What repairing one cell costs.
 const WORK_PER_REPAIR: u64 = 2;
@@ -81,14 +81,14 @@ impl Grid {
         if self.has_landmarks() { self.landmarks.version } else { 0 }
     }
 
-    /// Notes that steps into, past or through a portal from this cell may have become cheaper.
+    /// Notes that steps into or past this cell, or a hop from it, may have become cheaper.
     pub(super) fn floor_fell_at(&mut self, id: CellId) {
         if !matches!(self.landmarks.state, State::Retired) {
             self.landmarks.fallen.push(id);
         }
     }
 
-    /// Notes that so many cells have changed.
+    /// Counts changed cells against the landmarks, and retires the landmarks once too many have changed.
     pub(super) fn wear_landmarks(&mut self, changes: usize) {
         let landmarks = &mut self.landmarks;
         if matches!(landmarks.state, State::Retired) {
@@ -106,7 +106,7 @@ impl Grid {
         self.landmarks.credit = self.landmarks.credit.saturating_add(work).min(self.cost_of_measuring());
     }
 
-    /// Adds the work that a search has earned, and returns it.
+    /// Adds the landmark work that a search has earned, and returns the amount.
     pub(in crate::nav) fn fund_landmarks_for(&mut self, expanded: u64) -> u64 {
         let earned = expanded * WORK_PER_EXPANSION * if self.has_landmarks() { SAVING } else { 1 };
         self.fund_landmarks(earned);
@@ -140,7 +140,7 @@ impl Grid {
         self.landmarks.credit = self.landmarks.credit.max(self.layout.len() as u64 * WORK_PER_REPAIR);
     }
 
-    /// Does what measuring or repair has been begun and is still owed.
+    /// Completes any measurement or repair of the landmarks that is under way.
     #[cfg(feature = "cli")]
     pub(in crate::nav) fn finish_landmarks(&mut self) {
         if !matches!(self.landmarks.state, State::Retired) {
@@ -148,7 +148,7 @@ impl Grid {
         }
     }
 
-    /// Returns the work done.
+    /// Measures or repairs the landmarks for up to `most` work. Returns the work done.
     pub(in crate::nav) fn work_on_landmarks(&mut self, most: u64) -> u64 {
         if self.has_landmarks() || most == 0 {
             return 0;

@@ -3,9 +3,9 @@
 //! Distances can then only fall too, and each by way of the eased cell. So one Dijkstra search
 //! outwards from it serves every landmark at once, and ends where none of them gains.
 //!
-//! A slight gain can reach across the map, though. A bound needs only that no step changes a
-//! distance by more than it costs, so raising the distances that lead up to the gain does as well.
-//! Those are few, but the bound is looser for it, so each part of the map may do that only so much.
+//! A slight gain can reach across the map, though. The bound needs only that no step changes a distance by more than
+//! the step costs, so raising the few distances that lead up to the gain works too. Raising loosens the bound, so each
+//! block of the map has a limited allowance.
 
 use std::collections::BTreeMap;
 
@@ -41,10 +41,10 @@ enum RepairStep {
 pub(super) struct Measured {
     pub table: LandmarkTable,
     graph: Graph,
-    /// The cells that may have something to offer their neighbours, by distance from the edit.
+    /// The cells that may change their neighbours' distances, nearest to the edit first.
     queue: Buckets,
     stage: RepairStep,
-    /// Where the latest edit was.
+    /// The block of the latest edit.
     block: (i32, i32),
     /// For each block, the units by which its edits have raised distances.
     raised: BTreeMap<(i32, i32), u32>,
@@ -56,7 +56,7 @@ impl Measured {
         Self { table, graph, queue, stage: RepairStep::Lowering, block: (0, 0), raised: BTreeMap::new() }
     }
 
-    /// Whether the table is true to every fall that has been taken in.
+    /// Whether the table is consistent with every eased cell that has been taken in.
     #[inline]
     pub fn is_repaired(&self) -> bool {
         self.queue.len() == 0
@@ -93,7 +93,7 @@ impl Measured {
         self.queue.push(QueuedCell { id, distance: 0, onward: self.graph.every_step });
     }
 
-    /// Visits up to this many cells, and returns how many it did.
+    /// Repairs up to `most` cells, and returns how many were visited.
     pub fn repair(&mut self, most: u64) -> u64 {
         let mut done = 0;
         while !self.is_repaired() && done < most {
@@ -110,7 +110,7 @@ impl Measured {
         done
     }
 
-    /// Turns to raising if the block can afford it.
+    /// Switches the repair to raising distances if the block has allowance left, and to lowering otherwise.
     fn end_trial(&mut self) {
         let (graph, mut too_far, mut worst) = (&self.graph, Vec::new(), 0);
         for &QueuedCell { id, .. } in self.queue.iter() {

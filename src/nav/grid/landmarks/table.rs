@@ -9,7 +9,7 @@ use crate::nav::{
     grid::{CellId, Hop, Tiling},
 };
 
-/// As many as fill one cache line.
+/// The number of landmarks: as many as fill one cache line with a cell's distances.
 pub(super) const COUNT: usize = 32;
 /// With more portal ends than this, too few landmarks would be left for the rest of the map.
 const MOST_HUBS: usize = 20;
@@ -66,8 +66,8 @@ impl Distances {
     }
 }
 
-/// The portal ends that are landmarks: the first ones, in order. The distances leave out the hops
-/// between them, and a bound adds those itself. That way it is exact as far as the portal.
+/// The portal ends that serve as the first landmarks, in order. The distances leave out the hops between hubs, and a
+/// bound adds those itself, which makes the bound exact as far as the portal.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Hubs(pub Vec<CellId>);
 
@@ -100,7 +100,7 @@ pub(in crate::nav) struct LandmarkBound {
     by_portal: Option<ByPortal>,
 }
 
-/// For each hub, its distance from itself, which a repair may have raised, and the bound from it by way of its portals.
+/// For each hub: its distance from itself, which a repair may have raised, and the bound onward through its portals.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 struct ByPortal {
     base: Distances,
@@ -121,19 +121,19 @@ impl LandmarkTable {
         &self.distances[self.tiling.index(cell)]
     }
 
-    /// Starts a cell's distances on their way into the cache.
+    /// Prefetches a cell's distances into the processor's cache.
     #[inline]
     pub fn prefetch(&self, cell: Cell) {
         prefetch_index(&self.distances, self.tiling.index(cell));
     }
 
-    /// Rounded down.
+    /// A cost in units of distance, rounded down.
     #[inline]
     pub(super) fn units(&self, cost: Cost) -> u16 {
         (cost / self.unit).min(u16::MAX.into()) as u16
     }
 
-    /// `None` if no landmark reaches the anchor.
+    /// The bound for trips to or from `anchor`, or `None` if no landmark reaches that cell.
     pub fn bound(&self, grid: &Grid, anchor: Cell, end: End) -> Option<LandmarkBound> {
         let anchor = Some(*self.distances(anchor)).filter(|&distances| distances != Distances::NONE)?;
         let hops: Vec<_> = (self.hubs.0.iter().flat_map(|&hub| grid.hops_from(hub)))

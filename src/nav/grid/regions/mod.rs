@@ -33,7 +33,7 @@ type RunId = (usize, usize);
 pub(super) struct Regions {
     /// With an empty row above the map and one below.
     rows: Vec<Vec<OpenRun>>,
-    /// In cells.
+    /// The number of cells with each label.
     sizes: Vec<u32>,
     unused: Vec<Label>,
     /// Memory for an edit to reuse.
@@ -70,7 +70,7 @@ impl Regions {
         runs + size_of_val(&*self.sizes) + size_of_val(&*self.unused)
     }
 
-    /// `None` for a wall.
+    /// The label of a cell's region, or `None` for a wall.
     fn label(&self, cell: Cell) -> Option<Label> {
         let (row, x) = (&self.rows[cell.y as usize + 1], cell.x as u16);
         row.get(row.partition_point(|run| run.end <= x)).filter(|run| run.start <= x).map(|run| run.label)
@@ -148,7 +148,7 @@ impl Regions {
         self.spare = sides;
     }
 
-    /// Closes `count` open cells in a row, and splits the region that they held together.
+    /// Closes `count` open cells in a row, and splits their region if the new wall parts it.
     pub fn close(&mut self, first: Cell, count: usize) {
         let (row, start, end) = (first.y as usize + 1, first.x as u16, first.x as u16 + count as u16);
         let index = self.overlapping(row, start, end).start;
@@ -165,7 +165,7 @@ impl Regions {
         self.spare = sides;
     }
 
-    /// These runs of a row, and those above and below these columns.
+    /// The runs that touch an edit: those at `beside` in its row, and those above and below its columns.
     fn sides(&mut self, row: usize, start: u16, end: u16, beside: Range<usize>) -> Vec<RunId> {
         let mut sides = std::mem::take(&mut self.spare);
         sides.clear();
@@ -174,7 +174,7 @@ impl Regions {
         sides
     }
 
-    /// Whether each of these runs touches the first, or one that does. Most new walls need no more proof.
+    /// Whether each run touches the first, directly or through one other. This spares most new walls a flood fill.
     fn plainly_meet(&self, sides: &[RunId]) -> bool {
         let touch = |a: RunId, b: RunId| {
             let [one, other] = [a, b].map(|(row, index)| self.rows[row][index]);

@@ -1,8 +1,8 @@
-//! Finds out whether the sides of a new wall still meet.
+//! Finds out whether a new wall has split a region.
 
 use super::{Label, Regions, RunId};
 
-/// One side, under a label of its own for the time being.
+/// A flood fill from one side of the new wall, under a temporary label.
 struct Flood {
     label: Label,
     runs: Vec<RunId>,
@@ -12,7 +12,7 @@ struct Flood {
 }
 
 impl Regions {
-    /// Floods from all sides in step, so the work is bounded by the smaller parts or the way round.
+    /// Floods from all sides in step, so the work is bounded by the smaller parts, or by the way round the wall.
     pub(super) fn split(&mut self, old: Label, sides: &[RunId]) {
         let mut floods = Vec::new();
         for (group, &side) in sides.iter().enumerate() {
