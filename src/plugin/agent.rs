@@ -25,10 +25,10 @@ pub(super) fn plugin(app: &mut App) {
         .mark_derived::<SearchTrace>();
 }
 
-/// Something that finds its way. It starts at its [`Position`] or, with none, at its `Transform`.
+/// An entity that is routed and moved. It starts at its [`Position`] or, with none, at its `Transform`.
 ///
-/// With a [`Kind`](crate::nav::Kind) it has that size and those costs. Its `Transform` is then its middle, and its
-/// cells and points are places.
+/// With a [`Kind`](crate::nav::Kind) the agent has that kind's size and costs. Its `Transform` is then its middle,
+/// while its cells and points are those of its top left tile.
 #[derive(Component, Reflect, Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[reflect(Component)]
 #[require(InSnapshot, Journey, Membership, Transform)]
@@ -43,7 +43,7 @@ pub struct Agent {
     pub held: bool,
     /// Leaves the moving to you: read the [`Journey`] and set the `Transform` yourself.
     pub manual: bool,
-    /// Clear it to walk from cell to cell, with few turns. A change takes effect from the next line.
+    /// Set this to false to walk from cell to cell, with few turns. A change takes effect from the next line.
     pub smooth: bool,
 }
 
@@ -61,8 +61,8 @@ impl Agent {
 #[reflect(Component)]
 pub struct OnMap(#[entities] pub Entity);
 
-/// Put this on a [`manual`](Agent::manual) agent to be told how it should move, in the world's units a second.
-/// It is zero in a portal: move the agent to the first of [`Journey::ahead`] yourself.
+/// Put this on a [`manual`](Agent::manual) agent to be told how it should move, in the world's units a second. The
+/// velocity is zero in a portal: move the agent to the first of [`Journey::ahead`] yourself.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[reflect(Component, Default)]
 pub struct DesiredVelocity(pub Vec2);
@@ -73,15 +73,15 @@ pub struct DesiredVelocity(pub Vec2);
 #[component(on_insert = arrive_afresh)]
 pub struct Position {
     pub(super) on_line: Vec2,
-    /// How far others have nudged it off its line. Progress never depends on this, which is why
-    /// agents cannot deadlock and arrive exactly when their route says.
+    /// How far other agents have nudged this one off its line. Progress never depends on the nudge, which is why agents
+    /// cannot deadlock and arrive exactly when their route says.
     pub(super) nudge: Vec2,
     /// What `nudge` is easing towards.
     #[serde(default)]
     pub(super) wanted_nudge: Vec2,
-    /// Its point a tick ago, to draw from.
+    /// The agent's point a tick ago, to interpolate from when drawing.
     pub(super) previous: Vec2,
-    /// Set until its route takes account of where it was put.
+    /// Set from when the agent is put somewhere until its planner has been told.
     pub(super) teleported: bool,
 }
 
@@ -96,13 +96,13 @@ impl Position {
         Self { on_line: point, nudge: Vec2::ZERO, wanted_nudge: Vec2::ZERO, previous: point, teleported: true }
     }
 
-    /// Where it stands, counting any step aside that it has made for others.
+    /// Where the agent stands, including any nudge from other agents.
     #[inline]
     pub fn point(&self) -> Vec2 {
         self.on_line + self.nudge
     }
 
-    /// Its place on its line, which other agents never affect.
+    /// The agent's point on its line, without any nudge from other agents.
     pub fn on_line(&self) -> Vec2 {
         self.on_line
     }
@@ -113,7 +113,7 @@ impl Position {
     }
 }
 
-/// A copy of another agent's position is a teleport too.
+/// Makes any inserted `Position` a teleport, even a copy of another agent's.
 fn arrive_afresh(mut world: DeferredWorld, context: HookContext) {
     if !world.contains_resource::<Restoring>()
         && let Some(mut position) = world.get_mut::<Position>(context.entity)
@@ -130,9 +130,9 @@ fn arrive_afresh(mut world: DeferredWorld, context: HookContext) {
 pub struct Arrived {
     /// The agent.
     pub entity: Entity,
-    /// Where it is.
+    /// The cell that the agent has reached.
     pub cell: Cell,
-    /// The entity that it has reached, if its target was an entity or a set of them.
+    /// The entity that the agent has reached, if its target was an entity or a set of them.
     pub target: Option<Entity>,
 }
 
@@ -143,9 +143,9 @@ pub struct Arrived {
 pub struct Displaced {
     /// The agent.
     pub entity: Entity,
-    /// Where it was, in tiles.
+    /// Where the agent was, in tiles.
     pub from: Vec2,
-    /// Where it is now.
+    /// The cell that the agent was moved to.
     pub to: Cell,
 }
 
@@ -156,7 +156,7 @@ pub struct Displaced {
 pub struct RouteFailed {
     /// The agent.
     pub entity: Entity,
-    /// Why.
+    /// Why there is no route.
     pub reason: NoRoute,
 }
 
@@ -172,7 +172,7 @@ pub struct RouteChanged {
 /// Put this on an agent to keep a record of the last search that was run for it.
 #[derive(Component, Clone, Debug, Default)]
 pub(crate) struct SearchTrace {
-    /// `None` until there has been one.
+    /// `None` until a search has been run for the agent.
     pub request: Option<Request>,
     pub trace: Trace,
 }

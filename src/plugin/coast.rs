@@ -1,7 +1,7 @@
-//! Ticks in which agents only walk on, played in one go by the systems that move them. A planning pass would do
-//! nothing in them, so the result is the same as that of whole ticks.
+//! Plays in one go the ticks in which agents only walk on. A planning pass would do nothing in those ticks, so the
+//! result is the same as that of whole ticks.
 //!
-//! It is for worlds with no target, no solid or manual agent, no moving penalty, and no separation.
+//! Only for worlds with no target, no solid or manual agent, no moving penalty, and no separation.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
@@ -31,7 +31,7 @@ impl Coast<'_, '_> {
         if arrivals.is_eventful() { 0 } else { map.idle_passes() }
     }
 
-    /// Plays up to this many of the [idle ticks](Self::idle_ticks), and returns how many that was.
+    /// Plays up to this many of the [idle ticks](Self::idle_ticks), and returns how many were played.
     pub fn walk(&mut self, most: u32) -> u32 {
         let has_formations = !self.systems.p2().is_empty();
         let mut played = 0;
@@ -42,7 +42,7 @@ impl Coast<'_, '_> {
                 formation::keep_formation(map, leaders, followers);
             }
             let mut walkers = self.systems.p0();
-            // Without formations nobody reads another's place, so each can take all of its steps in turn.
+            // Without formations no agent reads another's position, so each can walk many ticks in one go.
             let ticks = if has_formations { 1 } else { walkers.ticks_to_waypoint().clamp(1, most - played) };
             walkers.walk(ticks);
             played += ticks;

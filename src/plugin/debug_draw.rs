@@ -15,7 +15,7 @@ pub struct NavDebugPlugin;
 #[derive(GizmoConfigGroup, Reflect, Clone, Debug)]
 #[non_exhaustive]
 pub struct NavGizmos {
-    /// The kind whose grid is drawn, if any. A kind that nobody uses has none.
+    /// The kind whose grid is drawn, if any. A kind that no agent uses has no grid.
     pub grid: Option<Kind>,
     /// Whether agents' lines are drawn.
     pub routes: bool,
@@ -101,7 +101,7 @@ fn draw_grid(grid: &Grid, mut line: impl FnMut([Vec2; 2], Srgba)) {
     }
 }
 
-/// A diamond that grows with the penalty.
+/// Draws a diamond on each penalised cell, larger for a higher penalty.
 fn draw_penalties(grid: &Grid, mut line: impl FnMut([Vec2; 2])) {
     for cell in grid.penalised_cells() {
         let penalty = grid.penalty(cell) as f32;

@@ -1,5 +1,5 @@
-//! Followers keep a place beside their leader, fall into file where there is no room, and find
-//! their own way back when they cannot see it.
+//! Followers keep a place beside their leader, fall into file where there is no room, and ask for a route when they
+//! have no straight line to their place.
 
 use std::collections::VecDeque;
 
@@ -54,7 +54,7 @@ pub struct Follows {
     pub leader: Entity,
     /// In tiles: `x` ahead of the leader and `y` to its right.
     pub place: Vec2,
-    /// Caps the distance from which it walks straight to its own place.
+    /// Caps the distance from which the follower walks straight to its own place.
     pub(crate) most_range: f32,
 }
 
@@ -71,11 +71,11 @@ impl Follows {
 pub struct LeaderLost {
     /// The follower.
     pub entity: Entity,
-    /// The leader that it had.
+    /// The leader that was despawned.
     pub leader: Entity,
 }
 
-/// Bevy removes `Follows` once its leader is gone.
+/// Triggers `LeaderLost`. Bevy removes `Follows` once its leader is gone, so that removal is the signal.
 fn report_lost_leader(
     removed: On<Remove, Follows>,
     followers: Query<&Follows, Allow<Disabled>>,
@@ -163,7 +163,7 @@ pub(super) fn keep_formation(mut map: ResMut<NavMap>, leaders: Leaders, mut foll
         let leader = follows.and_then(|follows| {
             let leader = leaders.get(follows.leader).ok()?;
             let [own, theirs] = [map.find(entity, membership)?.0, map.find(follows.leader, leader.0)?.0];
-            // From the leader's place to that of a follower with the same middle.
+            // The shift between the places of two kinds of different size that have the same middle.
             (own.tilemap == theirs.tilemap).then(|| (follows, leader, theirs.kind.to_middle() - own.kind.to_middle()))
         });
         let Some((map, id)) = map.find_mut(entity, membership) else { continue };
@@ -220,13 +220,13 @@ impl Slot<'_> {
         (keeps_up && self.grid.has_room_at(point)).then_some(point)
     }
 
-    /// The first of `places` that is within its range and a straight walk away, and the cost of that.
+    /// The first of `places` that is within its range and a straight walk away, with the cost of that walk.
     fn first_in_reach(&self, mut places: impl Iterator<Item = (Vec2, f32)>) -> Option<(Vec2, f64)> {
         let reach = |(point, range): (Vec2, f32)| {
             let in_range = point.distance(self.follower) <= range;
             Some((point, in_range.then(|| self.grid.walk_cost(self.follower, point))??))
         };
-        // A follower ahead of its place lets the place catch up, where walking back would be silly.
+        // A follower that is ahead of its place waits for the place to catch up, and does not walk back.
         let waited_for = |(place, range): (Vec2, f32)| {
             let lead = (self.follower - place).dot(self.trail.heading).max(0.0);
             (self.trail.moving && lead < STEERING_RANGE / 2.0)

@@ -1,4 +1,4 @@
-//! Between positions in tiles and the world.
+//! Converting between positions in tiles and in the world.
 
 use bevy::{
     ecs::{entity_disabling::Disabled, system::SystemParam},
@@ -14,7 +14,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_observer(number_map).add_observer(place_new_map).add_systems(PreUpdate, place_maps);
 }
 
-/// Where a map lies. It is kept apart from `Transform`, which systems with a [`MapFrame`] may then write.
+/// Where a map lies in the world. Kept apart from `Transform`, so that a system with a [`MapFrame`] may write that.
 #[derive(Component, Default)]
 pub(super) struct Placement {
     /// The order in which maps were marked.
@@ -37,12 +37,12 @@ pub struct MapFrame<'w, 's> {
 }
 
 impl MapFrame<'_, '_> {
-    /// The frame of one map, if it has tiles of a size.
+    /// The frame of one map, or `None` if the map is empty, hexagonal or staggered.
     pub fn of(&self, tilemap: Entity) -> Option<Frame<'_>> {
         self.tilemaps.get(tilemap).ok().and_then(Frame::new)
     }
 
-    /// A tile's cell on one map, which need not have a place in the world.
+    /// A tile's cell on one map. Works even if the map has no frame.
     pub(super) fn cell_on(&self, tilemap: Entity, tile: TilePos) -> Option<Cell> {
         let height = self.tilemaps.get(tilemap).ok()?.1.size.y;
         Some(Cell::new(tile.x as i32, height as i32 - 1 - tile.y as i32))

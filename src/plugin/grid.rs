@@ -14,9 +14,9 @@ pub struct NavGrid {
     pub(super) kind: Kind,
     /// By [`AgentId`].
     pub(super) entities: Vec<Entity>,
-    /// The planning passes since it last had an agent or was asked for.
+    /// The planning passes since the grid last had an agent or was asked for.
     pub(super) unused_for: u32,
-    /// Whether its penalties are known to match the world's, but for the changes that are pending.
+    /// Whether the grid's penalties are known to match the world's, apart from pending changes.
     #[serde(skip)]
     pub(super) has_penalties_laid: bool,
 }

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::nav::{Cell, Destination, Grid, GridError, Kind, Portal, Terrain};
 
-/// A `TilePos` that is written in place tells nobody, so each pass looks at this many, and the next goes on from there.
+/// A `TilePos` changed in place triggers no observer, so each pass checks this many tiles for moves, in rotation.
 const SWEPT_TILES: usize = 1 << 16;
 
 pub(super) fn plugin(app: &mut App) {
@@ -53,11 +53,11 @@ fn note_tile<E: EntityEvent>(
 /// The search for tiles whose `TilePos` has changed.
 #[derive(Resource, Default)]
 struct Sweep {
-    /// Those that were given a new one.
+    /// The tiles that have had a new `TilePos` inserted.
     moved: EntityHashSet,
     /// How many tiles this round has looked at.
     done: usize,
-    /// When the last round began, and this one.
+    /// When the previous round of the sweep began, and when this round did.
     began: [Option<Tick>; 2],
 }
 
@@ -73,7 +73,7 @@ fn read_again(inserted: On<Insert, NavTilemap>, mut placements: Query<&mut Place
     placements.get_mut(inserted.entity).into_iter().for_each(|mut placement| placement.is_read = false);
 }
 
-/// One cached system serves startup and every tick, so that what it has read is not taken for new again.
+/// Runs one cached system at startup and on every tick, so that change detection does not report a change twice.
 pub(super) fn read_tilemaps(world: &mut World) {
     world.run_system_cached(sync_grids).expect("the plugin adds its resources");
 }
@@ -138,7 +138,7 @@ impl Tilemaps<'_, '_> {
             let [first, end] = [swept.start, swept.end].map(|at| at.saturating_sub(passed).min(tiles.len()));
             passed += tiles.len();
             let ticks = places.changed_ticks_slice()[first..end].iter().zip(&places.added_ticks_slice()[first..end]);
-            // Most tiles never move, and this loop has no branch.
+            // Most tiles never move, so a branchless loop first checks whether any has.
             if ticks.clone().fold(0, |bits, (changed, added)| bits | (changed.get() ^ added.get())) != 0 {
                 let has_moved = |(changed, added): (&Tick, &Tick)| {
                     changed != added && changed.is_newer_than(since, self.ticks.this_run())

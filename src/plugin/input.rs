@@ -129,7 +129,7 @@ impl MemberItem<'_, '_> {
             || map.find(self.entity, &self.membership).is_none()
     }
 
-    /// Returns whether its map exists.
+    /// Adds the agent to its grid if it is on none. Returns whether the agent's map exists.
     fn join(&mut self, map: &mut NavMap) -> bool {
         if map.find(self.entity, &self.membership).is_some() {
             return true;
@@ -199,7 +199,7 @@ pub(super) fn read_agents(
                     None => grid.planner.order(id, **order),
                 }
                 member.journey.record_mut().slot = None;
-                // A target's destinations are all one order.
+                // Each destination that a `Target` sets is part of the same order, and must not repeat `Arrived`.
                 member.membership.has_arrived &= !is_new || aim.is_some();
             }
             None if is_new => grid.planner.cancel(id),

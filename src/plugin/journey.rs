@@ -13,7 +13,7 @@ pub(super) fn plugin(app: &mut App) {
     app.save_component::<Journey>("journey").add_systems(AfterRestore, copy_trips);
 }
 
-/// A stored snapshot has each trip once, in its planner.
+/// Refills journeys after a restore, since a stored snapshot holds each trip only in its planner.
 fn copy_trips(map: Res<NavMap>, mut agents: Query<(Entity, &Membership, &mut Journey), Allow<Disabled>>) {
     for (entity, membership, mut journey) in &mut agents {
         map.find(entity, membership).inspect(|(grid, id)| journey.copy_from(grid.planner.trip(*id)));
@@ -27,7 +27,7 @@ fn copy_trips(map: Res<NavMap>, mut agents: Query<(Entity, &Membership, &mut Jou
 #[reflect(opaque, Component, Default)]
 #[serde(from = "Record", into = "Record")]
 pub struct Journey {
-    /// All that most ticks write. The rest is boxed, so that a crowd's journeys lie close together.
+    /// The cost spent on the present coast: all that most ticks write. The rest is boxed to keep journeys compact.
     pub(super) spent: f64,
     /// Set if the state is known to be `Moving`.
     is_moving: bool,
@@ -61,22 +61,22 @@ pub(crate) struct Record {
     pub(super) has_no_map: bool,
     /// The place in formation that the agent is making for.
     pub(crate) slot: Option<Vec2>,
-    /// Whether `slot` is the agent's own place, and not one in file or one to wait at.
+    /// Whether `slot` is the agent's own place in formation, and not a place in file or a place to wait.
     pub(super) is_own_slot: bool,
     /// How much of a map portal's cost the agent has spent, while it stands at one.
     pub(super) spent_at_exit: Option<f64>,
-    /// Whether its order is waiting for the costs of the ways to other maps.
+    /// Whether the agent's order is waiting for the costs of the exits to other maps.
     pub(super) awaits_exits: bool,
     #[serde(skip)]
     pub(super) traffic: Option<InTraffic>,
 }
 
-/// What a solid agent's trip leaves out: its walker is some way ahead of it, and knows of nobody else.
+/// The state that a solid agent's trip lacks, since its walker runs ahead of it and ignores other agents.
 #[derive(Clone)]
 pub(super) struct InTraffic {
     pub state: AgentState,
     pub waits_for: Option<Entity>,
-    /// The waypoints up to the walker.
+    /// The waypoints from the agent to its walker.
     pub ahead: Vec<Waypoint>,
 }
 
@@ -102,7 +102,7 @@ impl Journey {
         self.is_moving = walker.is_walking() && !(record.held || record.has_no_map) && record.traffic.is_none();
     }
 
-    /// Starts the record on its way into the cache.
+    /// Prefetches the record into the processor's cache.
     #[inline]
     pub(super) fn prefetch(&self) {
         prefetch_index(std::slice::from_ref(&self.record.walker), 0);
@@ -131,22 +131,22 @@ impl Journey {
         }
     }
 
-    /// The solid agent that it is [`Queuing`](AgentState::Queuing) behind or [`Blocked`](AgentState::Blocked) by.
+    /// The solid agent that this one is [`Queuing`](AgentState::Queuing) behind or [`Blocked`](AgentState::Blocked) by.
     pub fn waits_for(&self) -> Option<Entity> {
         self.record.traffic.as_ref()?.waits_for
     }
 
-    /// The cell that it is bound for, on the map that it is on.
+    /// The cell that the agent is bound for, on its present map.
     pub fn goal(&self) -> Option<Cell> {
         self.trip().goal()
     }
 
-    /// The route of cells that its line is drawn from. See [`Trip::route`].
+    /// The route of cells that the agent's line is drawn from. See [`Trip::route`].
     pub fn route(&self) -> Option<&Route> {
         self.trip().route()
     }
 
-    /// The waypoints that it has yet to reach. See [`Trip::ahead`].
+    /// The waypoints that the agent has yet to reach. See [`Trip::ahead`].
     pub fn ahead(&self) -> impl Iterator<Item = Waypoint> {
         self.ahead_in_traffic().copied().chain(self.trip().ahead())
     }
@@ -155,25 +155,25 @@ impl Journey {
         self.record.traffic.iter().flat_map(|traffic| &traffic.ahead)
     }
 
-    /// The cost of the rest of its line. Divided by its speed, that is the time to arrival, if nobody is in its way.
-    /// Any part of the trip on other maps counts as its route's cost, with penalties and before smoothing.
+    /// The cost of the rest of the agent's line. Divided by its speed, this is the time to arrival if no agent is in
+    /// the way. Any part of the trip on other maps counts as its route's cost, with penalties and before smoothing.
     pub fn remaining_cost(&self) -> f64 {
         self.ahead_in_traffic().map(|next| next.cost).sum::<f64>()
             + self.trip().remaining_cost()
             + (self.trip().onward_cost() - self.record.spent_at_exit.unwrap_or(0.0)).max(0.0)
     }
 
-    /// The most that its route can cost above the cheapest. See [`Trip::excess_bound`].
+    /// The most that the agent's route can cost above the cheapest. See [`Trip::excess_bound`].
     pub fn excess_bound(&self) -> Option<f64> {
         self.trip().excess_bound()
     }
 
-    /// How its latest request was answered.
+    /// How the agent's latest request was answered.
     pub fn last_answer(&self) -> Option<LastAnswer> {
         self.trip().last_answer()
     }
 
-    /// Why it is in the queue, and since which planning pass.
+    /// Why the agent is in the queue, and since which planning pass.
     pub(crate) fn waiting(&self) -> Option<(Reason, u64)> {
         self.trip().waiting()
     }

@@ -21,7 +21,7 @@ pub(super) struct Locator<'w, 's> {
 }
 
 impl Locator<'_, '_> {
-    /// The map that an entity or its nearest ancestor is on, if any is on one.
+    /// The map that an entity is on, or else the map of its nearest ancestor that is on one.
     pub fn map_of(&self, entity: Entity, oldest: Entity) -> Option<Entity> {
         let base = |layer| self.tilemaps.get(layer).ok().map(|(base, _)| base.map_or(layer, |base| base.0));
         let own = |entity| match self.members.get(entity) {

@@ -8,14 +8,13 @@ use serde::{Deserialize, Serialize};
 use super::{grid::NavGrid, penalty::Penalties, tiles::Tiles};
 use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Kind, NavStats, Portal, Traffic};
 
-/// A kind's grid outlasts its last use by this many passes, or a spawner would build it for each agent.
+/// A kind's grid is kept for this many passes after its last use, so that a spawner does not rebuild it for each agent.
 const GRACE: u32 = 600;
 
-/// The grids and caches that agents share. It always exists. A [`NavTilemap`](super::NavTilemap) is read
-/// at the end of startup, or else in its first tick; until then there are no open cells, and [`Self::is_ready`] is
-/// false.
+/// The grids and caches that agents share. This resource always exists. A [`NavTilemap`](super::NavTilemap) is read at
+/// the end of startup, or else in its first tick; until then there are no open cells, and [`Self::is_ready`] is false.
 ///
-/// It stands for the [`NavGrid`] of the oldest map and the plain kind. [`Self::get_mut`] gives any other.
+/// Dereferences to the [`NavGrid`] of the oldest map and the plain kind. [`Self::get_mut`] gives any other grid.
 #[derive(Resource)]
 pub struct NavMap {
     /// Oldest first.
@@ -47,11 +46,11 @@ pub(super) struct Map {
     pub tilemap: Entity,
     pub serial: u64,
     pub tiles: Tiles,
-    /// The index of its grid for the plain kind, which it always has.
+    /// The index of the map's grid for the plain kind, which always exists.
     pub plain: usize,
-    /// What was counted by grids that it no longer has.
+    /// The statistics of the map's grids that have been dropped.
     pub dropped: NavStats,
-    /// Made for its first solid agent.
+    /// `None` until the map has its first solid agent.
     pub traffic: Option<Traffic>,
 }
 
@@ -90,7 +89,7 @@ impl NavMap {
             .try_for_each(|grid| grid.planner.set_portals(portals.clone()))
     }
 
-    /// An agent's grid and its id there, once a planning pass has seen it.
+    /// An agent's grid and its id there, once a planning pass has seen the agent.
     #[inline]
     pub(crate) fn find(&self, entity: Entity, membership: &Membership) -> Option<(&NavGrid, AgentId)> {
         let (grid, id) = self.grids.get(membership.grid)?.as_ref().zip(membership.id)?;
@@ -110,7 +109,7 @@ impl NavMap {
         Some((traffic, traffic.body(id).filter(|body| (body.planner, body.agent) == (membership.grid, agent))?))
     }
 
-    /// Makes an agent an ordinary one again, where its body stands.
+    /// Removes a solid agent's body from the traffic, and leaves the agent where the body stood.
     pub(super) fn remove_body(&mut self, entity: Entity, membership: &Membership) -> Option<()> {
         let point = self.body(entity, membership)?.1.point;
         let (grid, agent) = self.find_mut(entity, membership)?;
@@ -173,7 +172,7 @@ impl NavMap {
         self.must_check_all = true;
         self.maps.retain(|map| map.tilemap != tilemap);
         self.grids.iter_mut().for_each(|slot| _ = slot.take_if(|grid| grid.tilemap == tilemap));
-        // Or a checksum would tell a map that was rebuilt from a new one.
+        // Trailing empty slots would give a rebuilt map a different checksum from a new one.
         while self.grids.pop_if(|slot| slot.is_none()).is_some() {}
     }
 
@@ -210,7 +209,7 @@ impl NavMap {
     }
 
     pub(super) fn stats(&self) -> NavStats {
-        // The other kinds' edits are the same tiles again.
+        // Only the plain kind's edits are counted, since other kinds' grids repeat the same tile changes.
         let counted = self.grids().map(|grid| {
             let stats = grid.planner.stats();
             NavStats { map_edits: if grid.kind.is_plain() { stats.map_edits } else { 0 }, ..stats }
@@ -233,16 +232,16 @@ impl DerefMut for NavMap {
     }
 }
 
-/// An agent's place in a planner, and what that has been told about the agent.
+/// An agent's grid and id in a planner, and what that planner has been told about the agent.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Membership {
     /// `grid` and `id` may refer to a grid that is gone: use [`NavMap::find`].
     pub(super) grid: usize,
     pub(super) id: Option<AgentId>,
-    /// Set while it is solid. See [`NavMap::body`].
+    /// Set while the agent is solid. See [`NavMap::body`].
     pub(super) body: Option<BodyId>,
-    /// When the destination that the planner last heard of had been set.
+    /// The change tick of the last `Destination` that the planner was given.
     #[serde(skip)]
     pub(super) order: Option<Tick>,
     /// Stands in for `order` across a snapshot: whether the planner has yet to hear of a change.

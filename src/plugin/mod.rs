@@ -94,7 +94,7 @@ impl Default for NavPlugin {
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NavSystems {
-    /// Reads changed tiles and destinations, and answers requests. Change those before it.
+    /// Reads changed tiles and destinations, and answers requests. Make your changes before this set.
     Plan,
     /// Moves agents, after `Plan`.
     Move,
@@ -102,8 +102,8 @@ pub enum NavSystems {
     Draw,
 }
 
-/// Marks a world that is never drawn, and is one of several that are played at once. Its agents are not nudged apart,
-/// and it keeps to one thread. Neither changes anything else.
+/// Marks a world that is never drawn, and is one of several that are played at once. Such a world skips separation and
+/// keeps to one thread, neither of which changes the simulation.
 #[derive(Resource)]
 pub(crate) struct Background;
 
@@ -181,7 +181,7 @@ impl Plugin for NavPlugin {
                     .chain()
                     .in_set(NavSystems::Draw),
             );
-        // Nothing on the site inspects them, and they would add to its download.
+        // Nothing in the browser build uses reflection, and the registrations would add to its download.
         if !cfg!(feature = "web") {
             register_types(app);
         }

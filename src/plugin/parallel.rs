@@ -22,7 +22,7 @@ impl Threads<'_> {
         self.background.is_none().then(|| &**ComputeTaskPool::get_or_init(TaskPool::default))
     }
 
-    /// Does each job, side by side if there are several.
+    /// Runs `work` on each job, in parallel if there are several.
     pub fn each<T: Send>(&self, jobs: Vec<T>, work: impl Fn(T) + Sync) {
         let Some(pool) = (jobs.len() > 1).then(|| self.pool()).flatten() else {
             return jobs.into_iter().for_each(work);
@@ -31,7 +31,7 @@ impl Threads<'_> {
         pool.scope(|scope| jobs.into_iter().for_each(|job| scope.spawn(async move { work(job) })));
     }
 
-    /// [`Self::each`] for jobs that go through this many agents in all. A few are not worth waking a thread for.
+    /// [`Self::each`] for jobs that cover this many agents in all. Few agents stay on the calling thread.
     pub fn each_of_many<T: Send>(&self, agents: usize, jobs: &mut [T], work: impl Fn(&mut T) + Sync) {
         if agents > ROWS { self.each(jobs.iter_mut().collect(), work) } else { jobs.iter_mut().for_each(work) }
     }

@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
         });
 }
 
-/// Sums are whole numbers of this part of a cost, so that their order does not matter.
+/// Penalties are summed as integers, with this many to a cost of 1, so that the order of adding does not matter.
 const PARTS: f32 = 4096.0;
 /// The furthest that a shape reaches from its middle, in tiles.
 const WIDEST: f32 = 256.0;
@@ -29,12 +29,12 @@ const WIDEST: f32 = 256.0;
 ///
 /// A route pays `cost` for each tile that it crosses there, on top of the ground's own. Penalties add up, and count
 /// with the ground as at most 100. The shape is centred on the entity's cell, and follows the entity. It lies on the
-/// map that the entity has [`OnMap`](super::OnMap) for or hangs from, or else on the oldest.
+/// map given by the [`OnMap`](super::OnMap) or ancestors of the entity, or else on the oldest map.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[reflect(Component)]
 #[non_exhaustive]
 pub struct Penalty {
-    /// For each tile. Crossing a tile of grass costs 1.
+    /// The extra cost of each tile. Crossing a tile of grass costs 1.
     pub cost: f32,
     /// If set, only kinds that are [`fearing`](crate::nav::Kind::fearing) this pay.
     pub hazard: Option<Hazard>,
@@ -43,22 +43,22 @@ pub struct Penalty {
 }
 
 impl Penalty {
-    /// On one cell.
+    /// A penalty on the entity's own cell.
     pub fn cell(cost: f32) -> Self {
         Self::rectangle(Vec2::ZERO, cost)
     }
 
-    /// On the cells whose centres are within this many tiles, up to 256.
+    /// A penalty on the cells whose centres are within this many tiles, up to 256.
     pub fn circle(radius: f32, cost: f32) -> Self {
         Self { is_round: true, ..Self::rectangle(Vec2::splat(radius), cost) }
     }
 
-    /// On the cells whose centres are within this many tiles along each axis, up to 256.
+    /// A penalty on the cells whose centres are within this many tiles along each axis, up to 256.
     pub fn rectangle(reach: Vec2, cost: f32) -> Self {
         Self { cost, hazard: None, reach, is_round: false }
     }
 
-    /// The same, for only the kinds that fear this hazard.
+    /// The same penalty, for only the kinds that fear this hazard.
     #[must_use]
     pub fn of(self, hazard: impl Into<Hazard>) -> Self {
         Self { hazard: Some(hazard.into()), ..self }
@@ -87,7 +87,7 @@ struct Laid {
 pub(super) struct Penalties {
     laid: EntityHashMap<Laid>,
     sums: HashMap<(Entity, Cell, Option<Hazard>), i64>,
-    /// The cells whose sums the planners have yet to hear of.
+    /// The cells whose new sums have yet to be given to the planners.
     changed: Vec<(Entity, Cell)>,
     /// The maps and their heights, which a tile's cell depends on, when tiles were last read.
     maps: Vec<(Entity, u32)>,
@@ -113,14 +113,14 @@ impl Penalties {
         }
     }
 
-    /// Brings all of a grid up to date, as a new or restored one needs.
+    /// Sets every penalty on a grid, as a new or restored grid needs.
     pub fn lay_all(&self, grid: &mut NavGrid) {
         let summed = self.sums.keys().filter(|key| key.0 == grid.tilemap).flat_map(|key| grid.kind.places_over(key.1));
         let places = summed.chain(grid.grid().penalised_cells()).collect();
         self.lay(grid, places);
     }
 
-    /// A wide walker pays the most of the cells that it covers.
+    /// Sets the penalties of these places. A wide walker pays the highest penalty of the cells that it covers.
     fn lay(&self, grid: &mut NavGrid, mut places: Vec<Cell>) {
         places.sort_unstable_by_key(|place| (place.y, place.x));
         places.dedup();

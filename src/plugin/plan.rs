@@ -15,7 +15,7 @@ use super::{
 };
 use crate::nav::{Cell, Destination, Host, NavSettings, NavStats};
 
-/// Waiting for memory is most of the work of copying journeys, so the waits for this many are begun together.
+/// Cache misses take most of the time of copying journeys, so this many are prefetched together.
 const PREFETCHED: usize = 32;
 
 pub(super) fn plan(

@@ -23,9 +23,9 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// Every agent, marked as changed.
+    /// Every agent, in chunks, with positions and journeys marked as changed.
     pub fn of(agents: &'a mut Agents) -> Vec<Self> {
-        // A game that disables entities by a sparse component has no whole tables to lend.
+        // If a game disables entities with a sparse component, tables cannot be borrowed whole, so go agent by agent.
         if agents.contiguous_iter().is_err() {
             let one = |(membership, agent, position, journey): (_, _, Mut<'a, Position>, Mut<'a, Journey>)| Self {
                 memberships: slice::from_ref(membership),

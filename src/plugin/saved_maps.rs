@@ -19,7 +19,7 @@ use super::{
 };
 use crate::nav::{Cell, Kind, Portal};
 
-/// Raise this with any change to a type inside [`Planners`]. A file with another number loads without them.
+/// Raise this with any change to a type inside [`Planners`]. A file with another number loads without its planners.
 const LAYOUT: u32 = 3;
 
 pub(super) fn plugin(app: &mut App) {
@@ -35,7 +35,7 @@ struct SavedMaps {
     planners: Option<Arc<Planners>>,
 }
 
-/// What a game has told a grid, beyond its tiles.
+/// A grid's state that cannot be rebuilt from its tiles.
 #[derive(Clone, Serialize, Deserialize)]
 struct GridSettings {
     tilemap: Entity,
@@ -99,7 +99,7 @@ fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
     world.insert_resource(touched);
 }
 
-/// Agents then ask for their routes again, from where they stand.
+/// Rebuilds the grids when no planners were saved. Agents then ask for their routes again, from where they stand.
 fn plan_afresh(world: &mut World, settings: impl Iterator<Item = GridSettings>) {
     read_tilemaps(world);
     let mut map = world.resource_mut::<NavMap>();

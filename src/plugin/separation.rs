@@ -15,9 +15,9 @@ use crate::nav::{CLEARANCE, Cell, Grid};
 
 /// The room that a nudged agent keeps from walls.
 const WALL_GAP: f32 = 0.21;
-/// Less than the two clearances together, so no wall fits between an agent and its line.
+/// The longest nudge. Less than the two clearances together, so no wall fits between an agent and its line.
 const FURTHEST: f32 = CLEARANCE + WALL_GAP - 0.06;
-/// Less than the clearance, so an agent that is nudged in turns cannot drift into a wall between two.
+/// The longest nudge in a crowd that takes turns. Under the clearance, so no agent drifts into a wall between turns.
 const FURTHEST_IN_TURNS: f32 = CLEARANCE - 0.02;
 /// The rates, per second, at which an overlap is pushed apart and a nudged agent returns to its line.
 const PUSH_RATE: f32 = 14.0;
@@ -29,7 +29,7 @@ const MOST_AT_ONCE: usize = 3000;
 const MOST_TURNS: usize = 16;
 /// The height of one band of the map, in tiles.
 const BAND: usize = 8;
-/// How many agents are looked at in a row of cells, all at once. It keeps a pile-up linear.
+/// The most neighbours that are checked in a row of cells: one SIMD vector. The cap keeps a pile-up linear in time.
 const LOOKED_AT: usize = 4;
 
 struct Body<'a> {
@@ -90,10 +90,9 @@ fn ease(positions: &mut [Position], turn: usize, turns: usize) -> Vec<u16> {
     let mut due = vec![0; positions.len()];
     for (row, position) in (0..).zip(positions) {
         let nudge = position.nudge + (position.wanted_nudge - position.nudge) * share;
-        // Adding 1 rounds a tiny nudge to zero. It would shrink for ever, through numbers that are slow to compute
-        // with.
+        // Adding 1 rounds a tiny nudge to zero, before it shrinks into subnormal floats, which are slow.
         position.nudge = (nudge + 1.0) - 1.0;
-        // This has no branch, since nobody could predict one.
+        // Written without a branch, since which agents are due is unpredictable.
         due[count] = row;
         count += usize::from(((position.on_line.y as i32 as usize / BAND) ^ turn) & (turns - 1) == 0);
     }
@@ -117,9 +116,9 @@ fn nudge(bodies: &mut [Body], seconds: f32, is_at_once: bool) {
     }
 }
 
-/// Bodies in the reading order of the squares that they stand in, with a column for each of their numbers.
+/// A spatial hash: bodies sorted by the square that they stand in, with separate arrays for x, y and radius.
 struct Squares {
-    /// For each body as it was given: its square, and its index in the columns.
+    /// For each body, in the order given: its square, and its index in the arrays.
     slots: Vec<[u32; 2]>,
     /// The index of the first body in each square.
     firsts: Vec<u32>,
@@ -171,17 +170,17 @@ impl Squares {
         let shoves = others.into_iter().map(|others| self.shoves(body, others));
         let [x, y] = shoves.fold([Vec4::ZERO; 2], |sum, shove| [sum[0] + shove[0], sum[1] + shove[1]]);
         let away = Vec2::new(x.element_sum(), y.element_sum());
-        // The sideways part makes two who meet head-on pass each other and not through each other.
+        // The sideways push makes two agents that meet head-on pass beside each other and not through.
         away + away.perp() * 0.4
     }
 
-    /// How far `body` should give way to each of the first of `others`, in x and in y.
+    /// How far `body` should give way to each of the first `LOOKED_AT` of `others`, in x and in y.
     #[inline]
     fn shoves(&self, body: &Body, others: Range<usize>) -> [Vec4; 2] {
         let column = |column: &[f32]| Vec4::from_slice(&column[others.start..]);
         let (mut x, mut y, radii) =
             (body.middle.x - column(&self.x), body.middle.y - column(&self.y), column(&self.radii));
-        // Two on one spot part in directions of their own.
+        // Two agents at the same point have no direction between them, so each takes one from its id.
         let (is_on_top, way) = (
             (x * x + y * y).cmplt(Vec4::splat(1e-12)),
             [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][body.id as usize % 4] * 1e-6,
@@ -189,15 +188,15 @@ impl Squares {
         (x, y) = (Vec4::select(is_on_top, Vec4::splat(way.x), x), Vec4::select(is_on_top, Vec4::splat(way.y), y));
         let apart = (x * x + y * y).sqrt();
         let overlap = (radii + body.radius - apart).max(Vec4::ZERO);
-        // The smaller of two gives way more.
+        // The smaller of two agents gives way more.
         let shove = overlap * radii * radii / (apart * (radii * radii + body.radius * body.radius));
         let is_there = Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat(others.len() as u32 as f32));
         [x, y].map(|part| Vec4::select(is_there, part * shove, Vec4::ZERO))
     }
 }
 
-/// As much of `wanted` as keeps clear of walls and of one-way cells. It is gone before the agent
-/// enters a one-way cell, so nothing but its line ever moves it there.
+/// As much of the nudge `wanted` as keeps clear of walls and of one-way cells. The nudge fades out before a one-way
+/// cell, so that only the agent's line moves it there.
 fn safe_nudge(grid: &Grid, on_line: Vec2, wanted: Vec2) -> Vec2 {
     if wanted.length_squared() < 1e-5 {
         return Vec2::ZERO;

@@ -29,26 +29,26 @@ pub(super) fn plugin(app: &mut App) {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Solid {
-    /// Once it has stopped it steps aside for nobody, as if it were [`held`](Agent::held). Other solid agents route
-    /// round it, or are [`Blocked`].
+    /// If set, the agent steps aside for nobody once it has stopped, as if it were [`held`](Agent::held). Other solid
+    /// agents route round it, or are [`Blocked`].
     pub holds_ground: bool,
 }
 
 impl Solid {
-    /// One that [holds its ground](Self::holds_ground).
+    /// A solid agent that [holds its ground](Self::holds_ground).
     pub fn holding_ground() -> Self {
         Self { holds_ground: true }
     }
 }
 
-/// Triggered when a solid agent has come as near as it can to one that holds its ground, and there is no way round.
-/// It goes on by itself when one opens.
+/// Triggered when a solid agent has come as near as it can to one that holds its ground, and there is no way round. The
+/// agent goes on by itself when a way opens.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Blocked {
     /// The agent.
     pub entity: Entity,
-    /// The one in its way.
+    /// The agent that is in the way.
     pub by: Entity,
 }
 

@@ -13,11 +13,11 @@ use crate::nav::{Cell, GridError, Ground, Movement, Portal};
 #[require(Placement)]
 #[non_exhaustive]
 pub struct NavTilemap {
-    /// Which steps there are.
+    /// Whether agents may step diagonally.
     pub movement: Movement,
-    /// The portals that it starts with. See [`NavMap::set_portals`](super::NavMap::set_portals).
+    /// The portals that the map starts with. See [`NavMap::set_portals`](super::NavMap::set_portals).
     pub portals: Vec<Portal>,
-    /// What a place with no tile on any layer is. The default is a wall.
+    /// The ground of a place with no tile on any layer. The default is a wall.
     pub empty: Ground,
 }
 
@@ -28,7 +28,7 @@ impl Default for NavTilemap {
 }
 
 impl NavTilemap {
-    /// A map with these steps and portals. The default has eight directions and none.
+    /// A map with this movement and these portals. The default has eight directions and no portals.
     pub fn new(movement: Movement, portals: impl IntoIterator<Item = Portal>) -> Self {
         Self { movement, portals: portals.into_iter().collect(), empty: Ground::WALL }
     }
@@ -68,7 +68,7 @@ pub struct TileGround(pub Ground);
 pub struct MapRefused {
     /// The tilemap.
     pub entity: Entity,
-    /// Why.
+    /// Why agents cannot walk on the tilemap.
     pub reason: MapError,
 }
 
@@ -76,13 +76,13 @@ pub struct MapRefused {
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum MapError {
-    /// Its `TilemapType` is hexagonal.
+    /// The `TilemapType` is hexagonal.
     #[error("it is hexagonal, and only square and diamond isometric maps have a square grid")]
     Hexagonal,
-    /// Its `TilemapType` is staggered isometric.
+    /// The `TilemapType` is staggered isometric.
     #[error("it is staggered, and only square and diamond isometric maps have a square grid")]
     Staggered,
-    /// Its size or a portal is out of range.
+    /// The map's size or a portal is out of range.
     #[error(transparent)]
     Grid(#[from] GridError),
 }
@@ -95,7 +95,7 @@ pub(super) fn check_shape(shape: Option<&TilemapType>) -> Result<TilemapType, Ma
     }
 }
 
-/// The grid's y runs down, and the tilemap's runs up. Nothing but these two functions flips it.
+/// The tile position of a cell. The grid's y runs down, and the tilemap's runs up.
 pub(crate) fn tile_pos(cell: Cell, size: TilemapSize) -> TilePos {
     TilePos::new(cell.x as u32, (size.y as i32 - 1).wrapping_sub(cell.y) as u32)
 }

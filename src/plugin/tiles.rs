@@ -52,13 +52,13 @@ impl Clone for Tiles {
 #[derive(Default)]
 struct Layer {
     key: Option<LayerKey>,
-    /// Its storage as it was last seen.
+    /// The layer's `TileStorage` as it was last seen.
     slots: Vec<Option<Entity>>,
-    /// Where each tile lies that is not at its slot, with that slot.
+    /// Each tile whose `TilePos` differs from its slot in the storage: the cell where it lies, and that slot.
     strays: BTreeSet<(Cell, usize)>,
 }
 
-/// If any of this changes, the whole map is read again.
+/// A layer's own settings. If any changes, the whole map is read again.
 #[derive(Clone, Copy, PartialEq)]
 struct LayerKey {
     entity: Entity,
@@ -78,7 +78,7 @@ impl Tiles {
         }
     }
 
-    /// Spares a restored copy from reading every tile: only those that `live` sees differently are `touched`.
+    /// Spares a restored copy from reading every tile: takes the layers of `live`, and touches only tiles that differ.
     pub fn take_over_from(&mut self, live: &mut Self, touched: &mut Vec<UVec2>) {
         if self.size == live.size && self.overlays == live.overlays {
             self.layers = std::mem::take(&mut live.layers);

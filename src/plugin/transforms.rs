@@ -25,7 +25,7 @@ pub(super) fn plugin(app: &mut App) {
         .mark_derived::<TransformTreeChanged>();
 }
 
-/// A `Transform` follows from the `Position`, unless the agent is moved by hand or has none yet.
+/// Saves the translations of agents that are manual or have no `Position` yet. The rest follow from their positions.
 fn take_translations(world: &World, entities: &[Entity]) -> Vec<Option<Vec3>> {
     let is_its_place =
         |entity: &EntityRef| entity.get::<Agent>().is_some_and(|agent| agent.manual || !entity.contains::<Position>());
@@ -45,7 +45,7 @@ fn put_translations(world: &mut World, entities: &[Entity], translations: Vec<Op
 
 type Drawn<'a> = (&'a Agent, &'a Position, Option<&'a Kind>, Option<&'a OnMap>, Option<&'a ChildOf>, &'a mut Transform);
 
-/// Some agents of one table, which has each of the optional components for all of them or for none.
+/// A chunk of agents from one table. Each optional component's slice is empty if the table lacks that component.
 struct DrawnRows<'a> {
     agents: &'a [Agent],
     positions: &'a [Position],
@@ -58,7 +58,7 @@ struct DrawnRows<'a> {
 impl<'a> DrawnRows<'a> {
     /// Marks the transforms of all but manual agents as changed.
     fn of(agents: &'a mut Query<Drawn>) -> Vec<Self> {
-        // A game that disables entities by a sparse component has no whole tables to lend.
+        // If a game disables entities with a sparse component, tables cannot be borrowed whole, so go agent by agent.
         if agents.contiguous_iter().is_err() {
             let one = |(agent, position, kind, on, child, transform): QueryItem<'a, '_, Drawn>| Self {
                 agents: slice::from_ref(agent),

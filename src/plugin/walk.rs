@@ -16,12 +16,12 @@ use crate::nav::{AgentId, Host, Stride, Trip, Walker};
 /// Up to this many agents, it is quicker to walk them one at a time.
 const FEW: usize = 256;
 
-/// What has come of this tick's walking.
+/// The arrivals and portal hops of this tick's walking.
 #[derive(Resource, Default)]
 pub(crate) struct Arrivals {
     /// The agents that have reached the end of a route.
     pub(super) agents: Vec<Entity>,
-    /// Those that have come out of a portal.
+    /// The agents that have come out of a portal.
     hopped: Vec<Entity>,
 }
 
@@ -58,17 +58,17 @@ pub(super) fn walk(mut walkers: Walkers) {
 }
 
 impl Walkers<'_, '_> {
-    /// A number of ticks in which nobody reaches a waypoint.
+    /// A lower bound on the ticks that can pass before any agent reaches a waypoint.
     pub fn ticks_to_waypoint(&self) -> u32 {
         let ticks = |(_, agent, _, journey): (_, &Agent, _, &Journey)| {
             let next = journey.trip().next().filter(|_| !agent.held)?;
-            // The margin is for the rounding of points, which a waypoint's cost does not have.
+            // The margin allows for rounding in the agent's position, which the waypoint's cost does not reflect.
             Some((next.cost * 0.99 / agent.stride(&self.time)) as u32)
         };
         self.agents.iter().filter_map(ticks).min().unwrap_or(u32::MAX).saturating_sub(1)
     }
 
-    /// Nobody may reach a waypoint before the last of these ticks.
+    /// Walks every agent for this many ticks. No agent may reach a waypoint before the last of them.
     pub fn walk(&mut self, ticks: u32) {
         if ticks == 1 && self.agents.iter().len() > FEW {
             self.walk_crowd();
@@ -98,7 +98,7 @@ impl Walkers<'_, '_> {
         }
     }
 
-    /// The same, in stages that threads can share.
+    /// Walks every agent for one tick, in stages that threads can share.
     fn walk_crowd(&mut self) {
         let Self { time, map, arrivals, threads, agents } = self;
         let (grids, host) = (&mut map.grids[..], Host { spread: &|tasks| threads.run(tasks), ..Host::ALONE });
@@ -166,7 +166,7 @@ struct Pending {
     id: AgentId,
 }
 
-/// Moves those who only walk straight on, and lists the rest. `walkers` has each grid's.
+/// Moves the agents that only walk straight on in this tick, and lists the rest. `walkers` is indexed by grid.
 fn coast(rows: &mut Rows, walkers: &[&[Walker]], time: &Time) -> Vec<Pending> {
     let mut pending = Vec::with_capacity(rows.agents.len() / 8);
     let (read, written) =

@@ -11,11 +11,11 @@ const VERSION: u32 = 1;
 #[derive(Serialize, Deserialize)]
 struct Stored {
     version: u32,
-    /// A damaged planner would panic in some later tick, so damage is refused here. In hex, since JSON rounds.
+    /// Catches damage on loading, since a damaged planner would panic later. In hex, since JSON rounds large numbers.
     checksum: String,
     entities: Vec<Entity>,
     tilemaps: Vec<Entity>,
-    /// By name.
+    /// Each registered type's name, and its value as RON.
     parts: Vec<(String, String)>,
 }
 

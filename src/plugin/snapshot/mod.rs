@@ -1,4 +1,4 @@
-//! A copy of the simulation between two ticks, from which it goes on exactly as it would have.
+//! A copy of the simulation between two ticks. A restored copy goes on exactly as the original would have.
 
 mod file;
 mod registry;
@@ -46,7 +46,7 @@ fn number(
     marks.get_mut(added.entity).into_iter().for_each(|mut mark| mark.serial = spawned.0);
 }
 
-/// Systems here move what cannot be saved, such as change ticks, into what can. They must not affect later ticks.
+/// Systems here turn state that cannot be saved, such as change ticks, into saved fields. Later ticks must not differ.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct BeforeSave;
 
@@ -62,9 +62,9 @@ pub(super) fn is_live(restoring: Option<Res<Restoring>>) -> bool {
 }
 
 /// All that navigation depends on: agents, orders, routes, queues and caches, and whatever else has been registered
-/// with [`SnapshotApp`]. Tiles are not in it: put those back yourself, before you restore.
+/// with [`SnapshotApp`]. Tiles are not saved: put those back yourself, before you restore.
 ///
-/// Take and restore it between two ticks. It can be written with serde, in any format.
+/// Take and restore a snapshot between two ticks. It can be written with serde, in any format.
 #[derive(Clone)]
 pub struct Snapshot {
     /// `entities` and `tilemaps` are both listed oldest first.
@@ -77,7 +77,7 @@ pub struct Snapshot {
 #[derive(Clone)]
 enum Part {
     Taken(Arc<dyn Registered>, Arc<dyn Any + Send + Sync>),
-    /// From a file. Only a world's registry can tell its type.
+    /// A value read from a file, kept as text until a world's registry gives its type.
     Text {
         name: String,
         ron: String,
@@ -88,18 +88,18 @@ enum Part {
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SnapshotError {
-    /// It holds a type that is not registered in this app.
+    /// The snapshot holds a type that is not registered in this app.
     #[error("the snapshot has `{0}`, which is not registered")]
     Unregistered(String),
     /// A saved value, by name, no longer fits its type.
     #[error("the snapshot's `{0}` cannot be read: {1}")]
     Unreadable(String, String),
-    /// A tilemap that it was taken with has not been spawned.
+    /// A tilemap that the snapshot was taken with has not been spawned.
     #[error("the snapshot has more tilemaps than the world: spawn them first")]
     MissingTilemap,
 }
 
-/// Maps by a table, and everything else by a function.
+/// Maps entities by a table, and those that the table lacks by a function.
 struct Mapper<'a>(&'a EntityHashMap<Entity>, fn(Entity) -> Entity);
 
 impl EntityMapper for Mapper<'_> {
@@ -126,7 +126,7 @@ impl Snapshot {
     }
 
     /// Rolls back the world that the snapshot was taken in. Entities spawned since are despawned, and those despawned
-    /// since come back with only their registered components. Returns each saved entity's present one.
+    /// since come back with only their registered components. Returns a map from saved entities to present ones.
     ///
     /// # Errors
     ///
@@ -176,7 +176,7 @@ impl Snapshot {
             let survivor = new.get(&saved).copied().filter(|&entity| world.get_entity(entity).is_ok());
             let entity = survivor.unwrap_or_else(|| world.spawn_empty().id());
             new.insert(saved, entity);
-            // Marking each anew numbers them in the saved order.
+            // Inserting the marker again renumbers the entities in their saved order.
             world.entity_mut(entity).remove::<InSnapshot>().insert(InSnapshot::default()).id()
         };
         let entities: Vec<_> = self.entities.iter().map(present).collect();
@@ -189,8 +189,8 @@ impl Snapshot {
         Ok(new)
     }
 
-    /// A digest of a world's saved state, the same on any machine, to tell when two simulations have drifted apart.
-    /// It leaves out entity ids, what is only drawn, and the planners' memory, which shows in where agents go next.
+    /// A digest of a world's saved state, the same on any machine, to tell when two simulations have drifted apart. It
+    /// leaves out entity ids, state that is only drawn, and the planners' memory, whose drift soon shows in positions.
     pub fn checksum(world: &mut World) -> u64 {
         let Self { entities, tilemaps, parts } = Self::take(world);
         let numbered = (0..).map_while(Entity::from_raw_u32).zip(entities.into_iter().chain(tilemaps));

@@ -10,7 +10,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Part, SnapshotError};
 
-/// Registers types of your own to be in a [`Snapshot`](super::Snapshot). The name stands in saved files, so keep it.
+/// Registers types of your own to be in a [`Snapshot`](super::Snapshot). Saved files use the name, so do not change it.
 pub trait SnapshotApp {
     /// Saves this component of each entity that is marked [`InSnapshot`](super::InSnapshot). Fields marked
     /// `#[entities]` are mapped.
@@ -19,7 +19,7 @@ pub trait SnapshotApp {
     /// Saves this resource. Entities in it are not mapped.
     fn save_resource<R: Resource + Clone + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self;
 
-    /// Says that a component need not be saved: no tick depends on it, or it follows from others.
+    /// Declares that a component need not be saved: no tick depends on it, or it is derived from other components.
     fn mark_derived<C: Component>(&mut self) -> &mut Self;
 }
 
@@ -40,9 +40,9 @@ impl SnapshotApp for App {
 
 #[derive(Resource, Default)]
 pub(crate) struct Registry {
-    /// In the order that they are restored.
+    /// The saved types, in the order that they are restored.
     pub(super) saved: Vec<Arc<dyn Registered>>,
-    /// Those that are saved or derived.
+    /// The components that are saved or marked as derived.
     pub(super) components: Vec<TypeId>,
 }
 
@@ -90,7 +90,7 @@ impl<T> Registration<T> {
         Self { blank, ..self }
     }
 
-    /// Without this, the type is restored only from a snapshot that has stayed in memory.
+    /// Lets the type be read from a file. Otherwise it is restored only from a snapshot that has stayed in memory.
     pub fn readable(self) -> Self
     where
         T: DeserializeOwned,

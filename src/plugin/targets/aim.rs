@@ -31,7 +31,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(aim_afresh.run_if(is_live));
 }
 
-/// What an agent's destination was chosen for.
+/// The state of an agent's `Target`: what was last ordered, and for which target.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(in crate::plugin) struct Aim {
@@ -41,16 +41,16 @@ pub(in crate::plugin) struct Aim {
     /// The map that the agent was on when it got the order.
     #[entities]
     first_map: Option<Entity>,
-    /// The order that its planner was given. With `goals`, the destination's cell counts for nothing.
+    /// The order that the agent's planner was given. With `goals`, the destination's cell is ignored.
     destination: Option<Destination>,
     pub goals: Option<Goals>,
-    /// The cell of the agent's `Destination`, if the target set that.
+    /// The cell of the agent's `Destination`, if the target set that and the game did not.
     set: Option<Cell>,
     pub(super) spot: Option<Spot>,
     pub(super) exits: Option<Arc<Exits>>,
-    /// The passes that it has waited for its exits to be found.
+    /// The passes that the agent has waited for its exits to be found.
     waited: u32,
-    /// The entity that it last arrived at.
+    /// The entity that the agent last arrived at.
     #[entities]
     reached: Option<Entity>,
 }
@@ -60,7 +60,7 @@ impl Aim {
         self.set == Some(destination.cell)
     }
 
-    /// Shows the cell that the planner has chosen.
+    /// Writes the goal that the planner has chosen to the agent's `Destination`, if the target set that.
     pub fn show_end(&mut self, destination: &mut Destination, end: Cell) {
         if self.has_set(destination) {
             (destination.cell, self.set) = (end, Some(end));
@@ -114,7 +114,7 @@ pub(super) fn cancel(mut world: DeferredWorld, context: HookContext) {
 }
 
 impl Target {
-    /// The map of a target that is not a set, and where on that the middle of a walker of this kind should be.
+    /// The map that a single target is on, and the point there for the middle of a walker of this kind.
     pub(super) fn locate(
         self,
         locator: &Locator,
@@ -141,7 +141,7 @@ impl Target {
 
 /// Where an order may end.
 enum Ends<'a> {
-    /// On the map of this number.
+    /// One destination, on the map with this number.
     Exactly(usize, Destination),
     Near(Option<usize>, Cell),
     Set(&'a Members),
@@ -201,7 +201,7 @@ impl SeekerItem<'_, '_> {
     }
 }
 
-/// Finds exits within one pass's budget, once for all agents that ask the same.
+/// Finds exits within one pass's budget, once for all agents with the same query.
 struct ExitFinder {
     found: Vec<(Kind, Arc<Exits>)>,
     expanded: u64,

@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Spot {
     pub place: Cell,
-    /// The target's cell and the count of map edits that it was chosen for.
+    /// The target's cell and the count of map edits when the place was chosen.
     chosen_for: (Cell, u64),
 }
 
@@ -66,7 +66,7 @@ pub(super) fn assign_spots(
 }
 
 impl Group<'_> {
-    /// The widest kinds choose first. A member keeps its place while that is still among the nearest.
+    /// Gives each member a place, widest kinds first. A member keeps its place while that is still among the nearest.
     fn assign(&mut self, map: &mut NavMap, chosen_for: (Cell, u64)) {
         let centroid = self.members.iter().map(|member| member.point).sum::<Vec2>() / self.members.len() as f32;
         let (mut taken, mut done) = (HashSet::new(), Vec::new());
@@ -90,7 +90,7 @@ impl Group<'_> {
                 member.aim.spot = member.aim.spot.map(|spot| Spot { chosen_for, ..spot });
             }
             for member in placeless {
-                // Keeping its bearing from the group's middle saves members from crossing each other's routes.
+                // Each member keeps its offset from the group's middle, so that members' routes do not cross.
                 let wanted = Cell::containing(goal.centre() + member.point - centroid);
                 let place = free.iter().copied().min_by_key(|&place| (place.distance_squared(wanted), place));
                 let place = place.or(start).unwrap_or(goal);

@@ -37,8 +37,8 @@ pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
         .run_if(any_with_component::<Target>)
 }
 
-/// Sends an agent to a place or after an entity, by [`MapPortal`]s if that is cheapest. It keeps the agent's
-/// [`Destination`](super::Destination) up to date, and takes that with it when it is removed, unless you have inserted
+/// Sends an agent to a place or after an entity, by [`MapPortal`]s if that is cheapest. The target keeps the agent's
+/// [`Destination`](super::Destination) up to date. Removing the target removes that too, unless you have inserted
 /// another. If no portal leads to the target's map, the order fails as `OutOfBounds`.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
 #[component(on_remove = aim::cancel)]
@@ -89,7 +89,7 @@ impl Target {
         Self::new(Subject::Entity(entity))
     }
 
-    /// Stops at the cheapest cell within this many tiles of the target's, which may then be solid.
+    /// Stops at the cheapest cell within this many tiles of the target's cell, which may then be a wall.
     #[must_use]
     pub fn within(self, tiles: f32) -> Self {
         Self { radius: Some(tiles).filter(|&tiles| tiles > 0.0), ..self }
@@ -138,6 +138,6 @@ impl Target {
 pub struct TargetLost {
     /// The agent.
     pub entity: Entity,
-    /// The entity that it was going after, or the tilemap of its cell.
+    /// The entity that the agent was going after, or the tilemap of its target cell.
     pub target: Entity,
 }

@@ -1,5 +1,5 @@
-//! Ways from one map to another. A planner knows only its own map, so each way off that is given to it as one more
-//! goal, an *exit*, with the cost of the rest of the trip.
+//! Portals from one map to another. A planner knows only its own map, so each portal off the map is given to the
+//! planner as one more goal, an *exit*, with the cost of the rest of the trip.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -17,12 +17,12 @@ use crate::{
     },
 };
 
-/// A free exit could not be told from a goal.
+/// The limits on a map portal's cost. The least is above zero, since a free exit could not be told from a goal.
 const COSTS: (f64, f64) = (1e-4, 10_000.0);
 
 /// Stairs or a door between two tilemaps, for agents with a [`Target`](super::Target). Spawn it on any entity.
 ///
-/// It is dormant while either end is a wall. A snapshot leaves it out, as it does tiles.
+/// The portal is dormant while either end is a wall. Like tiles, it is left out of snapshots.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, MapEntities)]
 #[reflect(Component)]
 #[non_exhaustive]
@@ -31,25 +31,25 @@ pub struct MapPortal {
     pub from: (Entity, Cell),
     /// The tilemap and cell that the portal leads to.
     pub to: (Entity, Cell),
-    /// The time that it takes, in tiles of grass, from 0 to 10,000.
+    /// The time that the crossing takes, in tiles of grass, from 0 to 10,000.
     pub cost: f64,
-    /// Whether it also leads back.
+    /// Whether the portal also leads back.
     pub two_way: bool,
 }
 
 impl MapPortal {
-    /// One way, at a cost of 1.
+    /// A one-way portal at a cost of 1.
     pub fn new(from: (Entity, Cell), to: (Entity, Cell)) -> Self {
         Self { from, to, cost: 1.0, two_way: false }
     }
 
-    /// The same, at this cost.
+    /// The same portal at another cost.
     #[must_use]
     pub fn costing(self, cost: f64) -> Self {
         Self { cost, ..self }
     }
 
-    /// The same, both ways.
+    /// The same portal, leading back as well.
     #[must_use]
     pub fn two_way(self) -> Self {
         Self { two_way: true, ..self }
@@ -63,9 +63,9 @@ impl MapPortal {
 pub struct ChangedMap {
     /// The agent.
     pub entity: Entity,
-    /// The tilemap that it has left.
+    /// The tilemap that the agent has left.
     pub from: Entity,
-    /// The tilemap that it is on.
+    /// The tilemap that the agent is now on.
     pub to: Entity,
 }
 
@@ -97,7 +97,7 @@ pub(super) fn list_crossings(map: Res<NavMap>, portals: Query<&MapPortal>, mut l
 /// All that the costs of a kind's exits depend on.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct ExitQuery {
-    /// For each map.
+    /// The goals on each map, oldest map first.
     pub goals: Vec<Goals>,
     pub crossings: Arc<[Crossing]>,
     /// The sum of the edits to the kind's grids.
@@ -112,7 +112,7 @@ pub(super) struct Exits {
 }
 
 impl Exits {
-    /// Lowers each crossing's cost until none can be lowered, as Bellman and Ford do. Adds the work to `expanded`.
+    /// Finds each crossing's cost to the goal by Bellman-Ford relaxation. Adds the work to `expanded`.
     pub fn find(map: &mut NavMap, kind: &Kind, question: ExitQuery, expanded: &mut u64) -> Self {
         let ExitQuery { goals, crossings, .. } = &question;
         let mut cost_from = |(number, cell): (usize, Cell), goals: &Goals| {
@@ -165,7 +165,7 @@ pub(in crate::plugin) fn wait_at_exits(
     }
 }
 
-/// Runs before agents are read, so that a solid one is given room on its new map in the same pass.
+/// Moves agents through map portals. Runs before agents are read, so a solid one gets its room in the same pass.
 pub(super) fn change_maps(
     mut commands: Commands,
     (map, crossings): (Res<NavMap>, Res<Crossings>),
@@ -184,7 +184,7 @@ pub(super) fn change_maps(
                 .then_some((to, cell))
         };
         let Some((to, cell)) = way_out() else { continue };
-        // A new map would count as a new order, and a new `Position` as a teleport.
+        // The aim is put back and the position set in place, or the move would count as a new order and a teleport.
         let aim = aim.clone();
         commands.entity(entity).insert(OnMap(to)).insert(aim).queue(move |mut agent: EntityWorldMut| {
             if let Some(mut position) = agent.get_mut::<Position>() {

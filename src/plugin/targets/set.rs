@@ -11,12 +11,12 @@ pub(super) fn plugin(app: &mut App) {
     app.mark_derived::<Members>();
 }
 
-/// Spawn this on an entity of its own, and give that to [`Target::entity`](super::Target::entity). Agents then go to
-/// the cheapest member, and [`Arrived`](crate::plugin::Arrived) says which. A set with no members fails as
-/// `OutOfBounds` until it has one.
+/// A set of goals or threats. Spawn it on an entity of its own, and give that to
+/// [`Target::entity`](super::Target::entity). Agents then go to the cheapest member, and
+/// [`Arrived`](crate::plugin::Arrived) says which. An empty set fails as `OutOfBounds` until it has a member.
 ///
-/// A member is on the map that it has [`OnMap`](crate::plugin::OnMap) for or hangs from, or else on the oldest.
-/// A snapshot leaves sets out, as it does other targets.
+/// A member is on the map given by its [`OnMap`](crate::plugin::OnMap) or its ancestors, or else on the oldest map. A
+/// snapshot leaves sets out, as it does other targets.
 #[derive(Component, Clone, Debug)]
 #[require(Members)]
 pub struct TargetSet {
@@ -48,7 +48,7 @@ impl TargetSet {
 pub(in crate::plugin) struct Members {
     /// Each member's tilemap, cell and entity, sorted by tilemap and cell.
     located: Vec<(Entity, Cell, Option<Entity>)>,
-    /// For each map, oldest first.
+    /// The members' cells on each map, oldest map first.
     pub(super) cells: Vec<Goals>,
 }
 
