@@ -24,14 +24,14 @@ pub(crate) struct Bandit;
 #[derive(Component, Clone, serde::Serialize)]
 #[require(Bandit)]
 pub(crate) struct Band {
-    /// Its place in the level's list.
+    /// The band's index in the level's list of patrols.
     pub index: usize,
     pub plan: Patrol,
     #[entities]
     pub mood: Mood,
     pub has_loot: bool,
     pub(super) next_stop: usize,
-    /// Until then it neither notices carts nor looks for a piece to break.
+    /// Until this tick the band neither notices carts nor looks for a piece to break.
     pub(super) baffled_until: u32,
 }
 
@@ -58,7 +58,7 @@ pub(crate) enum Mood {
     Hiding {
         until: u32,
     },
-    /// Going to stand at `from`, to break the piece that shuts it in.
+    /// Going to stand at `from`, to break the piece that shuts the band in.
     Storming {
         piece: Cell,
         from: Cell,
@@ -92,7 +92,7 @@ impl Mood {
         }
     }
 
-    /// The tick at which it ends by itself.
+    /// The tick at which the mood ends by itself.
     pub fn until(self) -> Option<u32> {
         match self {
             Self::Asleep { until }
@@ -118,8 +118,8 @@ impl Patrol {
     }
 }
 
-/// For each patrol, the legs of its loop that can be walked on the map as it stands, once every guard has reached his
-/// post. It leaves the cache alone.
+/// For each patrol, the lines of the legs of its loop that can be walked on the present map, once every guard has
+/// reached his post. The game's cache is not touched.
 pub(crate) fn patrol_lines(board: &Board, map: &NavMap) -> Vec<Vec<Line>> {
     let (level, watched) = (&board.level, || board.posts().flat_map(|post| &post.1.watched));
     let fear = |cell| watched().filter(|&&other| other == cell).count() as f64 * level.tuning.fear;

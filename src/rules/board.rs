@@ -46,7 +46,7 @@ pub(crate) struct Board {
     pairs: Vec<Vec<Cell>>,
     /// Orders that were given, and pieces that were smashed, drowned or buried. They never return to the stock.
     pub(super) spent: Vec<PieceKind>,
-    /// The symbol that lies over a cell.
+    /// The symbol of the water or rock that covers each cell.
     covers: BTreeMap<Cell, char>,
     shut_gates: BTreeSet<Cell>,
 }
@@ -94,7 +94,7 @@ impl Board {
         }
     }
 
-    /// What walkers would find there with this piece. A barricade or a shut gate stops every kind.
+    /// A cell's ground and terrain for navigation, with this piece on it. A barricade or a shut gate stops every kind.
     pub(super) fn footing_with(&self, cell: Cell, piece: Option<Piece>) -> (Ground, Terrain) {
         if self.posts.get(&cell).is_some_and(|post| post.is_manned) && self.tile(cell).ground.is_open() {
             return (Ground::WALL, POST);
@@ -139,7 +139,7 @@ impl Board {
         }
     }
 
-    /// The stone that the next one will pair with.
+    /// The unpaired stone, which the next stone placed will pair with.
     pub fn lone_stone(&self) -> Option<Cell> {
         self.pairs.iter().find(|pair| pair.len() == 1).map(|pair| pair[0])
     }
@@ -150,14 +150,14 @@ impl Board {
         self.level.portals.iter().copied().chain(stones)
     }
 
-    /// How many the player has left, or `None` if there is no limit.
+    /// How many pieces of a kind the player has left, or `None` if there is no limit.
     pub fn in_stock(&self, kind: PieceKind) -> Option<u32> {
         let given = kind.given_in(&self.level)?;
         let gone = self.pieces.values().map(|piece| piece.kind()).chain(self.spent.iter().copied());
         Some(given.saturating_sub(gone.filter(|&other| other == kind).count() as u32))
     }
 
-    /// Whether nothing tall stands between two points within `range` of each other.
+    /// Whether two points are within `range` of each other, with nothing that blocks sight between them.
     pub fn in_view(&self, eye: Vec2, target: Vec2, range: f64) -> bool {
         f64::from(eye.distance(target)) <= range
             && pieces(eye, target).all(|(cell, _)| !self.tile(cell).look.blocks_sight())

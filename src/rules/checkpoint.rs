@@ -1,4 +1,4 @@
-//! A run saved between two ticks, to go on from in this world or in another that has the same level.
+//! A run saved between two ticks, to resume in this world or in another that has the same level.
 
 use bevy::prelude::*;
 
@@ -11,12 +11,12 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Take it before any command of its tick, so that it serves every plan that agrees up to there.
+    /// Call this before any command of the tick, so that the checkpoint serves every plan that agrees until then.
     pub fn take(world: &mut World) -> Self {
         Self { tick: world.resource::<Run>().tick, snapshot: Snapshot::take(world) }
     }
 
-    /// `plan` must agree with the one that was played on the ticks before this.
+    /// Resumes the run with `plan`, which must match the original plan on every tick before the checkpoint.
     pub fn restore(&self, world: &mut World, plan: &[Stamped]) {
         self.snapshot.load(world, default()).expect("a run's world has its tilemap, and the same registry");
         world.resource_mut::<Run>().plan = plan.to_vec();

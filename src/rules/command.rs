@@ -1,4 +1,4 @@
-//! The one door into a run.
+//! Commands, the only input to a run: what they are, when they are refused, and what they do.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    /// Where on the map it acts, if it names a cell.
+    /// The cell that the command acts on, if it names one.
     pub fn cell(self) -> Option<Cell> {
         match self {
             Self::Place { at, .. }
@@ -77,17 +77,17 @@ impl Command {
         }
     }
 
-    /// Whether it counts towards par.
+    /// Whether the command counts towards par.
     pub fn uses_a_piece(self) -> bool {
         matches!(self, Self::Place { .. } | Self::Post { .. } | Self::HandOver { .. })
     }
 
-    /// Whether an earlier command of the same tick would come to nothing.
+    /// Whether this command makes an earlier one of the same tick pointless.
     pub fn overrules(self, earlier: Self) -> bool {
         self.undoes(earlier) || (self.guard().is_some() && self.guard() == earlier.guard())
     }
 
-    /// Whether the two, given on one tick, are as good as neither.
+    /// Whether this command and an earlier one of the same tick cancel out.
     pub fn undoes(self, earlier: Self) -> bool {
         match (earlier, self) {
             (Self::Place { at, .. }, Self::Remove { at: again })
@@ -290,7 +290,7 @@ pub(super) fn is_clear(cell: Cell, units: &Units) -> bool {
     !units.iter().any(|unit| covers(unit, cell))
 }
 
-/// Carries out a command between two ticks and adds it to the plan, before what is still to come.
+/// Carries out a command between two ticks, and inserts it in the plan before the commands still to come.
 pub(crate) fn apply(world: &mut World, command: Command) -> Result<(), Refusal> {
     play_script(world);
     obey(world, command)?;
@@ -307,7 +307,7 @@ pub(crate) fn judge(world: &mut World, command: Command) -> Result<(), Refusal> 
     world.run_system_cached_with::<_, Result<(), Refusal>, _, _>(judge, command).expect(NEEDS_RUN)
 }
 
-/// Routes are planned again at once, so that a paused game shows them; a replay does the same, and so stays in step.
+/// Checks and carries out a command. Routes are planned at once for a paused game to show, and in a replay alike.
 fn obey(world: &mut World, command: Command) -> Result<(), Refusal> {
     judge(world, command)?;
     world.run_system_cached_with(carry_out, command).expect(NEEDS_RUN);

@@ -22,15 +22,15 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Component, Clone, serde::Serialize)]
 #[require(InSnapshot)]
 pub(crate) struct Cart {
-    /// Its place in the level's list.
+    /// The convoy's index in the level's list.
     pub index: usize,
     pub plan: Convoy,
     pub crates: u32,
     pub leaves_at: u32,
-    /// By the player.
+    /// Whether the player has told the convoy to hold.
     pub held: bool,
     pub being_robbed: bool,
-    /// Once it has, bandits can see it.
+    /// Whether the cart has left its depot. Bandits cannot see it until then.
     pub has_left: bool,
 }
 

@@ -17,7 +17,7 @@ use crate::{
 const ROCKS: usize = 64;
 /// Travellers join only as fast as the queue finds their routes.
 const QUEUE_WHILE_JOINING: usize = 128;
-/// A rock is in the way of about one traveller in fifty. So the ticks between rocks grow by one for this many of them.
+/// The ticks between rocks grow by one for this many travellers, since each rock reroutes about one in fifty of them.
 const TRAVELLERS_A_ROCK: u32 = 10_000;
 
 pub(super) fn plugin(app: &mut App) {
@@ -31,7 +31,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Component, Clone, serde::Serialize)]
 #[require(InSnapshot)]
 pub(crate) struct Traveller {
-    /// The even ones are bound for the shared goals.
+    /// Travellers with even numbers are bound for the shared goals.
     number: u32,
     /// An index into [`CrowdState::shared_goals`].
     pub goal: Option<u16>,
@@ -44,7 +44,7 @@ pub(crate) struct CrowdState {
     members: Vec<Entity>,
     pub shared_goals: Vec<Cell>,
     rocks: VecDeque<Cell>,
-    /// Everyone starts and ends on ground that is joined to this.
+    /// A cell of the largest region. Every traveller starts and ends in that region.
     mainland: Cell,
 }
 
@@ -118,7 +118,7 @@ pub(super) fn send_on(
     map: Res<NavMap>,
     mut travellers: Query<(&mut Traveller, &Journey, &mut Destination)>,
 ) {
-    // One who is shut in thinks again once a second, not every tick.
+    // A traveller with no route picks a new goal once a second, not every tick.
     let gives_up = |number: u32| (number + run.tick).is_multiple_of(60);
     let is_done = |traveller: &Traveller, journey: &Journey| match journey.state() {
         AgentState::NoRoute(_) => gives_up(traveller.number),
@@ -132,7 +132,7 @@ pub(super) fn send_on(
     }
 }
 
-/// Drops a rock on the way ahead of someone, or clears the oldest.
+/// Drops a rock on the line ahead of a random traveller, or clears the oldest rock.
 pub(super) fn drop_rocks(
     mut commands: Commands,
     mut crowd: If<ResMut<CrowdState>>,
@@ -160,7 +160,7 @@ pub(super) fn drop_rocks(
         let crossed =
             points.windows(2).filter(|pair| !pair[1].1).flat_map(|pair| crate::nav::pieces(pair[0].0, pair[1].0));
         let cells: Vec<_> = crossed.map(|piece| piece.0).collect();
-        // The player may not build on a portal either.
+        // No rock falls on a portal, just as the player may not build on one.
         let is_portal = |cell: &Cell| run.level.portals.iter().any(|portal| [portal.from, portal.to].contains(cell));
         dice.pick(&cells)
             .filter(|cell| !is_portal(cell) && !shared_goals.contains(cell) && board.tile(*cell).ground.is_open())

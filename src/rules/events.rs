@@ -17,14 +17,14 @@ pub(super) fn plugin(app: &mut App) {
     app.add_alarm(alarm);
 }
 
-/// The ticks at which events go by the clock, each with its event's index.
+/// The ticks of the timed events, each with its event's index.
 pub(super) fn by_the_clock(level: &Level) -> Vec<(u32, usize)> {
     let timed = level.events.iter().enumerate().filter(|(_, event)| event.when.is_none());
     timed.map(|(index, event)| (ticks(event.at), index)).collect()
 }
 
 impl Run {
-    /// Sets off the events that wait for this.
+    /// Schedules the events that wait for this trigger.
     pub(super) fn trigger(&mut self, trigger: Trigger) {
         for (index, event) in self.level.events.iter().enumerate().filter(|(_, event)| event.when == Some(trigger)) {
             self.due.push((self.tick + 1 + ticks(event.at), index));

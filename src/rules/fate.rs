@@ -14,7 +14,7 @@ pub(crate) enum Fate {
         tick: u32,
         odds: Odds,
     },
-    /// By this many seconds.
+    /// Late by this many seconds.
     Late(f64),
     NeverArrives,
 }
@@ -42,7 +42,7 @@ impl Forecast {
 }
 
 impl Fate {
-    /// More than the few words of its `Display`, where there is more to say.
+    /// A sentence that explains a robbery. `None` for other fates, whose `Display` says all there is.
     pub fn cause(self) -> Option<String> {
         let Self::Robbed { seen, odds: Odds { guards, bandits, .. }, .. } = self else { return None };
         let (seen, needed) = (seconds(seen), bandits + 1);

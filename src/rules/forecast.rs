@@ -21,12 +21,12 @@ const SHORTEST_GAP: u32 = 60;
 const SAVED_CELLS: u32 = 1 << 20;
 const MOST_CHECKPOINTS: u32 = 64;
 
-/// By its place in the level's list.
+/// A walker that a forecast tracks, by its index in the level's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tracked {
     Convoy(usize),
     Band(usize),
-    /// Has points only while he is away from his place in formation, on a level with orders.
+    /// A guard's track has points only while he is away from his place in formation, on a level with orders.
     Guard(usize),
 }
 
@@ -34,11 +34,11 @@ pub(crate) enum Tracked {
 pub(crate) struct Forecast {
     pub level: Arc<Level>,
     pub plan: Vec<Stamped>,
-    /// The tick that it stops at, unless the run ends first.
+    /// The tick that the forecast stops at, unless the run ends first.
     pub horizon: u32,
-    /// The tick that it has got to. It plays on after a loss, to show every convoy's fate.
+    /// The tick that the forecast has been played to. Play goes on after a loss, to show every convoy's fate.
     pub reached: u32,
-    /// The tick at which the run would end, or else the one that it has got to.
+    /// The tick at which the run would end, or else `reached`.
     pub end: u32,
     pub outcome: Option<Outcome>,
     pub delivered: u32,
@@ -49,7 +49,7 @@ pub(crate) struct Forecast {
     pub tracks: BTreeMap<Tracked, Vec<(u32, Vec2)>>,
     /// The convoys that are still out at the end, each with the seconds that it needs.
     pub unfinished: Vec<(usize, Option<f64>)>,
-    /// Set it to have `patrols` drawn on the map as it is at that tick.
+    /// If set, `patrols` is filled with the patrols' lines on the map as it is at this tick.
     pub patrols_at: Option<u32>,
     pub patrols: Vec<Vec<Line>>,
     /// In order, from tick 0.
@@ -57,7 +57,7 @@ pub(crate) struct Forecast {
 }
 
 impl Forecast {
-    /// One that has yet to be played, for the run that has just been started in `world` with no plan.
+    /// An unplayed forecast, for the run that has just been started in `world` with no plan.
     pub fn new(world: &mut World, horizon: u32) -> Self {
         Self {
             level: Arc::clone(&world.resource::<Run>().level),
@@ -78,7 +78,7 @@ impl Forecast {
         }
     }
 
-    /// Whether a level is small enough to play twice over.
+    /// Whether a level is small enough to simulate a second time for a forecast.
     pub fn suits(level: &Level) -> bool {
         level.crowd.is_none() && level.map.width() * level.map.height() <= 1 << 16
     }
@@ -93,7 +93,7 @@ impl Forecast {
         &self.checkpoints[self.checkpoints.partition_point(|saved| saved.tick <= parting) - 1]
     }
 
-    /// Begins the forecast of another plan in `simulation`, with as much of this one as still holds.
+    /// Begins the forecast of another plan in `simulation`, reusing this forecast up to the last shared checkpoint.
     pub fn branch(&self, plan: Vec<Stamped>, horizon: u32, simulation: &mut Simulation) -> Self {
         let saved = self.checkpoint(&plan, horizon);
         saved.restore(simulation.world(), &plan);
@@ -120,7 +120,7 @@ impl Forecast {
         self.outcome.is_some() || self.reached >= self.horizon
     }
 
-    /// Plays up to this many more ticks, in the simulation that it was begun in.
+    /// Plays up to this many more ticks, in the simulation that the forecast was begun in.
     pub fn advance(&mut self, simulation: &mut Simulation, ticks: u32, saves: bool) {
         let room = (SAVED_CELLS / (self.level.map.width() * self.level.map.height())).clamp(1, MOST_CHECKPOINTS);
         let (gap, stop) =

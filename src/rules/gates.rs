@@ -24,7 +24,7 @@ pub(crate) struct GateState {
     pub plan: Gate,
     pub open: bool,
     pub should_be_open: bool,
-    /// When the player may next work it or, if it has a cycle, when it next works itself.
+    /// The tick when the player may next work the gate or, if the gate has a cycle, when it next swings.
     pub ready_at: u32,
 }
 
@@ -33,7 +33,7 @@ impl GateState {
         !self.plan.locked && self.plan.cycle.is_none()
     }
 
-    /// The length of the part of its cycle that it is in.
+    /// The length in ticks of the open or shut part of the gate's cycle, whichever it is in.
     fn phase(&self) -> Option<u32> {
         self.plan.cycle.map(|cycle| ticks(if self.should_be_open { cycle.open } else { cycle.shut }))
     }

@@ -15,11 +15,11 @@ const ALARM_COST: f64 = 5.0;
 /// How far an escort walks straight to its place. Stored replays depend on where escorts stand, and so on this.
 const ESCORT_RANGE: f32 = 3.5;
 
-/// In a sketch, an escort who is this near to his cart gets on.
+/// In a sketch, an escort who is this near to his cart boards it.
 const BOARDING_REACH: f32 = 2.0;
 /// About how far from their cart escorts get before they meet a band. In a sketch they count as that much nearer.
 const SALLY: f32 = 1.3;
-/// Escorts get on at one of every so many ticks.
+/// In a sketch, escorts board their carts once in this many ticks.
 pub(super) const BOARDING: u32 = 20;
 
 pub(super) fn plugin(app: &mut App) {
@@ -39,7 +39,7 @@ pub(crate) struct Escort {
     pub number: usize,
     /// The convoy that he goes beside, or goes back to.
     pub convoy: usize,
-    /// His place in its formation.
+    /// The escort's place in his convoy's formation.
     pub(super) rank: u32,
     pub job: Job,
 }
@@ -62,7 +62,7 @@ impl Job {
 #[require(InSnapshot)]
 pub(crate) struct Captain;
 
-/// Left and right in turn, in ranks going backwards.
+/// The offset of a follower's place in formation: left and right in turn, in ranks going backwards.
 pub(super) fn place_in_ranks(index: u32, first: Vec2) -> Vec2 {
     let side = if index.is_multiple_of(2) { -1.0 } else { 1.0 };
     Vec2::new(first.x - 0.8 * (index / 2) as f32, first.y * side)
@@ -88,7 +88,7 @@ pub(super) fn follow(cart: Entity, rank: u32) -> Follows {
     Follows { most_range: ESCORT_RANGE, ..Follows::new(cart, place_in_ranks(rank, Vec2::new(-0.1, 0.95))) }
 }
 
-/// In a sandbox, some may still be out from the convoy's last trip.
+/// Spawns a convoy's escorts, apart from any who are still out from its last trip in a sandbox.
 pub(super) fn spawn_escorts(world: &mut World, level: &Level, convoy: usize, cart: Entity) {
     let (plan, numbers) = (&level.convoys[convoy], level.escorts_of(convoy));
     let (kind, agent) = (level.kind(plan.kind.as_ref()).shrunk(), agent(level, numbers.start));
@@ -110,15 +110,15 @@ pub(super) fn spawn_captain(world: &mut World, level: &Level) {
     }
 }
 
-/// Everyone who counts against a band.
+/// The escorts and the captain: everyone who counts against a band.
 #[derive(SystemParam)]
 pub(super) struct Guards<'w, 's> {
     guards: Query<'w, 's, (Option<&'static Escort>, Option<&'static Position>), Or<(With<Escort>, With<Captain>)>>,
 }
 
 impl Guards<'_, '_> {
-    /// How many escorts those in reach of a point are worth. `cart_at` says where a convoy is, and whether it is being
-    /// chased.
+    /// The total strength, in escorts, of the guards in reach of a point. `cart_at` says where a convoy is, and whether
+    /// it is being chased.
     pub fn strength_near(&self, point: Vec2, board: &Board, cart_at: impl Fn(usize) -> Option<(Vec2, bool)>) -> u32 {
         let tuning = &board.level.tuning;
         let strength = |(escort, position): (Option<&Escort>, Option<&Position>)| {
@@ -146,7 +146,7 @@ impl Lookout<'_, '_> {
         self.bands.iter().all(|band| band.0.mood.quarry().is_none())
     }
 
-    /// The escorts who should now make for another cell, or for their places.
+    /// The escorts whose orders should change, each with the cell of a band to head off, or `None` to fall back in.
     fn changes(&self) -> impl Iterator<Item = (Entity, Option<Cell>)> {
         let is_calm = self.is_calm();
         self.escorts.iter().filter(move |escort| !is_calm || escort.2.is_some()).filter_map(
@@ -182,7 +182,7 @@ fn alarm(run: Res<Run>, lookout: Lookout) -> u32 {
     }
 }
 
-/// Only in a sketch.
+/// In a sketch, puts escorts who are near their carts aboard, so that they are no longer agents.
 pub(super) fn board_carts(
     mut commands: Commands,
     run: Res<Run>,

@@ -19,7 +19,7 @@ impl Simulation {
         simulation
     }
 
-    /// One for forecasts, with no plan yet. It skips quiet ticks, and plays on after a loss.
+    /// A simulation for forecasts, with no plan yet. It skips quiet ticks, and plays on after a loss.
     pub fn background(level: Arc<Level>) -> Self {
         Self::set_up(level, |app| _ = app.insert_resource(Background).insert_resource(PlayOn))
     }
@@ -57,8 +57,8 @@ impl Simulation {
         self.tick();
     }
 
-    /// For each convoy that is still out with crates, its index and the seconds that it needs, if it has a way and is
-    /// not held.
+    /// For each convoy that is still out with crates: its index, and the seconds that it needs to arrive. The seconds
+    /// are `None` if the convoy is held or has no route.
     pub fn times_to_go(&mut self) -> Vec<(usize, Option<f64>)> {
         let mut carts = self.0.query::<(&Cart, &Journey)>();
         let laden = carts.iter(&self.0).filter(|(cart, _)| cart.crates > 0);

@@ -7,11 +7,11 @@ use bevy::prelude::*;
 use super::{Run, seconds};
 use crate::nav::Cell;
 
-/// Something worth showing. The rules do not depend on anyone listening.
+/// An event in the run that is worth showing, and its cell. No rule depends on an observer of it.
 #[derive(Event, Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Incident(pub IncidentKind, pub Cell);
 
-/// Convoys count from 0, in the level's order.
+/// What happened in an incident. Convoys count from 0, in the level's order.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub(crate) enum IncidentKind {
     Placed,
@@ -34,7 +34,7 @@ pub(crate) enum IncidentKind {
     Robbed {
         convoy: usize,
     },
-    /// Its deadline has passed, with this many seconds still to go or with no way there.
+    /// A convoy's deadline has passed, with `by` seconds still to go, or `None` if it has no route.
     Overdue {
         convoy: usize,
         by: Option<f64>,
@@ -62,10 +62,10 @@ pub(crate) enum IncidentKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct Odds {
-    /// What they are worth, in escorts.
+    /// The guards' strength, in escorts.
     pub guards: u32,
     pub bandits: u32,
-    /// At a post they win a tie, and at a cart they lose it.
+    /// Guards win a tie at a post, and lose a tie at a cart.
     pub guards_win: bool,
 }
 
@@ -76,7 +76,7 @@ impl fmt::Display for Odds {
 }
 
 impl IncidentKind {
-    /// The convoy whose trip this is a part of.
+    /// The convoy whose trip this incident is part of.
     pub fn convoy(self) -> Option<usize> {
         match self {
             Self::Departed { convoy }
@@ -136,7 +136,7 @@ impl fmt::Display for TimedIncident {
 
 pub(super) fn record(incident: On<Incident>, mut run: ResMut<Run>) {
     let (Incident(incident, cell), tick) = (*incident, run.tick);
-    // A flood is told for each of its cells, and recorded once.
+    // A flood or landslide triggers an incident for each of its cells, but is recorded once.
     let is_repeat = matches!(incident, IncidentKind::RocksFell | IncidentKind::Flooded)
         && run.history.last().is_some_and(|last| (last.tick, last.incident) == (tick, incident));
     if !is_repeat && !matches!(incident, IncidentKind::Placed | IncidentKind::Removed | IncidentKind::Hopped) {

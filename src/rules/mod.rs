@@ -1,7 +1,7 @@
 //! The game itself, at a fixed 60 ticks a second and with no window.
 //!
-//! A run is a level and a list of [`Command`]s. Nothing else reaches it, so it plays out the same
-//! under a mouse, a replay or a test.
+//! A run is a level and a list of [`Command`]s. It has no other input, so it plays out the same under a mouse, a replay
+//! or a test.
 
 mod bandits;
 mod board;

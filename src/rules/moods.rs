@@ -13,9 +13,9 @@ use crate::{
 
 /// How near a band must be to a cart to stop it.
 const ROBBING_REACH: f32 = 1.0;
-/// A band on its way home slips by a post, unless it must come this near.
+/// A band on its way home slips past a post, unless its route comes this near to the post.
 const PASSING_REACH: f32 = 1.5;
-/// How long a band that has no way to go waits before it thinks again.
+/// The seconds that a band with no route waits before it tries again.
 const THINKING_TIME: f64 = 1.0;
 
 pub(super) fn plugin(app: &mut App) {
@@ -33,7 +33,7 @@ pub(super) struct Surroundings<'w, 's> {
     guards: Guards<'w, 's>,
 }
 
-/// A band as a walker.
+/// A band's position, journey and kind.
 #[derive(Clone, Copy)]
 struct OnFoot<'a> {
     position: &'a Position,
@@ -74,7 +74,7 @@ fn is_same_sort(one: Mood, other: Mood) -> bool {
     std::mem::discriminant(&one) == std::mem::discriminant(&other)
 }
 
-/// In a chase it also notes when the quarry was last in view, as each skipped tick would have.
+/// The bands' alarm. In a chase it also notes when the quarry was last in view, as each skipped tick would have.
 fn alarm(
     around: Surroundings,
     mut bands: Query<(&mut Band, &Agent, &Position, &Journey, &Kind)>,
@@ -257,7 +257,7 @@ impl Surroundings<'_, '_> {
         posts.min_by_key(|&post| (post.centre().distance(here).to_bits(), post))
     }
 
-    /// What becomes of a band that is standing before a post, if its time is not up.
+    /// The next mood of a band that is forcing a post or cornered by one, apart from any timer running out.
     fn stand_off(&self, band: &Band, walker: OnFoot) -> Mood {
         let holds = |post: Cell| self.odds_at_post(band, post).guards_win;
         match band.mood {
@@ -290,7 +290,7 @@ impl Surroundings<'_, '_> {
         next
     }
 
-    /// What becomes of a chase, or of a robbery whose time is not up.
+    /// The next mood of a band that is chasing or robbing a cart, apart from the robbery being completed.
     fn press_on(&self, band: &Band, walker: OnFoot, quarry: Entity) -> Mood {
         if self.odds_at_cart(band, walker).guards_win {
             return Mood::Retreating;
@@ -318,7 +318,7 @@ impl Surroundings<'_, '_> {
 }
 
 impl Band {
-    /// What it goes back to when something is over.
+    /// The mood that the band goes back to when a chase, siege or stand-off is over.
     fn usual_mood(&self) -> Mood {
         if self.has_loot { Mood::Retreating } else { Mood::Patrolling }
     }

@@ -9,7 +9,7 @@ pub(crate) enum Piece {
     Barricade,
     Road,
     Sign(Arrow),
-    /// Two make a portal.
+    /// Two stones make a portal.
     Stone,
 }
 
@@ -27,7 +27,7 @@ pub(crate) enum PieceKind {
 impl PieceKind {
     pub const ALL: [Self; 5] = [Self::Barricade, Self::Road, Self::Sign, Self::Stone, Self::Order];
 
-    /// How many the level gives the player, or `None` if there is no limit.
+    /// How many pieces of this kind the level gives the player, or `None` if there is no limit.
     pub fn given_in(self, level: &Level) -> Option<u32> {
         match self {
             Self::Barricade => level.stock.map(|stock| stock.barricades),

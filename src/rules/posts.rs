@@ -29,15 +29,15 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Clone, serde::Serialize)]
 pub(crate) struct Post {
     pub guard: usize,
-    /// In order.
+    /// The cells that the guard watches, sorted.
     pub watched: Vec<Cell>,
-    /// Until he gets there, it counts for nothing.
+    /// Whether the guard has arrived. Until then the post has no effect.
     pub is_manned: bool,
 }
 
 impl Level {
-    /// Bandits have a kind apart only where they could meet a post. Elsewhere they share routes with the carts, and
-    /// stored replays depend on which of two equal routes that gives them.
+    /// The kind of a patrol's bandits, which takes account of posts only on a level with orders. Elsewhere bandits
+    /// share routes with the carts, and stored replays depend on which of two equal routes that gives them.
     pub fn band_kind(&self, patrol: &Patrol) -> Kind {
         let kind = self.kind(patrol.kind.as_ref());
         if self.orders() == Some(0) { kind } else { kind.with(POST, Ground::GRASS).fearing(GUARDS) }
@@ -59,7 +59,7 @@ impl Board {
         self.posts().filter(move |(_, post)| post.is_manned && post.watched.contains(&cell)).map(|post| post.0)
     }
 
-    /// How near a band may come to a post and not be on ground that it watches.
+    /// A band at least this far from a post cannot be on ground that the post watches.
     pub(super) const POST_MARGIN: f32 = WATCH as f32 + 0.75;
 
     /// How many escorts a guard is worth at this post: two in a gap one tile wide, where bandits must come in file.
@@ -69,7 +69,7 @@ impl Board {
     }
 }
 
-/// Gives a guard a new job with a convoy. If that convoy is gone and the job is beside it, so is he.
+/// Gives a guard a new job, and perhaps a new convoy. A guard sent back to a convoy that is gone is despawned.
 pub(super) fn order(world: &mut World, guard: usize, convoy: Option<usize>, job: Job) {
     world.run_system_cached_with(give_job, (guard, convoy, job)).expect("a run has a board");
 }

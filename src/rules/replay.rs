@@ -7,10 +7,10 @@ use super::{Run, Simulation, Stamped, digest::level_digest, state_hash};
 use crate::level::{Document, Report, Source, builtin, write::RonWriter};
 
 const VERSION: u32 = 1;
-/// Raised by any change to the saved state. Hashes are compared only under the same number.
+/// Raise this with any change to the saved state. Hashes are compared only under the same number.
 const SIMULATION: u32 = 4;
 
-/// Only `version` and `commands` are needed, so one can be typed by hand.
+/// A replay file. Only `version` and `commands` are needed, so a replay can be typed by hand.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Replay {
@@ -19,7 +19,7 @@ pub(crate) struct Replay {
     simulation: Option<u32>,
     #[serde(default)]
     level_digest: Option<String>,
-    /// How long the run went on, and its hash by then.
+    /// How many ticks the recorded run lasted, and its state hash at that tick.
     #[serde(default)]
     pub ticks: Option<u32>,
     #[serde(default)]
@@ -29,7 +29,7 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
-    /// With nothing to compare a run of it against.
+    /// A replay of just these commands, with no digest or hash to compare a run against.
     pub fn of_commands(commands: Vec<Stamped>) -> Self {
         Self { version: VERSION, simulation: None, level_digest: None, ticks: None, hash: None, commands }
     }
@@ -64,7 +64,7 @@ impl Replay {
         Ok(replay)
     }
 
-    /// The source to play it on: this one, unless it was made for an earlier version of that built-in level.
+    /// The level to play the replay on: `source`, or the earlier version of that built-in level that it was made for.
     pub fn source_for(&self, source: Source) -> Source {
         let mut earlier = source.built_in().into_iter().flat_map(builtin::earlier_versions).map(Source::holding);
         let is_its_own = |old: &Source| old.read().is_ok_and(|level| Some(level_digest(&level)) == self.level_digest);
@@ -105,7 +105,7 @@ impl Replay {
         for (Stamped(tick, command), refusal) in &run.refused {
             found.push(format!("at tick {tick}, {command:?} was refused: {refusal}"));
         }
-        // A run that was cut short, by the recorder or by the player of it, has nothing to compare.
+        // Hashes are comparable only if both runs stopped at the same tick, or this run ended before the recording did.
         let comparable = self.ticks == played.ticks || (run.outcome.is_some() && played.ticks < self.ticks);
         if comparable && self.hash.is_some() && self.simulation == played.simulation && self.hash != played.hash {
             found.push("it played out differently from the recording".to_owned());

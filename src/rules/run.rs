@@ -54,7 +54,7 @@ pub(crate) struct Run {
     /// Every command in order, with those still to come and those that were refused.
     #[serde(skip)]
     pub plan: Vec<Stamped>,
-    /// The events that are on their way: the tick of each, and its index.
+    /// The events that are scheduled: the tick of each, and its index in the level's list.
     pub due: Vec<(u32, usize)>,
     /// The plates that someone is on.
     pub pressed: Vec<Cell>,
@@ -68,12 +68,12 @@ impl Run {
         self.tick == 0
     }
 
-    /// How many commands of the plan have had their turn.
+    /// How many commands of the plan have been carried out or refused.
     pub(super) fn played(&self) -> usize {
         self.log.len() + self.refused.len()
     }
 
-    /// The place in the plan of a command of this tick that this one would make pointless.
+    /// The index in the plan of a command of this tick that `command` would make pointless.
     pub fn overruled_by(&self, command: Command) -> Option<usize> {
         let stands =
             |stamped: &Stamped| stamped.0 == self.tick && command.overrules(stamped.1) && self.log.contains(stamped);
@@ -159,7 +159,7 @@ pub(crate) fn start(world: &mut World, level: Arc<Level>) {
     world.flush();
 }
 
-/// Gives a run that has just been started its plan, and carries out what that has for tick 0.
+/// Gives a run that has just been started its plan, and carries out the commands for tick 0.
 pub(crate) fn follow(world: &mut World, plan: Vec<Stamped>) {
     world.resource_mut::<Run>().plan = plan;
     command::play_script(world);

@@ -11,7 +11,7 @@ pub(crate) enum Outcome {
     Lost(Loss),
 }
 
-/// Winning is the first star. These are the other two.
+/// The second and third stars. Winning earns the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub(crate) struct Stars {
     pub nothing_lost: bool,
@@ -96,7 +96,7 @@ fn why_short(run: &Run, quota: u32, carts: &Query<(&Cart, &Journey)>) -> Option<
 }
 
 impl Cart {
-    /// The seconds until it arrives by this journey, if nothing stops it.
+    /// The seconds until the cart arrives if nothing stops it, or `None` if it has no route.
     pub fn time_to_go(&self, run: &Run, journey: &Journey) -> Option<f64> {
         let has_way = !matches!(journey.state(), AgentState::NoRoute(_));
         has_way.then(|| run.until(self.leaves_at) + journey.remaining_cost() / self.plan.speed)

@@ -3,8 +3,8 @@
 use super::{Board, Mood, Piece};
 use crate::nav::{Cell, Grid, Ground, Navigator};
 
-/// Goes for the first piece on the way to `goal` that breaks the fewest. `None` if breaking
-/// pieces would not get it there.
+/// Sends a band to the first piece on the route to `goal` that breaks the fewest pieces. `None` if breaking pieces
+/// would not open a route.
 pub(super) fn way_through(board: &Board, grid: &Grid, here: Cell, goal: Cell) -> Option<Mood> {
     let obstacles: Vec<_> = board
         .pieces()

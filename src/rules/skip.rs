@@ -1,5 +1,5 @@
-//! Skipping quiet ticks. Each rule says how long it will have nothing to do, and until the first of them has, agents
-//! only walk. The result is the same as that of whole ticks.
+//! Skipping quiet ticks. Each rule's alarm says how long the rule will have nothing to do, and until the first alarm
+//! rings, agents only walk. The result is the same as that of whole ticks.
 
 use bevy::{
     ecs::system::{BoxedSystem, SystemState},
@@ -9,12 +9,12 @@ use bevy::{
 use super::{Board, Run, TICKS_PER_SECOND};
 use crate::plugin::{Agent, Coast};
 
-/// While this is there, a tick may run on into later ones, up to this one.
+/// While this resource exists, a tick may skip ahead through quiet ticks, up to the tick that it holds.
 #[derive(Resource)]
 pub(super) struct SkipTo(pub u32);
 
-/// For each rule, a system that runs once a tick's walking is done. It returns the last tick that could be walked to
-/// with none of the rule's own systems run meanwhile. It is asked again at that tick.
+/// Each rule's alarm, with its last result. An alarm runs after a tick's walking, and returns the last tick that can be
+/// walked to without running the rule's systems. It is asked again at that tick.
 #[derive(Resource, Default)]
 struct Alarms(Vec<(BoxedSystem<(), u32>, u32)>);
 
@@ -31,7 +31,7 @@ impl AlarmApp for App {
     }
 }
 
-/// The alarm of a rule that acts before the walking of any of these ticks.
+/// The alarm for a rule that must run before the walking on each of these ticks.
 pub(super) fn before(ticks: impl IntoIterator<Item = u32>) -> u32 {
     ticks.into_iter().min().map_or(u32::MAX, |tick| tick.saturating_sub(1))
 }

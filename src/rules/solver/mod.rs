@@ -1,8 +1,7 @@
 //! Looks for a plan that loses nothing, with the fewest pieces.
 //!
-//! It is a best-first search over plans. Each is played with the real rules, and what went wrong in
-//! it suggests the next ones to try. It knows nothing of any level, and gives the same plans in the
-//! same order on any number of threads.
+//! A best-first search over plans. Each plan is played with the real rules, and its losses suggest the next plans to
+//! try. The solver knows nothing of any level, and gives the same plans in the same order on any number of threads.
 
 mod moves;
 mod orders;
@@ -28,19 +27,19 @@ use super::{Command, Forecast, Simulation, Stamped};
 use crate::level::Level;
 use trial::{LOSS, Player, Score, Trial};
 
-/// Once it has a plan, it gives up on a smaller one after this many more runs.
+/// Once the solver has a winning plan, it gives up looking for a smaller one after this many more runs.
 const PATIENCE: u32 = 4000;
-/// The jobs of one step, which threads share. It does not depend on their number, so nor does the result.
+/// The runs in one step, which threads share. Fixed, so that the result does not depend on the number of threads.
 const BATCH: usize = 24;
 /// Suggesting changes to a plan takes about as long as this many runs.
 const RUNS_PER_EXTENSION: usize = 8;
 
 const PER_COMMAND: Score = 70;
-/// For a plan that plays out just as another has.
+/// The penalty for a plan that plays out just as another has.
 const NOTHING_NEW: Score = 600;
 
-/// Times the square root of the number of plans of the same family that are to be extended. One promising family could
-/// otherwise take the whole search.
+/// The penalty on a plan, times the square root of how many plans of its family are already to be extended. One
+/// promising family could otherwise take the whole search.
 const PER_RELATIVE: Score = 150;
 
 type Plan = Vec<Stamped>;
@@ -67,16 +66,16 @@ enum Task {
 struct Candidate {
     task: Task,
     plan: Plan,
-    /// How the plan fared or, if it is yet to be played, the one that it was made from.
+    /// The plan's score or, if it is yet to be played, the score of the plan that it was made from.
     score: Score,
     first_robbery: Option<u32>,
-    /// How much less promising that plan is than its score says.
+    /// A penalty added to the score, for a plan that is less promising than its score says.
     doubt: Score,
 }
 
 enum Finding {
     Played(Option<Trial>),
-    /// Each with how much less promising it is than the best.
+    /// New plans to try, each with a penalty for how much less promising it is than the best.
     Suggested(Vec<(Score, Plan)>),
 }
 
@@ -90,7 +89,7 @@ pub(crate) struct Solver {
     /// Plans are tried on sketches, one for each thread, and winners are confirmed on the level itself.
     sketches: Vec<Player>,
     real: Player,
-    /// Every job is in both, and they take turns. One prefers plans that do well, and the other short ones.
+    /// Two queues that take turns, each holding every job. One prefers good scores, and the other short plans.
     queues: [BinaryHeap<Reverse<(Score, usize)>>; 2],
     turn: usize,
     jobs: Vec<Option<Candidate>>,
@@ -107,7 +106,7 @@ fn pieces_in(plan: &[Stamped]) -> u32 {
 impl Candidate {
     fn run(&self, player: &mut Player, most_pieces: u32) -> Finding {
         match self.task {
-            // Robberies are put right in order, so a plan that does not put off the first is left there.
+            // Robberies are fixed earliest first, so a plan that does not delay the first robbery is cut short there.
             Task::Play => Finding::Played(player.play(&self.plan, self.first_robbery.map_or(0, |tick| tick + 10))),
             Task::Extend => {
                 Finding::Suggested(moves::suggest(&player.forecast(self.plan.clone()), player, most_pieces))
@@ -117,7 +116,7 @@ impl Candidate {
 }
 
 impl Solver {
-    /// The error says why this level is not one to solve.
+    /// A solver for a level, or the reason why the level cannot be given to the solver.
     pub fn new(level: &Level, most_pieces: u32, threads: usize) -> Result<Self, &'static str> {
         level.goal.ok_or("this level has no goal, so there is nothing to solve")?;
         if !Forecast::suits(level) {
@@ -149,7 +148,7 @@ impl Solver {
         self.queues.iter().any(BinaryHeap::is_empty) || self.runs >= self.gives_up_at
     }
 
-    /// A few words on how it is going.
+    /// A few words on the search's progress, to show to the user.
     pub fn progress(&self) -> String {
         let found = self.best.loses_nothing().then(|| format!("; found one, pieces: {}", self.best.pieces));
         format!("{} plans played{}", self.runs, found.unwrap_or_default())
@@ -209,7 +208,7 @@ impl Solver {
         self.jobs.push(Some(job));
     }
 
-    /// A plan is worth extending only after the most promising of its siblings have had their turn.
+    /// Queues a plan to be extended, but only after the most promising of its siblings have been played.
     fn extend_later(&mut self, job: Candidate, pattern: Option<u64>) {
         if self.proof.is_none() {
             let mut sorts: Vec<_> = job.plan.iter().map(|stamped| stamped.1).collect();
@@ -237,7 +236,7 @@ impl Solver {
         self.extend_later(Candidate { task: Task::Extend, plan, score, first_robbery, doubt }, Some(pattern));
     }
 
-    /// Keeps a winning plan, less any command or wait that it can do without, and looks on for a smaller one.
+    /// Keeps a winning plan, less any command or wait that it can do without, and goes on to look for a smaller one.
     fn accept(&mut self, mut plan: Plan) {
         while let Some(shorter) =
             moves::shortened(&plan).chain(moves::hastened(&plan)).find(|shorter| self.real.wins(shorter))

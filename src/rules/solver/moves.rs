@@ -10,7 +10,7 @@ use crate::{
     rules::{Command, Forecast, IncidentKind, Piece, Stamped, TICKS_PER_SECOND as SECOND, run::ticks},
 };
 
-/// No more moments than this are tried for one command.
+/// The most ticks at which one command is tried.
 const MOST_MOMENTS: u32 = 16;
 
 /// Commands to add to a plan.
@@ -57,7 +57,7 @@ pub(super) fn suggest(forecast: &Forecast, player: &mut Player, most_pieces: u32
 
 fn in_order(mut plan: Vec<Stamped>) -> Vec<Stamped> {
     plan.sort_by_key(|stamped| {
-        // Stones pair off, and guards obey, in the order given.
+        // Stones and orders to guards are not sorted by cell, since the order in which they are given matters.
         let is_free = !matches!(stamped.1, Command::Place { piece: Piece::Stone, .. }) && stamped.1.guard().is_none();
         (stamped.0, stamped.1.guard(), stamped.1.cell().filter(|_| is_free))
     });
@@ -114,7 +114,7 @@ fn nudged(plan: &[Stamped]) -> Vec<Plan> {
     [0, 4, 2, 6].into_iter().flat_map(|way| (0..plan.len()).filter_map(move |index| nudge(index, way))).collect()
 }
 
-/// At the start, then just before and just after anyone passes, and then at any moment.
+/// Moves that work a gate: at the start, then just before and just after anyone passes, and then at any moment.
 fn gates(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
     let mut moves = Vec::new();
     for at in forecast.level.gates.iter().filter(|gate| !gate.locked && gate.cycle.is_none()).map(|gate| gate.at) {
@@ -128,14 +128,14 @@ fn gates(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
     moves.into_iter().map(|(_, tick, at)| vec![Stamped(tick, Command::WorkGate { at })]).collect()
 }
 
-/// To the first posts that are forced, to the first robberies, to where bandits lurk, and to plates.
+/// Moves that send the captain to the first forced posts, the first robberies, bandits' haunts and plates.
 fn captain(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
     let level = &forecast.level;
     let robberies =
         forecast.history.iter().filter(|entry| matches!(entry.incident, IncidentKind::Robbed { .. })).take(2);
     let to_robberies =
         robberies.flat_map(|entry| [5, 8, 12, 3600].map(|lead| (entry.tick.saturating_sub(lead * SECOND), entry.cell)));
-    // He is free to go on as soon as he has pressed one.
+    // The captain is free to go to the next plate as soon as he has pressed one.
     let presses = forecast.history.iter().filter(|entry| entry.incident == IncidentKind::PlatePressed);
     let times = presses.rev().take(1).map(|entry| entry.tick + 6).chain(moments.iter().copied());
     let to_plates = times.flat_map(|tick| level.events.iter().filter_map(Event::plate).map(move |plate| (tick, plate)));
@@ -159,7 +159,7 @@ fn captain(forecast: &Forecast, moments: &[u32]) -> Vec<Move> {
     orders.map(|(tick, to)| vec![Stamped(tick, Command::Captain { to })]).collect()
 }
 
-/// In the depot, or on the way shortly before a robbery. Convoys that came to grief go first.
+/// Moves that hold a convoy in its depot, or shortly before a loss. Convoys with the earliest losses come first.
 fn holds(forecast: &Forecast) -> Vec<Move> {
     let loss = |convoy| forecast.trip(convoy, 0).find(|entry| entry.incident.is_a_loss()).map(|entry| entry.tick);
     let mut convoys: Vec<_> = (0..forecast.level.convoys.len()).collect();

@@ -85,7 +85,7 @@ pub(super) fn suggest(
     sorts
 }
 
-/// The cell where a barricade would make a gap of this one.
+/// The cell where a barricade would leave `post` in a gap one tile wide.
 fn narrowing(board: &Board, post: Cell) -> Option<Cell> {
     let (around, is_open) = (post.with_neighbours(), |cell| board.tile(cell).ground.is_open());
     (0..8).step_by(2).find(|&way| is_open(around[way]) && !is_open(around[(way + 4) % 8])).map(|way| around[way])
@@ -95,7 +95,7 @@ fn is_a_victory(incident: IncidentKind) -> bool {
     matches!(incident, IncidentKind::Met { odds, .. } if odds.guards_win)
 }
 
-/// Cells that watch where bandits walk, or that carts cross. One of each sort comes before a second of any.
+/// Cells for posts: those that watch where bandits walk, or that carts cross. One of each sort comes before any second.
 fn sites(forecast: &Forecast, board: &Board) -> Vec<Cell> {
     let trouble = forecast.first_loss();
     let (mut prowled, mut driven) = (BTreeMap::new(), BTreeSet::new());
@@ -135,7 +135,7 @@ fn sites(forecast: &Forecast, board: &Board) -> Vec<Cell> {
     ranked.into_iter().map(|ranked| ranked.5).collect()
 }
 
-/// To the first convoy that is stopped, as many as it lacked, from each other convoy in turn.
+/// Moves that hand the first outnumbered convoy up to as many guards as it lacked, from each other convoy in turn.
 fn hand_overs(forecast: &Forecast, guards: &[Candidate], times: &[u32], spare: u32) -> Vec<Move> {
     let shortfall = forecast.history.iter().find_map(|entry| match entry.incident {
         IncidentKind::Met { convoy: Some(convoy), odds } if !odds.guards_win => {

@@ -16,7 +16,7 @@ use crate::{
 
 /// The longest row of barricades or signs that is tried as one move.
 const LONGEST_ROW: u32 = 4;
-/// Of each sort of placing, no more than this many are outlined.
+/// The most placings of each kind of piece whose effect on routes is worked out.
 const MOST_PLACINGS: usize = 400;
 
 struct Placer {
@@ -25,11 +25,11 @@ struct Placer {
     board: Board,
     /// For a barricade, a road, a sign and a stone: the cells that take one, and how many may be used.
     sites: [(BTreeSet<Cell>, u32); 4],
-    /// The cells that anyone crosses, with the way that they go.
+    /// The cells that any walker crosses, with the directions in which they are crossed.
     walked: BTreeMap<Cell, Vec<Arrow>>,
 }
 
-/// A list for each kind of piece. They depend only on the commands that change the map, so many plans share them.
+/// The placings to try, for each kind of piece. Cached by the commands that change the map, so many plans share them.
 pub(super) fn placings(forecast: &Forecast, player: &mut Player, spare: u32) -> Arc<Vec<Vec<Pieces>>> {
     let is_given = |kind: PieceKind| kind != PieceKind::Order && kind.given_in(&forecast.level) != Some(0);
     if spare == 0 || !PieceKind::ALL.into_iter().any(is_given) {
@@ -80,7 +80,7 @@ impl Placer {
         sorts.into_iter().map(|sort| self.most_different_first(sort)).collect()
     }
 
-    /// One of each outline, then a second of each, and so on. Those that change no route come last.
+    /// Orders placings by their effect on routes: one of each outline, then a second. Those with no effect come last.
     fn most_different_first(&self, sort: Vec<Pieces>) -> Vec<Pieces> {
         let effect = |pieces: &Pieces| {
             let [first, last] = self.routes.each_ref().map(|routes| routes.with(pieces));
@@ -127,7 +127,7 @@ impl Placer {
         distinct(rows)
     }
 
-    /// On the dearest cells of anyone's way, or of their way round by some other cell, or on any one that is walked.
+    /// Placings of roads: on the dearest cells of each trip by way of some other cell, or on any one walked cell.
     fn roads(&mut self) -> Vec<Pieces> {
         let (sites, count) = &self.sites[PieceKind::Road as usize];
         let cost = |cell: Cell| self.board.tile(cell).ground.cost().map_or(0, |cost| (cost * 10.0) as u32);
@@ -159,7 +159,7 @@ impl Placer {
         distinct(roads)
     }
 
-    /// For each trip and each first stone, the second that leaves the least to walk.
+    /// Placings of two stones: for each trip and each first stone, the second stone that leaves the least to walk.
     fn stones(&mut self) -> Vec<Pieces> {
         let (sites, count) = &self.sites[PieceKind::Stone as usize];
         let (reach, mut pairs) = (self.board.level.tuning.stone_reach as f32, Vec::new());

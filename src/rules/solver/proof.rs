@@ -1,4 +1,4 @@
-//! Shows that a level has no plan, where a bound on its best case can.
+//! Proves that a level has no winning plan, if a convoy cannot arrive in time even in the best case.
 
 use crate::{
     level::{Convoy, Level},
@@ -9,7 +9,7 @@ use crate::{
 pub(super) fn why_none(level: &Level, most_pieces: u32) -> Option<String> {
     let has =
         |kind: PieceKind, count: u32| most_pieces >= count && kind.given_in(level).is_none_or(|given| given >= count);
-    // Stones make ways, and so can rock and water: they move whoever they land on, and some kinds cross them.
+    // Stones can open routes, and so can rock and water: they move whoever they land on, and some kinds cross them.
     if has(PieceKind::Stone, 2) || level.events.iter().any(|event| event.what.area().is_some()) {
         return None;
     }
@@ -19,7 +19,7 @@ pub(super) fn why_none(level: &Level, most_pieces: u32) -> Option<String> {
     })
 }
 
-/// On a map with every gate open and, if the player has any, a road wherever that helps.
+/// Why a convoy cannot arrive in time, even with every gate open and, if the player has roads, one wherever it helps.
 fn fault(level: &Level, convoy: &Convoy, has_roads: bool) -> Option<String> {
     let (legend, kind, goal) = (level.legend(), level.kind(convoy.kind.as_ref()), level.destination(convoy)?);
     let (narrow, road) = (kind.shrunk(), (legend.road().ground, '='.into()));

@@ -1,4 +1,4 @@
-//! What a winning plan says about its level: what is there for nothing, and whether something duller wins.
+//! Reviews a level by its winning plan: which commands and parts are not needed, and whether a duller plan wins.
 
 use std::sync::Arc;
 
@@ -13,16 +13,16 @@ use crate::{
     rules::{Simulation, Stamped, seconds},
 };
 
-/// Past this many, a level's parts are not tried one by one.
+/// The most parts of a level that are tried for removal.
 const MOST_PARTS: usize = 40;
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
 pub(crate) struct Review {
-    /// It wins without any one of these.
+    /// The commands that the solution still wins without, taken one at a time.
     pub spare_commands: Vec<String>,
-    /// Without any one of these, it still wins and still needs all that it needed.
+    /// The parts of the level without any one of which the solution still wins, and its weaker forms still fail.
     pub spare_parts: Vec<String>,
-    /// What else wins, that takes much less thought.
+    /// Descriptions of other winning plans that take much less thought.
     pub duller: Vec<String>,
 }
 
@@ -31,7 +31,7 @@ fn player(level: Level) -> Player {
 }
 
 impl Review {
-    /// `found` is the solver's own winner. `None` unless `solution` loses nothing.
+    /// Reviews `solution`, or returns `None` if it loses anything. `found` is the solver's own winning plan.
     pub fn of(level: &Level, solution: &[Stamped], found: Option<&[Stamped]>) -> Option<Self> {
         let mut whole = player(level.clone());
         whole.wins(solution).then_some(())?;

@@ -30,7 +30,7 @@ pub(super) struct Routes {
     pub trips: Vec<Trip>,
 }
 
-/// Roughly each trip's cost and middle cell.
+/// Each trip's rounded cost and the block of its middle cell, to tell which placings give alike routes.
 pub(super) type Outline = Vec<Option<(u32, Cell)>>;
 
 impl Routes {

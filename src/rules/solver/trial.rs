@@ -28,7 +28,7 @@ pub(super) struct Trial {
 
 pub(super) struct Player {
     pub simulation: Simulation,
-    /// With no plan, at tick 0.
+    /// An unplayed forecast with no plan, whose checkpoint each trial starts from.
     start: Forecast,
     /// By the commands that change the map and the pieces to spare: the placings worth trying.
     pub placings: HashMap<(Vec<Stamped>, u32), Arc<Vec<Vec<Pieces>>>>,
@@ -44,7 +44,7 @@ impl Player {
         self.start.checkpoint(plan, 0).restore(self.simulation.world(), plan);
     }
 
-    /// `None` if a cart is robbed by the tick `too_soon`, where it stops.
+    /// Plays and scores a plan. Stops and returns `None` if a cart is robbed by the tick `too_soon`.
     pub fn play(&mut self, plan: &[Stamped], too_soon: u32) -> Option<Trial> {
         self.restart(plan);
         while self.simulation.run().outcome.is_none() {
@@ -54,7 +54,7 @@ impl Player {
             }
         }
         let (unfinished, run, horizon) = (self.simulation.times_to_go(), self.simulation.run(), self.start.horizon);
-        // A convoy that is nearly in time is less of a loss, which gives roads a slope to follow.
+        // A convoy that is nearly in time is less of a loss, so that each road that helps improves the score.
         let lateness =
             |by: Option<f64>| by.map_or(LOSS * 5 / 4, |by| LOSS / 2 + (f64::from(LOSS) * 0.7 * by / (by + 5.0)) as u32);
         let losses = run.history.iter().map(|entry| match entry.incident {
