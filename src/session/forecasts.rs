@@ -1,4 +1,4 @@
-//! Keeps the forecast of the plan, and of the command being tried, up to date off the frame.
+//! Keeps the forecasts of the plan, and of the command being previewed, up to date in background tasks.
 
 use std::{
     sync::{
@@ -18,7 +18,7 @@ use crate::rules::{Command, Forecast, Run, Simulation, Stamped, ticks};
 
 /// A level with no goal is forecast in steps of this many seconds, and at least half a step ahead.
 const OPEN_ENDED: f64 = 60.0;
-/// The ticks between two looks at the clock.
+/// The ticks that a forecast plays between checks for cancellation and for its time slice.
 const BATCH: u32 = 30;
 
 /// How long a forecast may run at a stretch, where it has no thread of its own.
@@ -27,7 +27,7 @@ pub(crate) struct TaskSlice(pub Duration);
 
 #[derive(Resource, Default)]
 pub(crate) struct Forecasts {
-    /// The latest for the plan, or else just the start of the run. `None` if the level is too large.
+    /// The plan's latest forecast, or else one that holds only the start of the run. `None` if the level is too large.
     pub(super) base: Option<Arc<Forecast>>,
     /// The command to preview while the clock is stopped.
     pub tried: Option<Command>,
@@ -36,7 +36,7 @@ pub(crate) struct Forecasts {
 }
 
 impl Forecasts {
-    /// For a run that has just been started, and has no plan yet.
+    /// Starts the forecasts afresh if the level has changed. The run must have just been started, with no plan yet.
     pub(super) fn reset(world: &mut World) {
         let level = &world.resource::<Run>().level;
         if !world.resource::<Self>().base.as_ref().is_some_and(|base| Arc::ptr_eq(&base.level, level)) {
@@ -49,12 +49,12 @@ impl Forecasts {
         self.base.is_some()
     }
 
-    /// For a moment after a change, it is still that of the old plan.
+    /// The plan's complete forecast. For a moment after the plan changes, this is still the old plan's.
     pub fn of_plan(&self) -> Option<&Arc<Forecast>> {
         self.base.as_ref().filter(|base| base.is_complete())
     }
 
-    /// The preview if there is one, or else the plan's.
+    /// The preview if there is one, or else the plan's forecast.
     pub fn shown(&self) -> Option<&Forecast> {
         self.preview().or(self.of_plan().map(Arc::as_ref))
     }
@@ -118,8 +118,8 @@ impl Drop for Playout {
 }
 
 impl Worker {
-    /// Works towards the forecast of `plan`, and returns it once it is complete. `preview_at` is the tick of a click
-    /// that is only tried.
+    /// Works towards the forecast of `plan`, and returns the forecast once it is complete. `preview_at` is the tick of
+    /// the previewed command, if this is a preview.
     fn poll(
         &mut self,
         base: &Arc<Forecast>,

@@ -24,7 +24,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Update, forecasts::update.in_set(SessionSystems::Forecast));
 }
 
-/// In `Update`.
+/// The session's system sets, which run in this order in `Update`.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SessionSystems {
     Seek,
@@ -42,7 +42,7 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
-    /// A plan made before the start is laid out to be tried. One with later commands begins to play.
+    /// The mode for a shared plan: to play if all its commands come before the start, and otherwise to watch.
     pub fn for_shared(plan: &[Stamped]) -> Self {
         if plan.iter().all(|stamped| stamped.0 == 0) { Self::Playing } else { Self::Watching }
     }
@@ -54,11 +54,11 @@ pub(crate) struct Session {
     pub source: Option<Source>,
     pub mode: Mode,
     pub running: bool,
-    /// The plan that was left for the editor, to come back to.
+    /// The plan that was put aside on opening the editor, to come back to.
     pub shelved: Vec<Stamped>,
-    /// For undoing, oldest first.
+    /// The undo stack, oldest plan first.
     earlier_plans: Vec<Vec<Stamped>>,
-    /// The tick that the run is being taken to.
+    /// The tick that the run is being rewound or fast-forwarded to.
     seeking: Option<u32>,
 }
 
@@ -97,11 +97,11 @@ pub(crate) fn begin(world: &mut World, level: Arc<Level>, plan: Vec<Stamped>) {
     (session.running, session.seeking) = (false, None);
     let mut time = world.resource_mut::<Time<Virtual>>();
     time.pause();
-    // This frame's time may have been counted already.
+    // This frame's delta may already be set, and would run ticks despite the pause.
     time.advance_by(Duration::ZERO);
 }
 
-/// Gives a command for the player, as a step that can be undone. One that overrules another of this tick removes that.
+/// Gives a player's command, as a step that can be undone. A command of this tick that it overrules is removed.
 pub(crate) fn give(world: &mut World, command: Command) -> Result<(), NotTaken> {
     if world.resource::<Session>().mode == Mode::Watching {
         return Err(NotTaken::Watching);

@@ -7,10 +7,10 @@ use bevy::prelude::*;
 use super::{Forecasts, Mode, Rewound, Session, begin};
 use crate::rules::{self, Run, Stamped};
 
-/// Beyond the forecast's checkpoints, a long way is gone over several frames.
+/// The most ticks that a seek plays in one frame, so that a seek far beyond a checkpoint does not stall the game.
 const TICKS_PER_FRAME: u32 = 240;
 
-/// Pauses, and shows the run as it is at this tick or, if it is over by then, at its last.
+/// Pauses, and takes the run to this tick, or to its last tick if the run ends sooner.
 pub(crate) fn seek(world: &mut World, tick: u32) {
     if world.resource::<Forecasts>().can_rewind() {
         let mut session = world.resource_mut::<Session>();
