@@ -1,4 +1,4 @@
-//! Collections that refuse while they are being read, so that a huge file costs little memory.
+//! Collections whose size limit is checked during parsing, so that a huge file costs little memory.
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
@@ -41,7 +41,7 @@ pub(super) fn at_most<'de, const LIMIT: usize, D: Deserializer<'de>, T: Deserial
 }
 
 pub(super) trait Key: DeserializeOwned + Ord + fmt::Debug {
-    /// What a table with such keys is, for a message.
+    /// Describes a table with such keys, for an error message.
     const TABLE: &str;
 }
 
@@ -53,7 +53,7 @@ impl Key for String {
     const TABLE: &str = "a table of names, such as { \"wagon\": (size: 2) }";
 }
 
-/// A table. A repeated key is an error, where serde would keep the last in silence.
+/// Reads a table in which a repeated key is an error. Serde would silently keep the last.
 pub(super) fn distinct_keys<'de, D: Deserializer<'de>, K: Key, T: Deserialize<'de>>(
     deserializer: D,
 ) -> Result<BTreeMap<K, T>, D::Error> {

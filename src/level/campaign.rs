@@ -31,7 +31,7 @@ pub(crate) struct Chapter<T> {
 #[derive(Clone, Debug)]
 pub(crate) struct Campaign {
     pub name: String,
-    /// Its folder or its list. `None` for the one that is built in.
+    /// The campaign's folder or list file. `None` for the built-in campaign.
     pub path: Option<PathBuf>,
     pub chapters: Vec<Chapter<Source>>,
 }
@@ -82,7 +82,7 @@ impl Campaign {
         self.chapters.iter().flat_map(|chapter| &chapter.levels)
     }
 
-    /// What a level's stars are saved under. It has no folder in it, so a campaign can be moved.
+    /// The key that a level's stars are saved under. It omits the campaign's folder, so a campaign can be moved.
     pub fn key(&self, level: &Source) -> String {
         let Some(path) = &self.path else { return level.path.display().to_string() };
         let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };

@@ -14,7 +14,7 @@ impl Dice {
         Self(Pcg32::new(seed, 0))
     }
 
-    /// A number from 0 up to but not including `bound`, or 0 if that is 0.
+    /// A number from 0 up to but not including `bound`, or 0 if `bound` is 0.
     pub fn below(&mut self, bound: u32) -> u32 {
         ((u64::from(self.0.next_u32()) * u64::from(bound)) >> 32) as u32
     }

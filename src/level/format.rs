@@ -133,7 +133,7 @@ impl Level {
         if has_escorts { given } else { Some(0) }
     }
 
-    /// Escorts count from 0, through the convoys in order. These are the ones that a convoy starts with.
+    /// The numbers of the escorts that a convoy starts with. Escorts count from 0, through the convoys in order.
     pub fn escorts_of(&self, convoy: usize) -> std::ops::Range<usize> {
         let first = self.convoys[..convoy].iter().map(|convoy| convoy.escorts as usize).sum();
         first..first + self.convoys[convoy].escorts as usize

@@ -36,7 +36,7 @@ pub(crate) struct Stock {
     /// How many times an escort may be posted or handed over. Each counts as a piece.
     #[serde(skip_serializing_if = "is_default")]
     pub orders: u32,
-    /// How many times a convoy may be held. Without it there is no limit.
+    /// How many times a convoy may be held. `None` is no limit.
     #[serde(skip_serializing_if = "is_default")]
     pub holds: Option<u32>,
 }
@@ -76,7 +76,7 @@ impl Convoy {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Patrol {
-    /// Walked in a loop. The first is the camp.
+    /// The patrol's stops, walked in a loop. The first is the camp.
     #[serde(deserialize_with = "at_most::<MOST_STOPS, _, _>")]
     pub stops: Vec<Cell>,
     #[serde(default = "number::<3, _>")]
@@ -85,10 +85,10 @@ pub(crate) struct Patrol {
     pub sight: f64,
     #[serde(default = "number::<1, _>")]
     pub speed: f64,
-    /// How long they linger at each stop.
+    /// How long the band lingers at each stop.
     #[serde(default = "number::<1, _>")]
     pub rest: f64,
-    /// Until then they sleep in camp.
+    /// The time until which the band sleeps in camp.
     #[serde(default, skip_serializing_if = "is_default")]
     pub leaves: f64,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -104,7 +104,7 @@ impl Patrol {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Gate {
-    /// What events call it.
+    /// The name by which events refer to the gate.
     #[serde(default, skip_serializing_if = "is_default")]
     pub name: String,
     pub at: Cell,
@@ -151,7 +151,7 @@ pub(crate) struct Event {
 pub(crate) enum Trigger {
     /// A cart, a band or the captain steps on a cell that none of them was on.
     Plate { at: Cell },
-    /// Convoys count from 0.
+    /// This convoy arrives. Convoys count from 0.
     Delivery { convoy: usize },
 }
 
@@ -184,7 +184,7 @@ pub(crate) enum Occurrence {
 }
 
 impl Occurrence {
-    /// Two opposite corners.
+    /// Two opposite corners of the area that changes, or `None` for a gate's event.
     pub fn area(&self) -> Option<[Cell; 2]> {
         match *self {
             Self::Landslide { from, to } | Self::Flood { from, to } | Self::Clear { from, to } => Some([from, to]),
@@ -205,7 +205,7 @@ impl Occurrence {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Crowd {
     pub agents: u32,
-    /// Half of them are always bound for one of this many places.
+    /// Half of the travellers are always bound for one of this many cells.
     pub shared_goals: u32,
     pub speed: f64,
     /// Whether rocks keep falling on the travellers' ways, and being cleared.
@@ -270,7 +270,7 @@ impl Default for Tuning {
     }
 }
 
-/// Written out, a default would change the digest of levels that are older than its field.
+/// Whether a field is at its default, and so is not written: that would change the digests of levels older than it.
 #[allow(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
 fn is<const DEFAULT: u8>(value: &f64) -> bool {
     value.to_bits() == f64::from(DEFAULT).to_bits()

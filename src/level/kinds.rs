@@ -36,7 +36,7 @@ impl Default for KindEntry {
 }
 
 impl KindEntry {
-    /// What is out of range is left out, and the checks report it.
+    /// The entry as a `Kind`. Values that are out of range are left out, and the checks report them.
     pub fn kind(&self) -> Kind {
         let costs = self.costs.iter().filter_map(|(&symbol, &cost)| Some((symbol, Ground::with_cost(cost)?)));
         let grounds = costs.chain(self.avoids.chars().map(|symbol| (symbol, Ground::WALL)));
@@ -70,7 +70,7 @@ impl Tiles {
 }
 
 impl Level {
-    /// The kind of this name. With none, or one that the checks report, it is the plain kind.
+    /// The kind with this name, or the plain kind if the name is `None` or unknown.
     pub fn kind(&self, name: Option<&String>) -> Kind {
         name.and_then(|name| self.kinds.get(name)).map(KindEntry::kind).unwrap_or_default()
     }
@@ -82,7 +82,7 @@ impl Level {
         })
     }
 
-    /// A kind's place as the map is drawn, with every gate open.
+    /// The ground of one of a kind's places as the map is drawn, with every gate open.
     pub fn drawn_place(&self, legend: &Legend, kind: &Kind, place: Cell) -> Ground {
         kind.place(place, |cell| self.map.get(cell).map(|symbol| (legend.ground(Some(symbol)), symbol.into())))
     }

@@ -10,11 +10,11 @@ pub(crate) const CRATES: RangeInclusive<u32> = 1..=99;
 pub(crate) const ESCORTS: RangeInclusive<u32> = 0..=8;
 pub(crate) const BANDITS: RangeInclusive<u32> = 1..=9;
 pub(crate) const AGENTS: RangeInclusive<u32> = 0..=100_000;
-/// Of convoys, patrols, gates or events.
+/// The most convoys, patrols, gates or events that a level may have.
 pub(crate) const LONGEST_LIST: usize = 1000;
 pub(crate) const MOST_STOPS: usize = 100;
 
-/// The range of a field that holds a whole number, given with the fields that it is in.
+/// The range of a field that holds a whole number. `path` names the field, after the fields that contain it.
 pub(super) fn whole_numbers(path: &[&str]) -> Option<RangeInclusive<u32>> {
     Some(match path {
         ["convoys", "crates"] => CRATES,

@@ -12,14 +12,14 @@ use super::{Document, Message, Report, Source};
 
 const PREFIX: &str = "escort-";
 const VERSION: u32 = 1;
-/// Browsers refuse addresses not much longer.
+/// The longest code, in characters. Browsers refuse addresses that are not much longer.
 const MAX_CODE: usize = 1_000_000;
 const MAX_UNPACKED_MIB: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Link {
     pub level: String,
-    /// A replay.
+    /// The plan, as the text of a replay.
     pub plan: Option<String>,
 }
 
@@ -37,7 +37,7 @@ impl Link {
         Ok(site.map(|site| format!("{site}#{code}")).unwrap_or(code))
     }
 
-    /// Whether this is meant as a link or a code, sound or not.
+    /// Whether the text looks like a link or a code, even a damaged one.
     pub fn is_in(text: &str) -> bool {
         code_in(text).starts_with(PREFIX)
     }
@@ -70,7 +70,7 @@ impl Link {
         })
     }
 
-    /// The level and the plan, to be read as any others are.
+    /// The level and the plan, as documents to be read like files.
     pub fn unpack(self) -> (Source, Option<Document>) {
         let level = Source::holding(Document { name: "shared-level.ron".to_owned(), text: self.level });
         (level, self.plan.map(|text| Document { name: "shared-plan.ron".to_owned(), text }))

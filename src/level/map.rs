@@ -33,7 +33,7 @@ impl Map {
         self.rows.get(cell.y as usize)?.get(cell.x as usize).copied()
     }
 
-    /// Does nothing off the map.
+    /// Sets the symbol at `cell`. Does nothing off the map.
     pub fn set(&mut self, cell: Cell, symbol: char) {
         if let Some(place) = self.rows.get_mut(cell.y as usize).and_then(|row| row.get_mut(cell.x as usize)) {
             *place = symbol;

@@ -21,7 +21,7 @@ pub(crate) fn patched(text: &str, level: &Level) -> String {
         copied = copied.max(gone.end);
     }
     result += &text[copied..];
-    // The level matters more than its layout.
+    // If the patched text does not read back as the level, give up the author's layout and use the tidy text.
     if parse(&result).as_ref() == Some(level) { result } else { new }
 }
 
@@ -118,7 +118,7 @@ impl Patch<'_> {
         self.edits.push((at..at, added));
     }
 
-    /// Removes an entry, and its line if nothing else is on that. Comments stay.
+    /// Removes an entry, and its line if nothing else is on the line. Comments stay.
     fn remove(&mut self, entry: &Item) {
         let text = self.texts[0];
         let (before, after) =

@@ -7,7 +7,7 @@ fn is_unprintable(symbol: char) -> bool {
     (symbol.is_control() && symbol != '\t') || matches!(symbol, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// One line of text that is safe to print, with a `?` for each byte that was not, so that places in it still hold.
+/// One line of text with each unprintable character replaced by a `?` a byte, so that byte offsets still hold.
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for symbol in text.chars() {
@@ -40,7 +40,7 @@ impl Excerpt {
 
     /// `span` is in bytes of `source`, and is cut to its first line.
     fn new(source: &str, span: Range<usize>) -> Self {
-        /// A file can be one enormous line.
+        /// The most bytes kept on each side of the fault, since a file can be one enormous line.
         const MOST_SHOWN: usize = 20_000;
         let start = source.floor_char_boundary(span.start);
         let line_start = source[..start].rfind('\n').map_or(0, |newline| newline + 1);
@@ -64,7 +64,7 @@ pub(crate) struct Message {
     pub excerpt: Option<Excerpt>,
 }
 
-/// A message may quote the file, and a name there can be of any length.
+/// Cuts the middle out of a long message, since a message may quote a name of any length from the file.
 fn shortened(text: String) -> String {
     const KEPT: usize = 250;
     if text.len() <= 3 * KEPT {
@@ -93,7 +93,7 @@ impl Message {
         self.at(source, start..start + part.len())
     }
 
-    /// For a source that was one line of a longer file.
+    /// Sets the excerpt's line number, for a source that was one line of a longer file.
     pub fn on_line(self, line: usize) -> Self {
         Self { excerpt: self.excerpt.map(|excerpt| Excerpt { line, ..excerpt }), ..self }
     }
@@ -103,7 +103,7 @@ impl Message {
     }
 }
 
-/// What is wrong with a file. It displays as a line a problem: `name:line:column: cause`.
+/// What is wrong with a file. Each problem displays as one line: `name:line:column: cause`.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) file: String,

@@ -17,7 +17,7 @@ pub(crate) const MAX_PLAYED_SIDE: u32 = 1024;
 pub(crate) struct Source {
     /// A file, or the name of a built-in level.
     pub path: PathBuf,
-    /// Overrides the level's own.
+    /// Overrides the level's own movement.
     pub movement: Option<Movement>,
     pub import: Options,
     /// The text of a level that came with no file, whose `path` is only a name.
@@ -50,13 +50,13 @@ impl Source {
         Ok((Document { name: self.path.display().to_string(), text: text.to_string() }, Form::of(&self.path)?))
     }
 
-    /// The text of its solution: for a file, the one of the same name in `solutions/` beside it.
+    /// The text of the level's solution: for a file, the one of the same name in `solutions/` beside it.
     pub fn solution(&self) -> Option<Document> {
         let beside = |path: &Path| Document::read(&path.with_file_name("solutions").join(path.file_name()?)).ok();
         self.built_in().and_then(builtin::solution).or_else(|| beside(self.file()?))
     }
 
-    /// Its layers, if it is a map from another editor.
+    /// The source's layers, if it is a map from another editor.
     pub fn layers(&self) -> Option<Result<Layers, Report>> {
         let (document, form) = self.document().ok()?;
         Some(import::read(&document, form, &self.import)?.map_err(|message| message.in_file(&document.name)))

@@ -76,7 +76,7 @@ pub(super) fn depth_change(token: &str) -> i32 {
     i32::from(matches!(token, "(" | "[" | "{")) - i32::from(matches!(token, ")" | "]" | "}"))
 }
 
-/// The name of each top-level field, and the first token of its value. It reads no further than it is asked to.
+/// The name of each top-level field, and the first token of its value. The text is read lazily.
 pub(super) fn fields(text: &str) -> impl Iterator<Item = (&str, &str)> {
     let (mut depth, mut before) = (0, ["", ""]);
     tokens(text, 0..text.len()).filter_map(move |token| {
@@ -90,23 +90,23 @@ pub(super) fn fields(text: &str) -> impl Iterator<Item = (&str, &str)> {
 /// A field, an entry of a table, or an item of a list.
 #[derive(Clone)]
 pub(super) struct Item {
-    /// With any quotes taken off. An item of a list has none.
+    /// The key, without any quotes. An item of a list has no key.
     pub key: Option<String>,
     pub start: usize,
     pub value: Range<usize>,
-    /// After its comma, if it has one.
+    /// The offset just after the item's comma, or after its value if it has no comma.
     pub end: usize,
 }
 
 /// A struct, a table, a list or a tuple.
 pub(super) struct Container {
-    /// The places of its brackets.
+    /// The byte offsets of the opening and closing brackets.
     pub open: usize,
     pub close: usize,
     pub entries: Vec<Item>,
 }
 
-/// No list that has passed reading is longer.
+/// The most entries that are outlined: one more than the longest list that a level may have.
 const MOST_ENTRIES: usize = 10_001;
 
 impl Container {

@@ -16,7 +16,7 @@ pub(crate) enum Look {
     Wheat,
     Scrub,
     Bridge,
-    // Open ground may not look like any of the rest.
+    // A level's `terrain` may not use the looks below, so serde skips them.
     #[serde(skip)]
     OneWay,
     #[serde(skip)]
@@ -65,7 +65,7 @@ pub(crate) struct Terrain {
     pub cost: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub look: Option<Look>,
-    /// Whether the player is kept from building on it.
+    /// Whether the player is kept from building on this terrain.
     #[serde(default, skip_serializing_if = "super::game_fields::is_default")]
     pub stony: bool,
 }
@@ -106,7 +106,7 @@ const SOLID: [(char, Look); 6] = [
 #[derive(Clone)]
 pub(crate) struct Legend {
     tiles: BTreeMap<char, Tile>,
-    /// The same for ASCII, to read a large map by.
+    /// The tiles of the ASCII symbols, by code, so that a large map is read quickly.
     ascii: Box<[Option<Tile>; 128]>,
 }
 
@@ -139,7 +139,7 @@ impl Legend {
         self.ascii.get(symbol as usize).copied().unwrap_or_else(|| self.tiles.get(&symbol).copied())
     }
 
-    /// A symbol that is missing or unknown is a wall.
+    /// The tile for a symbol. A symbol that is missing or unknown is a wall.
     pub fn tile(&self, symbol: Option<char>) -> Tile {
         symbol.and_then(|symbol| self.get(symbol)).unwrap_or(Tile::solid(Look::Wall))
     }

@@ -30,17 +30,17 @@ impl RonWriter {
         self
     }
 
-    /// Leaves out a value that is `None`.
+    /// Writes a field, unless its value is `None`.
     pub fn optional(self, name: &str, value: Option<impl Serialize>) -> Self {
         value.into_iter().fold(self, |writer, value| writer.field(name, &value))
     }
 
-    /// Leaves out an empty list.
+    /// Writes a list, unless it is empty.
     pub fn list(self, name: &str, entries: impl IntoIterator<Item = impl Serialize>) -> Self {
         self.block(name, ["[", "]"], entries.into_iter().map(|entry| one_line(&entry)))
     }
 
-    /// Leaves out an empty table.
+    /// Writes a table, unless it is empty.
     pub fn table(self, name: &str, entries: impl IntoIterator<Item = (impl Serialize, impl Serialize)>) -> Self {
         self.block(
             name,
@@ -118,7 +118,7 @@ pub(crate) fn create(path: &Path, text: &str) -> io::Result<()> {
     stage(path, text.as_bytes())?.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
 }
 
-/// Whether a new file can take an old one's place, with its owner and with no other name left behind.
+/// Whether a new file can replace an old one without changing its owner or breaking a hard link.
 #[cfg(unix)]
 fn can_stand_in(new: &fs::File, old: &fs::Metadata) -> bool {
     use std::os::unix::fs::{MetadataExt, fchown};

@@ -55,7 +55,7 @@ impl Checker<'_> {
 
     fn rows(&mut self) {
         let rows = &self.level.map.rows;
-        // The commonest length, so that a short first row is blamed and not all the others.
+        // The width is the commonest row length, so that a short first row is blamed and not all the others.
         let mut tally = BTreeMap::new();
         for row in rows {
             *tally.entry(row.len()).or_insert(0) += 1;

@@ -1,4 +1,4 @@
-//! What makes a level that parses wrong, or probably not what its author meant.
+//! Checks on a level that parses: errors, and warnings about what its author probably did not mean.
 
 mod game_fields;
 mod ground;
@@ -10,16 +10,16 @@ use std::{fmt::Display, ops::RangeInclusive};
 use super::{Legend, Level, Message, Severity};
 use crate::nav::Cell;
 
-/// Past this many, more messages help nobody.
+/// The most problems that one report lists.
 const MOST_PROBLEMS: usize = 100;
 
-/// One step of the way from a level to a value in it.
+/// One step of the path from a level's root to one of its values.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Step {
     Field(&'static str),
     Index(usize),
     Symbol(char),
-    /// An entry of a table, by the place of its name in sorted order.
+    /// An entry of a table, by the index of its name in sorted order.
     Name(usize),
     /// A cell of a map row.
     Column(usize),
@@ -31,7 +31,7 @@ use Step::{Field, Index};
 pub(crate) struct Problem {
     pub message: Message,
     pub path: Vec<Step>,
-    /// The cell that it is about, if there is one.
+    /// The cell that the problem is about, if there is one.
     pub cell: Option<Cell>,
 }
 
@@ -123,7 +123,7 @@ impl<'a> Checker<'a> {
     fn on_map(&mut self, path: &[Step], what: &str, cell: Cell) -> bool {
         let map = &self.level.map;
         let (width, height) = (map.width(), map.height());
-        // With no map at all, that is the one thing worth saying.
+        // An empty map has its own error, so no cell is also reported as off the map.
         let inside = |cell: Cell| width == 0 || ((cell.x as u32) < width && (cell.y as u32) < height);
         if !inside(cell) {
             let swapped = Cell::new(cell.y, cell.x);

@@ -13,11 +13,11 @@ use crate::{
     nav::{Cell, Ground, Kind, Line, Route, Router},
 };
 
-/// One kind's map with every gate open.
+/// The maps on which one kind's trips are checked. `open` has every gate open.
 struct Ways {
     kind: Kind,
     open: Router,
-    /// Without the gates that never open, and then without what events shut for good, where there are any.
+    /// The map without the gates that never open, and then also without what events shut for good. `None` if unchanged.
     locked: Option<Router>,
     last: Option<Router>,
     /// The gates that nothing opens, by number.
@@ -28,8 +28,7 @@ struct Ways {
     saving: f64,
 }
 
-/// The squares that a walker covers along a route, in blocks with their bounds, so that most areas are missed at a
-/// glance.
+/// The squares that a walker covers along a route, in blocks with bounding boxes so that an area is tested quickly.
 struct Steps {
     squares: Vec<[Cell; 2]>,
     bounds: Vec<[Cell; 2]>,
@@ -104,7 +103,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// `None` if the player's stones, or a flood that the kind can sail, make ways that the map does not show.
+    /// A kind's maps, or `None` if the player's stones, or a flood that the kind can sail, could open other routes.
     fn ways(&self, kind: Kind, lasting: &[(usize, &Event)]) -> Option<Ways> {
         let level = self.level;
         let cost = |symbol: char, ground| kind.place(Cell::default(), |_| Some((ground, symbol.into()))).cost();
@@ -133,7 +132,7 @@ impl<'a> Checker<'a> {
             .filter(|&cell| Some(cell) != level.king);
         let last = without(locked.as_ref().unwrap_or(&open), covered.take(1 << 20).collect());
 
-        // Each road laid corner to corner on the dearest ground, for as long as the walker is over it.
+        // At best, each road is crossed diagonally on the dearest ground, for as long as the walker is over it.
         let dearest = level.map.cells().filter_map(|cell| open.grid().ground(cell).cost()).fold(0.0, f64::max);
         let each =
             SQRT_2 * f64::from(kind.size()) * (dearest - cost('=', self.legend.road().ground).unwrap_or(dearest));
@@ -201,7 +200,7 @@ impl<'a> Checker<'a> {
         let time = |cost: f64| convoy.leaves + (cost - saving).max(0.0) / convoy.speed;
         if ways.last.as_mut().is_some_and(|last| !last.can_reach(depot, goal)) {
             let steps = Steps::of(&route, size);
-            // Smoothing takes off less than a tenth.
+            // Nine tenths of the route's cost is a lower bound on the time, since smoothing saves less than a tenth.
             let costs = route.cells().map(|cell| grid.ground(cell).cost().unwrap_or_default() * 0.9);
             let cost_to: Vec<_> = costs.scan(0.0, |sum, cost| Some(std::mem::replace(sum, *sum + cost))).collect();
             let is_too_soon =

@@ -35,7 +35,7 @@ pub(super) fn grow(level: &mut Level, dice: &mut Dice) {
     }
 }
 
-/// Joins most neighbours on a shaken lattice of crossroads.
+/// Lays roads between most neighbouring points of a jittered lattice of crossroads.
 fn roads(map: &mut Map, dice: &mut Dice) {
     let spacing = ROAD_SPACING.min(map.width().max(map.height()) as i32 / 2).max(2);
     let (columns, rows) = (map.width() as i32 / spacing + 1, map.height() as i32 / spacing + 1);

@@ -57,7 +57,7 @@ impl Recipe {
     }
 }
 
-/// The top left of the largest open area, and the cell nearest to the bottom right that it reaches.
+/// The depot and the King: the top left of the largest open area, and the cell it reaches nearest the bottom right.
 fn far_ends(level: &mut Level) -> (Cell, Cell) {
     let depot = first_of_largest_area(level).unwrap_or_else(|| {
         level.map.set(Cell::default(), '.');

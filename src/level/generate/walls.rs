@@ -5,7 +5,7 @@ use crate::{
     nav::Cell,
 };
 
-/// Exactly that share of the cells, each as likely as any other.
+/// Makes walls of exactly the share `density` of the cells, each cell as likely as any other.
 pub(super) fn scatter(map: &mut Map, dice: &mut Dice, density: f64) {
     let mut cells = map.width() * map.height();
     let mut walls = (f64::from(cells) * density).round() as u32;
@@ -35,8 +35,7 @@ pub(super) fn maze(map: &mut Map, dice: &mut Dice) {
     }
 }
 
-/// Divides the map again and again. Walls lie on odd lines and doors on even ones, so no wall
-/// ever blocks a door.
+/// Rooms by recursive division. Walls lie on odd lines and doors on even ones, so no wall ever blocks a door.
 pub(super) fn rooms(map: &mut Map, dice: &mut Dice) {
     const SMALLEST: i32 = 4;
     let mut spaces = vec![([0, 0], [map.width() as i32 - 1, map.height() as i32 - 1])];

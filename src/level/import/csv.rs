@@ -75,7 +75,7 @@ fn rows(text: &str) -> Result<Vec<(&str, Vec<u32>)>, Message> {
 fn number(cell: &str) -> Option<u32> {
     let cell = cell.trim().trim_matches('"');
     let whole = || {
-        // `1,000` could be one or a thousand.
+        // A decimal comma is accepted only before one or two zeros, since `1,000` could be one or a thousand.
         let number: f64 = cell.strip_suffix(",0").or(cell.strip_suffix(",00")).unwrap_or(cell).parse().ok()?;
         (number.fract() == 0.0).then_some(number as i64)
     };

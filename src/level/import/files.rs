@@ -24,7 +24,7 @@ impl Allowance {
         Self { bytes: MOST_MIB << 20, elements: most_elements, most_elements }
     }
 
-    /// Counts XML elements, or JSON objects and lists: each takes far more memory than text.
+    /// Counts XML elements, or JSON objects and lists, against the limit: each takes far more memory than its text.
     pub fn spend(&mut self, elements: usize) -> Result<(), Message> {
         self.elements = self.elements.checked_sub(elements).ok_or_else(|| {
             Message::error(format!("the map has more than the limit of {} elements", self.most_elements))
@@ -38,7 +38,7 @@ impl Allowance {
     }
 
     pub fn open(&mut self, path: &Path) -> Result<Document, String> {
-        // A pipe or a device would never end.
+        // Only regular files are read, since a pipe or a device might never end.
         let size = path.metadata().ok().filter(std::fs::Metadata::is_file).map(|file| file.len() as usize);
         let size = size.ok_or_else(|| format!("there is no file {}", path.display()))?;
         let too_large = || format!("the files that the map names are larger than the limit of {MOST_MIB} MiB in all");
@@ -47,7 +47,7 @@ impl Allowance {
     }
 }
 
-/// The file that `from` means by `name`.
+/// The path of the file that the file `from` refers to as `name`.
 pub(super) fn beside(from: impl AsRef<Path>, name: &str) -> PathBuf {
     let path = from.as_ref().with_file_name(name.replace('\\', "/"));
     path.canonicalize().unwrap_or(path)

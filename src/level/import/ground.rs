@@ -11,7 +11,7 @@ const MOST_LISTED: usize = 10;
 /// A label that a rule could name.
 pub(crate) struct Candidate {
     pub matcher: Matcher,
-    /// The cells that carry the label, each as often as it is covered.
+    /// How many cells carry the label. A cell counts once for each time that it is covered.
     pub cells: usize,
     marking: Marking,
 }
@@ -59,7 +59,7 @@ impl Layers {
         by_label
     }
 
-    /// The labels that cover a cell: those that speak of walls first, and then by sort and size.
+    /// The labels that cover any cell: those that suggest walls first, and then by sort and size.
     pub fn candidates(&self) -> Vec<Candidate> {
         let counted = self.labels.iter().zip(self.tally(|span| self.cells(span).len()));
         let candidates = counted.filter(|counted| counted.1 > 0);
@@ -73,9 +73,9 @@ impl Layers {
         candidates
     }
 
-    /// Grass, with the rules applied in order.
+    /// A map of grass with the rules applied in order.
     pub fn painted(&self, rules: &[Rule]) -> Map {
-        // A rule is known by its place counted from 1, so the greatest number on a cell is the rule that holds.
+        // Rules are numbered from 1 and later ones win, so the greatest number on a cell is the rule that holds.
         let last = |label: &Matcher| rules.iter().rposition(|rule| rule.0.accepts(label)).map_or(0, |at| at as u32 + 1);
         let by_part = self.inherited(|label| last(&self.labels[label].0));
         let (mut chosen, mut has_tile) = (vec![last(&Matcher::All); self.area()], vec![false; self.area()]);
@@ -104,7 +104,7 @@ impl Layers {
         [&self.doubts[..], &self.notes].concat()
     }
 
-    /// The map by these rules or, with none, by the file's plain marks. With it comes what the user should be told.
+    /// The map by these rules or, with none, by the walls that the file plainly marks, with notes for the user.
     pub fn map(&self, rules: &[Rule]) -> Result<(Map, Vec<String>), Message> {
         if rules.is_empty() {
             return self.plainly_marked();
@@ -152,7 +152,7 @@ impl Layers {
         Ok((self.map_of(|cell| if walls[cell] { '#' } else { '.' }), [self.remarks(), vec![note]].concat()))
     }
 
-    /// A refusal that lists the candidates as flags to copy.
+    /// An error that asks the user to choose the walls, and lists the candidates as flags to copy.
     fn ask(&self, cause: &str) -> Message {
         let text = self.doubts.iter().fold(cause.to_owned(), |text, doubt| format!("{text}; {doubt}"));
         let mut hint = "say what the walls are with any of these flags, or tick them in the editor:".to_owned();

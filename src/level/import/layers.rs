@@ -15,7 +15,7 @@ const MOST_COVERED: usize = 64 << 20;
 /// A span takes memory whatever its length, so each counts as at least this many cells.
 const SPAN_COST: usize = 4;
 const MOST_LABELS: usize = 500_000;
-/// A long name counts as one more label for each so many bytes.
+/// A long name counts as one more label for each time that it has this many bytes.
 const LABEL_BYTES: usize = 64;
 
 /// The index of a [`Part`].
@@ -24,7 +24,7 @@ pub(super) type PartId = usize;
 /// A group, layer, object or sort of tile.
 #[derive(Default)]
 pub(super) struct Part {
-    /// The group or layer whose labels this part has too. It comes earlier in the list.
+    /// The group or layer whose labels this part inherits. A parent always comes earlier in the list.
     pub parent: PartId,
     /// Indices into [`Layers::labels`].
     pub labels: Vec<usize>,
@@ -68,7 +68,7 @@ impl Layers {
     /// The part with no labels: the parent of top-level layers, and the tile of an object that has none.
     pub(super) const NOTHING: PartId = 0;
 
-    /// For a map whose size is known only once it is drawn.
+    /// Layers with no bounds, for an infinite map, whose size is known only once it is drawn.
     pub(super) fn unbounded() -> Self {
         let everywhere = -(1 << 30)..1 << 30;
         Self {
@@ -136,7 +136,7 @@ impl Layers {
         self.parts.len() - 1
     }
 
-    /// A label on [`Self::NOTHING`] covers no cell, but is known to the file, so a rule may name it.
+    /// Labels a part. A label on [`Self::NOTHING`] covers no cell, but is known to the file, so a rule may name it.
     pub(super) fn label(&mut self, part: PartId, matcher: Matcher, marking: Marking) -> Result<(), Message> {
         self.spend_label(matcher.name())?;
         let index = *self.label_index.entry(matcher).or_insert_with_key(|matcher| {
@@ -163,7 +163,7 @@ impl Layers {
         if name.is_empty() { Ok(()) } else { self.label(part, sort(name.to_owned()), Marking::of_name(name)) }
     }
 
-    /// `value` is `None` for a property that is neither true nor false.
+    /// Records a part's property. `value` is `None` for a property that is neither true nor false.
     pub(super) fn property(&mut self, part: PartId, name: &str, value: Option<bool>) -> Result<(), Message> {
         let Some(value) = value else { return self.spend_label(name) };
         let is_placed = part != Self::NOTHING;

@@ -206,7 +206,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// `corner` and `size` are in the layer's pixels.
+    /// Covers a rectangle whose `corner` and `size` are in the layer's pixels.
     fn cover(&mut self, layer: &Layer, corner: DVec2, size: DVec2, parts: [PartId; 2]) -> Result<(), Message> {
         let start = corner + DVec2::new(layer.offset_x, layer.offset_y);
         self.layers.cover_rectangle(start / self.cell, (start + size) / self.cell, parts)
@@ -251,7 +251,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// Draws an IntGrid layer, and returns the marking that it keeps: with several values, each has its own.
+    /// Draws an IntGrid layer, and returns the layer's marking. If it has several values, they are marked instead.
     fn int_grid(
         &mut self,
         layer: &Layer,

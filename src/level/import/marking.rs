@@ -2,7 +2,7 @@
 
 const WALL: &str = "wall walls collision collisions collide collides collider colliders collidable colliding \
     solid solids blocked blocking blocker blockers obstacle obstacles impassable unwalkable";
-/// Words that leave a wall a wall. `ge` is Grid Engine's prefix.
+/// Words that may stand beside a wall word without casting doubt on it. `ge` is Grid Engine's prefix.
 const NEUTRAL: &str = "is has ge and the all layer tile tiles map grid object objects box boxes shape shapes rect \
     mask static outer inner outside inside interior exterior main stone brick";
 const DECORATION: &str = "shadow shadows shade deco decor decors decoration decorations decal decals detail details \

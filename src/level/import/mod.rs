@@ -22,7 +22,7 @@ pub(crate) use {
 
 use super::{Document, Form, Message, read::json};
 
-/// What the user says about an import.
+/// The user's options for an import.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Options {
     pub rules: Vec<Rule>,
@@ -30,7 +30,7 @@ pub(crate) struct Options {
     pub level: Option<String>,
 }
 
-/// `None` for a form that is not made of layers.
+/// Reads a map from another editor, or returns `None` for a form that is not made of layers.
 pub(super) fn read(document: &Document, form: Form, options: &Options) -> Option<Result<Layers, Message>> {
     Some(match if form == Form::Json { json_form(&document.text) } else { form } {
         Form::Ldtk => ldtk::read(document, options.level.as_deref()),

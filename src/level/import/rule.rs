@@ -37,7 +37,7 @@ impl Matcher {
         }
     }
 
-    /// Lists give the broadest sorts first.
+    /// The matcher's rank in lists, which give the broadest sorts first.
     pub(super) fn sort_order(&self) -> u8 {
         match self {
             Self::All | Self::Empty | Self::Layer(_) => 0,
@@ -90,7 +90,7 @@ impl fmt::Display for Matcher {
     }
 }
 
-/// Written as `layer:walls=#`.
+/// A matcher and the map symbol for its cells, written as `layer:walls=#`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Rule(pub Matcher, pub char);
 

@@ -39,7 +39,7 @@ impl Layers {
         self.cover(centres(start.x, end.x), centres(start.y, end.y), parts)
     }
 
-    /// The rows of `rows` that are on the map, paid for as crossings.
+    /// Clips `rows` to the map, and counts them against the limit on work.
     fn rows_to_scan(&mut self, rows: Range<i64>) -> Result<Range<i64>, Message> {
         let rows = overlap(rows, &self.rows);
         let count = if rows.is_empty() { 1 } else { (rows.end - rows.start) as usize };
@@ -59,7 +59,7 @@ impl Layers {
         pairs.try_for_each(|&[(y, start), (_, end)]| self.cover(centres(start, end), y..y + 1, parts))
     }
 
-    /// A line has no inside, so it covers every cell that it passes through.
+    /// Covers every cell that a polyline passes through, since a line has no inside.
     pub(super) fn cover_polyline(&mut self, points: &[DVec2], parts: [PartId; 2]) -> Result<(), Message> {
         for &[a, b] in points.array_windows() {
             let is_level = snapped(a.y - b.y) == 0.0;

@@ -17,7 +17,7 @@ pub(super) fn explain(text: &str, error: &SpannedError) -> Message {
     let (start, end) = (offset(error.span.start), offset(error.span.end));
     // RON's span may begin with the blank before the fault.
     let blank = text.get(start..end).map_or(0, |part| part.len() - part.trim_start().len());
-    // One of our own refusals says all that there is to say.
+    // An error from our own deserialisers is already exact, so no other cause is looked for.
     let slip = (!matches!(error.code, ron::Error::Message(_))).then(|| {
         let lookalike = [start, end].into_iter().find_map(|place| lookalike_at(text, place));
         lookalike.or_else(|| slip_up_to(text, end)).or_else(|| unclosed_bracket(text, end))
@@ -87,7 +87,7 @@ fn fields_around(text: &str, within: Range<usize>) -> Vec<&str> {
     stack
 }
 
-/// Text pasted from a web page has spaces and quotes that look right, so RON's complaint would seem wrong.
+/// Reports a curly quote or an odd space. Pasted from a web page, these look right, so RON's error would seem wrong.
 fn lookalike_at(text: &str, place: usize) -> Option<Message> {
     let rest = text[place..].trim_ascii_start();
     let symbol = rest.chars().next()?;
@@ -101,7 +101,7 @@ fn lookalike_at(text: &str, place: usize) -> Option<Message> {
     Some(message.hint("delete it and type it again").on(text, &rest[..symbol.len_utf8()]))
 }
 
-/// A habit from another format, or a string left open, at the place where RON gave up.
+/// Reports a habit from another format, or a string left open, at the place where RON gave up.
 fn slip_up_to(text: &str, place: usize) -> Option<Message> {
     let reach = text.len() - text[place..].trim_start().len();
     let near = tokens(text, 0..text.len())
@@ -129,7 +129,7 @@ fn slip_up_to(text: &str, place: usize) -> Option<Message> {
     })
 }
 
-/// If the file has a bracket too few: the one that was left open when a line came back to its indent.
+/// If the file lacks one closing bracket, reports the bracket that was still open when a line came back to its indent.
 fn unclosed_bracket(text: &str, place: usize) -> Option<Message> {
     let all = || tokens(text, 0..text.len());
     if all().map(|token| depth_change(&text[token])).sum::<i32>() != 1 {

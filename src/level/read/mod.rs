@@ -74,7 +74,7 @@ impl Document {
         Ok((Self::read(path)?, form))
     }
 
-    /// Pasted text has no name to tell its form, so it is given one by how it begins.
+    /// A document for pasted text, which has no file name: the extension is guessed from how the text begins.
     pub fn pasted(text: &str) -> Result<Self, Report> {
         let start = text.trim_start_matches(|symbol: char| symbol.is_whitespace() || symbol == '\u{feff}');
         let extension = match start {

@@ -9,7 +9,7 @@ pub(super) fn parse(document: &Document) -> Result<Level, Message> {
     document.versioned_ron(VERSION, |level: &Level| level.version)
 }
 
-/// Outlines the text one level at a time, when there is a problem to point at.
+/// Finds values in a level's text, outlining each container only when a problem lies inside it.
 pub(super) struct Locator<'a> {
     text: &'a str,
     containers: HashMap<Range<usize>, Option<Container>>,

@@ -5,7 +5,7 @@ use crate::level::{
     map::{self, MAX_SIDE},
 };
 
-/// The lines without the blank space around them, which no editor shows.
+/// The lines, trimmed, since a text editor does not show the blank space around them.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.trim().lines().map(str::trim)
 }

@@ -21,13 +21,13 @@ use super::{
 };
 use crate::level::{Document, Message};
 
-/// The bits above these flip and turn a tile.
+/// The bits of a tile id. The bits above these flip and turn the tile.
 pub(super) const ID_BITS: u32 = 0x0fff_ffff;
 const FLIPPED_DIAGONALLY: u32 = 1 << 29;
-/// Layers, objects, points, properties and described tiles, in the map and the files that it names.
+/// The most layers, objects, points, properties and described tiles, in the map and the files that it names.
 const MOST_ELEMENTS: usize = 1_000_000;
 const MOST_LAYERS: usize = 50_000;
-/// The tiles of all layers: 64 MiB, at 4 bytes each.
+/// The most tiles in all layers together: 64 MiB, at 4 bytes each.
 const MOST_TILES: u64 = 16 << 20;
 
 fn parse<T: serde::de::DeserializeOwned>(

@@ -44,14 +44,14 @@ pub(super) struct Layer {
     pub objects: Box<[Object]>,
 }
 
-/// A field that is `None` comes from the object's template, if it has one.
+/// An object on an object layer. A field that is `None` comes from the object's template, if it has one.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Object {
     pub name: Option<Box<str>>,
     #[serde(rename = "type")]
     pub sort: Option<Box<str>>,
-    /// What Tiled 1.9 alone called `type`.
+    /// Tiled 1.9, and no other version, wrote `type` under this name.
     pub class: Option<Box<str>>,
     pub template: Option<Box<str>>,
     pub properties: List<Property>,
@@ -214,7 +214,7 @@ pub(super) enum Data {
     Base64(Box<str>),
 }
 
-// Serde's `untagged` would hold 32 bytes for each id while it chose.
+// Written by hand, since serde's `untagged` would buffer 32 bytes for each id.
 impl<'de> Deserialize<'de> for Data {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Forms;

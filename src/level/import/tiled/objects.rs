@@ -54,7 +54,7 @@ impl Reader<'_> {
         let path = beside(&self.document.name, name);
         let template = self.templates.get(path.clone(), &mut self.allowance)?;
         let Some(id) = template.object.gid else { return Ok((template, None)) };
-        // A template numbers its tileset in its own way.
+        // A template has its own first id for its tileset, so its tile id must be converted to the map's.
         let renumbered = template.tileset.as_ref().and_then(|tileset| {
             let first_id = self.tilesets.first_id(&beside(&path, tileset.source.as_ref()?))?;
             (id & ID_BITS).checked_sub(tileset.firstgid)?.checked_add(first_id)
@@ -83,7 +83,7 @@ impl Reader<'_> {
         Ok(part)
     }
 
-    /// Returns whether the object is more than a point or a text.
+    /// Covers an object's cells. Returns whether the object is more than a point or a text.
     fn draw_object(&mut self, object: &Object, (template, base_id): &Base, placed: &Placed) -> Result<bool, Message> {
         let (base, grid) = (&template.object, self.grid);
         let id = object.gid.map(|id| id & ID_BITS).or(*base_id).filter(|&id| id != 0);
