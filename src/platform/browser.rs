@@ -55,7 +55,7 @@ pub(crate) use host::{announce, has_touch_screen, want_keyboard};
 
 pub(crate) const CAN_QUIT: bool = false;
 pub(crate) const TRANSFERS: Option<Transfers> = Some(Transfers { pick: host::pick, download: host::download });
-/// How long a background task may run at a stretch. Here it runs between two frames.
+/// How long a background task may run at a stretch. In a browser, tasks share the thread that draws frames.
 pub(crate) const TASK_SLICE: std::time::Duration = std::time::Duration::from_millis(8);
 
 pub(crate) fn play(audio: Audio) {
@@ -75,7 +75,7 @@ pub(crate) fn check_graphics() -> Result<(), String> {
     Ok(())
 }
 
-/// A page has [`TRANSFERS`] in place of a dialog, so this closes at once.
+/// A stand-in that closes at once, since a page has [`TRANSFERS`] in place of a file dialog.
 pub(crate) struct FileDialog;
 
 #[expect(clippy::unused_self, reason = "the desktop's has state")]
@@ -98,9 +98,9 @@ pub(crate) fn window() -> Window {
     Window {
         canvas: Some("#game".to_owned()),
         fit_canvas_to_parent: true,
-        // The page decides that, since a frame must not take the keyboard unasked.
+        // The page decides when to take focus, since an embedded game must not take the keyboard unasked.
         focused: false,
-        // The page chooses, so that pasting and reloading still work.
+        // The page chooses which events to block, so that pasting and reloading still work.
         prevent_default_event_handling: false,
         ..default()
     }
@@ -121,7 +121,7 @@ pub(crate) fn switch_full_screen(_: &mut World) {
     host::switch_full_screen();
 }
 
-/// Has the page hold this, or nothing, and hand it back if the game stops and is started again. It needs no storage.
+/// Has the page keep this text in memory, or forget it, to hand back if the game stops and is started again.
 pub(crate) fn hold_for_restart(work: Unsaved, text: impl FnOnce() -> Option<String>) {
     host::hold(if work == Unsaved::Plan { "plan" } else { "draft" }, text());
 }
@@ -144,7 +144,7 @@ fn receive(mut commands: Commands) {
     }
 }
 
-/// The first frames only lay out the menu and compile shaders.
+/// Tells the page that the game has started, after the first frames, which only lay out the menu and compile shaders.
 fn report_start(frames: Res<bevy::diagnostic::FrameCount>) {
     if frames.0 == 4 {
         host::started();

@@ -27,7 +27,7 @@ use crate::level::{Source, write};
 pub(crate) const CAN_QUIT: bool = true;
 pub(crate) const TRANSFERS: Option<Transfers> = None;
 
-/// How long a background task may run at a stretch. Here it has a thread of its own.
+/// How long a background task may run at a stretch. On the desktop a task has its own thread, so there is no limit.
 pub(crate) const TASK_SLICE: Duration = Duration::MAX;
 
 pub(crate) use super::file_dialog::FileDialog;
@@ -111,7 +111,7 @@ pub(crate) fn site() -> Option<String> {
     None
 }
 
-/// Whether to expect fingers before the first touch.
+/// Whether to assume a touch screen before the first touch.
 pub(crate) fn has_touch_screen() -> bool {
     false
 }
@@ -184,7 +184,7 @@ impl Store {
         fs::rename(self.0.join(name), self.0.join(new_name))
     }
 
-    /// Where a person would look for it.
+    /// Where a stored text is, in words for the player.
     pub fn place(&self, name: &str) -> String {
         self.0.join(name).display().to_string()
     }

@@ -5,7 +5,7 @@ use std::io;
 use super::Store;
 use crate::level::Document;
 
-/// `draft.ron` counts as 0.
+/// A draft's number, from its file name. `draft.ron` counts as 0.
 fn number(name: &str) -> Option<u64> {
     match name.strip_prefix("draft")?.strip_suffix(".ron")? {
         "" => Some(0),

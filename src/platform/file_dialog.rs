@@ -27,7 +27,7 @@ impl FileDialog {
         Self(Box::new(dialog))
     }
 
-    /// Once the dialog has closed, it is ready with the path, if one was chosen.
+    /// Draws the dialog. Once it has closed, returns `Ready` with the path, if one was chosen.
     pub fn show(&mut self, context: &egui::Context) -> Poll<Option<PathBuf>> {
         if *self.0.update(context).state() == DialogState::Open {
             Poll::Pending

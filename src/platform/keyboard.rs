@@ -11,7 +11,7 @@ pub(crate) fn is_control_down(keys: &ButtonInput<KeyCode>) -> bool {
     keys.any_pressed(controls) || keys.any_just_released(controls)
 }
 
-/// The key that has this one's letter or sign on a QWERTY keyboard. Digits, and keys with no Latin letter, go by
+/// The key that has the pressed key's letter or sign on a QWERTY keyboard. Digits, and keys with no Latin letter, go by
 /// position.
 pub(crate) fn as_labelled(press: &KeyboardInput) -> KeyCode {
     use KeyCode as K;
@@ -24,7 +24,7 @@ pub(crate) fn as_labelled(press: &KeyboardInput) -> KeyCode {
     let Key::Character(label) = &press.logical_key else { return press.key_code };
     match "abcdefghijklmnopqrstuvwxyz,.[]".find(&label.to_ascii_lowercase()).filter(|_| label.len() == 1) {
         Some(index) => KEYS[index],
-        // Such as Dvorak's semicolon, where QWERTY has Z.
+        // Another sign in a shortcut's position, such as Dvorak's semicolon at QWERTY's Z, is not that shortcut.
         None if label.is_ascii() && KEYS.contains(&press.key_code) => K::Semicolon,
         None => press.key_code,
     }

@@ -58,7 +58,7 @@ pub(crate) enum Unsaved {
     Draft,
 }
 
-/// How files come and go where they have no paths.
+/// How files are picked and downloaded in a browser, where they have no paths.
 #[derive(Clone, Copy)]
 pub(crate) struct Transfers {
     /// Opens a picker, whose choice comes as [`Incoming::File`].
@@ -71,6 +71,6 @@ pub(crate) struct Transfers {
 #[allow(dead_code, reason = "some builds have no sound")]
 pub(crate) enum Audio {
     Effect(&'static [u8], f32),
-    /// It loops. Sent again, it changes only the volume.
+    /// Music that loops. Sending it again changes only the volume.
     Music(&'static [u8], f32),
 }

@@ -1,4 +1,4 @@
-//! One versioned RON file in the [`Store`]. What cannot be read is never written over.
+//! One versioned RON file in the [`Store`]. A file that cannot be read is never written over.
 
 use std::io;
 
@@ -7,12 +7,12 @@ use serde::de::DeserializeOwned;
 use super::Store;
 use crate::level::Document;
 
-/// Its errors are messages for the player.
+/// A saved file. The errors of its methods are messages for the player.
 pub(crate) struct Slot {
     name: String,
-    /// As in "your stars".
+    /// What the file holds, for messages, such as "your stars".
     what: &'static str,
-    /// Or why nothing may be saved.
+    /// The store, or the reason why nothing may be saved.
     store: Result<Store, String>,
 }
 
@@ -38,7 +38,7 @@ impl Slot {
         Err(self.set_aside())
     }
 
-    /// Moves a file that is of no use out of the way, and says so.
+    /// Renames a damaged file out of the way, and returns a message that says so.
     pub fn set_aside(&mut self) -> String {
         let store = match self.store.clone() {
             Ok(store) => store,

@@ -18,7 +18,7 @@ pub(crate) struct FileWatch {
 }
 
 impl FileWatch {
-    /// Whether the file may have changed since the last call. That is so the first time that a path is given.
+    /// Whether the file may have changed since the last call. Always true the first time that a path is given.
     pub fn take_change(&mut self, path: &Path) -> bool {
         if self.path.as_deref() != Some(path) {
             let is_saved = Arc::new(AtomicBool::new(true));
