@@ -22,7 +22,7 @@ pub(super) fn plugin(app: &mut App) {
 struct Backup {
     version: u32,
     saved_stars: BTreeMap<String, u8>,
-    /// Each is a stored draft's text, with a version of its own. The oldest is first.
+    /// The texts of the stored drafts, oldest first. Each has its own version number.
     #[serde(default)]
     drafts: Vec<String>,
 }
@@ -40,7 +40,7 @@ fn export(progress: &mut Progress, store: &io::Result<Store>) -> String {
     RonWriter::new(VERSION).field("saved_stars", progress.all()).list("drafts", stored_drafts(store)).finish()
 }
 
-/// Adds to what is here, and replaces nothing.
+/// Adds a backup's stars and drafts to those already stored, and replaces nothing.
 pub(super) fn import(
     document: &Document,
     progress: &mut Progress,

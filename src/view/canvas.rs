@@ -18,7 +18,7 @@ use crate::{nav::Cell, plugin::MapFrame};
 
 /// One pixel of the art, in tiles.
 pub(super) const PIXEL: f32 = 1.0 / TILE;
-/// More would bury the map.
+/// The most labels that are shown at once. More would bury the map.
 const MOST_LABELS: usize = 48;
 
 pub(super) fn plugin(app: &mut App) {
@@ -35,15 +35,15 @@ pub(crate) enum Depth {
     Flat,
     TrailRim,
     Trail,
-    /// Among these, what is lower on the map is in front.
+    /// Within this layer, whatever is lower on the map is drawn in front.
     Standing,
     Air,
 }
 
 pub(crate) struct Mark {
-    /// Plain colour if `None`.
+    /// The sprite to draw, or `None` for a block of plain colour.
     picture: Option<Picture>,
-    /// In place of the sprite sheet.
+    /// An image to draw in place of a sprite.
     image: Option<Handle<Image>>,
     at: Vec2,
     size: Vec2,
@@ -69,20 +69,20 @@ impl Mark {
         self
     }
 
-    /// Raises it on the screen and leaves its place in the order alone.
+    /// Raises the mark on the screen without changing its draw order.
     pub fn lifted(&mut self, tiles: f32) -> &mut Self {
         self.at.y -= tiles;
         self
     }
 
-    /// Turns it anticlockwise.
+    /// Turns the mark anticlockwise.
     pub fn turned(&mut self, angle: f32) -> &mut Self {
         self.angle = angle;
         self
     }
 }
 
-/// Points and sizes are in tiles.
+/// The marks and labels to draw in this frame. Points and sizes are in tiles.
 #[derive(Resource, Default)]
 pub(crate) struct Canvas {
     marks: Vec<Mark>,
@@ -103,7 +103,7 @@ impl Canvas {
         mark
     }
 
-    /// Each of its pixels covers a square of cells, `side` across.
+    /// Lays an image over the map, with each pixel covering a square of cells `side` across.
     pub fn wash(&mut self, wash: &Wash, side: u32, layer: u8) {
         let Some((image, cells)) = wash.image.clone().map(|(image, pixels)| (image, pixels * side)) else { return };
         let mark = self.block(Depth::Tint, (cells.as_vec2() - 1.0) / 2.0, cells.as_vec2(), Color::WHITE);
@@ -156,7 +156,7 @@ pub(crate) struct Wash<'w, 's> {
 }
 
 impl Wash<'_, '_> {
-    /// The pixels are sRGB with alpha, in reading order.
+    /// Replaces the image. The pixels are sRGB with alpha, in reading order.
     pub fn paint(&mut self, size: UVec2, pixels: Vec<[u8; 4]>) {
         let extent = Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 };
         let image = Image::new(
@@ -236,7 +236,7 @@ fn show_labels(
             visibility.set_if_neq(Visibility::Hidden);
             continue;
         };
-        // Its size is last frame's, so it waits a frame when its words change length.
+        // A label's size is known only from the last frame, so it hides for a frame when its text changes length.
         let is_measured = text.0.len().abs_diff(words.len()) <= 2;
         text.set_if_neq(Text::new(words));
         colour.set_if_neq(TextColor(*wanted_colour));
@@ -248,7 +248,7 @@ fn show_labels(
         let is_free = |corner: Vec2| {
             taken.iter().all(|other| other.intersect(Rect::from_corners(corner, corner + size)).is_empty())
         };
-        // Just below or above those in the way, whichever is nearest and clear of the panels.
+        // Move the label just above or below the labels in its way, whichever is nearest and clear of the panels.
         let rows = taken.iter().flat_map(|other| [other.max.y + 1.0, other.min.y - size.y - 1.0]).chain([corner.y]);
         let free = rows.filter(|&y| (room.min.y..=room.max.y).contains(&y) && is_free(corner.with_y(y)));
         let nearest =

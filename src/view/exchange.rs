@@ -20,7 +20,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_observer(receive).add_observer(play_offer).add_observer(share_run).add_systems(Last, hold_plan);
 }
 
-/// Triggered with a level from outside. The screen that is showing takes it.
+/// Triggered with a level from a file, a paste or a link. The screen that is showing handles it.
 #[derive(Event)]
 pub(crate) struct Offer {
     pub source: Source,
@@ -39,7 +39,7 @@ impl Offer {
         Ok(Self { source, mode: Mode::for_shared(&plan), plan })
     }
 
-    /// From what [`hold_plan`] wrote.
+    /// The offer in the text that [`hold_plan`] wrote before a restart.
     fn held(text: &str) -> Result<Self, Report> {
         let (plan, level) = text.split_once('\0').unwrap_or_default();
         let plan = Replay::parse(&Document { name: "your plan".to_owned(), text: plan.to_owned() })?.commands;
@@ -86,7 +86,7 @@ fn receive(
         Ok(offer) => commands.trigger(offer),
         Err(report) => {
             commands.trigger(Notice::of(&report));
-            // Otherwise the last level would pass for the one in the address.
+            // Go to the title after a bad link, or the player would take the last level for the one in the address.
             if matches!(*incoming, Incoming::Link(_)) && *screen == Screen::Play {
                 commands.trigger(Action::Go(Screen::Title, Menu::Main));
             }
@@ -109,7 +109,7 @@ fn play_offer(offer: On<Offer>, mut commands: Commands, screen: Res<State<Screen
     }
 }
 
-/// Holds the plan and, after a NUL, the level or its built-in name.
+/// Has the platform keep the plan for a restart: its replay and, after a NUL, the level or its built-in name.
 fn hold_plan(
     (run, session, screen): (Option<Res<Run>>, Res<Session>, Res<State<Screen>>),
     mut held: Local<Option<(Arc<Level>, Vec<Stamped>)>>,

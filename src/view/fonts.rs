@@ -13,11 +13,11 @@ use bevy_egui::{
 
 use crate::rules::Run;
 
-/// Beyond Latin Extended-A, the game's font has these.
+/// The signs that the game's font has beyond Latin Extended-A.
 const SIGNS: &str = "‘’“”–—…∞←↑→↓✓";
 
 pub(super) fn plugin(app: &mut App) {
-    // A page can see none of the system's fonts. The panels' own has Greek and Cyrillic.
+    // A web page cannot use the system's fonts, so egui's font, which has Greek and Cyrillic, is added as a fallback.
     let spare = app
         .world_mut()
         .resource_mut::<Assets<Font>>()
@@ -68,7 +68,7 @@ fn choose(
     for (text, font) in &mut texts {
         font.map_unchanged(|font| &mut font.font).set_if_neq(font_for(text).unwrap_or_default());
     }
-    // The editor's panels show these, and it keeps its draft as the run.
+    // Load fonts for the level's texts too, since the editor's panels show them. The editor's draft is the run's level.
     for level in run.iter().filter(|run| run.is_planning()).map(|run| &run.level) {
         for text in [&level.name, &level.hint, &level.idea] {
             font_for(text);

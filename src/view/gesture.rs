@@ -5,7 +5,7 @@ use bevy::{input::touch::TouchPhase, prelude::*};
 /// How far a finger may stray in a tap, in pixels.
 const SLOP: f32 = 10.0;
 
-/// Points are in the window's pixels.
+/// What one or two fingers have done. Points are in the window's pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Gesture {
     Tap(Vec2),
@@ -26,11 +26,11 @@ pub(super) enum Gesture {
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Phase {
-    /// It may yet be a tap.
+    /// One finger is down and has hardly moved, so the touch may yet be a tap.
     #[default]
     Resting,
     Dragging,
-    /// Until every finger has lifted, so that the last one makes no tap.
+    /// Lasts until every finger has lifted, so that the last one makes no tap.
     Pinching,
 }
 
@@ -41,7 +41,7 @@ pub(super) struct Recogniser {
 }
 
 impl Recogniser {
-    /// Only a finger whose start was given counts.
+    /// Takes one touch event. A finger is ignored unless its `Started` event was fed in.
     pub fn feed(&mut self, id: u64, phase: TouchPhase, at: Vec2, mut emit: impl FnMut(Gesture)) {
         match (phase, self.fingers.iter().position(|finger| finger.0 == id)) {
             (TouchPhase::Started, None) => {

@@ -29,7 +29,7 @@ impl Shortcuts {
         self.pressed.contains(&key)
     }
 
-    /// With Ctrl, or Cmd.
+    /// Whether a key was pressed with Ctrl or Cmd.
     pub fn has_with_control(&self, key: KeyCode) -> bool {
         self.is_control_down && self.has(key)
     }

@@ -1,5 +1,5 @@
-//! The music: a slow tune for lute over broken chords. It is played here, since a recording would be a tenth of the
-//! site.
+//! The music: a slow tune for lute over broken chords. It is synthesised, since a recording would be a tenth of the
+//! site's download.
 
 const RATE: u32 = 22_050;
 const BEAT: usize = RATE as usize * 10 / 19;
@@ -38,7 +38,7 @@ pub(super) fn wav() -> Vec<u8> {
     header.chain([*b"data", length.to_le_bytes()]).flatten().chain(samples).collect()
 }
 
-/// Three overtones that die away, the higher the sooner. What runs past the end comes in at the start.
+/// Adds a plucked note: three harmonics, the higher fading sooner. What runs past the end wraps round to the start.
 fn pluck(mix: &mut [f32], start: usize, pitch: u8, level: f32) {
     let turn = std::f32::consts::TAU * 440.0 * ((f32::from(pitch) - 69.0) / 12.0).exp2() / RATE as f32;
     for (overtone, strength) in [(1.0, 1.0), (2.0, 0.45), (3.0, 0.2)] {

@@ -31,7 +31,7 @@ pub(crate) const GOALS: [Color; 8] = [
     Color::srgb_u8(0xb8, 0x68, 0xff),
 ];
 
-/// What ties a convoy's card to its cart and its route. None is the bandits' red or the guards' blue.
+/// The colour of a convoy's card, cart label and route. No convoy has the bandits' red or the guards' blue.
 pub(crate) fn of_convoy(index: usize) -> Color {
     const PINK: Color = Color::srgb_u8(0xf5, 0x9a, 0xc8);
     const MINT: Color = Color::srgb_u8(0x7f, 0xe8, 0xc4);

@@ -11,7 +11,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(give_font);
 }
 
-/// The site leaves out egui's other fonts, which would be a tenth of its download.
+/// Gives egui its one font. The site leaves out egui's other fonts, which would be a tenth of its download.
 fn give_font(added: On<Add, EguiContext>, mut contexts: Query<&mut EguiContext>) -> Result {
     let mut fonts = egui::FontDefinitions::default();
     fonts.font_data.insert("text".to_owned(), egui::FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
@@ -20,7 +20,7 @@ fn give_font(added: On<Add, EguiContext>, mut contexts: Query<&mut EguiContext>)
     Ok(())
 }
 
-/// Gives them the game's colours and scale.
+/// Gives the panels the game's colours and scale.
 fn dress(mut contexts: EguiContexts, scale: Res<UiScale>) -> Result {
     if scale.is_changed() {
         let mut visuals = egui::Visuals::dark();

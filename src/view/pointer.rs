@@ -41,7 +41,7 @@ pub(crate) struct Pointer {
     pub pan: Vec2,
     /// The centre and the factor of this frame's pinch.
     pub pinch: Option<(Vec2, f32)>,
-    /// Whether a finger was used more lately than the mouse.
+    /// Whether a finger was used more recently than the mouse.
     pub by_touch: bool,
     /// False while a text field has the keys, or while Ctrl makes them mean something else.
     pub keys_are_free: bool,
@@ -53,7 +53,7 @@ impl Pointer {
         self.point.map(Cell::containing)
     }
 
-    /// Whether it points at this rectangle of the map, or just beside it.
+    /// Whether the pointer is on this rectangle of the map, or just beside it.
     pub fn is_near(&self, from: Vec2, to: Vec2) -> bool {
         self.point.is_some_and(|point| Rect::from_corners(from, to).inflate(0.8).contains(point))
     }
@@ -76,7 +76,7 @@ fn follow_mouse(
     let motion = now.zip(pointer.last).map_or(Vec2::ZERO, |(now, last)| now - last);
     let clicked = !by_touch && buttons.just_pressed(MouseButton::Left);
     let modifiers = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
-    // A quick chord may be over before the frame that hears of it.
+    // A quick shortcut may be pressed and released within one frame, so a modifier just released counts too.
     let is_chord = modifiers.into_iter().any(|key| keys.pressed(key) || keys.just_released(key));
     *pointer = Pointer {
         pixel,
@@ -119,7 +119,7 @@ pub(super) fn follow_fingers(
         pointer.point = None;
     }
     let (draws, place) = (*screen == Screen::Editor, |pixel| on_map(&run, viewport.to_map(pixel)));
-    // One click a frame, so that a slow frame loses none.
+    // Take at most one tap a frame and queue the rest, so that a slow frame loses none.
     while !pointer.tapped
         && let Some(gesture) = waiting.pop_front()
     {

@@ -10,7 +10,7 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-/// In percent, in the order that the button goes through them.
+/// The volume settings in percent, in the order that the button goes through them.
 const VOLUMES: [u8; 4] = [100, 50, 20, 0];
 
 pub(super) fn plugin(app: &mut App) {
@@ -27,7 +27,7 @@ struct Saved {
 
 #[derive(Resource)]
 pub(super) struct Settings {
-    /// Of the effects and of the music, in percent.
+    /// The volumes of the effects and of the music, in percent.
     pub volume: u8,
     pub music: u8,
     slot: Slot,

@@ -27,7 +27,7 @@ macro_rules! sound {
 }
 use sound;
 
-/// One sound a frame, however many rocks fall in it.
+/// The sound to play at the end of this frame. Only one plays, however many rocks fall at once.
 #[derive(Resource, Default)]
 struct Due(Option<&'static [u8]>);
 

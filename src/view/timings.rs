@@ -19,21 +19,21 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(crate) struct Timings {
-    /// Set it to have them on a level with no crowd.
+    /// Set this to take timings on a level with no crowd.
     pub is_wanted: bool,
-    /// In microseconds, oldest first.
+    /// Each recent tick's time in each phase, in microseconds, oldest first.
     ticks: VecDeque<[f32; Phase::ALL.len()]>,
 }
 
 impl Timings {
-    /// Four seconds.
+    /// How many ticks are kept: four seconds' worth.
     pub const TICKS: usize = 240;
 
     pub fn samples(&self, phase: Phase) -> impl ExactSizeIterator<Item = f32> {
         self.ticks.iter().map(move |tick| tick[phase as usize])
     }
 
-    /// `None` until the clock has run.
+    /// A phase's mean time in microseconds, or `None` until the clock has run.
     pub fn mean(&self, phase: Phase) -> Option<f32> {
         (!self.ticks.is_empty()).then(|| self.samples(phase).sum::<f32>() / self.ticks.len() as f32)
     }

@@ -26,7 +26,7 @@ fn serve_panels(mut commands: Commands, mut panels: Single<(&mut EguiContext, &m
     platform::want_keyboard(panels.0.get_mut().text_edit_focused());
     for command in panels.1.platform_output.commands.drain(..) {
         if let egui::OutputCommand::CopyText(text) = command {
-            // A field has nowhere to say that there is no clipboard.
+            // A failure is ignored, since a text field has nowhere to report that there is no clipboard.
             commands.queue(move |world: &mut World| _ = platform::copy(world, &text));
         }
     }

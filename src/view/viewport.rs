@@ -26,7 +26,7 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-/// Map points are in tiles and window points in logical pixels, both with `y` down.
+/// The camera's view. Map points are in tiles and window points in logical pixels, both with `y` down.
 #[derive(Resource)]
 pub(crate) struct Viewport {
     /// The part of the window that no bar or panel covers.
@@ -35,7 +35,7 @@ pub(crate) struct Viewport {
     pub sidebar: f32,
     /// The height at the foot of the area that a fitted map keeps out of.
     pub margin: f32,
-    /// Whether it follows the map's size and the window's. Panning or zooming ends that.
+    /// Whether the view keeps the whole map fitted to the window. Panning or zooming turns this off.
     pub fits: bool,
     /// The map point in the middle of the area.
     centre: Vec2,

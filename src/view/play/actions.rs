@@ -26,7 +26,7 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Event, Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
-    /// A built-in level that is in no campaign.
+    /// Opens a built-in level that is in no campaign.
     Open(&'static str),
     Play(LevelId),
     Show(Menu),
@@ -46,7 +46,7 @@ pub(crate) enum Action {
     Confirm,
     /// Sends the captain to the marked cell.
     SendCaptain,
-    /// Holds this convoy or lets it go or, with a guard chosen, hands him to it.
+    /// Holds this convoy or lets it go. If a guard has been picked up, hands him to the convoy instead.
     Convoy(usize),
     NextAlgorithm,
     ListOverlays,
@@ -106,7 +106,7 @@ fn press_keys(mut commands: Commands, keys: Res<Shortcuts>, pointer: Res<Pointer
             commands.trigger(action);
         }
     }
-    // With Ctrl or without.
+    // Z undoes with or without Ctrl.
     if *menu == Menu::None && keys.has(KeyCode::KeyZ) {
         commands.trigger(Action::Undo);
     }
@@ -151,7 +151,7 @@ impl bevy::prelude::Command for Action {
             Self::Take(kind) => world.resource_mut::<Tool>().take(kind),
             Self::FullScreen => platform::switch_full_screen(world),
             Self::PickFile => platform::TRANSFERS.iter().for_each(|transfers| (transfers.pick)()),
-            // Each has an observer beside what it changes.
+            // These actions are handled by observers in the modules whose state they change.
             Self::Confirm
             | Self::SendCaptain
             | Self::Convoy(_)

@@ -13,12 +13,12 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-/// Of the player's own, the menu has room for this many of the latest.
+/// How many of the player's most recently opened campaigns the menu lists.
 const MOST_LISTED: usize = 3;
 
 pub(super) fn plugin(app: &mut App) {
     let mut slot = Slot::new(Store::open(), "campaigns.ron", "your list of campaigns");
-    // If it cannot be read, opening a campaign says so.
+    // A list that cannot be read is ignored here, and reported when the player next opens a campaign.
     let paths =
         slot.load(VERSION, |saved: &Saved| saved.version).ok().flatten().map(|saved| saved.paths).unwrap_or_default();
     let own = paths.iter().filter_map(|path| Campaign::open(path).ok()).take(MOST_LISTED);
@@ -42,7 +42,7 @@ pub(crate) struct LevelId {
 #[derive(Resource)]
 pub(in crate::view) struct Campaigns {
     pub all: Vec<Campaign>,
-    /// The one that the menus offer.
+    /// The index of the campaign that the menus offer.
     pub shown: usize,
     slot: Slot,
 }
@@ -69,7 +69,7 @@ impl Campaigns {
         self.levels(level.campaign).nth(level.index + 1)
     }
 
-    /// The one after the last that was beaten, or else the first that was skipped.
+    /// The level after the last one that was beaten, or else the first that was skipped.
     pub fn next_to_play(&self, campaign: usize, progress: &Progress) -> Option<LevelId> {
         let is_beaten = |level: &LevelId| progress.stars(&self.key(*level)) > 0;
         let last_beaten = self.levels(campaign).filter(is_beaten).last();

@@ -31,7 +31,7 @@ pub(in crate::view) struct Hints {
 }
 
 impl Hints {
-    /// For the level that has just been opened.
+    /// Loads the hints of the level that has just been opened.
     pub(super) fn reset(world: &mut World) {
         let document = world.resource::<Session>().source.as_ref().and_then(crate::level::Source::solution);
         let solution = document.and_then(|document| Replay::parse(&document).ok()).map(|replay| replay.commands);
@@ -73,7 +73,7 @@ fn take_step(action: On<Action>, mut commands: Commands, mut hints: ResMut<Hints
     }
 }
 
-/// Where the solution first acts.
+/// Marks the cell of the solution's first command.
 fn mark_place(mut canvas: ResMut<Canvas>, hints: Res<Hints>, run: Res<Run>) {
     let place = |command: Command| match command {
         Command::Hold { convoy } | Command::Go { convoy } | Command::HandOver { convoy, .. } => {

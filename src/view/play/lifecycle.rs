@@ -13,7 +13,7 @@ use crate::{
     view::{FrameSystems, Menu, Notice, Screen, Viewport},
 };
 
-/// The seconds between the last tick and the results, to see how it ended.
+/// The seconds between the last tick and the results, so that the player can see how the run ended.
 const RESULTS_DELAY: f32 = 1.2;
 const LAST_RUN: &str = "last-run.ron";
 
@@ -51,7 +51,7 @@ pub(crate) fn play(world: &mut World, source: Option<Source>, mode: Mode, level:
     Screen::Play.show(world, Menu::None);
 }
 
-/// Like [`play`], with the camera and the speed as they first were.
+/// Like [`play`], and resets the camera and the speed.
 pub(in crate::view) fn play_afresh(
     world: &mut World,
     source: Source,
@@ -115,7 +115,7 @@ fn conclude(world: &mut World) {
     }
     let campaigns = world.resource::<Campaigns>();
     let (mode, name) = (session.mode, campaigns.place_of(session).map(|level| campaigns.key(level)));
-    // First, so that if nothing can be saved the message that stays is about the stars.
+    // Record first, so that if nothing can be saved, the message left on screen is the one about the stars.
     record(world);
     if let (Outcome::Won(stars), Mode::Playing, Some(name)) = (outcome, mode, name)
         && let Err(trouble) = world.resource_mut::<Progress>().earn(&name, stars.count())

@@ -54,7 +54,7 @@ impl Progress {
         }
     }
 
-    /// Adds what is stored. The error is a message for the player.
+    /// Merges in the stored stars. The error is a message for the player.
     fn load(&mut self) -> Result<(), String> {
         let saved = self.slot.load(VERSION, |saved: &Saved| saved.version)?;
         self.keep_best(saved.into_iter().flat_map(|saved| saved.stars));

@@ -46,7 +46,7 @@ impl Default for Tool {
 }
 
 impl Tool {
-    /// Taking up a sign that is already in hand turns it.
+    /// Takes up a kind of piece. Taking up the sign that is already in hand turns it.
     pub(super) fn take(&mut self, kind: PieceKind) {
         self.guard = None;
         if self.kind.replace(kind) == Some(kind) && kind == PieceKind::Sign {
@@ -76,7 +76,7 @@ fn take_up_first_tool(_: On<Started>, mut tool: ResMut<Tool>, run: Res<Run>) {
 pub(in crate::view) struct Hover {
     command: Option<Command>,
     refusal: Option<Refusal>,
-    /// The guard that it would pick up, in place of a command.
+    /// The guard that a click would pick up, in place of giving a command.
     guard: Option<usize>,
 }
 
@@ -85,7 +85,7 @@ impl Hover {
         self.command.filter(|_| self.refusal.is_none())
     }
 
-    /// What a click would do to a piece, if it would be allowed.
+    /// The word for what a click would do to a piece or a guard, if the click would be allowed.
     pub fn verb(&self) -> Option<&'static str> {
         match self.accepted()? {
             Command::Place { .. } => Some("Place"),
@@ -133,7 +133,7 @@ impl Hand<'_, '_> {
         self.escorts.iter().map(|escort| escort.0).find(|escort| Some(escort.number) == self.tool.guard)
     }
 
-    /// One beside a cart comes before any at a post.
+    /// The guard nearest to a point, apart from convoy `except_of`'s. Guards beside a cart come before posted ones.
     fn nearest_guard(&self, point: Vec2, except_of: Option<usize>) -> Option<&Escort> {
         let rank = |(escort, gait): &(&Escort, &Gait)| {
             (escort.job != Job::Beside, gait.at.distance(point).to_bits(), escort.number)
@@ -147,7 +147,7 @@ impl Hand<'_, '_> {
 
     fn command_for(&self, cart: &Cart) -> Command {
         let convoy = cart.index;
-        // Where carts cannot be held, the Order tool hands over the nearest guard of another.
+        // Where carts cannot be held, the Order tool hands over the nearest guard of another convoy.
         let sends_help = self.tool.kind == Some(PieceKind::Order) && !cart.held && self.run.holds_left() == Some(0);
         let at = self.carts.iter().find(|other| other.0.index == convoy).filter(|_| sends_help).map(|cart| cart.1.at);
         match self.picked_up().or_else(|| self.nearest_guard(at?, Some(convoy))) {
@@ -199,7 +199,7 @@ pub(super) fn give(world: &mut World, command: Command) -> bool {
     result.is_ok()
 }
 
-/// Gives a command that the pointer chose. That uses up a finger's mark, or one more tap would undo it unseen.
+/// Gives a command that the pointer chose, and clears a finger's mark so that a stray tap cannot undo the command.
 fn send(commands: &mut Commands, command: Command) {
     commands.queue(move |world: &mut World| {
         give(world, command);
@@ -223,7 +223,8 @@ fn act_on_mark(action: On<Action>, mut commands: Commands, hand: Hand) {
     }
 }
 
-/// `laying` is the last cell of a drag that began by placing a piece, and `grabbed` the first of one that began on a guard.
+/// Turns clicks and drags into commands. `laying` is the last cell of a drag that began by placing a piece, and
+/// `grabbed` is the first cell of a drag that began on a guard.
 fn click(
     mut commands: Commands,
     hand: Hand,
@@ -240,7 +241,7 @@ fn click(
     if let Some(to) = hand.pointer.cell().filter(|_| buttons.just_pressed(MouseButton::Right)) {
         send(Command::Captain { to });
     }
-    // What is done to a cart does not wait for a second tap, since the cart would have moved on by then.
+    // A command to a cart does not wait for a second tap, since the cart would have moved on by then.
     let is_given = |command| match command {
         _ if is_dropped && hand.picked_up().is_some() => true,
         Command::Place { .. } | Command::Remove { .. } | Command::Post { .. } => hand.pointer.clicked,
@@ -270,7 +271,7 @@ fn hover(
     (run, session, screen): (Res<Run>, Res<Session>, Res<State<Screen>>),
     mut just_clicked: Local<Option<Cell>>,
 ) {
-    // After a click the player wants to see what it did, and not what undoing it would.
+    // No preview on the cell just clicked: the player wants to see the click's effect, and not that of undoing it.
     let is_clicking = hand.pointer.is_down || hand.pointer.clicked;
     *just_clicked =
         hand.pointer.cell().filter(|&cell| hand.picked_up().is_none() && (is_clicking || Some(cell) == *just_clicked));
@@ -290,7 +291,7 @@ fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointe
     let above = cell.centre() - Vec2::Y * 0.8;
     canvas.brackets(Depth::Air, [cell, cell], if hover.refusal.is_some() { palette::CORAL } else { palette::WHITE });
     match hover.refusal {
-        // The map says as much, and the pointer is over it half the time.
+        // No label for solid ground: the map makes that plain, and the pointer is over it half the time.
         Some(Refusal::Solid(_) | Refusal::NoFooting(_)) => return,
         Some(refusal) => return canvas.label(above, refusal.to_string(), palette::MUTED),
         None => {}
@@ -318,7 +319,7 @@ fn draw_hover(mut canvas: ResMut<Canvas>, hover: Res<Hover>, pointer: Res<Pointe
         run.holds_left().filter(|_| matches!(command, Command::Hold { .. })).map(|left| format!("Holds left: {left}"));
     let lines: Vec<_> = verb.map(str::to_owned).into_iter().chain(holds).chain(again).collect();
     if !lines.is_empty() {
-        // Clear of the ground that a guard would watch.
+        // Lift the label clear of the ground that a guard would watch.
         let lift = if matches!(command, Command::Post { .. }) { 1.8 } else { 0.0 };
         canvas.label(above - Vec2::Y * lift, lines.join("\n"), palette::WHITE);
     }

@@ -18,12 +18,12 @@ const MOST_FIGURES: usize = 6000;
 const FADE_TICKS: f32 = 60.0;
 /// A stream is at least this many pixels wide.
 const LEAST_WIDTH: f32 = 2.0;
-/// Beside one bound for a shared goal, how brightly one with a goal of its own shows.
+/// The brightness of a traveller with a goal of its own, relative to one bound for a shared goal.
 const LONE_WEIGHT: f32 = 0.1;
-/// Nearly black, since the map shows through far more than its alpha suggests.
+/// The backdrop of the streams. Nearly black, since the map shows through far more than the alpha suggests.
 const NIGHT: Vec4 = Vec4::new(0.06, 0.05, 0.09, 0.955);
 
-/// How many have lately been in a square, for each colour of goal and then for goals of their own.
+/// How many travellers have lately been in a square: for each shared goal's colour, and then for all other goals.
 type Density = [f32; GOALS.len() + 1];
 
 pub(super) fn plugin(app: &mut App) {
@@ -36,7 +36,7 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(super) struct Streams {
-    /// Whether they stand in for the travellers' figures.
+    /// Whether streams are drawn in place of the travellers' figures.
     pub are_shown: bool,
     /// For each square of cells, in reading order.
     densities: Vec<Density>,
@@ -50,7 +50,7 @@ fn choose_view(
     travellers: Query<&Position, With<Traveller>>,
 ) {
     let mut in_view = travellers.iter().filter(|at| canvas.visible.contains(at.point()));
-    // The margin keeps a crowd at the limit from flickering between the two.
+    // The margin keeps a crowd at the limit from flickering between figures and streams.
     let most = if streams.are_shown { MOST_FIGURES * 3 / 4 } else { MOST_FIGURES };
     streams.are_shown = viewport.tile() < LEAST_TILE || in_view.nth(most).is_some();
     if !streams.are_shown {
@@ -74,7 +74,7 @@ fn draw_streams(
         let kept = (-(ticks as f32) / FADE_TICKS).exp();
         streams.pass = pass;
         streams.densities.resize(count, default());
-        // The floor keeps a density from fading into numbers that are slow to compute with.
+        // The minimum keeps a density from fading into subnormal floats, which are slow.
         streams.densities.as_flattened_mut().iter_mut().for_each(|density| *density = (*density * kept).max(1e-6));
         for (traveller, at) in &travellers {
             let square = (at.on_line() + 0.5).as_uvec2() / side;
@@ -92,7 +92,7 @@ fn draw_streams(
     canvas.wash(&wash, side, 0);
 }
 
-/// The commonest colour, since a mixture would make every busy road grey.
+/// A square's pixel, in its commonest colour, since a mixture would make every busy road grey.
 fn pixel(density: &Density, colours: &[Vec4], half_bright: f32) -> [u8; 4] {
     let (all, commonest) =
         (density.iter().sum::<f32>(), (0..density.len()).max_by_key(|&colour| density[colour].to_bits()));

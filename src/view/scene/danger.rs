@@ -1,4 +1,4 @@
-//! Lets the player see it coming: where bandits walk, and what they see.
+//! Shows the danger: where bandits walk, and what they see.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use crate::{
     view::{Canvas, Depth, FrameSystems, canvas::PIXEL, palette},
 };
 
-/// Purer than the palette's red, which turns olive over grass.
+/// The tint of the ground that bandits see. Purer than the palette's red, which turns olive over grass.
 const SIGHT: Color = Color::srgb(1.0, 0.0, 0.2);
 
 pub(super) fn plugin(app: &mut App) {
@@ -25,7 +25,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 pub(super) struct Patrols {
     pub legs: Vec<Vec<Line>>,
-    /// Every cell that can be seen from somewhere on them.
+    /// Every cell that can be seen from somewhere on a patrol.
     watched: BTreeSet<Cell>,
 }
 
@@ -40,7 +40,7 @@ fn chart_patrols(
     map: Res<NavMap>,
     (run, board, forecasts): (Res<Run>, Res<Board>, Res<Forecasts>),
 ) {
-    /// Shading a patrol across a huge map would stall the frame.
+    /// The most cells whose view is shaded, since a patrol across a huge map would stall the frame.
     const MOST_LOOKOUTS: usize = 600;
     if !board.is_changed() && !forecasts.is_changed() {
         return;

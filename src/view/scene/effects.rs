@@ -9,7 +9,7 @@ use crate::{
 };
 
 const MOST_PARTICLES: usize = 600;
-/// In seconds of the player's time, so that effects play out in a paused game.
+/// A particle's life, in seconds of real time, so that effects play out in a paused game.
 const LIFE: f32 = 0.7;
 const CAPTION_LIFE: f32 = 1.8;
 
@@ -23,7 +23,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 pub(super) struct Effects {
     particles: Vec<Particle>,
-    /// When, where and what.
+    /// Each caption's start time, position, text and colour.
     captions: Vec<(f32, Vec2, String, Color)>,
     pub cheer_until: f32,
 }

@@ -14,7 +14,7 @@ use crate::{
 
 /// While the clock runs, an event is announced this many seconds ahead.
 const NOTICE: f64 = 15.0;
-/// For the last seconds it blinks, and counts down with no need to point at it.
+/// For its last this many seconds, an event blinks and counts down even if it is not pointed at.
 const SOON: f64 = 4.0;
 
 pub(super) fn plugin(app: &mut App) {

@@ -31,7 +31,7 @@ pub(super) fn plugin(app: &mut App) {
     ));
 }
 
-/// Behind the title there are no labels or warnings.
+/// Whether labels and warnings are drawn. They are left out behind the title menu.
 fn is_annotated(screen: Res<State<Screen>>) -> bool {
     *screen != Screen::Title
 }

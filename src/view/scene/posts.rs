@@ -11,7 +11,7 @@ use crate::{
 };
 
 const WATCH: Color = Color::srgb(0.1, 0.45, 1.0);
-/// More would bury the map.
+/// The most meetings with bandits that are labelled. More would bury the map.
 const MOST_MEETINGS: usize = 6;
 
 pub(super) fn plugin(app: &mut App) {
@@ -39,7 +39,7 @@ fn mark_picked_up(mut canvas: ResMut<Canvas>, tool: Res<Tool>, escorts: Query<(&
     }
 }
 
-/// The odds at the next meeting on each cell, and the rest if it is pointed at.
+/// Labels coming meetings with bandits with their odds, and with a full description if pointed at.
 fn draw_meetings(
     mut canvas: ResMut<Canvas>,
     (run, forecasts): (Res<Run>, Res<Forecasts>),

@@ -32,7 +32,7 @@ fn draw_places(
     if let Some(king) = run.level.king {
         let cheers = time.elapsed_secs() < effects.cheer_until;
         let (picture, rate) = if cheers { (Picture::CHEERING_KING, 6.0) } else { (Picture::KING, 1.2) };
-        // He sits just behind his cell, so that a cart stops at his feet.
+        // The King sits just behind his cell, so that a cart stops at his feet.
         canvas.picture(Depth::Standing, king.centre() - Vec2::Y * 0.9, picture.frame(flicker(&time, rate, 2)));
     }
     let depots = run.level.convoys.iter().map(|convoy| (convoy.depot, Picture::DEPOT));
@@ -58,14 +58,14 @@ fn explain_places(mut canvas: ResMut<Canvas>, run: Res<Run>, time: Res<Time<Virt
 }
 
 fn draw_stony_ground(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>, time: Res<Time<Virtual>>) {
-    /// From further out than this many cells, the stones are too small to see.
+    /// With more cells than this in view, the stones are too small to see.
     const MOST_CELLS: f32 = 12_000.0;
     let shown = canvas.visible;
     if shown.size().element_product() < MOST_CELLS && run.level.terrain.values().any(|terrain| terrain.stony) {
         let cells = Cell::rectangle(Cell::containing(shown.min), Cell::containing(shown.max));
         let (stony, clear): (Vec<_>, Vec<_>) =
             cells.filter(|&cell| board.tile(cell).ground.is_open()).partition(|&cell| board.is_stony(cell));
-        // Where it is the rule, the exceptions are what the player is looking for.
+        // Where most ground is stony, highlight the cells that can be built on.
         if time.is_paused() && clear.len() < stony.len() / 2 {
             shade(
                 &mut canvas,

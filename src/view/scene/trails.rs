@@ -27,12 +27,12 @@ struct Dots {
 }
 
 const CONVOY: Dots = Dots { colour: palette::GOLD, side: 2.75, angle: 0.0 };
-/// A route that the piece under the pointer would replace, and the one that would replace it.
+/// The dots of a route that the piece under the pointer would replace. `PREVIEW` is for its replacement.
 const OUTGOING: Dots = Dots { colour: palette::MUTED, side: 1.0, ..CONVOY };
 const PREVIEW: Dots = Dots { side: 3.75, ..CONVOY };
 const GUARD: Dots = Dots { colour: palette::SKY, side: 2.0, ..CONVOY };
 const PATROL: Dots = Dots { colour: Color::srgb(1.0, 0.3, 0.25), side: 2.0, angle: FRAC_PI_4 };
-/// From a plate to what it sets off.
+/// The dots from a plate to what it sets off.
 const WIRE: Dots = Dots { colour: palette::SKY, side: 2.0, angle: 0.0 };
 const HOP: Dots = Dots { colour: palette::VIOLET, side: 1.5, angle: 0.0 };
 
@@ -44,7 +44,7 @@ struct Pen<'w> {
 }
 
 impl Pen<'_> {
-    /// Dots are counted from the far end, so they stay put as the walker eats them, and routes
+    /// Draws a dotted trail. Dots are counted from the far end, so they stay put as the walker advances, and routes
     /// that have merged share theirs.
     fn trail(&mut self, from: Vec2, ahead: impl Iterator<Item = Waypoint>, dots: Dots) {
         let points: Vec<_> = std::iter::once((from, false)).chain(ahead.map(|next| (next.point, next.hop))).collect();
@@ -68,10 +68,10 @@ impl Pen<'_> {
     }
 }
 
-/// The way that a convoy will really go, turns that are forced on it included.
+/// The way that a convoy will go in the forecast, including any rerouting on the way.
 fn foreseen(forecast: &Forecast, cart: &Cart, from: Vec2, tick: u32) -> Vec<Waypoint> {
     let (track, mut last) = (forecast.track(Tracked::Convoy(cart.index), tick), from);
-    // No ground lets it go this far between two points of a track.
+    // No ground lets a cart go this far between two points of a track, so a longer gap is a portal hop.
     let leap = cart.plan.speed as f32 + 0.3;
     let waypoint = |&(_, point): &(u32, Vec2)| Waypoint {
         hop: std::mem::replace(&mut last, point).distance(point) > leap,
@@ -118,7 +118,7 @@ fn draw_captain(mut pen: Pen, captain: Single<(&Position, &Journey), With<Captai
     }
 }
 
-/// Each guard's next run, to a post or to a cart.
+/// Draws each guard's next run, to a post or to a cart.
 fn draw_guards(mut pen: Pen, forecasts: Res<Forecasts>, run: Res<Run>) {
     let Some(forecast) = forecasts.shown() else { return };
     for &guard in forecast.tracks.keys().filter(|walker| matches!(walker, Tracked::Guard(_))) {

@@ -1,4 +1,4 @@
-//! Everyone who walks, facing where they go, with the reason over any who have stopped.
+//! Draws everyone who walks, facing the way they go, with a bubble over any who have stopped.
 
 use bevy::prelude::*;
 
@@ -27,11 +27,11 @@ pub(super) fn plugin(app: &mut App) {
 /// How an agent appears.
 #[derive(Component, Default)]
 pub(crate) struct Gait {
-    /// Where it is drawn, in tiles.
+    /// Where the agent is drawn, in tiles.
     pub at: Vec2,
     facing: Vec2,
     walked: f32,
-    /// From 0 to 1, how far an escort has closed ranks. Only his picture does.
+    /// From 0 to 1, how far an escort has closed ranks. This moves only his picture, and not the agent.
     wariness: f32,
     shift: Vec2,
     was_in_portal: bool,
@@ -87,7 +87,7 @@ fn face_threats(
         let beside = escort.filter(|escort| escort.job == Job::Beside);
         let to_cart = beside.and_then(|escort| carts.iter().find(|cart| cart.0.index == escort.convoy));
         let to_cart = to_cart.map(|cart| cart.1.at - gait.at).filter(|way| way.length() < 2.0);
-        // One who is running somewhere looks where he is going.
+        // A guard who is running somewhere faces the way he is going, and not the threat.
         if let Some(threat) = threat.filter(|_| to_cart.is_some() || gait.walked == 0.0) {
             gait.facing = threat.normalize_or(gait.facing);
         }
@@ -152,7 +152,7 @@ fn overhead(gait: &Gait) -> Vec2 {
     gait.at - Vec2::Y * 0.95
 }
 
-/// The rest is on each convoy's card.
+/// Draws each cart's number, and a bubble if it is held or has no route. Its card shows the rest.
 fn explain_carts(mut canvas: ResMut<Canvas>, run: Res<Run>, carts: Query<(&Cart, &Gait, &Journey)>) {
     let mut carts: Vec<_> = carts.iter().collect();
     carts.sort_by_key(|cart| cart.0.index);

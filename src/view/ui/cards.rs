@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub(super) const HEIGHT: f32 = 48.0;
-/// No more fit across a small window. A level with more shows those that are still out.
+/// The most cards that fit across a small window. A level with more convoys shows those that are still out.
 const MOST_CARDS: usize = 7;
 
 pub(super) fn plugin(app: &mut App) {
@@ -30,7 +30,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Component, Default)]
 struct Strip(Vec<usize>);
 
-/// The convoy whose card is under the mouse, and all that there is to say of it.
+/// The convoy whose card is under the mouse, and its full description.
 #[derive(Resource, Default, PartialEq)]
 pub(super) struct PointedCard(pub Option<(usize, String)>);
 

@@ -22,11 +22,11 @@ const SHARES: [(&str, Color, &[Phase]); 5] = [
     ("searches", palette::GOLD, &[Phase::Cache, Phase::Search]),
     ("lines", palette::VIOLET, &[Phase::Smoothing]),
 ];
-/// The bar is full at one frame of 60 a second.
+/// The time at which the gauge's bar is full: one frame at 60 a second.
 const BAR_MILLISECONDS: f32 = 1e3 / 60.0;
 /// Each figure is the mean of this many samples.
 const WINDOW: usize = Timings::TICKS;
-/// A prime, so that every traveller gets a turn, and neighbours in the list do not follow each other.
+/// The step between sampled travellers. A large prime, so that all get a turn and list neighbours are not consecutive.
 const STRIDE: usize = 100_003;
 
 pub(super) fn plugin(app: &mut App) {
@@ -55,7 +55,7 @@ impl CrowdGauge {
 #[derive(Component)]
 struct Strip;
 
-/// One of the [`SHARES`] or, past their end, the rules. With `None`, the whole tick.
+/// A part of the gauge: an index into [`SHARES`], the index after those for the rules, or `None` for the whole tick.
 #[derive(Component, Clone, Copy)]
 struct Share(Option<usize>);
 
@@ -126,7 +126,7 @@ fn end_tick(mut gauge: ResMut<CrowdGauge>) {
     gauge.milliseconds.add(spent.as_secs_f64() * 1e3);
 }
 
-/// Holds one traveller's line to a search of its own, which leaves the run and its cache alone.
+/// Compares one traveller's line with a fresh search, without touching the run or its cache.
 fn sample_line(
     mut gauge: ResMut<CrowdGauge>,
     map: Res<NavMap>,
@@ -138,7 +138,7 @@ fn sample_line(
     let Some(route) = journey.route().filter(|_| journey.remaining_cost() > 0.0) else { return };
     let answer = search.run(map.grid(), Request::new(position.cell(), route.goal()), &mut ());
     if let Some(cheapest) = answer.result.ok().map(|route| route.cost()).filter(|&cost| cost >= 1.0) {
-        // Unmarked, so that sampling stops with the clock.
+        // Marking the gauge as changed would run this system again, even with the clock stopped.
         gauge
             .bypass_change_detection()
             .excess_percent

@@ -1,4 +1,4 @@
-//! Buttons under the mouse and the keys.
+//! Choosing and pressing buttons, by mouse or by keyboard.
 
 use bevy::prelude::*;
 
@@ -13,11 +13,11 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Update, (point, steer, back_out, highlight).chain().in_set(FrameSystems::Act));
 }
 
-/// The button of a menu that Enter presses when it opens. With none, that is the top left one.
+/// The button that has the focus when its menu opens. With none marked, the top left button has it.
 #[derive(Component)]
 pub(super) struct FirstChoice;
 
-/// A button of the HUD, which keys do not visit. It is lit while what it stands for is in use.
+/// Marks a HUD button, which the keyboard focus skips. The flag lights the button while its tool or mode is in use.
 #[derive(Component, Default)]
 pub(super) struct Lit(pub bool);
 

@@ -24,7 +24,7 @@ use crate::{
     },
 };
 
-/// The bars' heights, less that of their buttons.
+/// The heights of the top and bottom bars, not counting their buttons.
 const TOP: f32 = 4.0;
 const BOTTOM: f32 = timeline::HEIGHT + 4.0;
 /// The room that is kept for one line of help. A second line lies over the map.

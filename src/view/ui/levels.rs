@@ -44,7 +44,7 @@ fn pages(campaigns: &Campaigns) -> Vec<(String, Vec<LevelId>)> {
     pages
 }
 
-/// With no page chosen, it shows the one that the player has got to.
+/// Spawns the level select on the chosen page or, with none, on the page of the next level to play.
 fn spawn(
     In(chosen): In<Option<usize>>,
     mut commands: Commands,
@@ -74,7 +74,7 @@ fn spawn(
         let (source, earned) = (campaigns.source(id), |count| star(&art, stars(id) >= count, 1.0));
         let level = source.read_playable().ok();
         let picture = level.as_ref().zip(images.get(&art.tiles)).map(|(level, sheet)| thumbnail(level, sheet));
-        // One that cannot be read keeps its card, and choosing it says why.
+        // A level that cannot be read keeps its card, and choosing the card says why.
         let (name, colour) = level.map_or_else(|| ("Cannot be read".to_owned(), CORAL), |level| (level.name, CREAM));
         let picture = picture.map_or_else(ImageNode::default, |picture| ImageNode::new(images.add(picture)));
         let card = (

@@ -24,7 +24,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn scale_to_window(window: Single<&Window>, mut scale: ResMut<UiScale>) {
-    // Halves keep the font sharp.
+    // Scaling in steps of a half keeps the font sharp.
     let roomy = ((window.size() / Vec2::new(1280.0, 720.0)).min_element() * 2.0).floor() / 2.0;
     let cramped = (window.size() / Vec2::new(960.0, 540.0)).min_element().clamp(0.25, 1.0);
     scale.reborrow().map_unchanged(|scale| &mut scale.0).set_if_neq(roomy.max(cramped));

@@ -41,7 +41,7 @@ impl Notice {
         Self { colour: CORAL, seconds: notice.seconds + 5.0, ..notice }
     }
 
-    /// The start of a report, which may be of any length.
+    /// A notice with the first few lines of a report, since a report may be of any length.
     pub fn of(report: &Report) -> Self {
         let lines: Vec<String> =
             report.to_string().lines().take(3).map(|line| line.chars().take(300).collect()).collect();
@@ -73,7 +73,7 @@ fn spawn_board(mut commands: Commands) {
     let node =
         Node { padding: UiRect::axes(px(12), px(6)), border: UiRect::all(px(2)), max_width: px(700), ..default() };
     let wrap = TextLayout::linebreak(LineBreak::WordOrCharacter);
-    // With padding of its own, the text would be rounded into wrapping at a fractional scale.
+    // The padding is on the board: on the text, rounding at a fractional scale would make the text wrap.
     let board = (Board, OverMap, node, BackgroundColor(INK), children![(Words, text("", CREAM), wrap)]);
     commands.spawn((place, GlobalZIndex(2), children![board]));
 }

@@ -53,7 +53,7 @@ pub(super) fn star(art: &Art, earned: bool, zoom: f32) -> impl Bundle {
 #[require(Button, BackgroundColor(PANEL), BorderColor::all(BORDER))]
 pub(super) struct Does(pub Action);
 
-/// A finger needs more room than a mouse.
+/// A button's height, which is greater for a finger than for a mouse.
 pub(super) fn button_height(pointer: &Pointer) -> f32 {
     if pointer.by_touch { 48.0 } else { 34.0 }
 }

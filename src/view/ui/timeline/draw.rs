@@ -14,7 +14,7 @@ use crate::{
     },
 };
 
-/// Past this many, marks are a smear.
+/// The most marks or commands that are drawn in a row. More would be a smear.
 const MOST_CHIPS: usize = 300;
 
 #[derive(Component)]
@@ -80,7 +80,7 @@ fn picture_of_command(command: Command) -> Picture {
     }
 }
 
-/// All that the nodes are made from, but for the forecast.
+/// Everything but the forecast that the timeline's nodes are built from, to tell when they need rebuilding.
 #[derive(PartialEq)]
 pub(super) struct Shown(Entity, Scale, Vec<Stamped>, Option<Stamped>, Option<Drag>);
 

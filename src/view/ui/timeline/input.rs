@@ -18,7 +18,7 @@ pub(super) struct Press<'w, 's> {
 }
 
 impl Press<'_, '_> {
-    /// In the window's physical pixels.
+    /// The position of the mouse or finger, in the window's physical pixels.
     fn place(&self) -> Option<Vec2> {
         let finger = self
             .touches
@@ -79,7 +79,7 @@ pub(super) fn drag(
             commands.queue(move |world: &mut World| rewind::seek(world, tick));
         }
         (Some(Drag::Command { grabbed_at, tick }), Some(at), Some(stamped)) => {
-            // A click that slips a little moves nothing.
+            // A click that slips by a few pixels does not move the command.
             let is_moved = *tick != stamped.0 || (at.x - *grabbed_at).abs() > 4.0;
             *tick = if is_moved { scale.tick(scale.x(stamped.0) + at.x - *grabbed_at) } else { stamped.0 };
         }

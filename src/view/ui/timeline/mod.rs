@@ -38,7 +38,7 @@ pub(in crate::view) struct Timeline {
 #[derive(Clone, Copy, PartialEq)]
 enum Drag {
     Playhead,
-    /// The selected command, from where it was grabbed to the tick that it has been dragged to.
+    /// The selected command is being dragged: the x where it was grabbed, and the tick that it is now over.
     Command {
         grabbed_at: f32,
         tick: u32,
@@ -55,7 +55,7 @@ impl Timeline {
     }
 }
 
-/// Between ticks and places along the track, in the interface's pixels.
+/// Converts between ticks and x positions along the track, in the interface's pixels.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Scale {
     width: f32,
@@ -67,13 +67,13 @@ impl Scale {
         CHIP / 2.0 + (self.width - CHIP) * tick.min(self.ticks) as f32 / self.ticks.max(1) as f32
     }
 
-    /// To the nearest tenth of a second.
+    /// The tick at an x position, to the nearest tenth of a second.
     fn tick(self, x: f32) -> u32 {
         let tick = ((x - CHIP / 2.0) / (self.width - CHIP).max(1.0)).clamp(0.0, 1.0) * self.ticks as f32;
         ((tick / 6.0).round() as u32 * 6).min(self.ticks.saturating_sub(1))
     }
 
-    /// Where things with these ticks go, in order, so that each keeps `gap` from the one before.
+    /// The x positions for these ticks, which must be in order, pushed apart to keep `gap` between neighbours.
     fn spread(self, ticks: impl Iterator<Item = u32>, gap: f32) -> Vec<f32> {
         let mut last = f32::MIN;
         let mut places: Vec<_> = ticks
@@ -102,7 +102,7 @@ impl Scale {
     }
 }
 
-/// A sighting, and a cart's being stopped, are left to the mark of the robbery that follows.
+/// The incidents that get a mark. A sighting or a cart being stopped has none: the robbery that follows has one.
 fn marks(forecast: &Forecast) -> impl Iterator<Item = &TimedIncident> {
     forecast.history.iter().filter(|entry| match entry.incident {
         IncidentKind::Spotted { .. } => false,

@@ -1,4 +1,4 @@
-//! What the forecast says.
+//! The timeline's captions.
 
 use crate::rules::{Forecast, Loss, Outcome, Stamped, seconds};
 
