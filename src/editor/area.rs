@@ -18,7 +18,7 @@ pub(super) fn moved(area: Area, by: Cell) -> Area {
     Area { low: plus(area.low, by), high: plus(area.high, by) }
 }
 
-/// A level of its own: the ground, and the things that are wholly inside.
+/// Copies the area as a level of its own: the ground, and the things that are wholly inside.
 pub(super) fn copy(area: Area, level: &Level) -> Level {
     let mut clip =
         Level { terrain: level.terrain.clone(), kinds: level.kinds.clone(), ..Level::new("", Map::default()) };
@@ -36,7 +36,7 @@ pub(super) fn copy(area: Area, level: &Level) -> Level {
     Level { map: Map { rows: (area.low.y..=area.high.y).map(row).collect() }, ..clip }
 }
 
-/// Leaves grass, and takes away what [`copy`] would take.
+/// Fills the area with grass, and removes the things that [`copy`] would copy.
 pub(super) fn clear(area: Area, level: &mut Level) {
     let gates = level.gates.iter().filter(|gate| area.contains(gate.at));
     let names: Vec<_> = gates.map(|gate| gate.name.clone()).collect();
@@ -88,8 +88,8 @@ pub(super) fn flip(area: Area, level: &mut Level, is_sideways: bool) {
     }
 }
 
-/// Lays a copy with its top left at a cell, and returns where it lies. There is one King and one captain, who move
-/// there.
+/// Pastes a copy with its top left at a cell, and returns the area that it covers. A King or captain in the copy
+/// replaces the level's own.
 pub(super) fn paste(level: &mut Level, mut clip: Level, at: Cell) -> Area {
     clip.map.cells().for_each(|cell| level.map.set(plus(cell, at), clip.map.get(cell).unwrap_or('.')));
     things::handles(&mut clip).for_each(|(_, cell)| *cell = plus(*cell, at));
@@ -135,8 +135,8 @@ fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
     list.extend(more.into_iter().take(LONGEST_LIST.saturating_sub(list.len())));
 }
 
-/// Makes this rectangle the map, with grass where it is new. Everything keeps its tile, even if that is now off the
-/// map.
+/// Crops or extends the map to this rectangle, with grass in new cells. Each thing stays on its tile, even if that tile
+/// is now off the map.
 pub(super) fn reframe(level: &mut Level, frame: Area) {
     level.map = copy(frame, level).map;
     things::handles(level).for_each(|(_, cell)| *cell = minus(*cell, frame.low));

@@ -47,7 +47,7 @@ impl Saved {
     }
 }
 
-/// A file of the store, and what this editor knows to be in it.
+/// A file in the store, with its text as this editor last read or wrote it.
 #[derive(Clone)]
 pub(super) struct StoredFile {
     name: String,
@@ -79,7 +79,7 @@ impl Autosave {
         self.last == Some((draft.revision(), true))
     }
 
-    /// Every stored draft but the open one, newest first, or what is wrong with it.
+    /// Every stored draft but the open one, newest first. A draft that cannot be read gives an error message.
     pub fn others(&self) -> impl Iterator<Item = Result<StoredDraft, String>> {
         let names = self
             .store
@@ -105,7 +105,7 @@ impl Autosave {
         (self.file, self.last, self.has_looked) = (Some(file), Some((draft.revision(), true)), true);
     }
 
-    /// Stores the draft if it has changed. Of a run of failures, only the first is told.
+    /// Stores the draft if it has changed. Only the first of consecutive failures is returned as an error.
     pub fn keep(&mut self, draft: &Draft) -> Result<(), String> {
         if !draft.has_unsaved_changes() {
             self.discard();
@@ -113,7 +113,7 @@ impl Autosave {
         if !draft.has_unsaved_changes() || self.last.is_some_and(|last| last.0 == draft.revision()) {
             return Ok(());
         }
-        // The editor may next be started in another folder.
+        // The path is made absolute, since the editor may next be started in another folder.
         let home = draft.home.clone().and_then(|mut home| {
             home.path = std::path::absolute(&home.path).ok().filter(|path| path.to_str().is_some())?;
             Some(home)
@@ -132,7 +132,7 @@ impl Autosave {
         if was_told { Ok(()) } else { saved }
     }
 
-    /// Writes over the open draft's file only if that is the newest, and no other editor has changed it.
+    /// Stores the open draft. Its file is reused only if that is the newest and no other editor has changed it.
     fn write(&mut self, text: String) -> Result<(), Box<dyn std::error::Error>> {
         let store = self.store.clone()?;
         let newest = store.drafts()?.into_iter().next();
@@ -153,12 +153,12 @@ impl Autosave {
     /// Removes a stored draft, unless another editor has changed it since it was read.
     pub fn remove(&self, file: &StoredFile) {
         if let Some(store) = self.store.as_ref().ok().filter(|_| self.is_intact(file)) {
-            // At worst the draft is offered once more.
+            // If the removal fails, the draft is merely offered once more.
             let _ = store.remove(&file.name);
         }
     }
 
-    /// Forgets the open draft.
+    /// Deletes the open draft from the store.
     pub fn discard(&mut self) {
         self.file.iter().for_each(|file| self.remove(file));
         self.shelve();
@@ -180,7 +180,7 @@ fn load(store: &Store, name: String) -> Result<Option<StoredDraft>, String> {
     Ok(Some(StoredDraft { file: StoredFile { name, text }, draft }))
 }
 
-/// Opens the draft that was in hand when the game stopped, which the store may have refused.
+/// Reopens the draft that was being edited when the game stopped, which the store may have failed to save.
 fn take_back(incoming: On<Incoming>, mut commands: Commands) {
     let Incoming::Held(Unsaved::Draft, text) = &*incoming else { return };
     let document = Document { name: "draft.ron".to_owned(), text: text.clone() };

@@ -24,7 +24,7 @@ pub(super) fn clip_in(source: &Source) -> Option<Level> {
 }
 
 impl Toolbox {
-    /// At a cell or, with none, over the selected area.
+    /// Pastes a copy at a cell or, with none, over the selected area.
     pub fn paste(&mut self, draft: &mut Draft, clip: Level, at: Option<Cell>) {
         draft.settle();
         let at = at.or(self.area.map(|area| area.low)).unwrap_or_default();
@@ -45,7 +45,7 @@ pub(super) fn buttons(ui: &mut Ui, draft: &mut Draft, toolbox: &mut Toolbox) {
     if let Some(area) = cut.or(copied) {
         let clip = area::copy(area, draft.level());
         ui.ctx().copy_text(format!("{MARK}{}", clip.to_ron()));
-        // The Paste button works even where there is no clipboard.
+        // The editor keeps its own copy, so that the Paste button works even where there is no clipboard.
         toolbox.clip = Some(clip);
     }
     if let Some(area) = cut {

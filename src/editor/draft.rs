@@ -19,10 +19,10 @@ const HISTORY_BYTES: usize = 64 << 20;
 #[derive(Resource)]
 pub(crate) struct Draft {
     text: String,
-    /// What the text says or, while `is_ahead`, will say once a stroke or a field is finished.
+    /// The level that the text holds or, while `is_ahead`, will hold once a stroke or a field is finished.
     level: Level,
     is_ahead: bool,
-    /// No two states of any drafts have the same, so what is derived from one need only remember this.
+    /// Unique to this state of this draft, so that anything derived from a draft can tell when it is out of date.
     revision: u64,
     past: Vec<Splice>,
     future: Vec<Splice>,
@@ -36,7 +36,7 @@ pub(crate) struct Draft {
 
 struct Splice {
     at: usize,
-    /// How many bytes it takes out.
+    /// How many bytes the splice removes.
     length: usize,
     text: String,
 }
@@ -50,7 +50,7 @@ impl Splice {
         Self { at, length, text: new[at..new.len() - (old.len() - at - length)].to_owned() }
     }
 
-    /// Returns the splice that undoes it.
+    /// Applies the splice to `text`, and returns the splice that undoes it.
     fn apply(self, text: &mut String) -> Self {
         let undo = Self { at: self.at, length: self.text.len(), text: text[self.at..][..self.length].to_owned() };
         text.replace_range(self.at..self.at + self.length, &self.text);
@@ -107,7 +107,7 @@ impl Draft {
         }
     }
 
-    /// The same, as work that is in no file yet.
+    /// The same draft, marked as not saved in any file.
     pub(super) fn unsaved(self) -> Self {
         Self { saved: None, ..self }
     }
@@ -120,7 +120,7 @@ impl Draft {
         self.revision
     }
 
-    /// With any change that is still being made.
+    /// The draft's text, including any change that is still being made.
     pub(super) fn text(&self) -> String {
         if self.is_ahead { patched(&self.text, &self.level) } else { self.text.clone() }
     }
@@ -129,13 +129,13 @@ impl Draft {
         self.home.is_none() && self.level == meadow()
     }
 
-    /// The level, to change. What is done to it until [`Self::settle`] is one step.
+    /// The level, to be changed. All changes until [`Self::settle`] make one undo step.
     pub(super) fn edit(&mut self) -> &mut Level {
         (self.is_ahead, self.revision) = (true, next_revision());
         &mut self.level
     }
 
-    /// A copy of all but the map.
+    /// A copy of the level without its map.
     pub(super) fn fields(&mut self) -> Level {
         let map = std::mem::take(&mut self.level.map);
         let fields = self.level.clone();
@@ -143,7 +143,7 @@ impl Draft {
         fields
     }
 
-    /// Takes such a copy back, if it has been changed.
+    /// Applies a copy from `fields`, if the copy has been changed.
     pub(super) fn set_fields(&mut self, fields: Level) {
         if fields != self.fields() {
             let level = self.edit();
@@ -170,7 +170,7 @@ impl Draft {
         }
     }
 
-    /// Becomes another draft's text, as a step that can be undone.
+    /// Replaces this draft's text with another draft's, as a step that can be undone.
     pub(super) fn take_in(&mut self, other: Self) {
         self.settle();
         self.commit(&other.text);

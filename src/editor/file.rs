@@ -28,7 +28,7 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct DraftFile {
     pub path: PathBuf,
-    /// The digest of its text when the editor last read or wrote it, if it existed.
+    /// The digest of the file's text when the editor last read or wrote it. `None` if there was no file.
     known: Option<u64>,
 }
 
@@ -50,7 +50,7 @@ impl DraftFile {
         }
     }
 
-    /// Whether there is now a file that is not the one that the editor knows.
+    /// Whether the file exists and differs from what the editor last read or wrote.
     pub fn has_changed(&self) -> bool {
         self.path.exists()
             && (self.known.is_none() || Document::read(&self.path).ok().map(|file| digest(&file.text)) != self.known)

@@ -26,7 +26,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Asking>().add_observer(take_offer).add_systems(Update, close_window);
 }
 
-/// Closing the window quits, unless that would lose a draft, which may be out on a test.
+/// Quits when the window is closed, but first asks if a draft has unsaved changes, even during a play-test.
 fn close_window(
     mut commands: Commands,
     mut requests: MessageReader<WindowCloseRequested>,
@@ -176,7 +176,7 @@ impl FileBar<'_, '_> {
         });
     }
 
-    /// Returns whether the source is a map of layers, and so has been dealt with.
+    /// Opens the import dialog, or reports an error, if the source is a map of layers. Returns whether it is one.
     fn import(&mut self, source: &Source) -> bool {
         match Import::of(source) {
             Some(Ok(import)) => self.asking.0 = Some(Question::Import(Box::new(import))),
@@ -227,7 +227,7 @@ impl FileBar<'_, '_> {
         }
     }
 
-    /// Says why not, if it is not.
+    /// Whether the draft can be played. If not, shows the first error.
     fn is_playable(&mut self, draft: &Draft) -> bool {
         let errors = draft.level().errors();
         if let Some(problem) = errors.first() {
@@ -236,7 +236,7 @@ impl FileBar<'_, '_> {
         errors.is_empty()
     }
 
-    /// With no plan given, the last test's is taken up.
+    /// Play-tests the draft with `plan` or, with none, with the plan of the last test.
     pub fn test(&mut self, draft: &Draft, plan: Option<Vec<Stamped>>) {
         // A saved draft is played from its file, so that changes made by hand reload.
         let home = draft.home.as_ref().filter(|home| !draft.has_unsaved_changes() && home.path.exists());

@@ -11,7 +11,7 @@ use crate::{
 };
 
 pub(super) fn number<T: Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) {
-    // Text such as "nan" parses as a number, and no range holds it.
+    // Text such as "nan" parses as a number but fits no range, so it is refused.
     let parse = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
     let field = egui::DragValue::new(value).range(range).clamp_existing_to_range(false).speed(0.1).custom_parser(parse);
     ui.horizontal(|ui| (ui.add(field), ui.label(name)));
@@ -84,7 +84,7 @@ fn tuning(ui: &mut Ui, tuning: &mut Tuning) {
     number(ui, "bandits' fear of a post", &mut tuning.fear, 0.0..=100.0);
 }
 
-/// The size changes on a click, so that nothing is cropped while a number is being typed.
+/// The form for the map's size. Resizing waits for a click, so that nothing is cropped while a number is being typed.
 pub(super) fn size(ui: &mut Ui, draft: &mut Draft) {
     let (width, height, most) =
         (draft.level().map.width() as i32, draft.level().map.height() as i32, MAX_PLAYED_SIDE as i32);

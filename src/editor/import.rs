@@ -10,7 +10,7 @@ use crate::level::{
     import::{Candidate, Layers, Matcher, Rule},
 };
 
-/// Those that speak of walls come first, and the rarest tiles are left off.
+/// The most rows in the import dialog. Labels that suggest walls come first, so only the rarest tiles are left off.
 const MOST_ROWS: usize = 300;
 const PREVIEW: f32 = 260.0;
 const HIGHLIGHT: Color32 = Color32::from_rgb(0xff, 0xc9, 0x3c);

@@ -17,7 +17,7 @@ use crate::{
     view::{Canvas, Depth, FrameSystems, Notice, Picture, Screen, Viewport, palette},
 };
 
-/// Warnings take a new grid and a search for each convoy, so on a larger map they wait for a pause.
+/// The largest map on which warnings are updated at once. They take searches, so on a larger map they wait for a pause.
 const PROMPT_CELLS: u32 = 128 * 128;
 const PAUSE: f32 = 1.5;
 
@@ -31,7 +31,7 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(super) struct Mirror {
-    /// The revision that is shown, and a digest of all of it but the ground.
+    /// The revision that is shown, and a digest of everything in it but the ground.
     shown: Option<(u64, u64)>,
     pub problems: Vec<Problem>,
     /// When to look for warnings.
@@ -86,7 +86,7 @@ fn reflect(world: &mut World) {
     });
 }
 
-/// Leaves out what a run could not be started with. The list of problems still names it.
+/// The level without the things that are off the map, which a run cannot start with. They stay listed as problems.
 fn showable(mut level: Level) -> Level {
     let on_map = |cell| level.map.get(cell).is_some();
     level.portals.retain(|portal| on_map(portal.from) && on_map(portal.to));

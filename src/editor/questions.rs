@@ -26,12 +26,12 @@ pub(super) enum Question {
     Import(Box<Import>),
     Drafts(Vec<StoredDraft>),
     Overwrite(DraftFile),
-    /// The file has become this, and the draft has changed too.
+    /// The file on disk has changed to this, while the draft has unsaved changes.
     Conflict(Box<Draft>),
     Discard(Departure),
 }
 
-/// Something that puts an end to the draft.
+/// An action that closes the open draft.
 pub(super) enum Departure {
     Open(Box<Draft>),
     Resume(Box<StoredDraft>),

@@ -18,12 +18,12 @@ use crate::{
 const LONGEST: Duration = Duration::from_mins(1);
 /// The most pieces that are tried, whatever the stock.
 const MOST_PIECES: u32 = 8;
-/// How often the bar moves.
+/// How long the solver runs between updates of the progress text.
 const SLICE: Duration = Duration::from_millis(100);
 
 #[derive(Resource, Default)]
 pub(super) struct Solving {
-    /// The revision of the draft that this is about.
+    /// The revision of the draft that is being solved.
     revision: u64,
     task: Option<(Task<Solver>, Instant)>,
     words: String,
@@ -43,7 +43,7 @@ fn work(mut solver: Solver) -> Task<Solver> {
 }
 
 impl Solving {
-    /// Returns a plan if the maker has asked to try it.
+    /// Draws the solver's controls. Returns a plan if the user has asked to play-test it.
     pub fn show(&mut self, ui: &mut Ui, draft: &mut Draft) -> Option<Vec<Stamped>> {
         if self.revision != draft.revision() {
             *self = Self { revision: draft.revision(), ..default() };

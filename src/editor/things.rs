@@ -65,7 +65,7 @@ pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut C
 /// Keeps the things whose cells pass the test.
 pub(super) fn retain(level: &mut Level, keeps: impl Fn(&[Cell]) -> bool) {
     let all: Vec<_> = handles(level).map(|(handle, cell)| (Handle { part: 0, ..handle }, *cell)).collect();
-    // From the last, so that no index shifts before its turn.
+    // Last thing first, so that a removal does not shift the indices still to come.
     for thing in all.chunk_by(|a, b| a.0 == b.0).rev() {
         if !keeps(&thing.iter().map(|part| part.1).collect::<Vec<_>>()) {
             let parts = if thing[0].0.kind == Kind::Patrol { thing.len() } else { 1 };
@@ -74,8 +74,8 @@ pub(super) fn retain(level: &mut Level, keeps: impl Fn(&[Cell]) -> bool) {
     }
 }
 
-/// Puts a new thing at `cell`, and returns the handle that a drag would go on to move. With a
-/// patrol selected, a patrol means one more stop for it.
+/// Puts a new thing at `cell`, and returns the handle that a drag would go on to move. If a patrol is selected, adding
+/// a patrol adds a stop to that one instead.
 pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Handle>) -> Option<Handle> {
     fn push<T>(list: &mut Vec<T>, thing: T) -> Option<usize> {
         (list.len() < limits::LONGEST_LIST).then(|| list.push(thing)).map(|()| list.len() - 1)

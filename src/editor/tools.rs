@@ -1,4 +1,4 @@
-//! The pointer on the map.
+//! The editor's tools: what the pointer does on the map.
 
 use bevy::prelude::*;
 
@@ -179,7 +179,7 @@ fn work(
     }
     if !pointer.is_down {
         toolbox.release(&mut draft);
-        // Typing in a field is one change too, and ends when the field is left.
+        // Typing in a field is one undo step too, which ends when the field loses the keyboard.
         if pointer.keys_are_free {
             draft.settle();
         }
