@@ -20,7 +20,7 @@ use crate::{
 const COLD: Color = Color::srgba(0.15, 0.3, 0.9, 0.7);
 const HOT: Color = Color::srgba(1.0, 0.5, 0.0, 0.95);
 const EVICTED: Color = Color::srgb(1.0, 0.1, 0.8);
-/// The seconds that a flash lasts, and how many show at once.
+/// The seconds that an evicted route's flash lasts, and the most flashes that show at once.
 const FLASH: f32 = 1.5;
 const MOST_FLASHES: usize = 20;
 

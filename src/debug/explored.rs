@@ -29,7 +29,7 @@ struct Visit {
     parent: Cell,
     g: f32,
     h: f32,
-    /// How many nodes were expanded before this one, or `None` while it is open.
+    /// How many nodes were expanded before this one, or `None` while the node is open.
     closed: Option<usize>,
 }
 
@@ -49,7 +49,7 @@ impl Explored {
         Self { trace, ..default() }
     }
 
-    /// Winds forwards or back, and returns whether that changed anything.
+    /// Winds the search forwards or back to this many expansions, and returns whether that changed anything.
     pub fn seek(&mut self, expansions: usize) -> bool {
         let before = self.played;
         if expansions < self.expanded {

@@ -52,7 +52,7 @@ fn select(
         order.sort_unstable();
         order.iter().skip_while(|other| Some(other.1) != present).nth(1).or(order.first()).map(|next| next.1)
     });
-    // A second click on the selected agent is the game's, so that a cart can still be held.
+    // A second click on the selected agent is left to the game, so that a cart can still be held.
     if let Some(chosen) = clicked.or(next.flatten()).filter(|&chosen| Some(chosen) != present) {
         if clicked.is_some() {
             pointer.point = None;

@@ -16,7 +16,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Update, press_keys.in_set(FrameSystems::Act).run_if(in_state(Screen::Play)));
 }
 
-/// In the order of their keys, from F1.
+/// The debug overlays, in the order of their keys from F1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumMessage, VariantArray)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Overlay {
@@ -65,7 +65,7 @@ impl Overlays {
     }
 }
 
-/// A run condition.
+/// A run condition: whether this overlay is on, on the play screen.
 pub(super) fn is_on(overlay: Overlay) -> impl Fn(Res<Overlays>, Res<State<Screen>>) -> bool + Clone {
     move |overlays, screen| *screen == Screen::Play && overlays.on.contains(&overlay)
 }

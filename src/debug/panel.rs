@@ -99,7 +99,7 @@ fn show(
             });
         },
     );
-    // Space and Tab belong to the game.
+    // Keep the keyboard focus off the panel, since Space and Tab belong to the game.
     context.memory_mut(egui::Memory::stop_text_input);
     Ok(())
 }

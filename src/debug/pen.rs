@@ -73,7 +73,7 @@ impl Pen<'_, '_> {
         self.lines([[from, to], [to, to + back + back.perp()], [to, to + back - back.perp()]], colour);
     }
 
-    /// Colours cells afresh. The rest are left clear.
+    /// Repaints this system's wash with these cells' colours. Other cells are left clear.
     pub fn mix_wash(&mut self, grid: &Grid, cells: impl IntoIterator<Item = (Cell, [u8; 4])>) {
         let mut pixels = vec![[0; 4]; (grid.width() * grid.height()) as usize];
         for (cell, colour) in cells.into_iter().filter(|(cell, _)| grid.contains(*cell)) {

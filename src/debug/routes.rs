@@ -9,7 +9,7 @@ use crate::{
     view::{FrameSystems, Gait, palette},
 };
 
-/// More routes than this at once are a tangle.
+/// The most routes that are drawn at once. More would be a tangle.
 const MOST_ROUTES: usize = 100;
 const SMOOTH: Color = Color::srgb(1.0, 0.15, 0.6);
 

@@ -42,7 +42,7 @@ fn record_newcomer(
     }
 }
 
-/// Of a crowd, only the selected traveller is recorded.
+/// Turns the recording of searches on or off for each agent. In a crowd, only the selected traveller is recorded.
 fn choose_recorded(
     mut commands: Commands,
     overlays: Res<Overlays>,

@@ -21,7 +21,7 @@ use crate::{
     view::{FrameSystems, Gait, palette},
 };
 
-/// A batch has about this many cells to search.
+/// The agents in one batch of checks, times the cells of the map, come to about this many.
 const BATCH_CELLS: u32 = 100_000;
 
 pub(super) const LEGEND: Legend =

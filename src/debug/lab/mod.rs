@@ -20,7 +20,7 @@ use crate::{
 };
 use pane::Pane;
 
-/// On a larger map the searches wait for the end of a drag.
+/// On a map with more cells than this, the lab's searches wait for the end of a drag.
 const PROMPT_CELLS: u32 = 128 * 128;
 
 pub(super) fn plugin(app: &mut App) {
@@ -130,12 +130,12 @@ fn show(mut contexts: EguiContexts, mut commands: Commands, mut lab: ResMut<Lab>
         lab.run_searches();
     }
     if lab.is_playing {
-        // A whole search takes about eight seconds, unless it is very short.
+        // Playing back a whole search takes about eight seconds, unless the search is very short.
         lab.step = (lab.step + time.delta_secs_f64() * (lab.last_step() / 8.0).max(5.0)).min(lab.last_step());
         lab.is_playing = lab.step < lab.last_step();
     }
 
-    // An open menu takes the key, to close itself.
+    // Escape closes an open menu, and leaves the lab only if there is none.
     let wants_out = !egui::Popup::is_any_open(context) && context.input(|input| input.key_pressed(egui::Key::Escape));
     let mut ui = panels::surface(context, context.viewport_rect());
     egui::Panel::top("map").show(&mut ui, |ui| {

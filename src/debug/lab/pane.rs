@@ -14,15 +14,15 @@ use crate::{
     view::palette::{self, for_egui},
 };
 
-/// A list that must be searched or shifted for every node would hang the window on a large map.
+/// The most expansions with a sorted or unsorted open list, which would hang the window on a large map.
 const SLOW_LIST_LIMIT: u64 = 50_000;
 
 pub(super) struct Pane {
     pub method: Method,
     pub explored: Explored,
-    /// The map with the explored cells, until either changes.
+    /// The cached picture of the map with the explored cells. Dropped when either changes.
     pub picture: Option<egui::TextureHandle>,
-    /// `None` while an end is in a wall.
+    /// The search's result, or `None` while the start or the goal is in a wall.
     answer: Option<Answer>,
     took: Duration,
     cheapest: Option<f64>,

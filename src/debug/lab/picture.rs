@@ -91,7 +91,7 @@ fn touch(ui: &Ui, lab: &mut Lab, fit: Fit, cell: Cell) {
     }
 }
 
-/// Greys and muted tints, so that the search stands out. The dearer, the darker.
+/// A ground's colour: greys and muted tints, so that the search stands out. Dearer ground is darker.
 fn ground_colour(ground: Ground) -> Color32 {
     match ground.cost() {
         None => for_egui(palette::INK),
