@@ -39,7 +39,7 @@ impl From<serde_json::Error> for Failure {
 impl Failure {
     pub fn tell(self) -> Verdict {
         match self {
-            // The reader has all that it wanted.
+            // A closed pipe, as from `head`, means that the reader has all that it wanted.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => return Verdict::Done,
             Self::Output(error) => say(format_args!("error: cannot write the output: {error}")),
             Self::Other(cause) => say(format_args!("error: {cause}")),
@@ -49,7 +49,7 @@ impl Failure {
     }
 }
 
-/// Prints one line to standard error, with no control characters, and no panic if that is closed.
+/// Prints one line to standard error, without control characters, and without a panic if the stream is closed.
 pub(super) fn say(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
 }

@@ -1,4 +1,4 @@
-//! Standard output, where a reader that has gone does not change the exit status.
+//! Standard output, on which a closed pipe does not change the exit status.
 
 use std::io::{self, Write};
 

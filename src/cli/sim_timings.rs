@@ -15,7 +15,7 @@ const WARM_UP: u32 = 600;
 /// The wait that still counts as a prompt reroute, in ticks.
 const PROMPT: u64 = 6;
 
-/// Plays to the end or to `limit`, and returns named figures. There are none if that is all warm-up.
+/// Plays to the end or to `limit`, and returns named figures. There are none if the run ends during the warm-up.
 pub(super) fn measure(simulation: &mut Simulation, limit: u32) -> BTreeMap<String, f64> {
     let goes_on = |simulation: &Simulation| simulation.run().outcome.is_none() && simulation.run().tick < limit;
     let mut warm_at = 0;
@@ -77,7 +77,7 @@ fn p99<T: Copy + Default>(sorted: &[T]) -> T {
     sorted.get((sorted.len() * 99).div_ceil(100).saturating_sub(1)).copied().unwrap_or_default()
 }
 
-/// How much dearer each line under way is than one drawn afresh, in order. Detours show here.
+/// How much dearer each agent's line is than one drawn afresh, in percent, sorted. Detours show here.
 fn excess_percent(world: &mut World) -> Vec<f64> {
     let mut navigator = world.resource::<NavMap>().navigator().clone();
     let excess = |(position, journey): (&Position, &Journey)| {

@@ -57,9 +57,9 @@ struct Summary {
     commands: usize,
     runs: u32,
     seconds: f64,
-    /// When the best plan was found.
+    /// The seconds after which the best plan was found.
     found_after: f64,
-    /// Of the level's own solution or, with none that wins, of the best plan.
+    /// The review of the level's own solution or, if that does not win, of the best plan found.
     #[serde(skip_serializing_if = "Option::is_none")]
     review: Option<Review>,
 }
@@ -69,7 +69,7 @@ impl Solve {
         let source = self.level.source_and_plan()?.0;
         let level = read_playable(&source)?;
         may_record(self.output.as_deref())?;
-        // A run is too short to be worth sharing between threads.
+        // No pool threads: one run is too short to split, and the solver plays whole runs on threads of its own.
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(0).build());
         let (began, par) = (Instant::now(), level.goal.map_or(0, |goal| goal.par));
         let mut solver = Solver::new(

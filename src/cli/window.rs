@@ -84,7 +84,7 @@ pub(super) fn title() -> Result<Verdict, Failure> {
 
 fn show(screen: Screen, set_up: impl FnOnce(&mut World)) -> Result<Verdict, Failure> {
     let no_window = |cause: String| {
-        // Started from its icon, the game has no terminal to say this in.
+        // On Windows, a game started from its icon has no terminal, so the error goes in a message box.
         #[cfg(windows)]
         if std::os::windows::io::AsRawHandle::as_raw_handle(&std::io::stderr()).is_null() {
             let _ = <winsafe::HWND as winsafe::prelude::Handle>::NULL.MessageBox(

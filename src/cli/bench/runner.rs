@@ -67,7 +67,7 @@ impl Runner {
             Self::AnyGround(grid) => grid.set_all(changes),
             Self::Ours(engine) => {
                 engine.planner.set_all(changes);
-                // A pass with no edit is spare time, which the planner would fill. A scenario has none.
+                // Plan only after a real edit: an idle pass would give the planner spare time that a scenario lacks.
                 if engine.planner.has_edits() {
                     engine.planner.plan();
                 }
@@ -75,7 +75,7 @@ impl Runner {
         }
     }
 
-    /// The length and the nodes expanded.
+    /// Answers a query, and returns the route's length and the nodes expanded.
     pub fn query(&mut self, start: Cell, goal: Cell) -> (Option<f64>, u64) {
         match self {
             Self::Plain(baseline) => baseline.search(start, goal),
@@ -89,7 +89,7 @@ impl Runner {
         }
     }
 
-    /// Does the work that the edits have left owing.
+    /// Completes the landmark repairs that edits have left unfinished.
     pub fn finish(&mut self) {
         if let Self::Ours(engine) = self {
             engine.planner.finish_landmarks();

@@ -18,7 +18,7 @@ pub(super) struct Scenario {
 }
 
 pub(super) enum Step {
-    /// With its top left corner.
+    /// A patch to the map, with the cell of its top left corner.
     Patch(Rc<Map>, Cell),
     Query(Query),
 }
@@ -27,11 +27,11 @@ pub(super) enum Step {
 pub(super) struct Query {
     pub start: Cell,
     pub goal: Cell,
-    /// `None` if there is no route.
+    /// The expected length, or `None` if there is no route.
     pub length: Option<f64>,
 }
 
-/// The words of a row of version 1.
+/// The fields of one row of a version 1 scenario.
 struct Row<'a> {
     map: &'a str,
     size: [&'a str; 2],
@@ -48,7 +48,7 @@ impl<'a> Row<'a> {
                 "a row is bucket, map, width, height, start x and y, goal x and y, and length",
             ));
         };
-        // The name may have spaces in it.
+        // The map's name may have spaces in it.
         let map = line[bucket.len()..width.as_ptr().addr() - line.as_ptr().addr()].trim();
         Ok(Self { map, size: [width, height], trip: [x, y, to_x, to_y, length] })
     }
@@ -176,7 +176,7 @@ fn query(document: &Document, map: &Map, words: [&str; 5], may_be_unreachable: b
     Ok(Step::Query(Query { start, goal, length }))
 }
 
-/// How many costs a `cost` line lists, and which of them is ours.
+/// How many costs a `cost` line lists, and the index of `octile`, the cost that Escort's routes have.
 fn octile_column(document: &Document, line: &str) -> Result<(usize, usize), Report> {
     let mut words = line.split_whitespace();
     let (count, names): (_, Vec<_>) = (number(document, words.next().unwrap_or(line))?, words.collect());
@@ -190,8 +190,7 @@ fn octile_column(document: &Document, line: &str) -> Result<(usize, usize), Repo
     ))
 }
 
-/// The map of the scenario's own name or, since the name in its rows is unreliable, failing that the one that they
-/// give.
+/// A scenario's map file: the one named after the scenario, or else the one that its rows name, which is less reliable.
 fn map_file(scenario: &Path, named: Option<&str>) -> PathBuf {
     let stem = scenario.with_extension("");
     let own = if Form::of(&stem).is_ok() { stem } else { stem.with_added_extension("map") };

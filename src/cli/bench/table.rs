@@ -8,7 +8,7 @@ use crate::cli::Failure;
 
 pub(super) struct Table {
     title: String,
-    /// Each with its number of decimals.
+    /// Each column's name and number of decimals.
     columns: Vec<(&'static str, usize)>,
     rows: Vec<(String, Vec<f64>)>,
 }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::nav::study::Method;
 
-/// Some scenarios give lengths to two decimals.
+/// How far a length may be from the scenario's and still be right. Some scenarios give only two decimals.
 const TOLERANCE: f64 = 0.011;
 
 /// One query, charged with the edits since the one before.
@@ -53,7 +53,7 @@ pub(super) struct Outcome {
     #[serde(flatten)]
     pub all: Option<Figures>,
     prepare_ms: f64,
-    /// Shared by all searches.
+    /// The memory of the map and its tables, which all searches share.
     bytes_per_cell: f64,
     reachable: Option<Figures>,
     unreachable: Option<Figures>,
@@ -94,7 +94,7 @@ pub(super) fn run(scenario: &Scenario, contender: Contender) -> Outcome {
             }
         }
     }
-    // What comes after the last query is shared by them all.
+    // The work left after the last query is charged equally to all the queries.
     let began = Instant::now();
     runner.finish();
     let share = (began.elapsed() + editing) / samples.len().max(1) as u32;
@@ -110,7 +110,7 @@ pub(super) fn run(scenario: &Scenario, contender: Contender) -> Outcome {
     }
 }
 
-/// Each method beside the baseline, in one run. If only some goals can be reached, each kind gets its rows too.
+/// A table of each method beside the baseline. If only some goals can be reached, each sort also gets its own rows.
 pub(super) fn compare(title: String, scenario: &Scenario, methods: &[Method]) -> Table {
     let columns = [
         ("mean_us", 1),

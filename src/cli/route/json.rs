@@ -40,7 +40,7 @@ struct Printed {
 fn found(grid: &Grid, route: &Route) -> Found {
     let line = Line::new(grid, route);
     Found {
-        // Further digits would be the fixed point's rounding.
+        // Rounded to 7 decimals, since further digits would show only the fixed point's rounding.
         cost: (route.cost() * 1e7).round() / 1e7,
         cells: route.cells().collect(),
         smooth: line.legs().map(|leg| leg.iter().map(|waypoint| waypoint.point.as_dvec2().into()).collect()).collect(),

@@ -77,7 +77,7 @@ fn radius(text: &str) -> Result<f64, &'static str> {
 struct Session<'a> {
     options: &'a Route,
     level: Level,
-    /// With the tiles that its places follow from.
+    /// The kind given by `--kind`, with the tiles that its grid is derived from.
     kind: Option<(Kind, Tiles)>,
     navigator: Navigator,
     method: Method,

@@ -56,8 +56,8 @@ pub(super) fn run(session: &mut Session, path: &Path, out: &mut impl Write) -> R
     Ok(Verdict::Done)
 }
 
-/// A line ends in LF, CRLF or a lone CR. A live script is answered at its CR, so the LF of a pair is skipped
-/// afterwards.
+/// Reads a line that ends in LF, CRLF or a lone CR. A live script is answered at its CR, so the LF of a pair is skipped
+/// on the next call.
 fn next_line(bytes: &mut impl Iterator<Item = io::Result<u8>>, previous: &mut u8) -> io::Result<Option<String>> {
     let mut line = Vec::new();
     while line.len() < LONGEST_LINE {
@@ -115,7 +115,7 @@ fn parse(line: &str, legend: &Legend, grid: &Grid) -> Result<Option<Step>, Messa
     }
 }
 
-/// The whole numbers in `text`. One too large to hold is still just off the map.
+/// The whole numbers in `text`. A number too large for `i32` becomes `i32::MAX`, which is simply off the map.
 pub(super) fn numbers(text: &str) -> Option<Vec<i32>> {
     let number = |word: &str| match word.parse::<i32>() {
         Err(error) if matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => Some(i32::MAX),

@@ -97,7 +97,7 @@ fn points(points: impl IntoIterator<Item = glam::Vec2>) -> String {
     points.into_iter().map(|point| format!("{},{}", point.x, point.y)).collect::<Vec<_>>().join(" ")
 }
 
-/// XML has no way to write most control characters, so they are left out.
+/// Escapes text for XML. XML has no way to write most control characters, so they are left out.
 fn escaped(text: &str) -> String {
     let writable = |symbol: &char| !symbol.is_control() && !matches!(symbol, '\u{fffe}' | '\u{ffff}');
     text.chars().filter(writable).collect::<String>().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")

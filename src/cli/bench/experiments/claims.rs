@@ -52,7 +52,7 @@ impl Setting {
     }
 }
 
-/// Ratios are to the first method, and routes are compared with the cheapest.
+/// Runs each method on each setting. Ratios are to the first method, and routes are compared with the cheapest.
 fn compare(title: &str, seed: u64, settings: &[Setting], methods: &[(&str, Method)]) -> Table {
     let columns = [
         ("expanded", 1),
@@ -139,7 +139,7 @@ pub(super) fn bidirectional(seed: u64) -> Table {
 }
 
 pub(super) fn landmarks(seed: u64) -> Table {
-    // Corners are where landmarks go, which would flatter them. So these trips are at random.
+    // These trips are random, since landmarks sit in the corners and corner-to-corner trips would flatter them.
     let mut table = Table::new("Precomputed distances, on random trips", &[("expanded", 1), ("expanded_ratio", 2)]);
     let (mut searcher, dice) = (Searcher::default(), &mut Dice::new(seed));
     for setting in three_landscapes().iter().progress() {

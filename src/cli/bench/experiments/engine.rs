@@ -19,7 +19,7 @@ use crate::{
     },
 };
 
-/// With the length that plain JPS finds. The baseline checks that in turn.
+/// A query whose expected length is what plain JPS finds. The baseline is checked against that length too.
 fn query(navigator: &mut Navigator, [start, goal]: [Cell; 2]) -> Step {
     let request = Request { algorithm: Algorithm::Jps, bypass_cache: true, ..Request::new(start, goal) };
     Step::Query(Query { start, goal, length: navigator.answer(&request).result.ok().map(|route| route.cost()) })

@@ -20,7 +20,7 @@ pub(super) fn plans() -> Table {
     table
 }
 
-/// The forecast is the longest that a click can ask for: a winning plan, from the start, with its checkpoints.
+/// Times a level's forecast and solver. The forecast is the longest that a click can ask for: a whole winning plan.
 fn measure(name: &str) -> Option<[f64; 2]> {
     let (level, plan) = (Source::new(name).read().ok()?, Replay::parse(&builtin::solution(name)?).ok()?.commands);
     let (goal, mut simulation) = (level.goal?, Simulation::background(Arc::new(level.clone())));

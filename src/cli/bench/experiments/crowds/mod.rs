@@ -36,7 +36,7 @@ pub(super) fn storm(seed: u64, agents: Option<u32>) -> Table {
 /// 50,000 agents on 16 goals, and two edits a second.
 pub(super) fn town(seed: u64, agents: Option<u32>) -> Table {
     let mut crowd = Crowd::new(seed, agents.unwrap_or(50_000) as usize, 16, 1);
-    // So that rocks are cleared as well as dropped while it is timed.
+    // Drop the rocks first, so that the timed ticks clear rocks as well as drop them.
     crowd.run(ROCKS as u32, Some(1), false);
     crowd.world.settle();
     crowd.run(1800, Some(HALF_A_SECOND), true);
@@ -93,14 +93,14 @@ struct Crowd {
     world: CrowdWorld,
     dice: Dice,
     map: Map,
-    /// As it was generated.
+    /// The map as it was generated, with no rocks.
     grid: Grid,
     mainland: Option<Cell>,
-    /// As in the crowd level, no rock falls on one.
+    /// The ends of the portals. As in the crowd level, no rock falls on them.
     portal_ends: Vec<Cell>,
     size: usize,
     goals: Vec<Cell>,
-    /// One agent in this many is bound for those.
+    /// One agent in this many is bound for one of `goals`.
     sharing: usize,
     rocks: VecDeque<Cell>,
     measured: Measured,
@@ -110,7 +110,7 @@ struct Crowd {
 struct Measured {
     milliseconds: Vec<f64>,
     phases: [f64; Phase::ALL.len()],
-    /// In percent.
+    /// The percentage of agents waiting for a route, on each measured tick.
     standing: Vec<f64>,
     line_excess: Vec<f64>,
     route_excess: Vec<f64>,
@@ -173,7 +173,7 @@ impl Crowd {
         self.dice.below(self.size as u32) as usize
     }
 
-    /// Whoever has arrived, or has been shut out, is sent somewhere else.
+    /// Plays this many ticks, and gives a new goal to each agent that has arrived or has no route.
     fn run(&mut self, ticks: u32, between_edits: Option<u32>, is_measured: bool) {
         for tick in 0..ticks {
             if between_edits.is_some_and(|between| tick % between == 0) {
@@ -225,8 +225,8 @@ impl Crowd {
         }
     }
 
-    /// Holds some agents to the `pathfinding` crate's A*. Smoothing could hide a dear route, so the
-    /// route of cells is judged as well as the line.
+    /// Compares some agents' routes with the `pathfinding` crate's A*. Smoothing could hide a dear route, so the route
+    /// of cells is judged as well as the line.
     fn sample(&mut self) {
         for _ in 0..SAMPLES {
             let (agent, grid) = (self.any_agent(), self.world.planner().grid());

@@ -16,7 +16,7 @@ use crate::{
 
 const SPEED: f32 = 6.0;
 const CELLS_PER_AGENT: usize = 10;
-/// A run ends when all have arrived, or at this many times the longest lone route.
+/// A run ends when all have arrived, or after this many times the longest trip that an agent would take alone.
 const LONGEST: f64 = 3.0;
 
 pub(in crate::cli::bench) fn solid(seed: u64) -> Table {
@@ -53,7 +53,7 @@ fn run(recipe: Recipe) -> [f64; 6] {
     (0..starts.len())
         .for_each(|agent| world.insert(agent, (crate::plugin::Agent::with_speed(SPEED), Solid::default())));
 
-    // An agent that is pushed off its goal arrives when it is last back.
+    // An agent that is pushed off its goal counts as arriving when it last gets back.
     let (mut last_away, mut milliseconds, mut away) = (vec![0; starts.len()], Vec::new(), 0);
     for tick in 1..(LONGEST * alone.iter().copied().fold(0.0, f64::max)) as u32 {
         let began = Instant::now();

@@ -25,7 +25,7 @@ pub(super) struct CrowdWorld {
 
 impl CrowdWorld {
     pub fn new(grid: &Grid) -> Self {
-        // With the calling thread, that makes two.
+        // One pool thread and the calling thread make the two threads of the benchmark.
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(1).build());
         let mut app = App::new();
         for label in [FixedUpdate.intern(), PostUpdate.intern()] {
@@ -58,7 +58,7 @@ impl CrowdWorld {
         world.resource::<NavMap>().find(entity, world.get::<Membership>(entity)?).map(|found| found.1)
     }
 
-    /// By their numbers, which are also their ids in the planner.
+    /// The agents that are not moving, with their states, by their numbers, which are also their ids in the planner.
     pub fn those_not_walking(&mut self) -> Vec<(usize, AgentState)> {
         let mut journeys = self.app.world_mut().query::<(Entity, &Membership, &Journey)>();
         let (world, map) = (self.app.world(), self.app.world().resource::<NavMap>());
