@@ -54,7 +54,7 @@ impl Agent {
     }
 }
 
-/// The [`NavTilemap`](super::NavTilemap) that an agent walks on. Without this it joins the oldest.
+/// The [`NavTilemap`](super::NavTilemap) that an agent walks on. Without this it is on the oldest that has been read.
 /// Insert another to change maps: the agent keeps its [`Position`] and its order.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[component(immutable)]

@@ -134,6 +134,16 @@ impl Poses<'_, '_> {
     pub fn point_of(&self, entity: Entity) -> Option<Vec2> {
         self.of(entity).map(|pose| pose.translation.xy())
     }
+
+    /// The way from an ancestor to an entity, in the world. The ancestor's translation has no part in it.
+    pub fn offset_from(&self, ancestor: Entity, mut entity: Entity) -> Option<Vec2> {
+        let mut offset = Vec3::ZERO;
+        while entity != ancestor {
+            let (transform, child) = self.transforms.get(entity).ok()?;
+            (offset, entity) = (transform.map_or(offset, |own| own.transform_point(offset)), child?.parent());
+        }
+        Some(self.of(ancestor)?.transform_vector3(offset).xy())
+    }
 }
 
 fn number_map(added: On<Add, NavTilemap>, mut issued: Local<u64>, mut maps: Query<&mut Placement, Allow<Disabled>>) {

@@ -15,6 +15,7 @@ use super::{
     agent::Position,
     frame::Placement,
     map::{Map, Membership, NavMap},
+    targets::Aim,
     tilemap::{Layers, MapError, MapRefused, NavTilemap, TileGround, check_shape},
     tiles::{Scene, Tiles},
 };
@@ -47,6 +48,23 @@ fn note_tile<E: EntityEvent>(
 ) {
     if map.is_ready() {
         touched.0.extend(tiles.get(event.event_target()).ok().map(UVec2::from));
+    }
+}
+
+/// Triggered when a map's grid has been built afresh, and so counts its edits from zero again.
+#[derive(Event, Clone, Copy)]
+pub(super) struct MapBuilt {
+    pub tilemap: Entity,
+    /// Cells count from the top and tiles from the bottom, so a change of height moves every tile's cell by this.
+    pub rows_added: i32,
+}
+
+impl MapBuilt {
+    /// Keeps a cell of some map on its tile.
+    pub fn shift(self, tilemap: Entity, cell: &mut Cell) {
+        if tilemap == self.tilemap {
+            cell.y = cell.y.saturating_add(self.rows_added);
+        }
     }
 }
 
@@ -89,7 +107,13 @@ struct Tilemaps<'w, 's> {
     agents: Query<
         'w,
         's,
-        (Entity, &'static Membership, &'static mut Position, Option<&'static mut Destination>),
+        (
+            Entity,
+            &'static Membership,
+            &'static mut Position,
+            Option<&'static mut Destination>,
+            Option<&'static mut Aim>,
+        ),
         Allow<Disabled>,
     >,
 }
@@ -112,7 +136,10 @@ fn sync_grids(
     marked.sort_unstable();
     for (_, entity) in marked {
         match tilemaps.sync(map, entity, &touched, &moved) {
-            Ok(()) => _ = refused.remove(&entity),
+            Ok(built) => {
+                refused.remove(&entity);
+                built.into_iter().for_each(|built| commands.trigger(built));
+            }
             Err(reason) => {
                 map.remove(entity);
                 if refused.insert(entity, reason.clone()).as_ref() != Some(&reason) {
@@ -134,15 +161,20 @@ impl Tilemaps<'_, '_> {
             sweep.began = [sweep.began[1], Some(self.ticks.this_run())];
         }
         let since = sweep.began[0].unwrap_or(self.ticks.last_run());
-        for (tiles, places) in self.places.contiguous_iter().into_iter().flatten() {
+        let has_moved =
+            |(changed, added): (&Tick, &Tick)| changed != added && changed.is_newer_than(since, self.ticks.this_run());
+        // A game that disables entities by a sparse component has no whole tables to lend.
+        let Ok(tables) = self.places.contiguous_iter() else {
+            let tiles = self.places.iter().filter(|(_, place)| has_moved((&place.last_changed(), &place.added())));
+            moved.extend(tiles.map(|tile| tile.0));
+            return moved;
+        };
+        for (tiles, places) in tables {
             let [first, end] = [swept.start, swept.end].map(|at| at.saturating_sub(passed).min(tiles.len()));
             passed += tiles.len();
             let ticks = places.changed_ticks_slice()[first..end].iter().zip(&places.added_ticks_slice()[first..end]);
             // Most tiles never move, so a branchless loop first checks whether any has.
             if ticks.clone().fold(0, |bits, (changed, added)| bits | (changed.get() ^ added.get())) != 0 {
-                let has_moved = |(changed, added): (&Tick, &Tick)| {
-                    changed != added && changed.is_newer_than(since, self.ticks.this_run())
-                };
                 moved.extend(tiles[first..end].iter().zip(ticks).filter(|tile| has_moved(tile.1)).map(|tile| *tile.0));
             }
         }
@@ -156,54 +188,65 @@ impl Tilemaps<'_, '_> {
         tilemap: Entity,
         touched: &[UVec2],
         moved: &EntityHashSet,
-    ) -> Result<(), MapError> {
+    ) -> Result<Option<MapBuilt>, MapError> {
         check_shape(self.shapes.get(tilemap).ok())?;
-        let Ok((_, settings, storage, mut placement)) = self.marked.get_mut(tilemap) else { return Ok(()) };
+        let Ok((_, settings, storage, mut placement)) = self.marked.get_mut(tilemap) else { return Ok(None) };
         let stacked = self.layers.get(tilemap).map_or(&[][..], |layers| layers.collection());
         let (size, stack) = (storage.size, [tilemap].into_iter().chain(stacked.iter().copied()));
         let is_read = std::mem::replace(&mut placement.is_read, true);
         let old = all.maps.iter_mut().find(|map| map.tilemap == tilemap).filter(|_| is_read);
 
-        let portals = match old {
+        let (rows_added, portals) = match old {
             Some(map) if map.tiles.size == size => {
                 let changed = map.tiles.refresh(&self.scene, stack, touched, moved);
                 for grid in all.grids.iter_mut().flatten().filter(|grid| grid.tilemap == tilemap) {
                     let places = changed.iter().flat_map(|&cell| grid.kind.places_over(cell));
                     grid.planner.set_all(places.map(|place| (place, map.tiles.place(&grid.kind, place))));
                 }
-                return Ok(());
+                return Ok(None);
             }
-            // Cells count from the top and tiles from the bottom, so a new height moves every tile's cell.
             Some(map) => {
                 let rows = size.y as i32 - map.tiles.size.y as i32;
-                for (entity, membership, mut position, destination) in &mut self.agents {
-                    if all.find(entity, membership).is_some_and(|(grid, _)| grid.tilemap == tilemap) {
-                        *position = Position::at_point(position.on_line + Vec2::Y * rows as f32);
-                        if let Some(mut order) = destination {
-                            order.cell.y = order.cell.y.saturating_add(rows);
-                        }
-                    }
-                }
-                all.get(tilemap, &Kind::default())
-                    .map(|grid| shifted(grid.grid().portals(), rows, size))
-                    .unwrap_or_default()
+                let plain = all.get(tilemap, &Kind::default());
+                (rows, plain.map(|grid| shifted(grid.grid().portals(), rows, size)).unwrap_or_default())
             }
-            None => settings.portals.clone(),
+            None => (0, settings.portals.clone()),
         };
-        all.remove(tilemap);
         if size.x.max(size.y) > Grid::MAX_SIDE {
             return Err(GridError::Size(size.x, size.y).into());
         }
         // A storage often starts with no size, and is given one later.
-        if size.count() > 0 {
-            let mut tiles = Tiles::new(size, settings.empty);
-            tiles.refresh(&self.scene, stack, &[], moved);
-            let plain =
-                all.add_grid(tilemap, Kind::default(), tiles.grid_for(&Kind::default(), settings.movement, &portals)?);
-            all.maps.push(Map { tilemap, serial: placement.serial, tiles, plain, dropped: default(), traffic: None });
-            all.maps.sort_by_key(|map| map.serial);
+        if size.count() == 0 {
+            all.remove(tilemap);
+            return Ok(None);
         }
-        Ok(())
+        let mut tiles = Tiles::new(size, settings.empty);
+        tiles.refresh(&self.scene, stack, &[], moved);
+        let grid = tiles.grid_for(&Kind::default(), settings.movement, &portals)?;
+        let (serial, built) = (placement.serial, MapBuilt { tilemap, rows_added });
+        self.keep_agents_on_their_tiles(all, built);
+        all.remove(tilemap);
+        let plain = all.add_grid(tilemap, Kind::default(), grid);
+        all.maps.push(Map { tilemap, serial, tiles, plain, dropped: default(), traffic: None });
+        all.maps.sort_by_key(|map| map.serial);
+        Ok(Some(built))
+    }
+
+    /// This is neither a teleport nor a new order, so nobody arrives a second time.
+    fn keep_agents_on_their_tiles(&mut self, all: &NavMap, built: MapBuilt) {
+        for (entity, membership, mut position, mut destination, aim) in &mut self.agents {
+            let Some((grid, _)) = all.find(entity, membership) else { continue };
+            if grid.tilemap != built.tilemap || built.rows_added == 0 {
+                continue;
+            }
+            let point = position.on_line + Vec2::Y * built.rows_added as f32;
+            *position = Position { teleported: position.teleported, ..Position::at_point(point) };
+            let Some(order) = destination.as_mut().map(Mut::bypass_change_detection) else { continue };
+            let mut cell = order.cell;
+            built.shift(grid.tilemap, &mut cell);
+            aim.into_iter().for_each(|mut aim| aim.show_end(order, cell));
+            order.cell = cell;
+        }
     }
 }
 

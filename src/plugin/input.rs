@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use super::{
-    agent::{Agent, OnMap, Position, SearchTrace},
+    agent::{Agent, OnMap, Position, RouteChanged, SearchTrace},
     frame::{MapFrame, Poses},
     journey::Journey,
     map::{Membership, NavMap},
@@ -61,8 +61,7 @@ fn date_orders(mut agents: Orders) {
     }
 }
 
-fn leave_grid(map: &mut NavMap, entity: Entity, memberships: &Query<&Membership, Allow<Disabled>>) {
-    let Ok(membership) = memberships.get(entity) else { return };
+fn leave_grid(map: &mut NavMap, entity: Entity, membership: &Membership) {
     map.remove_body(entity, membership);
     if let Some((grid, id)) = map.find_mut(entity, membership) {
         grid.planner.remove(id);
@@ -71,7 +70,7 @@ fn leave_grid(map: &mut NavMap, entity: Entity, memberships: &Query<&Membership,
 }
 
 fn remove_agent(removed: On<Remove, Agent>, mut map: ResMut<NavMap>, memberships: Query<&Membership, Allow<Disabled>>) {
-    leave_grid(&mut map, removed.entity, &memberships);
+    memberships.get(removed.entity).into_iter().for_each(|own| leave_grid(&mut map, removed.entity, own));
 }
 
 /// Takes an agent off its grid. The next pass puts it on the right one.
@@ -80,7 +79,8 @@ fn change_grid<E: EntityEvent>(
     mut map: ResMut<NavMap>,
     memberships: Query<&Membership, Allow<Disabled>>,
 ) {
-    leave_grid(&mut map, event.event_target(), &memberships);
+    let entity = event.event_target();
+    memberships.get(entity).into_iter().for_each(|own| leave_grid(&mut map, entity, own));
 }
 
 /// The place of an agent whose middle is where its `Transform` says.
@@ -95,7 +95,7 @@ pub(super) fn place_newcomers(
 ) {
     for (entity, kind, on, mut journey) in &mut newcomers {
         if let Some(place) = place_of(entity, kind, on, &frames, &poses) {
-            commands.entity(entity).insert(Position::at_point(place));
+            commands.entity(entity).try_insert(Position::at_point(place));
         } else {
             journey.record_mut().has_no_map = true;
         }
@@ -126,26 +126,39 @@ impl MemberItem<'_, '_> {
             || self.position.teleported
             || self.membership.is_traced != self.is_traced
             || self.membership.has_new_order(self.destination.as_ref())
-            || map.find(self.entity, &self.membership).is_none()
+            || !self.is_on_its_map(map)
     }
 
-    /// Adds the agent to its grid if it is on none. Returns whether the agent's map exists.
-    fn join(&mut self, map: &mut NavMap) -> bool {
-        if map.find(self.entity, &self.membership).is_some() {
-            return true;
+    /// With no `OnMap` that is the oldest, which changes as maps come and go.
+    fn tilemap(&self, map: &NavMap) -> Entity {
+        self.on.map_or(map.tilemap(), |on| on.0)
+    }
+
+    fn is_on_its_map(&self, map: &NavMap) -> bool {
+        map.find(self.entity, &self.membership).is_some_and(|(grid, _)| grid.tilemap == self.tilemap(map))
+    }
+
+    /// Puts the agent on the grid of its map and kind, with no route. With no such map, its order waits.
+    fn join(&mut self, commands: &mut Commands, map: &mut NavMap) {
+        leave_grid(map, self.entity, &self.membership);
+        if std::mem::take(&mut *self.journey).record().revision.is_some() {
+            commands.trigger(RouteChanged { entity: self.entity });
         }
-        let tilemap = self.on.map_or(map.tilemap(), |on| on.0);
-        let Some(index) = map.build(tilemap, self.kind.unwrap_or(&Kind::default())) else { return false };
-        self.membership.id = map.grids[index].as_mut().map(|grid| grid.add(self.entity, self.position.on_line));
-        (self.membership.grid, self.membership.body) = (index, None);
-        self.membership.has_arrived &= !std::mem::take(&mut self.position.teleported);
-        *self.journey = Journey::default();
-        true
+        (self.membership.id, self.membership.body) = (None, None);
+        if let Some(index) = map.build(self.tilemap(map), self.kind.unwrap_or(&Kind::default())) {
+            self.membership.id = map.grids[index].as_mut().map(|grid| grid.add(self.entity, self.position.on_line));
+            self.membership.grid = index;
+            self.membership.has_arrived &= !std::mem::take(&mut self.position.teleported);
+        } else {
+            self.membership.is_order_new = self.membership.has_new_order(self.destination.as_ref());
+            self.journey.record_mut().has_no_map = true;
+        }
     }
 }
 
 /// Disabled agents are read too, since their changes would be too old to notice by the time they are enabled.
 pub(super) fn read_agents(
+    mut commands: Commands,
     mut map: ResMut<NavMap>,
     (frames, poses): (MapFrame, Poses),
     mut watched: ResMut<Watched>,
@@ -168,21 +181,23 @@ pub(super) fn read_agents(
 
     let mut changed = agents.iter_many_mut(changed.into_iter().map(|changed| changed.1));
     while let Some(mut member) = changed.fetch_next() {
-        let is_newcomer = map.find(member.entity, &member.membership).is_none();
+        let is_newcomer = !member.is_on_its_map(&map);
         if member.position.teleported || member.agent.manual {
             map.remove_body(member.entity, &member.membership);
             member.membership.body = None;
         }
-        let joined = member.join(&mut map).then(|| map.find_mut(member.entity, &member.membership)).flatten();
+        if is_newcomer {
+            member.join(&mut commands, &mut map);
+        }
+        let joined = map.find_mut(member.entity, &member.membership);
         watched.0.extend((member.agent.manual || joined.is_none()).then_some(member.entity));
-        let Some((grid, id)) = joined else {
-            (member.membership.id, *member.journey) = (None, Journey::default());
-            member.journey.record_mut().has_no_map = true;
-            continue;
-        };
+        let Some((grid, id)) = joined else { continue };
         if std::mem::take(&mut member.position.teleported) {
             grid.planner.place(id, member.position.on_line);
             member.membership.has_arrived = false;
+        } else if !member.agent.manual && grid.planner.is_tracked(id) {
+            // The game has handed the agent back, and may have left it far from its line.
+            grid.planner.place(id, member.position.on_line);
         }
         if member.agent.manual
             && let Some(place) = place_of(member.entity, member.kind, member.on, &frames, &poses)

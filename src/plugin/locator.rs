@@ -35,11 +35,25 @@ impl Locator<'_, '_> {
 
     /// Where an entity's middle is on a map, in tiles.
     pub fn middle_of(&self, entity: Entity, tilemap: Entity) -> Option<Vec2> {
-        match self.places.get(entity).ok()? {
-            // An agent's `Transform` is written once a frame, which a tick must not depend on.
-            (Some(at), kind, _) => Some(at.on_line + kind.map_or(0.0, Kind::to_middle)),
-            (.., Some(&tile)) => Some(self.frames.cell_on(tilemap, tile)?.centre()),
-            _ => Some(self.frames.of(tilemap)?.point_at(self.poses.point_of(entity)?)),
+        if let Some(middle) = self.middle_of_agent(entity) {
+            return Some(middle);
         }
+        if let (.., Some(&tile)) = self.places.get(entity).ok()? {
+            return Some(self.frames.cell_on(tilemap, tile)?.centre());
+        }
+        let frame = self.frames.of(tilemap)?;
+        let carrier = self.parents.iter_ancestors(entity).find_map(|agent| Some((agent, self.middle_of_agent(agent)?)));
+        Some(match carrier {
+            Some((agent, middle)) => {
+                middle + frame.to_world().inverse().transform_vector2(self.poses.offset_from(agent, entity)?)
+            }
+            None => frame.point_at(self.poses.point_of(entity)?),
+        })
+    }
+
+    /// An agent's translation is written once a frame, so a tick must not depend on it.
+    fn middle_of_agent(&self, entity: Entity) -> Option<Vec2> {
+        let (position, kind, _) = self.places.get(entity).ok()?;
+        Some(position?.on_line + kind.map_or(0.0, Kind::to_middle))
     }
 }

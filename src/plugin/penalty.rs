@@ -8,7 +8,14 @@ use bevy::{
 };
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{grid::NavGrid, locator::Locator, map::NavMap, snapshot::SnapshotApp};
+use super::{
+    agent::{OnMap, Position},
+    grid::NavGrid,
+    locator::Locator,
+    map::NavMap,
+    snapshot::SnapshotApp,
+    tilemap::LayerOf,
+};
 use crate::nav::{Cell, Ground, Hazard};
 
 pub(super) fn plugin(app: &mut App) {
@@ -138,17 +145,19 @@ fn lift<E: EntityEvent, C: Component>(event: On<E, C>, mut map: ResMut<NavMap>) 
     map.penalties.replace(event.event_target(), None);
 }
 
+/// Leaves out the tiles that lie where they did, of which there may be very many.
+type MayHaveChanged =
+    Or<(Changed<Penalty>, Changed<TilePos>, Changed<TilemapId>, Without<TilePos>, With<OnMap>, With<Position>)>;
+
 pub(super) fn lay_penalties(
     map: ResMut<NavMap>,
     locator: Locator,
-    (all, changed): (
-        Query<(Entity, &Penalty)>,
-        Query<(Entity, &Penalty), Or<(Changed<Penalty>, Changed<TilePos>, Without<TilePos>)>>,
-    ),
+    (all, changed): (Query<(Entity, &Penalty)>, Query<(Entity, &Penalty), MayHaveChanged>),
+    moved_layers: Query<(), Changed<LayerOf>>,
 ) {
     let (oldest, map) = (map.tilemap(), map.into_inner());
     let maps = || map.maps.iter().map(|map| (map.tilemap, map.tiles.size.y));
-    let is_remapped = !maps().eq(map.penalties.maps.iter().copied());
+    let is_remapped = !(maps().eq(map.penalties.maps.iter().copied()) && moved_layers.is_empty());
     if is_remapped {
         map.penalties.maps = maps().collect();
     }

@@ -194,7 +194,8 @@ pub(super) fn report_arrivals(
     for entity in arrivals.agents.drain(..) {
         let Ok((_, mut membership, position, aim)) = agents.get_mut(entity) else { continue };
         let Some((grid, id)) = map.find(entity, &membership) else { continue };
-        if membership.order.is_none() || grid.planner.trip(id).is_bound_for_exit() {
+        let is_outdated = aim.as_deref().is_some_and(Aim::is_outdated);
+        if membership.order.is_none() || is_outdated || grid.planner.trip(id).is_bound_for_exit() {
             continue;
         }
         let (target, is_another) =

@@ -11,7 +11,7 @@ use super::{
     trip::Way,
     walker::Walker,
 };
-use crate::nav::{Cell, Waypoint};
+use crate::nav::{Cell, Waypoint, pieces};
 
 /// All agents' lines together cover about this many runs of their routes, which bounds their memory.
 const RUNS_DRAWN: usize = 1 << 16;
@@ -41,10 +41,21 @@ impl Planner {
         walker.start_from(point, next);
         self.index.extend(agent, self.index.scale.along([point, next.map_or(point, |next| next.point)]));
         self.details[agent.index()].is_tracked = true;
+        let is_open = |cell| self.grid().ground(cell).is_open();
+        let is_behind_wall = |next: Waypoint| {
+            !next.hop
+                && is_open(Cell::containing(point))
+                && pieces(point, next.point).any(|(cell, length)| length > f64::from(TRACKING_REACH) && !is_open(cell))
+        };
         // An agent that had no route may have been moved to a cell that has one.
-        if has_left && matches!(self.plans[agent.index()].way, Way::Failed(_)) {
-            self.enqueue(agent, Reason::Displaced, Priority::High);
+        if has_left && (matches!(self.plans[agent.index()].way, Way::Failed(_)) || next.is_some_and(is_behind_wall)) {
+            self.ask_afresh(agent, Reason::Displaced);
         }
+    }
+
+    /// Whether the agent has been [located](Self::locate) since it was last placed.
+    pub(crate) fn is_tracked(&self, agent: AgentId) -> bool {
+        self.details[agent.index()].is_tracked
     }
 
     /// Teleports an agent: to the nearest open cell, if `point` is in a wall.

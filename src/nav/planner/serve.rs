@@ -73,6 +73,11 @@ impl Planner {
         self.queue.ticket(agent).and(request) == Some((job.request, job.goals_of))
     }
 
+    /// Whether a search for the agent's order has been paused, and would be lost by a new order.
+    pub(crate) fn is_searching_for(&self, agent: AgentId) -> bool {
+        self.lanes.iter().filter_map(|lane| lane.paused).any(|job| job.agent == Some(agent) && self.still_wants(&job))
+    }
+
     /// Goes on with paused searches, each on the map as it was when it began. Returns the work done.
     fn resume(&mut self, [urgent, spare]: [u64; 2], host: Host) -> u64 {
         for lane in 0..LANES {

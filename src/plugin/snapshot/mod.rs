@@ -24,7 +24,23 @@ use registry::Registered;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Spawned>().init_schedule(BeforeSave).init_schedule(AfterRestore).add_observer(number);
-    app.mark_derived::<InSnapshot>();
+    app.mark_derived::<InSnapshot>()
+        .mark_derived::<Disabled>()
+        .add_plugins(Registration::custom("disabled", take_disabled, put_disabled).readable());
+}
+
+/// `Disabled` has no serde form, so a snapshot holds only whether each entity has it.
+fn take_disabled(world: &World, entities: &[Entity]) -> Vec<Option<()>> {
+    entities.iter().map(|&entity| world.get::<Disabled>(entity).map(|_| ())).collect()
+}
+
+fn put_disabled(world: &mut World, entities: &[Entity], saved: Vec<Option<()>>) {
+    for (&entity, saved) in entities.iter().zip(saved) {
+        match saved {
+            Some(()) => _ = world.entity_mut(entity).insert_if_new(Disabled),
+            None => _ = world.entity_mut(entity).remove::<Disabled>(),
+        }
+    }
 }
 
 /// Marks an entity whose registered components a [`Snapshot`] holds. Every [`Agent`](super::Agent) has it.

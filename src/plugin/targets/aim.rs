@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use bevy::{
-    ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
+    ecs::{entity_disabling::Disabled, lifecycle::HookContext, query::QueryData, world::DeferredWorld},
     prelude::*,
 };
 use serde::{Deserialize, Serialize};
@@ -14,10 +14,11 @@ use super::{
     portals::{Crossings, ExitQuery, Exits},
 };
 use crate::{
-    nav::{Cell, Destination, Goals, Kind, NavSettings, Trip},
+    nav::{AgentState, Cell, Destination, Goals, Kind, NavSettings, Trip},
     plugin::{
         agent::{OnMap, Position},
         grid::NavGrid,
+        grid_sync::MapBuilt,
         journey::Journey,
         locator::Locator,
         map::{Membership, NavMap},
@@ -28,7 +29,10 @@ use crate::{
 pub(super) fn plugin(app: &mut App) {
     app.save_component::<Aim>("aim")
         .add_observer(disown_destination.run_if(is_live))
-        .add_observer(aim_afresh.run_if(is_live));
+        .add_observer(aim_afresh.run_if(is_live))
+        .add_observer(change_kind::<Insert>.run_if(is_live))
+        .add_observer(change_kind::<Remove>.run_if(is_live))
+        .add_observer(follow_rebuilt_map);
 }
 
 /// The state of an agent's `Target`: what was last ordered, and for which target.
@@ -41,7 +45,8 @@ pub(in crate::plugin) struct Aim {
     /// The map that the agent was on when it got the order.
     #[entities]
     first_map: Option<Entity>,
-    /// The order that the agent's planner was given. With `goals`, the destination's cell is ignored.
+    /// The order that the agent's planner was given, or `None` if that is out of date. With `goals`, the
+    /// destination's cell is ignored.
     destination: Option<Destination>,
     pub goals: Option<Goals>,
     /// The cell of the agent's `Destination`, if the target set that and the game did not.
@@ -67,16 +72,29 @@ impl Aim {
         }
     }
 
+    /// Whether the agent is on a trip that its target has since moved away from.
+    pub fn is_outdated(&self) -> bool {
+        self.set.is_some() && self.destination.is_none()
+    }
+
     /// Returns the entity that a finished trip has reached, and whether that is a new one.
     pub fn note_reached(&mut self, grid: &NavGrid, trip: Trip, sets: &Query<&Members>) -> (Option<Entity>, bool) {
-        let reached = || {
-            let target = self.target.filter(|target| target.manner != Manner::Flee && self.set.is_some())?;
-            let Subject::Entity(entity) = target.subject else { return None };
-            let Ok(members) = sets.get(entity) else { return Some(entity) };
-            members.entity_at(grid.tilemap, trip.goals()?.nearest_in_range(grid.grid(), trip.first_goal()?)?)
-        };
-        let reached = reached();
+        let reached = self.entity_at_end(grid, trip, sets);
         (reached, std::mem::replace(&mut self.reached, reached) != reached && reached.is_some())
+    }
+
+    /// Of several members on one cell, the one that was reached before keeps its turn.
+    fn entity_at_end(&self, grid: &NavGrid, trip: Trip, sets: &Query<&Members>) -> Option<Entity> {
+        let target = self.target.filter(|target| target.manner != Manner::Flee && self.set.is_some())?;
+        let Subject::Entity(entity) = target.subject else { return None };
+        let Ok(members) = sets.get(entity) else { return Some(entity) };
+        let cell = trip.goals()?.nearest_in_range(grid.grid(), trip.first_goal()?)?;
+        members.entities_at(grid.tilemap, cell).min_by_key(|&member| Some(member) != self.reached)
+    }
+
+    /// Keeps the order, and has the next pass work out again where it ends.
+    fn forget_ends(&mut self) {
+        (self.destination, self.exits, self.spot) = (None, None, None);
     }
 
     pub(super) fn is_current(&self) -> bool {
@@ -94,10 +112,25 @@ fn disown_destination(inserted: On<Insert, Destination>, mut aims: Query<&mut Ai
     }
 }
 
-/// The same target, inserted again, is a new order. So is a change of map or kind.
-fn aim_afresh(inserted: On<Insert, (Target, OnMap, Kind)>, mut aims: Query<&mut Aim>) {
+/// The same target, inserted again, is a new order. So is a change of map.
+fn aim_afresh(inserted: On<Insert, (Target, OnMap)>, mut aims: Query<&mut Aim>) {
     if let Ok(mut aim) = aims.get_mut(inserted.entity) {
         (aim.target, aim.spot) = (None, None);
+    }
+}
+
+fn change_kind<E: EntityEvent>(event: On<E, Kind>, mut aims: Query<&mut Aim>) {
+    aims.get_mut(event.event_target()).into_iter().for_each(|mut aim| aim.forget_ends());
+}
+
+fn follow_rebuilt_map(built: On<MapBuilt>, mut seekers: Query<(&mut Target, &mut Aim), Allow<Disabled>>) {
+    for (target, mut aim) in &mut seekers {
+        aim.forget_ends();
+        for target in aim.target.iter_mut().chain([target.into_inner()]) {
+            if let Subject::Cell(tilemap, cell) = &mut target.subject {
+                built.shift(*tilemap, cell);
+            }
+        }
     }
 }
 
@@ -172,7 +205,13 @@ pub(super) struct Seeker {
 }
 
 impl SeekerItem<'_, '_> {
-    fn ends<'a>(&self, map: &NavMap, locator: &Locator, sets: &'a Query<&Members>, kind: &Kind) -> Option<Ends<'a>> {
+    fn ends<'a>(
+        &self,
+        map: &mut NavMap,
+        locator: &Locator,
+        sets: &'a Query<&Members>,
+        kind: &Kind,
+    ) -> Option<Ends<'a>> {
         let target = *self.target;
         if let Some(members) = target.entity_or_map().and_then(|entity| sets.get(entity).ok()) {
             return Some(Ends::Set(members));
@@ -184,16 +223,38 @@ impl SeekerItem<'_, '_> {
             (_, Subject::Point(_)) => Destination::at_point(place),
             _ => Destination::new(Cell::containing(place)),
         };
-        let exactly = number.filter(|_| target.is_exact()).map(|number| Ends::Exactly(number, destination));
+        // A wide agent cannot always be centred on a point or an entity, and then covers it from any side.
+        let needs_room = kind.size() > 1 && self.aim.spot.is_none() && !matches!(target.subject, Subject::Cell(..));
+        let is_cramped = needs_room
+            && map.get_mut(tilemap, kind).is_some_and(|grid| !grid.grid().ground(destination.cell).is_open());
+        let exactly =
+            number.filter(|_| target.is_exact() && !is_cramped).map(|number| Ends::Exactly(number, destination));
         Some(exactly.unwrap_or(Ends::Near(number, Cell::containing(middle))))
     }
 
-    fn order(&mut self, commands: &mut Commands, destination: Destination, goals: Option<Goals>) {
+    /// Whether the member of a set that the agent arrived at has gone, and left another on the same cell.
+    fn stands_at_another(&self, map: &NavMap, sets: &Query<&Members>) -> bool {
+        let there = |(grid, id): (&NavGrid, _)| self.aim.entity_at_end(grid, grid.planner.trip(id), sets);
+        self.aim.reached.is_some()
+            && self.journey.state() == AgentState::Arrived
+            && map.find(self.entity, &self.membership).and_then(there).is_some_and(|now| Some(now) != self.aim.reached)
+    }
+
+    fn order(&mut self, commands: &mut Commands, map: &NavMap, destination: Destination, goals: Option<Goals>) {
         if self.has_destination && (self.aim.destination, &self.aim.goals) == (Some(destination), &goals) {
             return;
         }
+        // A new order would start a long search again, so a target that keeps moving would never get an answer.
+        let is_searching = |(grid, id): (&NavGrid, _)| grid.planner.is_searching_for(id);
+        if self.has_destination
+            && self.aim.set.is_some()
+            && map.find(self.entity, &self.membership).is_some_and(is_searching)
+        {
+            self.aim.destination = None;
+            return;
+        }
         (self.aim.destination, self.aim.goals) = (Some(destination), goals);
-        commands.entity(self.entity).queue(move |mut agent: EntityWorldMut| {
+        commands.entity(self.entity).queue_silenced(move |mut agent: EntityWorldMut| {
             if let Some(mut aim) = agent.insert(destination).get_mut::<Aim>() {
                 aim.set = Some(destination.cell);
             }
@@ -228,11 +289,12 @@ pub(super) fn aim(
     let mut seekers: Vec<_> = seekers.iter_mut().collect();
     seekers.sort_unstable_by_key(|seeker| (Reverse(seeker.aim.waited), seeker.mark.serial));
     let mut finder = ExitFinder { found: Vec::new(), expanded: 0, budget: settings.expansions_per_tick / 3 };
-    let plain = Kind::default();
+    let (plain, mut events) = (Kind::default(), Vec::new());
     for mut seeker in seekers {
         let (target, kind) = (*seeker.target, seeker.kind.unwrap_or(&plain));
         if let Some(lost) = target.entity_or_map().filter(|&entity| commands.get_entity(entity).is_err()) {
-            commands.entity(seeker.entity).remove::<Target>().trigger(|entity| TargetLost { entity, target: lost });
+            commands.entity(seeker.entity).try_remove::<Target>();
+            events.push(TargetLost { entity: seeker.entity, target: lost });
             continue;
         }
         let tilemap = seeker.on.map_or(map.tilemap(), |on| on.0);
@@ -241,8 +303,8 @@ pub(super) fn aim(
             *seeker.aim = Aim { target: Some(target), first_map: Some(tilemap), spot: seeker.aim.spot, ..default() };
             seeker.membership.has_arrived = false;
         }
-        let Some((number, ends)) = number.zip(seeker.ends(&map, &locator, &sets, kind)) else {
-            commands.entity(seeker.entity).remove::<Destination>();
+        let Some((number, ends)) = number.zip(seeker.ends(&mut map, &locator, &sets, kind)) else {
+            commands.entity(seeker.entity).try_remove::<Destination>();
             continue;
         };
 
@@ -262,14 +324,22 @@ pub(super) fn aim(
             seeker.journey.record_mut().awaits_exits = awaits_exits;
         }
 
+        if seeker.stands_at_another(&map, &sets) {
+            seeker.aim.destination = None;
+        }
+
         let exits: Vec<_> = seeker.aim.exits.iter().flat_map(|exits| exits.on(number)).collect();
         let goals = || ends.goals_on(number, target, kind).or_exits(exits.iter().copied());
         match ends {
-            _ if awaits_exits => _ = commands.entity(seeker.entity).remove::<Destination>(),
+            _ if awaits_exits => _ = commands.entity(seeker.entity).try_remove::<Destination>(),
             Ends::Exactly(on, destination) if on == number => {
-                seeker.order(&mut commands, destination, (!exits.is_empty()).then(goals));
+                seeker.order(&mut commands, &map, destination, (!exits.is_empty()).then(goals));
             }
-            _ => seeker.order(&mut commands, Destination::new(Cell::NOWHERE), Some(goals())),
+            _ => seeker.order(&mut commands, &map, Destination::new(Cell::NOWHERE), Some(goals())),
         }
+    }
+    // Last, since an observer may give any of these agents a new order.
+    for event in events {
+        commands.trigger(event);
     }
 }

@@ -25,9 +25,7 @@ use super::snapshot::SnapshotApp;
 use crate::nav::{Cell, Goals, Kind};
 
 pub(super) fn plugin(app: &mut App) {
-    app.save_component::<Target>("target")
-        .add_plugins((aim::plugin, set::plugin))
-        .init_resource::<portals::Crossings>();
+    app.save_component::<Target>("target").add_plugins((aim::plugin, portals::plugin, set::plugin));
 }
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {

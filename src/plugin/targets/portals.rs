@@ -3,7 +3,10 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use bevy::{ecs::entity::MapEntities, prelude::*};
+use bevy::{
+    ecs::{entity::MapEntities, entity_disabling::Disabled},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Aim;
@@ -11,11 +14,16 @@ use crate::{
     nav::{Cell, Goals, Kind},
     plugin::{
         agent::{Agent, OnMap, Position},
+        grid_sync::MapBuilt,
         journey::Journey,
         map::NavMap,
         snapshot::InSnapshot,
     },
 };
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Crossings>().add_observer(keep_on_tiles);
+}
 
 /// The limits on a map portal's cost. The least is above zero, since a free exit could not be told from a goal.
 const COSTS: (f64, f64) = (1e-4, 10_000.0);
@@ -53,6 +61,12 @@ impl MapPortal {
     #[must_use]
     pub fn two_way(self) -> Self {
         Self { two_way: true, ..self }
+    }
+}
+
+fn keep_on_tiles(built: On<MapBuilt>, mut portals: Query<&mut MapPortal, Allow<Disabled>>) {
+    for MapPortal { from, to, .. } in portals.iter_mut().map(Mut::into_inner) {
+        [from, to].into_iter().for_each(|(tilemap, cell)| built.shift(*tilemap, cell));
     }
 }
 
@@ -174,6 +188,7 @@ pub(super) fn change_maps(
     let mut due: Vec<_> =
         agents.iter().filter(|agent| agent.2.record().spent_at_exit.is_some() && agent.1.is_current()).collect();
     due.sort_unstable_by_key(|agent| agent.4.serial);
+    let mut events = Vec::new();
     for (entity, aim, journey, (position, kind, on), _) in due {
         let from = on.map_or(map.tilemap(), |on| on.0);
         let way_out = || {
@@ -186,11 +201,15 @@ pub(super) fn change_maps(
         let Some((to, cell)) = way_out() else { continue };
         // The aim is put back and the position set in place, or the move would count as a new order and a teleport.
         let aim = aim.clone();
-        commands.entity(entity).insert(OnMap(to)).insert(aim).queue(move |mut agent: EntityWorldMut| {
-            if let Some(mut position) = agent.get_mut::<Position>() {
+        commands.entity(entity).try_insert(OnMap(to)).queue_silenced(move |mut agent: EntityWorldMut| {
+            if let Some(mut position) = agent.insert(aim).get_mut::<Position>() {
                 *position = Position { teleported: false, ..Position::at(cell) };
             }
         });
-        commands.trigger(ChangedMap { entity, from, to });
+        events.push(ChangedMap { entity, from, to });
+    }
+    // Last, since an observer may give any of these agents a new order.
+    for event in events {
+        commands.trigger(event);
     }
 }

@@ -1,14 +1,14 @@
 //! Many goals or threats under one name, found once a pass for all the agents that use them.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use crate::{
     nav::{Cell, Goals},
-    plugin::{locator::Locator, map::NavMap, snapshot::SnapshotApp},
+    plugin::{grid_sync::MapBuilt, locator::Locator, map::NavMap, snapshot::SnapshotApp},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.mark_derived::<Members>();
+    app.mark_derived::<Members>().add_observer(forget_members).add_observer(keep_on_tiles);
 }
 
 /// A set of goals or threats. Spawn it on an entity of its own, and give that to
@@ -53,16 +53,28 @@ pub(in crate::plugin) struct Members {
 }
 
 impl Members {
-    pub(super) fn entity_at(&self, tilemap: Entity, cell: Cell) -> Option<Entity> {
-        let found = self.located.get(self.located.partition_point(|member| (member.0, member.1) < (tilemap, cell)))?;
-        found.2.filter(|_| (found.0, found.1) == (tilemap, cell))
+    pub(super) fn entities_at(&self, tilemap: Entity, cell: Cell) -> impl Iterator<Item = Entity> {
+        let from = &self.located[self.located.partition_point(|member| (member.0, member.1) < (tilemap, cell))..];
+        from.iter().take_while(move |member| (member.0, member.1) == (tilemap, cell)).filter_map(|member| member.2)
+    }
+}
+
+fn forget_members(removed: On<Remove, TargetSet>, mut commands: Commands) {
+    commands.entity(removed.entity).try_remove::<Members>();
+}
+
+fn keep_on_tiles(built: On<MapBuilt>, mut sets: Query<&mut TargetSet, Allow<Disabled>>) {
+    for mut set in &mut sets {
+        set.cells.iter_mut().for_each(|(tilemap, cell)| built.shift(*tilemap, cell));
     }
 }
 
 pub(super) fn find_members(world: &mut World, sets: &mut QueryState<(Entity, &TargetSet)>) {
     let finders: Vec<_> = sets.iter(world).filter_map(|(entity, set)| Some((entity, set.find?))).collect();
     for (entity, find) in finders {
-        let found = find(world);
+        // A rollback keeps entities' ids, but not the order of a query.
+        let mut found = find(world);
+        found.sort_unstable();
         if let Some(mut set) = world.get_mut::<TargetSet>(entity) {
             set.entities = found;
         }
@@ -77,7 +89,7 @@ pub(super) fn locate_members(map: Res<NavMap>, locator: Locator, mut sets: Query
             Some((tilemap, Cell::containing(locator.middle_of(entity, tilemap)?), Some(entity)))
         });
         let mut located: Vec<_> = entities.chain(set.cells.iter().map(|&(map, cell)| (map, cell, None))).collect();
-        located.sort_unstable();
+        located.sort_by_key(|member| (member.0, member.1));
         let cells_on = |tilemap| Goals::any(located.iter().filter(|member| member.0 == tilemap).map(|member| member.1));
         *members = Members { cells: map.maps.iter().map(|map| cells_on(map.tilemap)).collect(), located };
     }

@@ -98,18 +98,50 @@ fn a_resized_storage_keeps_agents_and_portals_on_their_tiles_and_an_empty_one_is
     let (tilemap, agent) = (game.tilemap, game.walker(1.0));
     game.frames(1);
     game.map().set_portals(tilemap, [Portal::new(Cell::new(0, 0), Cell::new(2, 0))]).unwrap();
-    let mut taller = TileStorage::empty(TilemapSize::new(3, 3));
-    (0..3).for_each(|x| taller.set(&TilePos::new(x, 0), game.tile(Cell::new(x as i32, 0))));
-    game.world().entity_mut(tilemap).insert(taller.clone());
+    game.set_height(tilemap, 3);
     game.frames(70);
     assert_eq!((game.picture().as_str(), game.drawn_at(agent)), ("###/###/.#.", Vec2::new(32.0, 0.0)));
 
+    game.set_height(tilemap, 4);
+    game.frames(2);
+    let taller = game.get::<TileStorage>(tilemap).clone();
     for (storage, has_map) in [(TileStorage::default(), false), (taller, true)] {
         game.world().entity_mut(tilemap).insert(storage);
         game.frames(2);
         assert_eq!(game.map().is_ready(), has_map);
     }
-    assert!(game.heard().refusals.is_empty());
+    assert_eq!((game.point(agent), game.state(agent)), (Vec2::new(2.0, 3.0), AgentState::Arrived));
+    let heard = game.heard();
+    assert!(heard.arrivals == [agent] && heard.refusals.is_empty() && heard.displacements.is_empty());
+}
+
+#[test]
+fn an_agent_says_that_its_route_went_with_its_map_and_arrives_by_an_order_given_meanwhile() {
+    let mut game = TestGame::drawn("SG..");
+    let (tilemap, agent) = (game.tilemap, game.walker(9.0));
+    game.until_arrived(agent);
+    let changes = game.heard().changes;
+    game.world().entity_mut(tilemap).remove::<NavTilemap>();
+    game.order(agent, Destination::new(Cell::new(3, 0)));
+    game.frames(2);
+    assert_eq!(game.heard().changes, changes + 1);
+    game.world().entity_mut(tilemap).insert(NavTilemap::default());
+    game.frames(30);
+    assert_eq!(game.heard().arrivals, [agent; 2]);
+}
+
+#[test]
+fn an_agent_with_no_map_of_its_own_moves_to_an_older_one_that_loads_late() {
+    let mut game = TestGame::drawn(".#.");
+    let (late, storage) = (game.tilemap, game.get::<TileStorage>(game.tilemap).clone());
+    game.world().entity_mut(late).insert(TileStorage::default());
+    spawn_map(game.world(), &Sketch::drawn("..."));
+    let agent = game.send((0, 0), (2, 0), 1.0);
+    game.frames(2);
+    assert_eq!(game.state(agent), AgentState::Moving);
+    game.world().entity_mut(late).insert(storage);
+    game.frames(1);
+    assert_eq!(game.state(agent), AgentState::NoRoute(NoRoute::Unreachable));
 }
 
 #[test]

@@ -120,6 +120,14 @@ impl TestGame {
         self.world().entity_mut(tile).insert((TileGround(ground(symbol)), Terrain::from(symbol)));
     }
 
+    /// Adds empty rows at the top of a map.
+    fn set_height(&mut self, tilemap: Entity, rows: u32) {
+        let old = self.get::<TileStorage>(tilemap);
+        let mut taller = TileStorage::empty(TilemapSize::new(old.size.x, rows));
+        taller.iter_mut().zip(old.iter()).for_each(|(place, &tile)| *place = tile);
+        self.world().entity_mut(tilemap).insert(taller);
+    }
+
     fn get<T: Component>(&self, entity: Entity) -> &T {
         self.app.world().get(entity).unwrap()
     }

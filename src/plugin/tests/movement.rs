@@ -237,6 +237,11 @@ fn agents_walk_and_are_drawn_in_a_game_that_disables_entities_by_a_sparse_compon
     game.frames(70);
     assert_eq!([awake, asleep].map(|agent| game.get::<Position>(agent).cell().x), [5, 0]);
     assert_eq!(game.drawn_at(awake), Vec2::new(80.0, 0.0));
+
+    let tile = game.tile(Cell::new(2, 0));
+    game.world().get_mut::<TilePos>(tile).unwrap().x = 3;
+    game.frames(1);
+    assert_eq!(game.picture(), "..#...");
 }
 
 #[test]

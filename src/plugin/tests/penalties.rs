@@ -33,3 +33,27 @@ fn penalties_sum_follow_their_entities_and_go_with_them() {
     game.world().entity_mut(tile).remove::<Penalty>();
     assert_eq!(row(&mut game), [0.0; 6]);
 }
+
+#[test]
+fn a_penalty_that_hangs_from_an_agent_follows_it_whether_or_not_frames_are_drawn() {
+    for advance in [TestGame::ticks, TestGame::frames] {
+        let mut game = TestGame::drawn("......");
+        let carrier = game.send((0, 0), (3, 0), 9.0);
+        game.world().spawn((Penalty::cell(2.0), Transform::from_xyz(32.0, 0.0, 0.0), ChildOf(carrier)));
+        advance(&mut game, 30);
+        assert_eq!(game.map().grid().penalised_cells().collect::<Vec<_>>(), [Cell::new(5, 0)]);
+    }
+}
+
+#[test]
+fn a_penalty_on_a_tile_goes_with_its_layer_to_another_map() {
+    let mut game = TestGame::drawn("..");
+    let (first, second) = (game.tilemap, spawn_map(game.world(), &Sketch::drawn("..")));
+    let layer = spawn_layer(game.world(), &Sketch::drawn("  "));
+    game.world().spawn((Penalty::cell(2.0), TilePos::new(1, 0), TilemapId(layer)));
+    for (tilemap, on_first) in [(first, 2.0), (second, 0.0)] {
+        game.world().entity_mut(layer).insert(LayerOf(tilemap));
+        game.frames(1);
+        assert_eq!(game.map().grid().penalty(Cell::new(1, 0)), on_first);
+    }
+}

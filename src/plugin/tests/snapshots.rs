@@ -1,4 +1,4 @@
-use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::{entity::EntityHashMap, entity_disabling::Disabled};
 
 use super::*;
 use crate::{
@@ -158,4 +158,22 @@ fn a_version_1_snapshot_loads() {
     let agents = game.agents();
     assert!((119..=122).contains(&game.until_arrived(agents[1])));
     assert_eq!((game.state(agents[0]), &game.heard().arrivals[..]), (AgentState::Arrived, &agents[1..]));
+}
+
+#[test]
+fn an_agent_is_disabled_after_a_load_just_if_it_was_when_saved() {
+    let [mut saver, mut loader] = [(); 2].map(|()| TestGame::drawn("S...G"));
+    let agents = [(); 2].map(|()| saver.walker(9.0));
+    saver.frames(1);
+    saver.world().entity_mut(agents[0]).insert(Disabled);
+    let snapshot = Snapshot::take(saver.world());
+    saver.world().entity_mut(agents[0]).remove::<Disabled>();
+    saver.world().entity_mut(agents[1]).insert(Disabled);
+    let same = snapshot.restore(saver.world()).unwrap();
+    let stored: Snapshot = serde_json::from_str(&serde_json::to_string(&snapshot).unwrap()).unwrap();
+    let new = stored.load(loader.world(), EntityHashMap::new()).unwrap();
+    for (mut game, entities) in [(saver, same), (loader, new)] {
+        game.frames(40);
+        assert_eq!(agents.map(|agent| game.get::<Position>(entities[&agent]).cell().x), [0, 4]);
+    }
 }

@@ -165,3 +165,111 @@ fn a_trip_over_three_random_floors_costs_what_dijkstra_says_as_walls_change() {
     }
     assert!(crossed > 100, "{crossed}");
 }
+
+fn spawn_store(game: &mut TestGame, (x, y): (i32, i32)) -> Entity {
+    game.world()
+        .spawn((Store, Agent { personal_space: 0.0, ..Agent::with_speed(1.0) }, Position::at(Cell::new(x, y))))
+        .id()
+}
+
+#[test]
+fn a_set_that_changes_faster_than_a_search_ends_is_still_reached() {
+    let mut game = TestGame::new(Sketch::open(48, 48));
+    game.settings().expansions_per_tick = 400;
+    let stores: Vec<_> = (0..9).map(|n| spawn_store(&mut game, (39 + n, 45))).collect();
+    let set = game.world().spawn(TargetSet::with::<Store>()).id();
+    let hauler = game.aim((0, 0), Target::entity(set));
+    for tick in 0..450 {
+        game.world().entity_mut(stores[8]).insert(Position::at(Cell::new(47, 46 + tick % 2)));
+        game.tick();
+    }
+    assert_eq!((game.cell(hauler), &game.heard().arrivals[..]), (Cell::new(39, 45), &[hauler][..]));
+}
+
+#[test]
+fn each_member_on_one_cell_is_arrived_at_in_turn_and_a_set_can_be_removed() {
+    let mut game = TestGame::drawn("....");
+    game.app.add_observer(|event: On<Arrived>, mut commands: Commands| {
+        event.target.into_iter().for_each(|store| _ = commands.entity(store).remove::<Store>());
+    });
+    let stores = [(); 3].map(|()| spawn_store(&mut game, (3, 0)));
+    let set = game.world().spawn(TargetSet::with::<Store>()).id();
+    let hauler = game.aim((0, 0), Target::entity(set));
+    game.ticks(40);
+    assert_eq!(game.heard().arrivals, [hauler; 3]);
+    assert!(stores.iter().all(|&store| game.app.world().get::<Store>(store).is_none()));
+
+    game.world().entity_mut(set).remove::<TargetSet>().insert(Transform::from_xyz(16.0, 0.0, 0.0));
+    game.until_arrived(hauler);
+    assert_eq!(game.cell(hauler), Cell::new(1, 0));
+}
+
+#[test]
+fn a_wide_agent_covers_a_point_or_an_entity_that_it_has_no_room_to_centre_on() {
+    let mut game = TestGame::drawn("....#/....#");
+    let crate_by_wall = spawn_store(&mut game, (3, 0));
+    for target in [Target::point(Vec2::new(48.0, 16.0)), Target::entity(crate_by_wall)] {
+        let wagon = game.aim((0, 0), target);
+        game.world().entity_mut(wagon).insert(Kind::sized(2).unwrap());
+        game.until_arrived(wagon);
+        assert_eq!(game.cell(wagon), Cell::new(2, 0));
+    }
+    assert!(game.heard().failures.is_empty());
+}
+
+#[test]
+fn a_change_of_kind_on_the_way_is_not_a_new_order() {
+    let (mut game, above) = two_floors();
+    let agent = game.aim((0, 1), Target::point(Vec2::new(8.0 * 16.0, 16.0)));
+    game.frames(45);
+    assert_eq!(*game.get::<OnMap>(agent), OnMap(above));
+    for hazard in ['a', 'b'] {
+        game.world().entity_mut(agent).insert(Kind::default().fearing(hazard));
+        game.frames(100);
+    }
+    assert_eq!((*game.get::<OnMap>(agent), game.cell(agent).x), (OnMap(game.tilemap), 8));
+    assert_eq!(game.heard().arrivals, [agent]);
+}
+
+#[test]
+fn an_order_across_maps_is_worked_out_again_when_one_is_rebuilt_or_resized() {
+    let mut game = TestGame::drawn("...");
+    let (near, far) = (game.tilemap, spawn_map(game.world(), &Sketch::drawn(". .")));
+    game.world().spawn(MapPortal::new((near, Cell::new(2, 0)), (far, Cell::new(0, 0))));
+    let set = game.world().spawn(TargetSet::cells(far, [Cell::new(2, 0)])).id();
+    let agents = [Target::cell(far, Cell::new(2, 0)), Target::entity(set)].map(|target| game.aim((0, 0), target));
+    game.frames(2);
+    assert!(agents.iter().all(|&agent| matches!(game.state(agent), AgentState::NoRoute(_))));
+    game.world().entity_mut(far).insert(NavTilemap::default().with_empty(ground('.')));
+    game.frames(2);
+    assert_eq!(agents.map(|agent| game.state(agent)), [AgentState::Moving; 2]);
+
+    for (tilemap, rows) in [(near, 2), (far, 3), (far, 4)] {
+        game.set_height(tilemap, rows);
+        game.frames(if rows == 2 { 1 } else { 60 });
+        assert!(agents.iter().all(|&agent| game.cell(agent).y == rows as i32 - 1));
+    }
+    assert_eq!((agents.map(|agent| game.cell(agent).x), &game.heard().arrivals[..]), ([2; 2], &agents[..]));
+    game.world().entity_mut(agents[0]).remove::<Target>();
+    game.frames(1);
+    assert_eq!(game.state(agents[0]), AgentState::Idle);
+}
+
+#[test]
+fn an_observer_may_despawn_or_redirect_the_others_that_the_same_event_is_for() {
+    let (mut game, _) = two_floors();
+    let party = [(); 2].map(|()| game.aim((2, 1), Target::cell(game.tilemap, Cell::new(8, 1))));
+    game.app.add_observer(move |_: On<ChangedMap>, mut commands: Commands| {
+        party.into_iter().for_each(|agent| commands.entity(agent).try_despawn());
+    });
+    let (quarry, home) = (spawn_store(&mut game, (3, 0)), Target::cell(game.tilemap, Cell::new(0, 2)));
+    let hunters = [(); 2].map(|()| game.aim((0, 0), Target::entity(quarry)));
+    game.app.add_observer(move |_: On<TargetLost>, mut commands: Commands| {
+        hunters.into_iter().for_each(|agent| _ = commands.entity(agent).insert(home));
+    });
+    game.frames(2);
+    game.world().despawn(quarry);
+    game.frames(40);
+    assert!(party.iter().all(|&agent| game.app.world().get_entity(agent).is_err()));
+    assert_eq!(hunters.map(|agent| game.cell(agent)), [Cell::new(0, 2); 2]);
+}

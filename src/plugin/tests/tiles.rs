@@ -66,6 +66,23 @@ fn a_manual_agent_with_no_route_asks_again_when_it_is_moved() {
 }
 
 #[test]
+fn an_agent_that_is_knocked_behind_a_wall_finds_a_new_way_and_is_an_ordinary_one_afterwards() {
+    let mut game = TestGame::drawn("S...G/.###./.....");
+    let agent = game.walker(9.0);
+    game.frames(1);
+    game.world().get_mut::<Agent>(agent).unwrap().manual = true;
+    game.world().entity_mut(agent).insert(Transform::from_xyz(32.0, 0.0, 0.0));
+    game.frames(1);
+    assert_eq!(game.get::<Journey>(agent).route().unwrap().start(), Cell::new(2, 2));
+
+    game.world().get_mut::<Agent>(agent).unwrap().manual = false;
+    game.until_arrived(agent);
+    game.set((4, 0), '#');
+    game.tick();
+    assert_eq!(game.heard().displacements.len(), 1);
+}
+
+#[test]
 fn no_two_systems_of_a_tick_are_ambiguous() {
     use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings};
     let mut game = TestGame::drawn("..");
