@@ -31,7 +31,7 @@ struct Shortcut<'a> {
     /// Lower bounds on the cost to the edited cell, and onward from that cell or its portal's exit.
     to: Estimate,
     from: Estimate,
-    detour: Cost,
+    corner_slack: Cost,
 }
 
 impl From<Change> for Edit {
@@ -56,7 +56,7 @@ impl Edit {
             grid,
             to: Estimate::to(grid, self.cell),
             from: Estimate::from(grid, self.exit.unwrap_or(self.cell)),
-            detour: if self.exit.is_some() { 0 } else { detour(grid, self.cell) },
+            corner_slack: if self.exit.is_some() { 0 } else { corner_slack(grid, self.cell) },
         })
     }
 }
@@ -66,7 +66,7 @@ impl Shortcut<'_> {
     #[inline]
     fn cheapest_through(&self, start: Cell, goal: Option<Cell>) -> Cost {
         let onward = goal.map_or(0, |goal| self.from.at(self.grid, goal));
-        (self.to.at(self.grid, start) + onward).saturating_sub(self.detour)
+        (self.to.at(self.grid, start) + onward).saturating_sub(self.corner_slack)
     }
 }
 
@@ -104,7 +104,7 @@ impl<'a> Eased<'a> {
 
 /// A new route either enters an eased cell or steps diagonally past it. This is the most that
 /// entering the cell can cost beyond stepping past.
-fn detour(grid: &Grid, cell: Cell) -> Cost {
+fn corner_slack(grid: &Grid, cell: Cell) -> Cost {
     let cheapest = grid.cheapest_half_tile();
     2 * (grid.weighted(cell).half_tile() + cheapest - cost::diagonal(cheapest))
 }
@@ -118,5 +118,7 @@ pub(super) fn cheapest_by_way_of(
 ) -> Option<Cost> {
     let mut cells = cells.peekable();
     let (from_start, to_goal) = cells.peek().map(|_| (Estimate::from(grid, start), Estimate::to(grid, goal)))?;
-    cells.map(|cell| (from_start.at(grid, cell) + to_goal.at(grid, cell)).saturating_sub(detour(grid, cell))).min()
+    cells
+        .map(|cell| (from_start.at(grid, cell) + to_goal.at(grid, cell)).saturating_sub(corner_slack(grid, cell)))
+        .min()
 }

@@ -11,13 +11,13 @@
 //! ```
 
 mod agent;
-mod coast;
 #[cfg(feature = "debug_draw")]
 mod debug_draw;
 mod formation;
 mod frame;
 mod grid;
 mod grid_sync;
+mod idle_ticks;
 mod input;
 mod journey;
 mod locator;
@@ -64,7 +64,7 @@ pub use tilemap::{LayerOf, Layers, MapError, MapRefused, NavTilemap, TileGround}
 
 pub(crate) use {
     agent::SearchTrace,
-    coast::{AfterWalking, Coast},
+    idle_ticks::{AfterWalking, IdleTicks},
     map::Membership,
     profile::Profile,
     snapshot::Registration,

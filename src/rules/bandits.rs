@@ -26,7 +26,7 @@ pub(crate) struct Bandit;
 pub(crate) struct Band {
     /// The band's index in the level's list of patrols.
     pub index: usize,
-    pub plan: Patrol,
+    pub spec: Patrol,
     #[entities]
     pub mood: Mood,
     pub has_loot: bool,
@@ -135,24 +135,24 @@ pub(crate) fn patrol_lines(board: &Board, map: &NavMap) -> Vec<Vec<Line>> {
 }
 
 pub(super) fn spawn(world: &mut World, level: &Level) {
-    for (index, plan) in level.patrols.iter().enumerate() {
-        let (kind, mut map) = (level.band_kind(plan), world.resource_mut::<NavMap>());
+    for (index, spec) in level.patrols.iter().enumerate() {
+        let (kind, mut map) = (level.band_kind(spec), world.resource_mut::<NavMap>());
         let tilemap = map.tilemap();
         if let Some(grid) = map.get_mut(tilemap, &kind) {
-            plan.legs().for_each(|(from, to)| grid.pin(from, to));
+            spec.legs().for_each(|(from, to)| grid.pin(from, to));
         }
-        let (camp, next_stop) = (Position::at(plan.stops[0]), 1 % plan.stops.len());
-        let mood = if plan.leaves > 0.0 { Mood::Asleep { until: ticks(plan.leaves) } } else { Mood::Patrolling };
-        let band = Band { index, plan: plan.clone(), mood, has_loot: false, next_stop, baffled_until: 0 };
-        let mut leader = world.spawn((band, Agent::with_speed(plan.speed as f32), kind.clone(), camp));
+        let (camp, next_stop) = (Position::at(spec.stops[0]), 1 % spec.stops.len());
+        let mood = if spec.leaves > 0.0 { Mood::Asleep { until: ticks(spec.leaves) } } else { Mood::Patrolling };
+        let band = Band { index, spec: spec.clone(), mood, has_loot: false, next_stop, baffled_until: 0 };
+        let mut leader = world.spawn((band, Agent::with_speed(spec.speed as f32), kind.clone(), camp));
         if mood == Mood::Patrolling {
-            leader.insert(Destination::new(plan.stops[next_stop]));
+            leader.insert(Destination::new(spec.stops[next_stop]));
         }
         let leader = leader.id();
-        let agent = Agent::with_speed((plan.speed * (level.tuning.chase_pace + 1.0)) as f32);
-        let followers = if world.contains_resource::<Sketch>() { 0 } else { plan.bandits - 1 };
+        let agent = Agent::with_speed((spec.speed * (level.tuning.chase_pace + 1.0)) as f32);
+        let followers = if world.contains_resource::<Sketch>() { 0 } else { spec.bandits - 1 };
         for rank in 0..followers {
-            let position = place_beside(world, &kind, plan.stops[0], rank);
+            let position = place_beside(world, &kind, spec.stops[0], rank);
             let follows = Follows::new(leader, place_in_ranks(rank, Vec2::new(-0.7, 0.5)));
             world.spawn((Bandit, agent, kind.clone(), position, follows));
         }

@@ -197,7 +197,7 @@ impl CommandCheck<'_, '_> {
             Command::Place { at, piece } => self.judge_placing(at, piece),
             Command::Remove { at } => require(self.board.piece(at).is_some(), Refusal::NoPiece),
             Command::WorkGate { at } => {
-                let gate = self.gates.iter().find(|gate| gate.plan.at == at).ok_or(Refusal::NoGate)?;
+                let gate = self.gates.iter().find(|gate| gate.spec.at == at).ok_or(Refusal::NoGate)?;
                 require(gate.is_players(), Refusal::NotYours)?;
                 require(self.run.tick >= gate.ready_at, Refusal::Cooling)
             }
@@ -340,9 +340,9 @@ fn carry_out(
             commands.trigger(Incident(IncidentKind::Removed, at));
         }
         Command::WorkGate { at } => {
-            for mut gate in gates.iter_mut().filter(|gate| gate.plan.at == at) {
+            for mut gate in gates.iter_mut().filter(|gate| gate.spec.at == at) {
                 gate.should_be_open = !gate.should_be_open;
-                gate.ready_at = if run.is_planning() { 0 } else { run.after(gate.plan.cooldown) };
+                gate.ready_at = if run.is_planning() { 0 } else { run.after(gate.spec.cooldown) };
             }
         }
         Command::Hold { convoy } | Command::Go { convoy } => {

@@ -24,7 +24,7 @@ pub(super) fn plugin(app: &mut App) {
 pub(crate) struct Cart {
     /// The convoy's index in the level's list.
     pub index: usize,
-    pub plan: Convoy,
+    pub spec: Convoy,
     pub crates: u32,
     pub leaves_at: u32,
     /// Whether the player has told the convoy to hold.
@@ -41,19 +41,19 @@ pub(super) fn spawn(world: &mut World, level: &Level) {
 }
 
 fn spawn_convoy(world: &mut World, level: &Level, index: usize, leaves_at: u32) {
-    let plan = &level.convoys[index];
-    let (kind, Some(goal)) = (level.kind(plan.kind.as_ref()), level.destination(plan)) else { return };
+    let spec = &level.convoys[index];
+    let (kind, Some(goal)) = (level.kind(spec.kind.as_ref()), level.destination(spec)) else { return };
     let cart = Cart {
         index,
-        plan: plan.clone(),
-        crates: plan.crates,
+        spec: spec.clone(),
+        crates: spec.crates,
         leaves_at,
         held: false,
         being_robbed: false,
         has_left: false,
     };
-    let agent = Agent { held: true, personal_space: 0.5 + kind.to_middle(), ..Agent::with_speed(plan.speed as f32) };
-    let cart = world.spawn((cart, agent, kind.clone(), Position::at(plan.depot), Destination::new(goal))).id();
+    let agent = Agent { held: true, personal_space: 0.5 + kind.to_middle(), ..Agent::with_speed(spec.speed as f32) };
+    let cart = world.spawn((cart, agent, kind.clone(), Position::at(spec.depot), Destination::new(goal))).id();
     guards::spawn_escorts(world, level, index, cart);
 }
 
@@ -70,7 +70,7 @@ pub(super) fn release(
         agent.reborrow().map_unchanged(|agent| &mut agent.held).set_if_neq(is_held);
         if !cart.has_left && !is_held && !run.is_planning() {
             cart.has_left = true;
-            leaving.push((cart.index, cart.plan.depot));
+            leaving.push((cart.index, cart.spec.depot));
         }
     }
     leaving.sort_unstable();
@@ -115,7 +115,7 @@ pub(super) fn deliver(
 
 impl Cart {
     fn due(&self, run: &Run) -> Option<u32> {
-        run.level.goal.and(self.plan.by).map(ticks)
+        run.level.goal.and(self.spec.by).map(ticks)
     }
 }
 

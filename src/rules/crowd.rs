@@ -39,7 +39,7 @@ pub(crate) struct Traveller {
 
 #[derive(Resource, Clone, serde::Serialize)]
 pub(crate) struct CrowdState {
-    plan: Crowd,
+    spec: Crowd,
     dice: Dice,
     members: Vec<Entity>,
     pub shared_goals: Vec<Cell>,
@@ -51,15 +51,15 @@ pub(crate) struct CrowdState {
 impl CrowdState {
     /// The number of agents to keep in the crowd.
     pub fn size(&self) -> u32 {
-        self.plan.agents
+        self.spec.agents
     }
 
     pub fn is_complete(&self) -> bool {
-        self.members.len() == self.plan.agents as usize
+        self.members.len() == self.spec.agents as usize
     }
 
     pub(super) fn resize(&mut self, agents: u32) {
-        self.plan.agents = agents;
+        self.spec.agents = agents;
     }
 
     fn any_cell(&mut self, level: &Level, grid: &Grid) -> Cell {
@@ -77,18 +77,18 @@ impl CrowdState {
 
 pub(super) fn spawn(world: &mut World, level: &Level) {
     world.remove_resource::<CrowdState>();
-    let Some(plan) = level.crowd else { return };
+    let Some(spec) = level.crowd else { return };
     let grid = world.resource::<NavMap>().grid();
     let Some(mainland) = grid.cell_of_largest_region() else { return };
     let mut crowd = CrowdState {
-        plan,
-        dice: Dice::new(plan.seed),
+        spec,
+        dice: Dice::new(spec.seed),
         members: Vec::new(),
         shared_goals: Vec::new(),
         rocks: VecDeque::new(),
         mainland,
     };
-    crowd.shared_goals = (0..plan.shared_goals).map(|_| crowd.any_cell(level, grid)).collect();
+    crowd.shared_goals = (0..spec.shared_goals).map(|_| crowd.any_cell(level, grid)).collect();
     world.insert_resource(crowd);
 }
 
@@ -107,7 +107,7 @@ pub(super) fn spawn_travellers(
         let mut traveller = Traveller { number: number as u32, goal: None };
         let destination = crowd.send(&mut traveller, &run.level, map.grid());
         let traveller =
-            commands.spawn((traveller, Agent::with_speed(crowd.plan.speed as f32), start, destination)).id();
+            commands.spawn((traveller, Agent::with_speed(crowd.spec.speed as f32), start, destination)).id();
         crowd.members.push(traveller);
     }
 }
@@ -139,10 +139,10 @@ pub(super) fn drop_rocks(
     (run, mut board): (Res<Run>, ResMut<Board>),
     travellers: Query<(&Position, &Journey)>,
 ) {
-    let CrowdState { plan, dice, members, shared_goals, rocks, .. } = &mut **crowd;
-    if !plan.rocks
-        || members.len() < plan.agents as usize
-        || !run.tick.is_multiple_of(plan.agents.div_ceil(TRAVELLERS_A_ROCK))
+    let CrowdState { spec, dice, members, shared_goals, rocks, .. } = &mut **crowd;
+    if !spec.rocks
+        || members.len() < spec.agents as usize
+        || !run.tick.is_multiple_of(spec.agents.div_ceil(TRAVELLERS_A_ROCK))
     {
         return;
     }

@@ -99,7 +99,7 @@ pub(super) fn fire_events(
                 commands.trigger(Incident(IncidentKind::Cleared, from));
             }
             what @ (Occurrence::OpenGate(name) | Occurrence::ShutGate(name)) => {
-                for mut gate in gates.iter_mut().filter(|gate| gate.plan.name == *name) {
+                for mut gate in gates.iter_mut().filter(|gate| gate.spec.name == *name) {
                     gate.should_be_open = matches!(what, Occurrence::OpenGate(_));
                 }
             }

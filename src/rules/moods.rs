@@ -58,7 +58,7 @@ pub(super) fn update_bands(
         band.mood = around.next_mood(&mut band, OnFoot { position, journey, kind });
 
         let hurries = band.mood.quarry().is_some() || band.mood == Mood::Retreating;
-        let speed = (band.plan.speed * if hurries { around.run.level.tuning.chase_pace } else { 1.0 }) as f32;
+        let speed = (band.spec.speed * if hurries { around.run.level.tuning.chase_pace } else { 1.0 }) as f32;
         let stands = matches!(band.mood, Mood::Robbing { .. } | Mood::Forcing { .. } | Mood::Cornered);
         agent.reborrow().map_unchanged(|agent| &mut agent.speed).set_if_neq(speed);
         agent.map_unchanged(|agent| &mut agent.held).set_if_neq(stands);
@@ -108,7 +108,7 @@ fn alarm(
             None => {}
         }
         for (entity, cart, at, size) in around.carts.iter().filter(|_| band.mood.is_watchful()) {
-            let gap = middle(at, Some(size)).distance(walker.middle()) - band.plan.sight as f32;
+            let gap = middle(at, Some(size)).distance(walker.middle()) - band.spec.sight as f32;
             if cart.has_left && cart.crates > 0 {
                 wake_in(board.ticks_to_close(gap, agents.get(entity).into_iter().chain([agent])));
             }
@@ -123,8 +123,8 @@ fn alarm(
 impl Surroundings<'_, '_> {
     fn goal_of(&self, band: &Band) -> Option<Cell> {
         match band.mood {
-            Mood::Patrolling => Some(band.plan.stops[band.next_stop]),
-            Mood::Retreating => Some(band.plan.stops[0]),
+            Mood::Patrolling => Some(band.spec.stops[band.next_stop]),
+            Mood::Retreating => Some(band.spec.stops[0]),
             Mood::Storming { from, .. } => Some(from),
             Mood::Chasing { cart, .. } => self.carts.get(cart).ok().map(|cart| cart.2.cell()),
             _ => None,
@@ -180,13 +180,13 @@ impl Surroundings<'_, '_> {
                 self.tell(IncidentKind::BandWoke, position.cell());
                 Mood::Patrolling
             }
-            (Mood::Patrolling, _) if arrived => Mood::Resting { until: self.run.after(band.plan.rest) },
+            (Mood::Patrolling, _) if arrived => Mood::Resting { until: self.run.after(band.spec.rest) },
             (Mood::Retreating, _) if arrived => {
                 (band.has_loot, band.next_stop) = (false, 0);
                 Mood::Hiding { until: self.run.after(tuning.lie_low) }
             }
             (Mood::Resting { until } | Mood::Hiding { until }, _) if now >= until => {
-                band.next_stop = (band.next_stop + 1) % band.plan.stops.len();
+                band.next_stop = (band.next_stop + 1) % band.spec.stops.len();
                 Mood::Patrolling
             }
             (Mood::Storming { .. }, Some(_)) => band.usual_mood(),
@@ -210,7 +210,7 @@ impl Surroundings<'_, '_> {
         let carts =
             self.carts.iter().map(|(entity, cart, position, kind)| (entity, cart, middle(position, Some(kind))));
         carts
-            .filter(|(_, cart, at)| cart.has_left && cart.crates > 0 && self.board.in_view(eye, *at, band.plan.sight))
+            .filter(|(_, cart, at)| cart.has_left && cart.crates > 0 && self.board.in_view(eye, *at, band.spec.sight))
             .min_by_key(|(_, cart, at)| (eye.distance(*at).to_bits(), cart.index))
             .map(|(entity, cart, at)| (entity, cart.index, Cell::containing(at)))
     }
@@ -224,12 +224,12 @@ impl Surroundings<'_, '_> {
     }
 
     fn odds_at_cart(&self, band: &Band, walker: OnFoot) -> Odds {
-        let (guards, bandits) = (self.strength_near(walker.middle(), band.mood.quarry()), band.plan.bandits);
+        let (guards, bandits) = (self.strength_near(walker.middle(), band.mood.quarry()), band.spec.bandits);
         Odds { guards, bandits, guards_win: guards > bandits }
     }
 
     fn odds_at_post(&self, band: &Band, post: Cell) -> Odds {
-        let (guards, bandits) = (self.strength_near(post.centre(), band.mood.quarry()), band.plan.bandits);
+        let (guards, bandits) = (self.strength_near(post.centre(), band.mood.quarry()), band.spec.bandits);
         Odds { guards, bandits, guards_win: guards >= bandits }
     }
 
@@ -308,7 +308,7 @@ impl Surroundings<'_, '_> {
             Mood::Chasing { .. } if here.distance(there) <= reach && nothing_between() => {
                 Mood::Robbing { cart: quarry, until: self.run.after(tuning.robbery) }
             }
-            Mood::Chasing { .. } if self.board.in_view(here, there, band.plan.sight) => {
+            Mood::Chasing { .. } if self.board.in_view(here, there, band.spec.sight) => {
                 Mood::Chasing { cart: quarry, gives_up: self.run.after(tuning.patience) }
             }
             Mood::Chasing { gives_up, .. } if self.run.tick >= gives_up => Mood::Patrolling,

@@ -99,6 +99,6 @@ impl Cart {
     /// The seconds until the cart arrives if nothing stops it, or `None` if it has no route.
     pub fn time_to_go(&self, run: &Run, journey: &Journey) -> Option<f64> {
         let has_way = !matches!(journey.state(), AgentState::NoRoute(_));
-        has_way.then(|| run.until(self.leaves_at) + journey.remaining_cost() / self.plan.speed)
+        has_way.then(|| run.until(self.leaves_at) + journey.remaining_cost() / self.spec.speed)
     }
 }

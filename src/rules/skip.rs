@@ -7,7 +7,7 @@ use bevy::{
 };
 
 use super::{Board, Run, TICKS_PER_SECOND};
-use crate::plugin::{Agent, Coast};
+use crate::plugin::{Agent, IdleTicks};
 
 /// While this resource exists, a tick may skip ahead through quiet ticks, up to the tick that it holds.
 #[derive(Resource)]
@@ -45,12 +45,12 @@ impl Board {
     }
 }
 
-pub(super) fn skip_quiet_ticks(world: &mut World, coast: &mut SystemState<Coast>) {
+pub(super) fn skip_quiet_ticks(world: &mut World, idle_ticks: &mut SystemState<IdleTicks>) {
     let (limit, mut now) = (world.resource::<SkipTo>().0, world.resource::<Run>().tick);
     world.resource_scope(|world, mut alarms: Mut<Alarms>| {
         alarms.0.iter_mut().for_each(|alarm| alarm.1 = 0);
         while now < limit {
-            let idle = coast.get_mut(world).map_or(0, |mut coast| coast.idle_ticks());
+            let idle = idle_ticks.get_mut(world).map_or(0, |mut idle_ticks| idle_ticks.count());
             let mut until = limit.min(now.saturating_add(idle));
             for (alarm, tick) in &mut alarms.0 {
                 if *tick <= now && now < until {
@@ -61,7 +61,7 @@ pub(super) fn skip_quiet_ticks(world: &mut World, coast: &mut SystemState<Coast>
             if until <= now {
                 return;
             }
-            now += coast.get_mut(world).map_or(until - now, |mut coast| coast.walk(until - now));
+            now += idle_ticks.get_mut(world).map_or(until - now, |mut idle_ticks| idle_ticks.walk(until - now));
             world.resource_mut::<Run>().tick = now;
         }
     });

@@ -82,12 +82,10 @@ fn first_of_largest_area(level: &Level) -> Option<Cell> {
         let ground = legend.ground(Some(symbol));
         ground.is_open() && ground.arrow().is_none()
     };
-    let mut without_separation: Vec<_> = map.rows.iter().flatten().map(is_two_way).collect();
+    let mut unvisited: Vec<_> = map.rows.iter().flatten().map(is_two_way).collect();
     let (width, height) = (map.width(), map.height());
     let mut take = |Cell { x, y }| {
-        (x as u32) < width
-            && (y as u32) < height
-            && std::mem::take(&mut without_separation[(y * width as i32 + x) as usize])
+        (x as u32) < width && (y as u32) < height && std::mem::take(&mut unvisited[(y * width as i32 + x) as usize])
     };
     let areas = map.cells().filter_map(|seed| {
         let mut queue = take(seed).then(|| VecDeque::from([seed]))?;

@@ -60,7 +60,7 @@ impl Grid {
             let against =
                 length > slack.into() && ground.arrow().is_some_and(|arrow| arrow.vector().dot(to - from) < 0.0);
             let mut walls = self.walls_around(self.layout().id(cell)).iter();
-            if against || walls.any(|way| crowds(cell.step(way, 1), from, to, slack)) {
+            if against || walls.any(|way| is_too_near_wall(cell.step(way, 1), from, to, slack)) {
                 return None;
             }
         }
@@ -172,7 +172,7 @@ impl Iterator for Pieces {
 }
 
 /// Whether a segment comes too near to a wall that it does not cross.
-fn crowds(wall: Cell, from: Vec2, to: Vec2, slack: f32) -> bool {
+fn is_too_near_wall(wall: Cell, from: Vec2, to: Vec2, slack: f32) -> bool {
     // Measured from the wall, where the numbers are small and so precise.
     let (start, delta) = (from - wall.centre(), to - from);
     // Most walls lie well to one side of the segment, or well beyond an end.

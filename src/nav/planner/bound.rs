@@ -8,13 +8,13 @@ use crate::nav::{chain::Chain, cost::Cost};
 pub(super) struct Bound {
     /// The most that the route can cost above the cheapest, on the map as it is.
     pub gap: Cost,
-    pub floor: Option<Floor>,
+    pub floor: Option<FloorRoute>,
 }
 
 /// The cheapest route on the floor, where each cell is at its easiest. Its cost stays a lower bound as walls come and
 /// go, and it is the best route to go back to.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(super) struct Floor {
+pub(super) struct FloorRoute {
     pub route: Arc<Chain>,
     /// The most that the walked route costs above the floor route. No edit can widen `Bound::gap` past this.
     pub gap: Cost,
@@ -35,7 +35,7 @@ impl Bound {
         if let Some(floor) = &mut self.floor
             && let Some(rest) = floor.route.rest_from_corner(route.start())
         {
-            *floor = Floor { gap: route.cost().saturating_sub(rest.cost()), route: Arc::new(rest) };
+            *floor = FloorRoute { gap: route.cost().saturating_sub(rest.cost()), route: Arc::new(rest) };
             self.gap = self.gap.min(floor.gap);
         }
     }

@@ -4,7 +4,7 @@ use super::{
     AgentId, Details, Host, Planner, Reason,
     batch::Batch,
     path::{Damage, Path},
-    trip::Way,
+    trip::PathState,
 };
 use crate::nav::{Cell, Edit, Grid, area::Area};
 
@@ -42,8 +42,8 @@ impl Planner {
                 continue;
             };
             if let Some(path) = trimmed {
-                self.plans[agent.index()].way = Way::Sound(path);
-                self.draw_outline(agent);
+                self.plans[agent.index()].path_state = PathState::Sound(path);
+                self.summarise_route(agent);
                 self.changed.insert(agent);
             }
             let Some(Harm { damage, reason, area, joint }) = harm else { continue };
@@ -95,17 +95,17 @@ impl Planner {
 
     fn break_path(&mut self, agent: AgentId, damage: Damage, reason: Reason) {
         let plan = &mut self.plans[agent.index()];
-        match std::mem::take(&mut plan.way) {
-            Way::Sound(path) => {
-                (plan.way, plan.asking) = (Way::Broken(path, damage), Some((reason, self.stats.passes)));
+        match std::mem::take(&mut plan.path_state) {
+            PathState::Sound(path) => {
+                (plan.path_state, plan.asking) = (PathState::Broken(path, damage), Some((reason, self.stats.passes)));
                 self.stop(agent);
                 if self.details[agent.index()].to_repair.is_some() {
                     self.repairs[0].push_back(agent);
                 }
                 self.changed.insert(agent);
             }
-            Way::Broken(path, earlier) => plan.way = Way::Broken(path, damage.max(earlier)),
-            other => plan.way = other,
+            PathState::Broken(path, earlier) => plan.path_state = PathState::Broken(path, damage.max(earlier)),
+            other => plan.path_state = other,
         }
     }
 }

@@ -10,7 +10,7 @@ use super::{
     path::Path,
     repair::LEAST_SHARE,
     shared::{Field, FieldKey, Layer},
-    trip::Way,
+    trip::PathState,
     walker::Walker,
 };
 use crate::nav::{Grid, NoRoute, Source, Trace, cache::CacheEntry, chain::Chain};
@@ -118,7 +118,7 @@ impl Planner {
             Verdict::Fail(_) if walker.is_under_way() => {}
             Verdict::Fail(_) if plan.diverted_from.is_some() => return self.ask_afresh(agent, reason),
             Verdict::Fail(failure) => {
-                if !matches!(std::mem::replace(&mut plan.way, Way::Failed(failure)), Way::Failed(old) if old == failure)
+                if !matches!(std::mem::replace(&mut plan.path_state, PathState::Failed(failure)), PathState::Failed(old) if old == failure)
                 {
                     self.failures.push((agent, failure));
                 }
@@ -133,7 +133,7 @@ impl Planner {
         let has_gap = found.is_ok() && plan.path().is_some_and(|path| path.bound.gap > 0);
         let may_have_opened = || self.history.has_eased_since(grid, job.version);
         if has_gap || ((found.is_err() || plan.is_shut_out()) && may_have_opened()) {
-            self.want(agent, Reason::Shortcut);
+            self.queue_to_improve(agent, Reason::Shortcut);
         }
     }
 }

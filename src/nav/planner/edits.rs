@@ -1,6 +1,6 @@
 //! What edits do to agents: they break lines, widen bounds and move those who are walled in.
 
-use super::{AgentId, Host, Phase, Planner, Priority, Reason, batch::Batch, trip::Way};
+use super::{AgentId, Host, Phase, Planner, Priority, Reason, batch::Batch, trip::PathState};
 use crate::nav::{Cell, Edit, GridError, Ground, Portal, grid::Change};
 
 impl Planner {
@@ -86,7 +86,7 @@ impl Planner {
         self.shared.forget_floor();
         self.lanes.iter_mut().for_each(super::lane::Lane::forget_floor);
         for (index, plan) in self.plans.iter_mut().enumerate() {
-            if let Way::Sound(path) | Way::Broken(path, _) = &mut plan.way
+            if let PathState::Sound(path) | PathState::Broken(path, _) = &mut plan.path_state
                 && path.bound.floor.take().is_some()
             {
                 self.improvable.insert(AgentId(index as u32));

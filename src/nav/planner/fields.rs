@@ -7,7 +7,7 @@ use super::{
     path::{Damage, Path},
     serve::is_plain,
     shared::{Field, Layer},
-    trip::Way,
+    trip::PathState,
     walker::Walker,
 };
 use crate::nav::{Cell, Grid, chain::Chain, cost::Cost, field::DistanceField};
@@ -64,9 +64,9 @@ impl Planner {
         });
         host.each(parts.iter_mut().filter(|part| !part.1.1.is_empty()), |(&goal, (field, waiting, repaired))| {
             waiting.retain(|&agent| {
-                let (path, is_broken) = match &self.plans[agent.index()].way {
-                    Way::Sound(path) => (path, false),
-                    Way::Broken(path, Damage::Tail) => (path, true),
+                let (path, is_broken) = match &self.plans[agent.index()].path_state {
+                    PathState::Sound(path) => (path, false),
+                    PathState::Broken(path, Damage::Tail) => (path, true),
                     _ => return true,
                 };
                 let Some(new) = with_new_tail(field, (grid, version), goal, path, &self.walkers[agent.index()]) else {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    bound::{Bound, Floor},
+    bound::{Bound, FloorRoute},
     detour::Detours,
     history::History,
     lane::Job,
@@ -82,7 +82,7 @@ impl<'a, 'b> Judge<'a, 'b> {
         bound.gap = bound.gap.min(cost.saturating_sub(cheapest.min(new_way.unwrap_or(Cost::MAX))));
         if self.is_fresh() && grid.is_at_floor() {
             bound.floor =
-                path.route().rest_from_corner(anchor).map(|rest| Floor { route: Arc::new(rest), gap: bound.gap });
+                path.route().rest_from_corner(anchor).map(|rest| FloorRoute { route: Arc::new(rest), gap: bound.gap });
         }
         let Some(mut new) = new else { return Some(Verdict::Keep(bound)) };
         new.bound = bound;
@@ -122,7 +122,7 @@ impl<'a, 'b> Judge<'a, 'b> {
         let bound_for = |cost: Cost, known: Option<Bound>| {
             let gap = cost.saturating_sub(lower);
             let known = known.unwrap_or(Bound { gap, floor: None });
-            Bound { gap: gap.min(known.gap), floor: floor.map(|route| Floor { route, gap }).or(known.floor) }
+            Bound { gap: gap.min(known.gap), floor: floor.map(|route| FloorRoute { route, gap }).or(known.floor) }
         };
         // On a tie the old line stays, so that an agent does not flip between equal routes.
         match (route, old) {

@@ -67,7 +67,7 @@ use {
     queue::Queue,
     set::AgentSet,
     shared::SharedGoals,
-    shortcuts::Outline,
+    shortcuts::RouteSummary,
 };
 
 /// An agent of one [`Planner`]. Once it is removed, a later agent may be given the same id.
@@ -143,7 +143,7 @@ pub struct Planner {
     walkers: Vec<Walker>,
     plans: Vec<Plan>,
     details: Vec<Details>,
-    outlines: Vec<Outline>,
+    summaries: Vec<RouteSummary>,
     free: BTreeSet<AgentId>,
     index: Index,
     /// The agents whose bound an easier cell could widen.
@@ -188,7 +188,7 @@ impl Planner {
             walkers: Vec::new(),
             plans: Vec::new(),
             details: Vec::new(),
-            outlines: Vec::new(),
+            summaries: Vec::new(),
             lines: Lines::default(),
             free: BTreeSet::new(),
             index: Index::new(&grid),
@@ -220,7 +220,7 @@ impl Planner {
             self.walkers.push(Walker::default());
             self.plans.push(Plan::default());
             self.details.push(Details::default());
-            self.outlines.push(Outline::default());
+            self.summaries.push(RouteSummary::default());
             AgentId(self.walkers.len() as u32 - 1)
         });
         self.place(agent, point);

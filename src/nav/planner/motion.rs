@@ -8,7 +8,7 @@ use super::{
     AgentId, Host, Planner, Priority, Reason, Restart, Stride,
     lines::Sequel,
     path::{FEWEST_RUNS, Path},
-    trip::Way,
+    trip::PathState,
     walker::Walker,
 };
 use crate::nav::{Cell, Waypoint, pieces};
@@ -48,7 +48,10 @@ impl Planner {
                 && pieces(point, next.point).any(|(cell, length)| length > f64::from(TRACKING_REACH) && !is_open(cell))
         };
         // An agent that had no route may have been moved to a cell that has one.
-        if has_left && (matches!(self.plans[agent.index()].way, Way::Failed(_)) || next.is_some_and(is_behind_wall)) {
+        if has_left
+            && (matches!(self.plans[agent.index()].path_state, PathState::Failed(_))
+                || next.is_some_and(is_behind_wall))
+        {
             self.ask_afresh(agent, Reason::Displaced);
         }
     }
@@ -74,8 +77,8 @@ impl Planner {
         self.index.set(agent, self.index.scale.along([point; 2]));
         let (plan, details) = (&mut self.plans[agent.index()], &mut self.details[agent.index()]);
         (details.interrupted, details.is_tracked) = (None, false);
-        if !matches!(plan.way, Way::Failed(_)) {
-            plan.way = Way::None;
+        if !matches!(plan.path_state, PathState::Failed(_)) {
+            plan.path_state = PathState::None;
         }
         self.changed.insert(agent);
         if plan.order.is_some() {
@@ -193,7 +196,7 @@ impl Planner {
         self.stop(agent);
         let (plan, walker) = (&mut self.plans[agent.index()], &mut self.walkers[agent.index()]);
         let interrupted = self.details[agent.index()].interrupted.take();
-        if let Way::Sound(old) | Way::Broken(old, _) = &plan.way
+        if let PathState::Sound(old) | PathState::Broken(old, _) = &plan.path_state
             && Arc::ptr_eq(&old.line, &path.line)
             && interrupted.is_some()
         {
@@ -216,9 +219,9 @@ impl Planner {
         if let Some((Reason::Blocked, since)) = plan.asking.filter(|_| plan.path().is_none()) {
             self.restarts.push(Restart { passes_waited: self.stats.passes - since, has_gap: path.bound.gap > 0 });
         }
-        (plan.way, plan.revision) = (Way::Sound(path), plan.revision.wrapping_add(1));
+        (plan.path_state, plan.revision) = (PathState::Sound(path), plan.revision.wrapping_add(1));
         self.changed.insert(agent);
-        self.draw_outline(agent);
+        self.summarise_route(agent);
         self.aim_at_point(agent);
     }
 }

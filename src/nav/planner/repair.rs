@@ -7,7 +7,7 @@ use super::{
     detour::Detours,
     lane::LANES,
     path::{Damage, Path, Style},
-    trip::Way,
+    trip::PathState,
     walker::Walker,
 };
 use crate::nav::{Source, area::Area, chain::Chain};
@@ -100,7 +100,7 @@ impl Planner {
     }
 
     fn finish_repair(&mut self, Repair { agent, was_tried, result, expanded, .. }: Repair) {
-        let was_broken = matches!(self.plans[agent.index()].way, Way::Broken(..));
+        let was_broken = matches!(self.plans[agent.index()].path_state, PathState::Broken(..));
         if !was_tried {
             return self.repairs[usize::from(!was_broken)].push_front(agent);
         }
@@ -115,11 +115,11 @@ impl Planner {
                     self.close_request(agent, LastAnswer { reason, source: Source::Search, expanded });
                     self.stats.searches += 1;
                 } else {
-                    self.want(agent, reason);
+                    self.queue_to_improve(agent, reason);
                 }
             }
             None if was_broken => {
-                self.plans[agent.index()].way = Way::None;
+                self.plans[agent.index()].path_state = PathState::None;
                 self.enqueue(agent, reason, Priority::High);
                 self.queue.renew(agent, self.history.version);
             }

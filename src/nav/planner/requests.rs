@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     AgentId, Destination, LastAnswer, Planner, Priority, Reason,
     queue::{Rank, Ticket},
-    trip::Way,
+    trip::PathState,
 };
 use crate::nav::{Cell, Goals, cost};
 
@@ -44,7 +44,7 @@ impl Planner {
             || !self.walkers[agent.index()].is_under_way()
         {
             self.stop(agent);
-            self.plans[agent.index()].way = Way::None;
+            self.plans[agent.index()].path_state = PathState::None;
         }
         self.new_orders += u64::from(self.details[agent.index()].style(self.runs_to_draw()).is_crowded());
         self.enqueue(agent, reason, destination.priority);
@@ -71,8 +71,8 @@ impl Planner {
         let plan = &mut self.plans[agent.index()];
         let Some(order) = plan.order else { return };
         let cell = plan.diverted_from.take().unwrap_or(order.cell);
-        if !matches!(plan.way, Way::Failed(_)) {
-            plan.way = Way::None;
+        if !matches!(plan.path_state, PathState::Failed(_)) {
+            plan.path_state = PathState::None;
         }
         self.replace_order(agent, Destination { cell, ..order });
         self.stop(agent);
@@ -84,7 +84,7 @@ impl Planner {
         self.begin_order(agent, None);
         self.stop(agent);
         let plan = &mut self.plans[agent.index()];
-        plan.way = Way::None;
+        plan.path_state = PathState::None;
         plan.order.take().into_iter().for_each(|order| self.shared.leave(order.cell));
         self.withdraw(agent);
     }
@@ -98,7 +98,7 @@ impl Planner {
     }
 
     /// Queues an agent that may have a cheaper route than its present one.
-    pub(super) fn want(&mut self, agent: AgentId, reason: Reason) {
+    pub(super) fn queue_to_improve(&mut self, agent: AgentId, reason: Reason) {
         self.plans[agent.index()].asking.get_or_insert((reason, self.stats.passes));
         self.reconsider(agent);
     }
@@ -106,9 +106,9 @@ impl Planner {
     /// Ranks a waiting agent again by its present bound.
     pub(super) fn reconsider(&mut self, agent: AgentId) {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
-        let share = match &plan.way {
+        let share = match &plan.path_state {
             _ if plan.is_shut_out() => f64::INFINITY,
-            Way::Sound(path) => cost::to_tiles(path.bound.gap) / walker.remaining().max(1.0),
+            PathState::Sound(path) => cost::to_tiles(path.bound.gap) / walker.remaining().max(1.0),
             // The agent's repair, or its answer, is already on the way.
             _ => return,
         };
@@ -138,7 +138,7 @@ impl Planner {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let may_widen = plan.path().is_some_and(|path| walker.is_under_way() && path.bound.widest() > path.bound.gap);
         self.improvable.set(agent, may_widen || plan.is_shut_out());
-        self.draw_outline(agent);
+        self.summarise_route(agent);
         self.changed.insert(agent);
     }
 }

@@ -12,7 +12,7 @@ use super::{
     AgentId, Host, Phase, Planner,
     lane::{ANSWER_WORK, CHECK_WORK, Job, LANES},
     shared::{FieldKey, Layer},
-    trip::Way,
+    trip::PathState,
 };
 use crate::nav::{Algorithm, Cell, Request, cache::trivial, field::DistanceField};
 
@@ -161,7 +161,7 @@ impl Planner {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let (order, is_traced) = (plan.order?, self.details[agent.index()].is_traced);
         let is_running = self.lanes.iter().any(|lane| lane.paused.is_some_and(|job| job.agent == Some(agent)));
-        if is_running || (matches!(plan.way, Way::Broken(..)) && !self.queue.is_urgent(agent)) {
+        if is_running || (matches!(plan.path_state, PathState::Broken(..)) && !self.queue.is_urgent(agent)) {
             return None;
         }
         let (request, goals_of) = plan.request(walker.cell(), self.settings.algorithm)?;

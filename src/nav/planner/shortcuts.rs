@@ -1,6 +1,6 @@
 //! Widens the bounds of the agents for whom an edit may have opened a cheaper route.
 
-use super::{AgentId, Host, Planner, Reason, path::Path, trip::Way};
+use super::{AgentId, Host, Planner, Reason, path::Path, trip::PathState};
 use crate::nav::{Cell, Edit, cost::Cost, edit::Eased};
 
 /// Fewer agents than this are not worth waking a thread for.
@@ -9,14 +9,14 @@ const LEAST_SHARE: usize = 1024;
 /// The ends and cost of an agent's whole route. An edit that cannot beat the whole route cannot beat what is left of
 /// it, which rules out most agents without reading their plans.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
-pub(super) struct Outline(Option<([Cell; 2], Cost)>);
+pub(super) struct RouteSummary(Option<([Cell; 2], Cost)>);
 
 impl Planner {
     /// Call this when an agent's route changes.
-    pub(super) fn draw_outline(&mut self, agent: AgentId) {
+    pub(super) fn summarise_route(&mut self, agent: AgentId) {
         let plan = &self.plans[agent.index()];
         let route = plan.path().filter(|_| plan.goals.is_none() && !plan.falls_short()).map(Path::route);
-        self.outlines[agent.index()] = Outline(route.map(|route| ([route.start(), route.goal()], route.cost())));
+        self.summaries[agent.index()] = RouteSummary(route.map(|route| ([route.start(), route.goal()], route.cost())));
     }
 
     pub(super) fn widen_bounds(&mut self, edits: &[Edit], host: Host) {
@@ -29,15 +29,17 @@ impl Planner {
             host.filter_map(&agents, LEAST_SHARE, |&agent| Some((agent, self.wider_gap(agent, &eased)?)))
         {
             let plan = &mut self.plans[agent.index()];
-            if let (false, Way::Sound(path) | Way::Broken(path, _)) = (plan.is_shut_out(), &mut plan.way) {
+            if let (false, PathState::Sound(path) | PathState::Broken(path, _)) =
+                (plan.is_shut_out(), &mut plan.path_state)
+            {
                 path.bound.gap = gap;
             }
-            self.want(agent, Reason::Shortcut);
+            self.queue_to_improve(agent, Reason::Shortcut);
         }
     }
 
     fn wider_gap(&self, agent: AgentId, eased: &Eased) -> Option<Cost> {
-        if let Outline(Some(([start, goal], cost))) = self.outlines[agent.index()]
+        if let RouteSummary(Some(([start, goal], cost))) = self.summaries[agent.index()]
             && (eased.cheapest(start, Some(goal)) >= cost || self.known_cost(start, goal) == Some(cost))
         {
             return None;

@@ -12,7 +12,7 @@ use super::{
 use crate::nav::{Algorithm, Cell, Goals, NoRoute, Request, Route, Waypoint, cost};
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(super) enum Way {
+pub(super) enum PathState {
     #[default]
     None,
     Sound(Path),
@@ -31,7 +31,7 @@ pub(crate) struct Plan {
     pub(super) diverted_from: Option<Cell>,
     /// Counts the orders that the agent has been given.
     pub(super) orders: u32,
-    pub(super) way: Way,
+    pub(super) path_state: PathState,
     /// Why the agent wants an answer, and since which pass.
     pub(super) asking: Option<(Reason, u64)>,
     pub(super) last_answer: Option<LastAnswer>,
@@ -47,15 +47,15 @@ impl Plan {
                 && own.route().start() == path.route().start()
                 && Arc::ptr_eq(&own.line, &path.line)
         };
-        let way = match (std::mem::take(&mut self.way), &plan.way) {
-            (Way::Sound(mut own), Way::Sound(path)) if is_same(&own, path) => {
+        let path_state = match (std::mem::take(&mut self.path_state), &plan.path_state) {
+            (PathState::Sound(mut own), PathState::Sound(path)) if is_same(&own, path) => {
                 own.bound.gap = path.bound.gap;
-                Way::Sound(own)
+                PathState::Sound(own)
             }
-            (_, Way::Sound(path)) => Way::Sound(path.published()),
-            (_, way) => way.clone(),
+            (_, PathState::Sound(path)) => PathState::Sound(path.published()),
+            (_, other) => other.clone(),
         };
-        *self = Self { way, goals: plan.goals.clone(), ..*plan };
+        *self = Self { path_state, goals: plan.goals.clone(), ..*plan };
     }
 
     pub(in crate::nav) fn has_order(&self) -> bool {
@@ -74,18 +74,18 @@ impl Plan {
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
-        if let Way::Sound(path) = &self.way { Some(path) } else { None }
+        if let PathState::Sound(path) = &self.path_state { Some(path) } else { None }
     }
 
     pub(super) fn path_mut(&mut self) -> Option<&mut Path> {
-        if let Way::Sound(path) = &mut self.way { Some(path) } else { None }
+        if let PathState::Sound(path) = &mut self.path_state { Some(path) } else { None }
     }
 
     /// The path that the agent has yet to walk, whether sound or broken, with any damage to it.
     pub(super) fn unfinished_path(&self, walker: &Walker) -> Option<(&Path, Option<Damage>)> {
-        match &self.way {
-            Way::Sound(path) if walker.is_under_way() => Some((path, None)),
-            Way::Broken(path, damage) => Some((path, Some(*damage))),
+        match &self.path_state {
+            PathState::Sound(path) if walker.is_under_way() => Some((path, None)),
+            PathState::Broken(path, damage) => Some((path, Some(*damage))),
             _ => None,
         }
     }
@@ -97,7 +97,7 @@ impl Plan {
 
     /// Whether the agent cannot reach its goal until the map gets easier.
     pub(super) fn is_shut_out(&self) -> bool {
-        matches!(self.way, Way::Failed(_)) || self.falls_short()
+        matches!(self.path_state, PathState::Failed(_)) || self.falls_short()
     }
 }
 
@@ -123,18 +123,19 @@ impl<'a> Trip<'a> {
         if let Some(next) = self.walker.next() {
             return if next.hop { AgentState::InPortal } else { AgentState::Moving };
         }
-        match self.plan.way {
-            Way::Failed(reason) => AgentState::NoRoute(reason),
+        match self.plan.path_state {
+            PathState::Failed(reason) => AgentState::NoRoute(reason),
             _ if self.plan.falls_short() => AgentState::AsNearAsPossible,
             _ if self.plan.order.is_none() => AgentState::Idle,
-            Way::Sound(_) => AgentState::Arrived,
-            Way::None | Way::Broken(..) => AgentState::Waiting,
+            PathState::Sound(_) => AgentState::Arrived,
+            PathState::None | PathState::Broken(..) => AgentState::Waiting,
         }
     }
 
     /// The cell that the agent is bound for. With several goals, `None` until the agent has a route.
     pub fn goal(self) -> Option<Cell> {
-        let is_chosen = self.plan.goals().is_none() || matches!(self.plan.way, Way::Sound(_) | Way::Broken(..));
+        let is_chosen =
+            self.plan.goals().is_none() || matches!(self.plan.path_state, PathState::Sound(_) | PathState::Broken(..));
         self.plan.order.filter(|_| is_chosen).map(|order| order.cell)
     }
 

@@ -42,7 +42,7 @@ pub(crate) struct Search<O = BestFirst> {
 struct Fallback {
     best: Cell,
     /// A lower bound on the squared distance from any reachable cell to the goal.
-    floor: i64,
+    least_distance_squared: i64,
 }
 
 impl<O: Default> Default for Search<O> {
@@ -117,7 +117,7 @@ impl<O: OpenList> Search<O> {
     fn fall_back(&mut self, grid: &Grid) {
         let Request { start, goal, .. } = self.request;
         let nearest = grid.nearest(goal, grid.unwalled_from(start)).unwrap_or(start);
-        self.fallback = Some(Fallback { best: start, floor: nearest.distance_squared(goal) });
+        self.fallback = Some(Fallback { best: start, least_distance_squared: nearest.distance_squared(goal) });
         self.restart(grid);
     }
 
@@ -163,7 +163,7 @@ impl<O: OpenList> Search<O> {
         if cell.distance_squared(goal) < fallback.best.distance_squared(goal) {
             fallback.best = cell;
         }
-        cell.distance_squared(goal) == fallback.floor
+        cell.distance_squared(goal) == fallback.least_distance_squared
     }
 
     fn expand(&mut self, grid: &Grid, cell: Cell, observer: &mut impl Observer) {

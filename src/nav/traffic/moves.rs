@@ -27,14 +27,14 @@ pub(super) struct Move {
 }
 
 /// The segments that a body passes through on a step. A hop has only its two ends.
-fn stretches(from: Vec2, step: Waypoint) -> impl Iterator<Item = [Vec2; 2]> {
+fn segments(from: Vec2, step: Waypoint) -> impl Iterator<Item = [Vec2; 2]> {
     let first = [from, if step.hop { from } else { step.point }];
     [first, [step.point; 2]].into_iter().take(1 + usize::from(step.hop))
 }
 
 /// The cells that a step needs.
 pub(super) fn areas(from: Vec2, step: Waypoint, size: i32) -> impl Iterator<Item = Area> {
-    stretches(from, step).map(move |[from, to]| Area::along(from, to, size))
+    segments(from, step).map(move |[from, to]| Area::along(from, to, size))
 }
 
 impl Traffic {
@@ -104,7 +104,7 @@ impl Traffic {
         for &id in own.after.iter().filter(|_| to != body.point) {
             let Some((other, theirs)) = self.unfinished(id) else { continue };
             let start = if other.moves[0].number == theirs.number { other.point } else { theirs.from };
-            for [a, b] in stretches(start, theirs.step) {
+            for [a, b] in segments(start, theirs.step) {
                 let low = a.min(b) - (FOLLOWING_GAP + (body.size - 1) as f32);
                 let high = a.max(b) + (FOLLOWING_GAP + (other.size - 1) as f32);
                 let share = share_before(from, to, low, high);

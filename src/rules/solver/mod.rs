@@ -25,7 +25,7 @@ pub(crate) use review::Review;
 
 use super::{Command, Forecast, Simulation, Stamped};
 use crate::level::Level;
-use trial::{LOSS, Player, Score, Trial};
+use trial::{LOSS, PlanRunner, Score, Trial};
 
 /// Once the solver has a winning plan, it gives up looking for a smaller one after this many more runs.
 const PATIENCE: u32 = 4000;
@@ -70,7 +70,7 @@ struct Candidate {
     score: Score,
     first_robbery: Option<u32>,
     /// A penalty added to the score, for a plan that is less promising than its score says.
-    doubt: Score,
+    handicap: Score,
 }
 
 enum Finding {
@@ -87,8 +87,8 @@ pub(crate) struct Solver {
     most_pieces: u32,
     gives_up_at: u32,
     /// Plans are tried on sketches, one for each thread, and winners are confirmed on the level itself.
-    sketches: Vec<Player>,
-    real: Player,
+    sketches: Vec<PlanRunner>,
+    real: PlanRunner,
     /// Two queues that take turns, each holding every job. One prefers good scores, and the other short plans.
     queues: [BinaryHeap<Reverse<(Score, usize)>>; 2],
     turn: usize,
@@ -104,12 +104,12 @@ fn pieces_in(plan: &[Stamped]) -> u32 {
 }
 
 impl Candidate {
-    fn run(&self, player: &mut Player, most_pieces: u32) -> Finding {
+    fn run(&self, runner: &mut PlanRunner, most_pieces: u32) -> Finding {
         match self.task {
             // Robberies are fixed earliest first, so a plan that does not delay the first robbery is cut short there.
-            Task::Play => Finding::Played(player.play(&self.plan, self.first_robbery.map_or(0, |tick| tick + 10))),
+            Task::Play => Finding::Played(runner.play(&self.plan, self.first_robbery.map_or(0, |tick| tick + 10))),
             Task::Extend => {
-                Finding::Suggested(moves::suggest(&player.forecast(self.plan.clone()), player, most_pieces))
+                Finding::Suggested(moves::suggest(&runner.forecast(self.plan.clone()), runner, most_pieces))
             }
         }
     }
@@ -130,9 +130,9 @@ impl Solver {
             most_pieces,
             gives_up_at: u32::MAX,
             sketches: (0..threads.clamp(1, BATCH))
-                .map(|_| Player::new(Simulation::sketch(Arc::clone(&shared))))
+                .map(|_| PlanRunner::new(Simulation::sketch(Arc::clone(&shared))))
                 .collect(),
-            real: Player::new(Simulation::background(shared)),
+            real: PlanRunner::new(Simulation::background(shared)),
             queues: Default::default(),
             turn: 0,
             jobs: Vec::new(),
@@ -140,7 +140,7 @@ impl Solver {
             seen_trials: HashSet::new(),
             families: HashMap::new(),
         };
-        solver.push(0, Candidate { task: Task::Play, plan: Vec::new(), score: 0, first_robbery: None, doubt: 0 });
+        solver.push(0, Candidate { task: Task::Play, plan: Vec::new(), score: 0, first_robbery: None, handicap: 0 });
         Ok(solver)
     }
 
@@ -171,11 +171,11 @@ impl Solver {
         for (job, outcome) in batch.into_iter().zip(outcomes) {
             match outcome {
                 Finding::Played(Some(trial)) => self.judge(trial),
-                Finding::Played(None) => self.extend_later(Candidate { doubt: NOTHING_NEW, ..job }, None),
+                Finding::Played(None) => self.extend_later(Candidate { handicap: NOTHING_NEW, ..job }, None),
                 Finding::Suggested(plans) => {
                     for (extra, plan) in plans {
                         if self.seen_plans.insert(plan.clone()) {
-                            self.push(job.doubt + extra, Candidate { task: Task::Play, plan, ..job });
+                            self.push(job.handicap + extra, Candidate { task: Task::Play, plan, ..job });
                         }
                     }
                 }
@@ -185,13 +185,13 @@ impl Solver {
 
     fn run_all(&mut self, batch: &[Candidate]) -> Vec<Finding> {
         let (next, most_pieces) = (AtomicUsize::new(0), self.most_pieces);
-        let work = |player: &mut Player| {
+        let work = |runner: &mut PlanRunner| {
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-            indices.map_while(|index| Some((index, batch.get(index)?.run(player, most_pieces)))).collect::<Vec<_>>()
+            indices.map_while(|index| Some((index, batch.get(index)?.run(runner, most_pieces)))).collect::<Vec<_>>()
         };
         let (own, others) = self.sketches.split_at_mut(1);
         let mut outcomes = std::thread::scope(|scope| {
-            let threads: Vec<_> = others.iter_mut().map(|player| scope.spawn(|| work(player))).collect();
+            let threads: Vec<_> = others.iter_mut().map(|runner| scope.spawn(|| work(runner))).collect();
             let mut outcomes = work(&mut own[0]);
             outcomes.extend(threads.into_iter().flat_map(|thread| thread.join().expect("a run does not panic")));
             outcomes
@@ -200,11 +200,11 @@ impl Solver {
         outcomes.into_iter().map(|outcome| outcome.1).collect()
     }
 
-    /// `doubt` is how much less promising the job is than others with its score.
-    fn push(&mut self, doubt: Score, job: Candidate) {
+    /// `handicap` is how much less promising the job is than others with its score.
+    fn push(&mut self, handicap: Score, job: Candidate) {
         let (length, index) = (job.plan.len() as u32, self.jobs.len());
-        self.queues[0].push(Reverse((job.score + doubt + PER_COMMAND * length, index)));
-        self.queues[1].push(Reverse((job.score / 8 + doubt + 5 * PER_COMMAND * length, index)));
+        self.queues[0].push(Reverse((job.score + handicap + PER_COMMAND * length, index)));
+        self.queues[1].push(Reverse((job.score / 8 + handicap + 5 * PER_COMMAND * length, index)));
         self.jobs.push(Some(job));
     }
 
@@ -214,8 +214,8 @@ impl Solver {
             let mut sorts: Vec<_> = job.plan.iter().map(|stamped| stamped.1).collect();
             sorts.sort_by_key(|command| (command.uses_a_piece(), command.guard(), command.cell().is_some()));
             let relatives = self.families.entry((sorts.iter().map(discriminant).collect(), pattern)).or_default();
-            let doubt = job.doubt + PER_RELATIVE * std::mem::replace(relatives, *relatives + 1).isqrt();
-            self.push(doubt + 4 * PER_COMMAND, Candidate { task: Task::Extend, doubt, ..job });
+            let handicap = job.handicap + PER_RELATIVE * std::mem::replace(relatives, *relatives + 1).isqrt();
+            self.push(handicap + 4 * PER_COMMAND, Candidate { task: Task::Extend, handicap, ..job });
         }
     }
 
@@ -232,8 +232,8 @@ impl Solver {
         if score < self.best.score {
             self.best = Solution { pieces: pieces_in(&plan), plan: plan.clone(), score };
         }
-        let doubt = if self.seen_trials.insert(digest) { 0 } else { NOTHING_NEW };
-        self.extend_later(Candidate { task: Task::Extend, plan, score, first_robbery, doubt }, Some(pattern));
+        let handicap = if self.seen_trials.insert(digest) { 0 } else { NOTHING_NEW };
+        self.extend_later(Candidate { task: Task::Extend, plan, score, first_robbery, handicap }, Some(pattern));
     }
 
     /// Keeps a winning plan, less any command or wait that it can do without, and goes on to look for a smaller one.

@@ -3,7 +3,7 @@
 use super::{
     Plan, orders, pieces_in, placer,
     routes::Pieces,
-    trial::{Player, Score},
+    trial::{PlanRunner, Score},
 };
 use crate::{
     level::Event,
@@ -17,13 +17,13 @@ const MOST_MOMENTS: u32 = 16;
 pub(super) type Move = Vec<Stamped>;
 
 /// New plans, each with how much less promising it is than the best of its sort.
-pub(super) fn suggest(forecast: &Forecast, player: &mut Player, most_pieces: u32) -> Vec<(Score, Plan)> {
+pub(super) fn suggest(forecast: &Forecast, runner: &mut PlanRunner, most_pieces: u32) -> Vec<(Score, Plan)> {
     let trouble = forecast.first_loss();
     let gap = (trouble / MOST_MOMENTS).max(2 * SECOND);
     let moments: Vec<_> = (0..trouble).step_by(gap as usize).collect();
     let spare = most_pieces.saturating_sub(pieces_in(&forecast.plan));
-    let orders = orders::suggest(forecast, player, &moments, spare);
-    let placings = placer::placings(forecast, player, spare);
+    let orders = orders::suggest(forecast, runner, &moments, spare);
+    let placings = placer::placings(forecast, runner, spare);
 
     let at = |tick: u32, pieces: &Pieces| {
         pieces.iter().map(|&(at, piece)| Stamped(tick, Command::Place { at, piece })).collect()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     moves::Move,
-    trial::{Player, Score},
+    trial::{PlanRunner, Score},
 };
 use crate::{
     nav::Cell,
@@ -25,7 +25,7 @@ struct Candidate {
 /// Lists of moves, the most promising first in each.
 pub(super) fn suggest(
     forecast: &Forecast,
-    player: &mut Player,
+    runner: &mut PlanRunner,
     moments: &[u32],
     spare: u32,
 ) -> Vec<(Score, Vec<Move>)> {
@@ -58,8 +58,8 @@ pub(super) fn suggest(
         return sorts;
     }
 
-    player.restart(plan);
-    let board = player.simulation.world().resource();
+    runner.restart(plan);
+    let board = runner.simulation.world().resource();
     let sites = sites(forecast, board);
     let post = |guard: &Candidate, at, tick| {
         (tick >= guard.from).then(|| vec![Stamped(tick, Command::Post { guard: guard.guard, at })])

@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     routes::{Pieces, Routes},
-    trial::Player,
+    trial::PlanRunner,
 };
 use crate::{
     nav::{Arrow, Cell},
@@ -30,24 +30,24 @@ struct Placer {
 }
 
 /// The placings to try, for each kind of piece. Cached by the commands that change the map, so many plans share them.
-pub(super) fn placings(forecast: &Forecast, player: &mut Player, spare: u32) -> Arc<Vec<Vec<Pieces>>> {
+pub(super) fn placings(forecast: &Forecast, runner: &mut PlanRunner, spare: u32) -> Arc<Vec<Vec<Pieces>>> {
     let is_given = |kind: PieceKind| kind != PieceKind::Order && kind.given_in(&forecast.level) != Some(0);
     if spare == 0 || !PieceKind::ALL.into_iter().any(is_given) {
         return Arc::default();
     }
     let changes_map = |stamped: &Stamped| stamped.1.cell().is_some() && !matches!(stamped.1, Command::Captain { .. });
     let key = (forecast.plan.iter().copied().filter(changes_map).collect::<Vec<_>>(), spare);
-    if let Some(known) = player.placings.get(&key) {
+    if let Some(known) = runner.placings.get(&key) {
         return Arc::clone(known);
     }
-    let forecast = if key.0 == forecast.plan { forecast.clone() } else { player.forecast(key.0.clone()) };
-    let placings = Arc::new(Placer::new(&forecast, player, spare).placings());
-    player.placings.insert(key, Arc::clone(&placings));
+    let forecast = if key.0 == forecast.plan { forecast.clone() } else { runner.forecast(key.0.clone()) };
+    let placings = Arc::new(Placer::new(&forecast, runner, spare).placings());
+    runner.placings.insert(key, Arc::clone(&placings));
     placings
 }
 
 impl Placer {
-    fn new(forecast: &Forecast, player: &mut Player, spare: u32) -> Self {
+    fn new(forecast: &Forecast, runner: &mut PlanRunner, spare: u32) -> Self {
         let level = &forecast.level;
         let mut walked: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for [from, to] in forecast.tracks.values().flat_map(|track| track.array_windows()) {
@@ -56,8 +56,8 @@ impl Placer {
                 Arrow::ALL.into_iter().find(|arrow| arrow.vector().dot((to.1 - from.1).normalize_or_zero()) > 0.7);
             ways.extend(new.filter(|arrow| !ways.contains(arrow)));
         }
-        player.restart(&forecast.plan);
-        let simulation = &mut player.simulation;
+        runner.restart(&forecast.plan);
+        let simulation = &mut runner.simulation;
         simulation.play_until(0);
         let (board, first) = (simulation.world().resource::<Board>().clone(), Routes::of(simulation.world(), level));
         let sites = [Piece::Barricade, Piece::Road, Piece::Sign(Arrow::Up), Piece::Stone].map(|piece| {

@@ -6,7 +6,7 @@ use super::{
     Plan,
     moves::{hastened, shortened},
     pieces_in,
-    trial::Player,
+    trial::PlanRunner,
 };
 use crate::{
     level::Level,
@@ -26,14 +26,14 @@ pub(crate) struct Review {
     pub duller: Vec<String>,
 }
 
-fn player(level: Level) -> Player {
-    Player::new(Simulation::background(Arc::new(level)))
+fn runner(level: Level) -> PlanRunner {
+    PlanRunner::new(Simulation::background(Arc::new(level)))
 }
 
 impl Review {
     /// Reviews `solution`, or returns `None` if it loses anything. `found` is the solver's own winning plan.
     pub fn of(level: &Level, solution: &[Stamped], found: Option<&[Stamped]>) -> Option<Self> {
-        let mut whole = player(level.clone());
+        let mut whole = runner(level.clone());
         whole.wins(solution).then_some(())?;
         let (enough, mut failures): (Vec<Plan>, Vec<Plan>) = shortened(solution).partition(|plan| whole.wins(plan));
         failures.extend(hastened(solution).into_iter().filter(|plan| !whole.wins(plan)));
@@ -45,10 +45,10 @@ impl Review {
             .map(|Stamped(tick, command)| format!("{:.1} s: {command}", seconds(*tick)));
 
         let is_idle = |(_, without): &(String, Level)| {
-            let mut player = without.errors().is_empty().then(|| player(without.clone()));
-            player
+            let mut runner = without.errors().is_empty().then(|| runner(without.clone()));
+            runner
                 .as_mut()
-                .is_some_and(|player| player.wins(solution) && !failures.iter().any(|plan| player.wins(plan)))
+                .is_some_and(|runner| runner.wins(solution) && !failures.iter().any(|plan| runner.wins(plan)))
         };
         let spare_parts = parts(level).take(MOST_PARTS).filter(is_idle).map(|part| part.0).collect();
 

@@ -26,7 +26,7 @@ pub(super) struct Trial {
     pub pattern: u64,
 }
 
-pub(super) struct Player {
+pub(super) struct PlanRunner {
     pub simulation: Simulation,
     /// An unplayed forecast with no plan, whose checkpoint each trial starts from.
     start: Forecast,
@@ -34,7 +34,7 @@ pub(super) struct Player {
     pub placings: HashMap<(Vec<Stamped>, u32), Arc<Vec<Vec<Pieces>>>>,
 }
 
-impl Player {
+impl PlanRunner {
     pub fn new(mut simulation: Simulation) -> Self {
         let horizon = simulation.run().level.goal.map_or(0, |goal| ticks(goal.seconds));
         Self { start: Forecast::new(simulation.world(), horizon), simulation, placings: HashMap::new() }

@@ -173,7 +173,7 @@ impl Hand<'_, '_> {
             }
         } else if cart.is_some() {
             cart
-        } else if self.gates.iter().any(|gate| gate.plan.at == at) {
+        } else if self.gates.iter().any(|gate| gate.spec.at == at) {
             Some(Command::WorkGate { at })
         } else if self.board.piece(at).is_some() {
             Some(Command::Remove { at })

@@ -83,6 +83,6 @@ fn draw_sight(
     let watchful = bands
         .iter()
         .filter(|(band, position)| band.mood.is_watchful() && canvas.visible.inflate(8.0).contains(position.on_line()));
-    let seen = watchful.flat_map(|(band, position)| seen_from(&board, position.on_line(), band.plan.sight)).collect();
+    let seen = watchful.flat_map(|(band, position)| seen_from(&board, position.on_line(), band.spec.sight)).collect();
     shade(&mut canvas, &seen, SIGHT.with_alpha(0.26), palette::RED);
 }

@@ -111,26 +111,26 @@ fn draw_portals(mut canvas: ResMut<Canvas>, run: Res<Run>, board: Res<Board>, ti
 
 fn draw_gates(mut canvas: ResMut<Canvas>, board: Res<Board>, gates: Query<&GateState>) {
     for gate in &gates {
-        let Cell { x, y } = gate.plan.at;
+        let Cell { x, y } = gate.spec.at;
         let walls =
             |cells: [(i32, i32); 2]| cells.iter().filter(|&&cell| !board.natural(cell.into()).ground.is_open()).count();
         let picture = Picture::gate(walls([(x, y - 1), (x, y + 1)]) > walls([(x - 1, y), (x + 1, y)]), gate.open);
-        canvas.picture(if gate.open { Depth::Flat } else { Depth::Standing }, gate.plan.at.centre(), picture);
+        canvas.picture(if gate.open { Depth::Flat } else { Depth::Standing }, gate.spec.at.centre(), picture);
     }
 }
 
 fn explain_gates(mut canvas: ResMut<Canvas>, run: Res<Run>, pointer: Res<Pointer>, gates: Query<&GateState>) {
     for gate in &gates {
-        let (at, wait) = (gate.plan.at, run.until(gate.ready_at).ceil());
+        let (at, wait) = (gate.spec.at, run.until(gate.ready_at).ceil());
         let above = at.centre() - Vec2::Y * 0.7;
         let is_pointed = pointer.is_near(at.centre(), at.centre());
         if gate.open != gate.should_be_open {
             canvas.label(above, "shuts when clear", palette::CREAM);
-        } else if gate.plan.cycle.is_some() && is_pointed {
+        } else if gate.spec.cycle.is_some() && is_pointed {
             canvas.label(above, format!("{} in {wait}", if gate.open { "shuts" } else { "opens" }), palette::CREAM);
-        } else if gate.plan.cycle.is_some() {
+        } else if gate.spec.cycle.is_some() {
             canvas.picture(Depth::Air, at.centre() + 0.35, Picture::HOURGLASS);
-        } else if gate.plan.locked {
+        } else if gate.spec.locked {
             canvas.picture(Depth::Air, at.centre() + 0.35, Picture::PADLOCK);
         } else if wait > 0.0 {
             canvas.label(above, format!("ready in {wait}"), palette::MUTED);

@@ -72,7 +72,7 @@ impl Pen<'_> {
 fn foreseen(forecast: &Forecast, cart: &Cart, from: Vec2, tick: u32) -> Vec<Waypoint> {
     let (track, mut last) = (forecast.track(Tracked::Convoy(cart.index), tick), from);
     // No ground lets a cart go this far between two points of a track, so a longer gap is a portal hop.
-    let leap = cart.plan.speed as f32 + 0.3;
+    let leap = cart.spec.speed as f32 + 0.3;
     let waypoint = |&(_, point): &(u32, Vec2)| Waypoint {
         hop: std::mem::replace(&mut last, point).distance(point) > leap,
         ..Waypoint::walked(point, 0.0)

@@ -111,7 +111,7 @@ fn draw_units(
             continue;
         }
         let picture = match cart {
-            Some(cart) => Picture::convoy(run.level.vehicle(&cart.plan), cart.crates),
+            Some(cart) => Picture::convoy(run.level.vehicle(&cart.spec), cart.crates),
             None if band.is_some_and(|band| band.has_loot) => Picture::LOOTER,
             None if is_bandit => Picture::BANDIT,
             None if is_captain => Picture::CAPTAIN,
@@ -193,7 +193,7 @@ fn explain_bands(
         bubble.inspect(|&bubble| _ = canvas.picture(Depth::Air, overhead(gait), bubble));
         if pointer.is_near(gait.at, gait.at) {
             let wait = band.mood.until().map(|until| format!(" for {} s", run.until(until).ceil())).unwrap_or_default();
-            let words = format!("A band of {}, {doing}{wait}", band.plan.bandits);
+            let words = format!("A band of {}, {doing}{wait}", band.spec.bandits);
             canvas.label(overhead(gait) - Vec2::Y * 0.5, words, palette::CREAM);
         }
     }

@@ -110,7 +110,7 @@ impl Convoys<'_, '_> {
             return self.read_finished(convoy, fact);
         };
         match fact {
-            Fact::Crates => (cart.crates.to_string(), if cart.crates < cart.plan.crates { CORAL } else { CREAM }),
+            Fact::Crates => (cart.crates.to_string(), if cart.crates < cart.spec.crates { CORAL } else { CREAM }),
             Fact::Guards => {
                 let beside = self.escorts.iter().filter(|escort| (escort.convoy, escort.job) == (convoy, Job::Beside));
                 (beside.count().to_string(), CREAM)
@@ -119,7 +119,7 @@ impl Convoys<'_, '_> {
             Fact::Times if cart.held => ("Held".to_owned(), palette::GOLD),
             Fact::Times => {
                 let wait = self.run.until(cart.leaves_at).ceil();
-                let times = [(wait > 0.0).then(|| format!("in {wait} s")), cart.plan.by.map(|by| format!("due {by}"))];
+                let times = [(wait > 0.0).then(|| format!("in {wait} s")), cart.spec.by.map(|by| format!("due {by}"))];
                 (times.into_iter().flatten().collect::<Vec<_>>().join(", "), MUTED)
             }
             Fact::Fate => self.read_fate(cart, journey),
@@ -154,9 +154,9 @@ impl Convoys<'_, '_> {
 
     fn in_full(&self, convoy: usize) -> String {
         let cause = self.forecasts.of_plan().and_then(|forecast| forecast.fate(convoy, self.run.tick)?.cause());
-        let Some(plan) = self.run.level.convoys.get(convoy) else { return String::new() };
-        let due = self.run.level.deadline(plan).map(|by| format!(", and is due by {by} s")).unwrap_or_default();
-        cause.unwrap_or_else(|| format!("Convoy {} sets out at {} s{due}.", convoy + 1, plan.leaves))
+        let Some(spec) = self.run.level.convoys.get(convoy) else { return String::new() };
+        let due = self.run.level.deadline(spec).map(|by| format!(", and is due by {by} s")).unwrap_or_default();
+        cause.unwrap_or_else(|| format!("Convoy {} sets out at {} s{due}.", convoy + 1, spec.leaves))
     }
 }
 

@@ -7,12 +7,12 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{formation, map::NavMap, walk};
 
-/// Between a tick's walking and its reports. A system here may call [`Coast::walk`].
+/// Between a tick's walking and its reports. A system here may call [`IdleTicks::walk`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct AfterWalking;
 
 #[derive(SystemParam)]
-pub(crate) struct Coast<'w, 's> {
+pub(crate) struct IdleTicks<'w, 's> {
     systems: ParamSet<
         'w,
         's,
@@ -24,14 +24,14 @@ pub(crate) struct Coast<'w, 's> {
     >,
 }
 
-impl Coast<'_, '_> {
+impl IdleTicks<'_, '_> {
     /// How many ticks may pass before a planning pass has anything to do, if nobody arrives or hops.
-    pub fn idle_ticks(&mut self) -> u32 {
+    pub fn count(&mut self) -> u32 {
         let walk::Walkers { map, arrivals, .. } = self.systems.p0();
         if arrivals.is_eventful() { 0 } else { map.idle_passes() }
     }
 
-    /// Plays up to this many of the [idle ticks](Self::idle_ticks), and returns how many were played.
+    /// Plays up to this many of the [idle ticks](Self::count), and returns how many were played.
     pub fn walk(&mut self, most: u32) -> u32 {
         let has_formations = !self.systems.p2().is_empty();
         let mut played = 0;
