@@ -1,8 +1,13 @@
 //! What is done to a rectangle of the map, with the things that stand on it.
 
+use std::collections::HashSet;
+
 use super::things::{self, Handle, Kind};
 use crate::{
-    level::{Level, Map, Occurrence, Trigger, limits::LONGEST_LIST},
+    level::{
+        Level, Map, Occurrence, Trigger,
+        limits::{LONGEST_LIST, MOST_PORTALS},
+    },
     nav::{Cell, area::Area},
 };
 
@@ -93,12 +98,11 @@ pub(super) fn flip(area: Area, level: &mut Level, is_sideways: bool) {
 pub(super) fn paste(level: &mut Level, mut clip: Level, at: Cell) -> Area {
     clip.map.cells().for_each(|cell| level.map.set(plus(cell, at), clip.map.get(cell).unwrap_or('.')));
     things::handles(&mut clip).for_each(|(_, cell)| *cell = plus(*cell, at));
-    for gate in clip.gates.iter_mut().filter(|gate| !gate.name.is_empty()) {
-        let names = [gate.name.clone()]
-            .into_iter()
-            .chain((2..=LONGEST_LIST + 2).map(|number| format!("{} {number}", gate.name)));
-        let free =
-            names.into_iter().find(|name| level.gates.iter().all(|other| other.name != *name)).unwrap_or_default();
+    let mut taken: HashSet<_> = level.gates.iter().chain(&clip.gates).map(|gate| gate.name.clone()).collect();
+    let clashes = |name: &str| !name.is_empty() && level.gates.iter().any(|other| other.name == name);
+    for gate in clip.gates.iter_mut().filter(|gate| clashes(&gate.name)) {
+        let mut names = (2..=2 * LONGEST_LIST + 2).map(|number| format!("{} {number}", gate.name));
+        let free = names.find(|name| taken.insert(name.clone())).unwrap_or_default();
         for event in &mut clip.events {
             if let Occurrence::OpenGate(name) | Occurrence::ShutGate(name) = &mut event.what
                 && *name == gate.name
@@ -113,26 +117,27 @@ pub(super) fn paste(level: &mut Level, mut clip: Level, at: Cell) -> Area {
             *convoy = convoy.saturating_add(level.convoys.len());
         }
     }
-    let is_used = |symbol: &char| clip.map.rows.iter().any(|row| row.contains(symbol));
-    for (symbol, terrain) in clip.terrain.into_iter().filter(|entry| is_used(&entry.0)) {
+    let names =
+        clip.convoys.iter().map(|convoy| &convoy.kind).chain(clip.patrols.iter().map(|patrol| &patrol.kind)).flatten();
+    let mut used: HashSet<_> = clip.map.rows.iter().flatten().copied().collect();
+    for (name, kind) in names.filter_map(|name| clip.kinds.get_key_value(name)) {
+        level.kinds.entry(name.clone()).or_insert_with(|| kind.clone());
+        used.extend(kind.costs.keys().copied().chain(kind.avoids.chars()));
+    }
+    for (symbol, terrain) in clip.terrain.into_iter().filter(|entry| used.contains(&entry.0)) {
         level.terrain.entry(symbol).or_insert(terrain);
     }
-    let kinds =
-        clip.convoys.iter().map(|convoy| &convoy.kind).chain(clip.patrols.iter().map(|patrol| &patrol.kind)).flatten();
-    for (name, kind) in kinds.filter_map(|name| clip.kinds.get_key_value(name)) {
-        level.kinds.entry(name.clone()).or_insert_with(|| kind.clone());
-    }
     (level.king, level.captain) = (clip.king.or(level.king), clip.captain.or(level.captain));
-    append(&mut level.portals, clip.portals);
-    append(&mut level.convoys, clip.convoys);
-    append(&mut level.patrols, clip.patrols);
-    append(&mut level.gates, clip.gates);
-    append(&mut level.events, clip.events);
+    append(&mut level.portals, clip.portals, MOST_PORTALS);
+    append(&mut level.convoys, clip.convoys, LONGEST_LIST);
+    append(&mut level.patrols, clip.patrols, LONGEST_LIST);
+    append(&mut level.gates, clip.gates, LONGEST_LIST);
+    append(&mut level.events, clip.events, LONGEST_LIST);
     Area::between(at, plus(at, Cell::new(clip.map.width() as i32 - 1, clip.map.height() as i32 - 1)))
 }
 
-fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
-    list.extend(more.into_iter().take(LONGEST_LIST.saturating_sub(list.len())));
+fn append<T>(list: &mut Vec<T>, more: Vec<T>, most: usize) {
+    list.extend(more.into_iter().take(most.saturating_sub(list.len())));
 }
 
 /// Crops or extends the map to this rectangle, with grass in new cells. Each thing stays on its tile, even if that tile

@@ -1,9 +1,9 @@
 //! Keeps unsaved work as it changes, so that it outlasts a reload, a kill or a crash. Each level has a draft of its
 //! own.
 
-use std::{io, path::PathBuf};
+use std::{io, path::PathBuf, time::Duration};
 
-use bevy::prelude::*;
+use bevy::{prelude::*, time::common_conditions::on_real_timer};
 use serde::Deserialize;
 
 use super::{Draft, file::DraftFile, questions::Asking};
@@ -14,12 +14,18 @@ use crate::{
 };
 
 const VERSION: u32 = 2;
+/// How often the store is checked for the open draft.
+const LOOK_EVERY: Duration = Duration::from_secs(2);
 
 pub(super) fn plugin(app: &mut App) {
     let editing = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
     let is_free = |asking: Res<Asking>| asking.is_idle();
     app.insert_resource(Autosave::new(Store::open()))
         .add_observer(take_back)
+        .add_systems(
+            Last,
+            (|mut autosave: ResMut<Autosave>| autosave.store_again_if_gone()).run_if(on_real_timer(LOOK_EVERY)),
+        )
         .add_systems(Update, (recover, keep).chain().after(FrameSystems::Act).run_if(editing).run_if(is_free));
 }
 
@@ -146,6 +152,23 @@ impl Autosave {
         Ok(())
     }
 
+    /// Another editor may have taken up the open draft, and then changed or discarded it.
+    pub fn store_again_if_gone(&mut self) {
+        if let Some(StoredFile { text, .. }) = self.file.clone().filter(|file| !self.is_intact(file))
+            && let Ok(store) = &self.store
+        {
+            self.file = store.add_oldest_draft(&text).ok().map(|name| StoredFile { name, text });
+            self.last = self.last.filter(|_| self.file.is_some());
+        }
+    }
+
+    /// Makes a draft that was held over a restart the open one. A stored draft may be older, and must not replace it.
+    pub fn take_back(&mut self, text: &str, draft: &Draft) {
+        self.has_looked = true;
+        let same = self.others().flatten().find(|stored| stored.file.text == text);
+        same.into_iter().for_each(|stored| self.take_up(stored.file, draft));
+    }
+
     fn is_intact(&self, file: &StoredFile) -> bool {
         self.store.as_ref().is_ok_and(|store| store.text(&file.name).is_some_and(|text| text == file.text))
     }
@@ -181,13 +204,14 @@ fn load(store: &Store, name: String) -> Result<Option<StoredDraft>, String> {
 }
 
 /// Reopens the draft that was being edited when the game stopped, which the store may have failed to save.
-fn take_back(incoming: On<Incoming>, mut commands: Commands) {
+fn take_back(incoming: On<Incoming>, mut commands: Commands, mut autosave: ResMut<Autosave>) {
     let Incoming::Held(Unsaved::Draft, text) = &*incoming else { return };
     let document = Document { name: "draft.ron".to_owned(), text: text.clone() };
     let saved =
         document.versioned_ron(VERSION, |saved: &Saved| saved.version).map_err(|why| why.in_file(&document.name));
     match saved.and_then(|saved| saved.open(&document.name)) {
         Ok(draft) => {
+            autosave.take_back(text, &draft);
             commands.insert_resource(draft);
             commands.trigger(Action::Go(Screen::Editor, Menu::None));
         }
@@ -201,12 +225,8 @@ fn recover(mut commands: Commands, mut autosave: ResMut<Autosave>, mut draft: Re
     }
     let Some(earlier) = autosave.earlier_work(&draft, |trouble| commands.trigger(Notice::bad(trouble))) else { return };
     autosave.take_up(earlier.file, &earlier.draft);
-    if draft.is_blank() {
-        *draft = earlier.draft;
-    } else {
-        // Undo then goes back to the level as it was opened.
-        draft.take_in(earlier.draft);
-    }
+    // Not as a step of undo: one key would then take back all of the work, and with it the stored draft.
+    *draft = earlier.draft;
     commands.trigger(Notice::plain("Your unsaved work is as you left it"));
 }
 

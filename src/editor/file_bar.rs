@@ -116,7 +116,9 @@ impl FileBar<'_, '_> {
                 self.test(draft, None);
             }
             if ui.button("Drafts").on_hover_text("Unsaved work on other levels").clicked() {
-                self.asking.0 = Some(Question::Drafts(self.autosave.others().flatten().collect()));
+                let mut tell = |trouble: String| self.commands.trigger(Notice::bad(trouble));
+                let readable = self.autosave.others().filter_map(|stored| stored.map_err(&mut tell).ok());
+                self.asking.0 = Some(Question::Drafts(readable.collect()));
             }
             if ui.button("Leave").clicked() {
                 self.depart(draft, Departure::Title);

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     level::Severity,
+    session::Session,
     view::{Art, Pointer, Screen, Viewport, palette, panels, sheet_rect},
 };
 
@@ -27,7 +28,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn show(
     mut contexts: EguiContexts,
-    (mut file_bar, mut solving): (FileBar, ResMut<Solving>),
+    (mut file_bar, mut solving, session): (FileBar, ResMut<Solving>, Res<Session>),
     (mut draft, mut toolbox, mut viewport): (ResMut<Draft>, ResMut<Toolbox>, ResMut<Viewport>),
     (mirror, pointer, art, images): (Res<Mirror>, Res<Pointer>, Res<Art>, Res<Assets<Image>>),
 ) -> Result {
@@ -47,7 +48,7 @@ fn show(
             forms::level(ui, &mut fields);
             draft.set_fields(fields);
             forms::size(ui, &mut draft);
-            if let Some(plan) = solving.show(ui, &mut draft) {
+            if let Some(plan) = solving.show(ui, &mut draft, &session.shelved) {
                 file_bar.test(&draft, Some(plan));
             }
         });

@@ -94,6 +94,7 @@ impl FileBar<'_, '_> {
                 }
             }
             Question::Discard(departure) if shelved => {
+                self.autosave.store_again_if_gone();
                 self.autosave.shelve();
                 self.go(draft, departure);
             }

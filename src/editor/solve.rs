@@ -43,12 +43,12 @@ fn work(mut solver: Solver) -> Task<Solver> {
 }
 
 impl Solving {
-    /// Draws the solver's controls. Returns a plan if the user has asked to play-test it.
-    pub fn show(&mut self, ui: &mut Ui, draft: &mut Draft) -> Option<Vec<Stamped>> {
+    /// `own` is the plan of the maker's last play-test. Returns a plan if the maker has asked to try it.
+    pub fn show(&mut self, ui: &mut Ui, draft: &mut Draft, own: &[Stamped]) -> Option<Vec<Stamped>> {
         if self.revision != draft.revision() {
             *self = Self { revision: draft.revision(), ..default() };
         }
-        self.poll(draft.level());
+        self.poll(draft.level(), own);
         if let Some(findings) = self.reviewing.as_mut().and_then(check_ready) {
             (self.findings, self.reviewing) = (findings, None);
         }
@@ -91,7 +91,7 @@ impl Solving {
         }
     }
 
-    fn poll(&mut self, level: &Level) {
+    fn poll(&mut self, level: &Level, own: &[Stamped]) {
         let Some((task, began)) = &mut self.task else { return };
         let Some(solver) = check_ready(task) else { return };
         self.best = Some(solver.best.clone()).filter(Solution::loses_nothing);
@@ -104,8 +104,13 @@ impl Solving {
         match (&solver.proof, &self.best) {
             (_, Some(best)) if best.plan.is_empty() => "It is won by doing nothing.".clone_into(&mut self.words),
             (_, Some(best)) => {
-                let (level, plan) = (level.clone(), best.plan.clone());
-                let review = async move { Review::of(&level, &plan, None).iter().flat_map(Review::lines).collect() };
+                let (level, own, found) = (level.clone(), own.to_vec(), best.plan.clone());
+                let review = async move {
+                    let of = |plan| Review::of(&level, plan, Some(&found)).map(|review| review.lines());
+                    let of_own =
+                        of(&own).map(|lines| [vec!["Your last play-test wins too.".to_owned()], lines].concat());
+                    of_own.or_else(|| of(&found)).unwrap_or_default()
+                };
                 self.reviewing = Some(AsyncComputeTaskPool::get().spawn(review));
             }
             (Some(proof), None) => self.words = format!("No plan exists: {proof}."),

@@ -7,9 +7,10 @@ use super::{
     tools::{Tool, Toolbox},
 };
 use crate::{
-    level::{Document, Form, Level, Map, Source, dice::Dice},
+    level::{Document, Form, Gate, Level, Map, Source, builtin, dice::Dice},
     nav::{Cell, Portal, area::Area},
     platform::Store,
+    rules::Solver,
 };
 
 fn blank() -> Draft {
@@ -221,6 +222,57 @@ fn no_level_and_no_second_editor_writes_over_anothers_draft() {
     assert_eq!(names(), ["e", "d", "b"]);
     second.discard();
     assert_eq!(names(), ["e", "b"]);
+
+    recover(&mut second, &open("ford")).unwrap();
+    second.discard();
+    first.store_again_if_gone();
+    assert_eq!(names(), ["b", "e"]);
+}
+
+#[test]
+fn whatever_is_pasted_from_a_built_in_level_the_draft_opens_again() {
+    for (seed, name) in (0..).zip(builtin::campaign()) {
+        let (dice, level) = (&mut Dice::new(seed), Source::new(name).read().unwrap());
+        let ends = level.convoys.iter().filter_map(|convoy| Some([convoy.depot, level.destination(convoy)?]));
+        let mut draft = Draft::open(None).unwrap();
+        for [from, to] in ends.chain([(); 4].map(|()| [dice.cell(&level.map), dice.cell(&level.map)])) {
+            area::paste(draft.edit(), area::copy(Area::between(from, to), &level), Cell::new(1, 1));
+            let source = Source::holding(Document { name: "a.ron".to_owned(), text: draft.text() });
+            assert!(Draft::open(Some(&source)).is_ok(), "{name}: {}", draft.text());
+        }
+    }
+}
+
+#[test]
+fn pasted_gates_keep_names_of_their_own() {
+    let (mut level, mut clip) = (by_hand().level().clone(), by_hand().level().clone());
+    clip.gates.push(Gate { name: "a 2".to_owned(), ..clip.gates[0].clone() });
+    area::paste(&mut level, clip, Cell::default());
+    assert_eq!(level.gates.iter().map(|gate| gate.name.as_str()).collect::<Vec<_>>(), ["a", "a 3", "a 2"]);
+    assert_eq!(level.events[1].what.gate(), Some("a 3"));
+}
+
+#[test]
+#[ignore = "it takes some minutes"]
+fn the_solver_wins_each_level_and_its_mirror_image_and_none_under_par() {
+    let wins = |level: &Level, pieces: u32, runs: u32| {
+        let mut solver = Solver::new(level, pieces, 2).unwrap();
+        while !(solver.is_done() || solver.best.loses_nothing()) && solver.runs < runs {
+            solver.step();
+        }
+        println!("{} with {pieces}: {}", level.name, solver.progress());
+        solver.best.loses_nothing()
+    };
+    let mut faults = Vec::new();
+    for name in builtin::campaign() {
+        let level = Source::new(name).read().unwrap();
+        let (par, mut mirrored) = (level.goal.unwrap().par, level.clone());
+        area::flip(level.map.cells().fold(Area::of(Cell::default()), Area::with), &mut mirrored, true);
+        faults
+            .extend((!(wins(&level, par, 60_000) && wins(&mirrored, par, 60_000))).then(|| format!("{name} is lost")));
+        faults.extend((par > 0 && wins(&level, par - 1, 10_000)).then(|| format!("{name} is won under par")));
+    }
+    assert_eq!(faults, Vec::<String>::new());
 }
 
 #[test]

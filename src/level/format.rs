@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{
     Convoy, Crowd, Event, Gate, Goal, KindEntry, Legend, Map, Patrol, Stock, Terrain, Tuning,
     bounded::{at_most, distinct_keys},
-    limits::LONGEST_LIST,
+    limits::{LONGEST_LIST, MOST_PORTALS},
 };
 use crate::nav::{Cell, Grid, Ground, Movement, Portal};
 
@@ -33,7 +33,7 @@ pub(crate) struct Level {
     pub terrain: BTreeMap<char, Terrain>,
     #[serde(default, deserialize_with = "distinct_keys")]
     pub kinds: BTreeMap<String, KindEntry>,
-    #[serde(default, deserialize_with = "at_most::<10_000, _, _>")]
+    #[serde(default, deserialize_with = "at_most::<MOST_PORTALS, _, _>")]
     pub portals: Vec<Portal>,
     #[serde(default)]
     pub king: Option<Cell>,

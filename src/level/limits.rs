@@ -12,6 +12,7 @@ pub(crate) const BANDITS: RangeInclusive<u32> = 1..=9;
 pub(crate) const AGENTS: RangeInclusive<u32> = 0..=100_000;
 /// The most convoys, patrols, gates or events that a level may have.
 pub(crate) const LONGEST_LIST: usize = 1000;
+pub(crate) const MOST_PORTALS: usize = 10_000;
 pub(crate) const MOST_STOPS: usize = 100;
 
 /// The range of a field that holds a whole number. `path` names the field, after the fields that contain it.

@@ -6,7 +6,7 @@ use super::Store;
 use crate::level::Document;
 
 /// A draft's number, from its file name. `draft.ron` counts as 0.
-fn number(name: &str) -> Option<u64> {
+fn number(name: &str) -> Option<i64> {
     match name.strip_prefix("draft")?.strip_suffix(".ron")? {
         "" => Some(0),
         suffix => suffix.strip_prefix('-')?.parse().ok(),
@@ -24,8 +24,17 @@ impl Store {
 
     /// Stores a draft as the newest, and returns its name.
     pub fn add_draft(&self, text: &str) -> io::Result<String> {
-        let newest = self.drafts()?.first().and_then(|name| number(name)).unwrap_or_default();
-        let name = format!("draft-{}.ron", newest.saturating_add(1));
+        self.add_draft_beside(self.drafts()?.first(), 1, text)
+    }
+
+    /// Stores a draft as the oldest, so that it hides no newer work on its level, and returns its name.
+    pub fn add_oldest_draft(&self, text: &str) -> io::Result<String> {
+        self.add_draft_beside(self.drafts()?.last(), -1, text)
+    }
+
+    fn add_draft_beside(&self, other: Option<&String>, step: i64, text: &str) -> io::Result<String> {
+        let name =
+            format!("draft-{}.ron", other.and_then(|name| number(name)).unwrap_or_default().saturating_add(step));
         self.write(&name, text).map(|()| name)
     }
 

@@ -66,9 +66,13 @@ impl Replay {
 
     /// The level to play the replay on: `source`, or the earlier version of that built-in level that it was made for.
     pub fn source_for(&self, source: Source) -> Source {
-        let mut earlier = source.built_in().into_iter().flat_map(builtin::earlier_versions).map(Source::holding);
         let is_its_own = |old: &Source| old.read().is_ok_and(|level| Some(level_digest(&level)) == self.level_digest);
-        earlier.find(is_its_own).unwrap_or(source)
+        let earlier = |name| {
+            let old = builtin::earlier_versions(name).map(Source::holding).find(is_its_own)?;
+            // By what the source holds and not by its name, so that the level's file will do too.
+            (source.read().ok()? == Source::new(name).read().ok()?).then_some(old)
+        };
+        builtin::campaign().find_map(earlier).unwrap_or(source)
     }
 
     pub fn to_ron(&self) -> String {

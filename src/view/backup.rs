@@ -52,10 +52,15 @@ pub(super) fn import(
     drafts.retain(|draft| !here.contains(draft));
     let words = format!("Imported. Levels with stars: {}. New drafts: {}.", saved_stars.len(), drafts.len());
     let add = |draft: &String| {
-        store.as_ref().map_err(ToString::to_string)?.add_draft(draft).map(drop).map_err(|error| error.to_string())
+        store
+            .as_ref()
+            .map_err(ToString::to_string)?
+            .add_oldest_draft(draft)
+            .map(drop)
+            .map_err(|error| error.to_string())
     };
     let drafts_saved =
-        drafts.iter().try_for_each(add).map_err(|cause| format!("The drafts could not be saved: {cause}"));
+        drafts.iter().rev().try_for_each(add).map_err(|cause| format!("The drafts could not be saved: {cause}"));
     Ok(progress.add(saved_stars).and(drafts_saved).map_or_else(Notice::bad, |()| Notice::plain(words)))
 }
 
@@ -85,6 +90,6 @@ mod tests {
         }
         let backup = file.versioned_ron(VERSION, |backup: &Backup| backup.version).unwrap();
         assert_eq!(backup.saved_stars.into_values().collect::<Vec<_>>(), [3, 3]);
-        assert_eq!((backup.drafts.len(), backup.drafts[0].as_str()), (2, "mine"));
+        assert_eq!((backup.drafts.len(), backup.drafts[1].as_str()), (2, "mine"));
     }
 }

@@ -64,3 +64,24 @@ fn play_music(settings: Res<Settings>) {
     static TUNE: LazyLock<Vec<u8>> = LazyLock::new(music::wav);
     platform::play(Audio::Music(&TUNE, f32::from(settings.music) / 100.0));
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    #[test]
+    fn no_effect_clips_or_clicks_and_all_are_about_as_loud() {
+        let mut levels = Vec::new();
+        for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/sounds")).unwrap() {
+            let path = file.unwrap().path();
+            let wav = fs::read(&path).unwrap();
+            let samples: Vec<_> =
+                wav[44..].as_chunks().0.iter().map(|&bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0).collect();
+            assert!(samples.iter().all(|sample| sample.abs() < 0.9), "{} clips", path.display());
+            assert!(samples[0].abs().max(samples[samples.len() - 1].abs()) < 0.01, "{} clicks", path.display());
+            let power = samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32;
+            levels.push(10.0 * power.log10());
+        }
+        assert!(levels.len() > 10 && levels.iter().all(|decibels| (-28.0..-20.0).contains(decibels)), "{levels:?}");
+    }
+}

@@ -121,9 +121,14 @@ impl Layers {
 
     fn plainly_marked(&self) -> Result<(Map, Vec<String>), Message> {
         let is_wall = self.inherited(|label| self.labels[label].1 == Marking::Wall);
+        let mut is_denied = Vec::with_capacity(self.parts.len());
+        for part in &self.parts {
+            let by_parent = is_denied.get(part.parent) == Some(&true);
+            is_denied.push(by_parent || part.denies_wall || (part.is_named_open && is_wall[part.parent]));
+        }
         let (mut walls, mut disputed) = (vec![false; self.area()], Vec::new());
         for span in self.spans.iter().filter(|span| span.parts().iter().any(|&part| is_wall[part])) {
-            if span.parts().iter().any(|&part| self.parts[part].denies_wall) {
+            if span.parts().iter().any(|&part| is_denied[part]) {
                 disputed.push(span);
             } else {
                 walls[self.cells(span)].fill(true);
@@ -139,7 +144,9 @@ impl Layers {
             }
             Some((matcher, _)) => return Err(self.ask(&format!("it is not plain whether {matcher} marks walls"))),
             None if disputed.into_iter().any(has_open_cell) => {
-                return Err(self.ask("some cells are marked as walls, and have a property that says they are not"));
+                return Err(
+                    self.ask("some cells are marked as walls, and have a name or a property that says they are not")
+                );
             }
             None if !walls.contains(&true) => return Err(self.ask("nothing in this file plainly marks walls")),
             None if !self.doubts.is_empty() => return Err(self.ask("this map may have walls that were not read")),

@@ -6,7 +6,7 @@ use glam::I64Vec2;
 
 use super::{
     Matcher,
-    marking::{Marking, is_passable},
+    marking::{Marking, is_named_open, is_passable},
 };
 use crate::level::{Message, map::MAX_SIDE};
 
@@ -30,6 +30,8 @@ pub(super) struct Part {
     pub labels: Vec<usize>,
     /// The part has a property such as `collides` that is false.
     pub denies_wall: bool,
+    /// The part has a name such as `Shadows` or `ladder`, which disputes a wall that it only inherits.
+    pub is_named_open: bool,
     pub is_object: bool,
 }
 
@@ -160,22 +162,35 @@ impl Layers {
     }
 
     pub(super) fn name(&mut self, part: PartId, sort: fn(String) -> Matcher, name: &str) -> Result<(), Message> {
+        self.parts[part].is_named_open |= part != Self::NOTHING && is_named_open(name);
         if name.is_empty() { Ok(()) } else { self.label(part, sort(name.to_owned()), Marking::of_name(name)) }
     }
 
     /// Records a part's property. `value` is `None` for a property that is neither true nor false.
     pub(super) fn property(&mut self, part: PartId, name: &str, value: Option<bool>) -> Result<(), Message> {
-        let Some(value) = value else { return self.spend_label(name) };
         let is_placed = part != Self::NOTHING;
         let marking = if is_placed { Marking::of_property(name) } else { Marking::Silent };
-        if is_placed && !value {
-            self.parts[part].denies_wall |= marking == Marking::Wall;
-            // No rule matches a false property, so `walkable: false` casts doubt on the part's own first label.
-            if let Some(&own) = self.parts[part].labels.first().filter(|_| is_passable(name)) {
-                self.labels[own].1 = self.labels[own].1.max(Marking::Unclear);
-            }
+        match value {
+            Some(true) => return self.label(part, Matcher::Property(name.to_owned()), marking),
+            Some(false) if is_passable(name) => self.doubt(part),
+            Some(false) => self.parts[part].denies_wall |= marking == Marking::Wall,
+            None if matches!(marking, Marking::Wall | Marking::OneSided) => self.doubt(part),
+            None => {}
         }
-        self.label(if value { part } else { Self::NOTHING }, Matcher::Property(name.to_owned()), marking)
+        match value {
+            Some(_) => self.label(Self::NOTHING, Matcher::Property(name.to_owned()), marking),
+            None => self.spend_label(name),
+        }
+    }
+
+    /// No rule matches `walkable: false` or `collides: "top"`, so the doubt falls on the part's nearest label.
+    fn doubt(&mut self, mut part: PartId) {
+        while part != Self::NOTHING && self.parts[part].labels.is_empty() {
+            part = self.parts[part].parent;
+        }
+        if let Some(&own) = self.parts[part].labels.first() {
+            self.labels[own].1 = self.labels[own].1.max(Marking::Unclear);
+        }
     }
 
     /// Counts work against the limit on cells covered.

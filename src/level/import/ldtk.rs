@@ -270,7 +270,7 @@ impl Reader<'_> {
         let groups: HashMap<_, _> =
             definition.int_grid_values_groups.iter().map(|group| (group.uid, &group.identifier)).collect();
         let mut values = HashMap::new();
-        let mut markings = Vec::new();
+        let (mut markings, mut has_open_value) = (Vec::new(), false);
         let mut add = |layers: &mut Layers, number: u32, name: Option<&str>, group: Option<&str>| {
             let value = layers.add_part(Layers::NOTHING);
             layers.label(value, Matcher::tile(number), Marking::Silent)?;
@@ -279,10 +279,9 @@ impl Reader<'_> {
                 layers.label(value, own(name), Marking::of_name(name))?;
             }
             if number != 0 {
-                let is_explained = name
-                    .into_iter()
-                    .chain(group)
-                    .any(|name| is_passable(name) || Marking::of_name(name) == Marking::Wall);
+                let names = || name.into_iter().chain(group);
+                let is_explained = names().any(|name| is_passable(name) || Marking::of_name(name) == Marking::Wall);
+                has_open_value |= names().any(is_passable);
                 markings.push((value, own(name.unwrap_or(&number.to_string())), is_explained));
             }
             Ok::<_, Message>(value)
@@ -307,6 +306,10 @@ impl Reader<'_> {
             let is_unclear = is_mixed && marking != Marking::Silent && !is_explained;
             self.layers.label(value, matcher, if is_unclear { Marking::Unclear } else { Marking::Silent })?;
         }
-        Ok(if is_mixed { Marking::Silent } else { marking })
+        Ok(match marking {
+            _ if is_mixed => Marking::Silent,
+            Marking::Wall if has_open_value => Marking::Unclear,
+            marking => marking,
+        })
     }
 }

@@ -52,6 +52,11 @@ pub(super) fn is_passable(name: &str) -> bool {
         && words.iter().all(|word| is_in(PASSABLE, word) || is_in(NEUTRAL, word))
 }
 
+/// Whether the name is one for decoration, for open ground, or for what is not a wall.
+pub(super) fn is_named_open(name: &str) -> bool {
+    is_passable(name) || words(name).iter().any(|word| is_in(DECORATION, word) || is_in(NEGATION, word))
+}
+
 fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }

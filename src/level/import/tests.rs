@@ -6,7 +6,8 @@ use super::*;
 use crate::level::{Source, dice::Dice};
 
 const TILESET: &str = r#"<tileset><image source="missing.png"/>
-    <tile id="1"><objectgroup><object x="0" y="0"/></objectgroup></tile>
+    <tile id="1"><objectgroup><object width="9" height="9"/></objectgroup></tile>
+    <tile id="0"><objectgroup><object x="4" y="4"><point/></object></objectgroup></tile>
     <tile id="2"><properties><property name="collides" type="bool" value="false"/></properties></tile>
     <tile id="3"><properties><property name="collides" type="bool" value="true"/></properties></tile>
 </tileset>"#;
@@ -100,6 +101,7 @@ fn shapes_and_names_mark_walls_and_rules_say_otherwise_in_order() {
         ("a.tmx", TMX, "all=: empty=W layer:Above=T shape=R property:collides== tile:13=~", ":R~/=TW"),
         ("a.tmx", TMX, "shape=R layer:Floor=:", ":::/::."),
         ("a.tmx", &infinite(2, &[0, 0, 0, 5]), "", "#...#"),
+        ("a.tmx", &TMX.replace("1,2147483660", "11,12"), "", ".#./##."),
         ("a.tmj", TMJ, "", ".#."),
         ("a.json", TMJ, "empty=~", "..~"),
         ("a.ldtk", LDTK, "", "../#."),
@@ -203,16 +205,22 @@ fn every_way_of_writing_a_map_gives_the_same_one() {
 
 #[test]
 fn a_doubt_is_a_question_unless_the_cells_are_walls_anyway() {
-    let tile = |name: &str, value: bool| {
+    let tile = |name: &str, value: &str| {
         let property = format!(r#"<properties><property name="{name}" value="{value}"/></properties>"#);
         format!(r#"<tileset firstgid="50"><tile id="0">{property}</tile></tileset>{}"#, layer("", 50))
     };
     let tree = r#"<tileset firstgid="50" tilewidth="10" tileheight="20"><tile id="0">
         <objectgroup><object y="12" width="10" height="8"/></objectgroup></tile></tileset>"#;
+    let denial = r#"<properties><property name="collides" value="false"/></properties>"#;
+    let square = r#"<object x="10" y="10" width="10" height="10"/>"#;
     for (body, asked) in [
         (layer(r#"name="Secret walls""#, 1), r#"--ground "layer:Secret walls=#""#),
-        (tile("ge_collide_down", true), "blocks from one side only, which a level cannot keep"),
-        (tile("walkable", false), "whether tile:50 marks walls"),
+        (tile("ge_collide_down", "true"), "blocks from one side only, which a level cannot keep"),
+        (tile("walkable", "false"), "whether tile:50 marks walls"),
+        (tile("collision", "top"), "whether tile:50 marks walls"),
+        (format!(r#"<group name="Walls">{}</group>"#, layer(r#"name="Wall_shadows""#, 1)), "says they are not"),
+        (format!("<group>{denial}{}</group>", layer(r#"name="Walls""#, 1)), "says they are not"),
+        (format!(r#"<objectgroup name="Walls">{denial}{square}</objectgroup>"#), "says they are not"),
         (layer(r#"name="walls""#, 13), "says they are not"),
         (tree.to_owned() + &layer("", 50), "whether shape marks walls"),
     ] {
@@ -224,6 +232,8 @@ fn a_doubt_is_a_question_unless_the_cells_are_walls_anyway() {
     }
     let told = import("a.ldtk", &project(&[&int_grid("Collisions", 1, "1,2,0")]), "");
     assert!(told.contains("whether value:Collisions/water marks walls"), "{told}");
+    let told = import("a.ldtk", &project(&[&int_grid("Collisions", 2, "1,0,0")]).replace("grass", "walkable"), "");
+    assert!(told.contains("whether layer:Collisions marks walls"), "{told}");
     for rule in ["layer:Wals", "object:a", "property:a", "tile:5-9", "class:a"] {
         assert!(import("a.tmx", TMX, &format!("{rule}=#")).contains(&format!("{rule} matches nothing")));
     }

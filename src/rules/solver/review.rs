@@ -24,6 +24,8 @@ pub(crate) struct Review {
     pub spare_parts: Vec<String>,
     /// Descriptions of other winning plans that take much less thought.
     pub duller: Vec<String>,
+    /// The number of parts past the limit, which were not tried.
+    pub untried_parts: usize,
 }
 
 fn runner(level: Level) -> PlanRunner {
@@ -67,7 +69,8 @@ impl Review {
             (at_once != solution && whole.wins(&at_once), "the same commands, all before the start".to_owned()),
         ];
         let duller = duller.into_iter().filter_map(|(wins, what)| wins.then_some(what)).collect();
-        Some(Self { spare_commands: spare_commands.collect(), spare_parts, duller })
+        let untried_parts = parts(level).count().saturating_sub(MOST_PARTS);
+        Some(Self { spare_commands: spare_commands.collect(), spare_parts, duller, untried_parts })
     }
 
     /// A line for each finding, or one to say that there is none.
@@ -77,8 +80,9 @@ impl Review {
             ("The solution does not depend on", &self.spare_parts),
             ("It is also won by", &self.duller),
         ];
-        let lines: Vec<_> =
+        let mut lines: Vec<_> =
             lists.iter().flat_map(|(lead, items)| items.iter().map(move |item| format!("{lead} {item}."))).collect();
+        lines.extend((self.untried_parts > 0).then(|| format!("Only the first {MOST_PARTS} parts were tried.")));
         if lines.is_empty() {
             vec!["Every command and part is needed, and nothing duller was found.".to_owned()]
         } else {

@@ -1,4 +1,6 @@
-use super::*;
+use std::{fs, path::Path};
+
+use super::{forecast::foresee, *};
 use crate::level::{Source, builtin};
 
 pub(super) fn with_solution(name: &str) -> (Level, Replay) {
@@ -50,9 +52,36 @@ fn a_replay_of_an_earlier_version_of_a_built_in_level_is_played_on_that_version(
         }
         assert_eq!(with_solution(name).1.source_for(Source::new(name)), Source::new(name));
     }
-    let released = Replay::parse(&document(include_str!("../../../tests/v1/stones-replay.ron"))).unwrap();
-    let mut simulation = played(released.source_for(Source::new("stones")).read().unwrap(), released.commands.clone());
-    assert_eq!((stars(&simulation), released.discrepancies(simulation.world())), (3, Vec::new()));
+}
+
+#[test]
+fn each_released_solution_of_a_level_that_has_changed_earns_its_stars_by_name_or_from_the_levels_file() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    for name in builtin::campaign().filter(|name| builtin::earlier_versions(name).count() > 0) {
+        let text = fs::read_to_string(root.join(format!("tests/v1/solutions/{name}.ron"))).unwrap();
+        let released = Replay::parse(&document(&text)).unwrap();
+        let [by_name, by_file] = [Source::new(name), Source::new(root.join(format!("levels/{name}.ron")))]
+            .map(|source| released.source_for(source).read().unwrap());
+        assert_eq!(by_name, by_file);
+        let mut simulation = played(by_name, released.commands.clone());
+        assert_eq!((stars(&simulation), released.discrepancies(simulation.world())), (3, Vec::new()), "{name}");
+    }
+}
+
+#[test]
+fn each_convoy_arrives_when_the_forecast_says() {
+    for name in ["ford", "greenwood", "crossroads"] {
+        let (level, Replay { commands, .. }) = with_solution(name);
+        let mut background = Simulation::background(level.clone().into());
+        let forecast = foresee(&Forecast::new(background.world(), ticks(200.0)), commands.clone(), &mut background);
+        let (convoys, real) = (level.convoys.len(), played(level, commands));
+        let arrival = |convoy| {
+            let last = real.run().history.iter().rfind(|entry| entry.incident.convoy() == Some(convoy))?;
+            Some(Fate::Arrives { tick: last.tick })
+        };
+        assert!((0..convoys).all(|convoy| forecast.fate(convoy, 0) == arrival(convoy)), "{name}");
+        assert!((0..convoys).any(|convoy| arrival(convoy) == Some(Fate::Arrives { tick: real.run().tick - 1 })));
+    }
 }
 
 #[test]

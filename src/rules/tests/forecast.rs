@@ -39,7 +39,7 @@ fn any_command(dice: &mut Dice, forecast: &Forecast) -> Stamped {
     Stamped(dice.below(forecast.end) * dice.below(4).min(1), dice.pick(&choices).unwrap())
 }
 
-fn foresee(earlier: &Forecast, plan: Vec<Stamped>, simulation: &mut Simulation) -> Forecast {
+pub(super) fn foresee(earlier: &Forecast, plan: Vec<Stamped>, simulation: &mut Simulation) -> Forecast {
     let mut forecast = earlier.branch(plan, earlier.horizon, simulation);
     while !forecast.is_complete() {
         forecast.advance(simulation, 250, true);

@@ -37,11 +37,13 @@ pub(in crate::view) struct Tool {
     pub arrow: Arrow,
     /// The guard who gets the next order, if one has been picked up.
     pub guard: Option<usize>,
+    /// The convoy whose card a finger has marked, to read it.
+    pub card: Option<usize>,
 }
 
 impl Default for Tool {
     fn default() -> Self {
-        Self { kind: None, arrow: Arrow::Right, guard: None }
+        Self { kind: None, arrow: Arrow::Right, guard: None, card: None }
     }
 }
 
@@ -68,7 +70,7 @@ impl Tool {
 fn take_up_first_tool(_: On<Started>, mut tool: ResMut<Tool>, run: Res<Run>) {
     let is_given = |kind: &PieceKind| kind.given_in(&run.level) != Some(0);
     tool.kind = tool.kind.into_iter().chain(PieceKind::ALL).find(is_given);
-    tool.guard = None;
+    (tool.guard, tool.card) = (None, None);
 }
 
 /// What a click would do now.
@@ -209,14 +211,23 @@ fn send(commands: &mut Commands, command: Command) {
     });
 }
 
-fn act_on_mark(action: On<Action>, mut commands: Commands, hand: Hand) {
+fn mark_card(commands: &mut Commands, convoy: Option<usize>) {
+    commands.queue(move |world: &mut World| world.resource_mut::<Tool>().card = convoy);
+}
+
+fn act_on_mark(action: On<Action>, mut commands: Commands, hand: Hand, session: Res<Session>) {
+    // A finger cannot hover, so while the clock stands the first tap on a card only shows what the card has to say.
+    let only_marks = hand.pointer.by_touch && !session.running && hand.picked_up().is_none();
     let command = match *action {
+        Action::Convoy(convoy) if only_marks && hand.tool.card != Some(convoy) => {
+            return mark_card(&mut commands, Some(convoy));
+        }
         Action::Confirm => hand.intent(),
         Action::Convoy(convoy) => {
             hand.carts.iter().find(|cart| cart.0.index == convoy).map(|cart| hand.command_for(cart.0))
         }
         Action::SendCaptain => hand.pointer.cell().map(|to| Command::Captain { to }),
-        _ => None,
+        _ => return mark_card(&mut commands, None),
     };
     if let Some(command) = command {
         send(&mut commands, command);
@@ -232,6 +243,9 @@ fn click(
     buttons: Res<ButtonInput<MouseButton>>,
     (mut laying, mut grabbed): (Local<Option<Cell>>, Local<Option<Cell>>),
 ) {
+    if hand.tool.card.is_some() && (hand.pointer.tapped || !hand.pointer.by_touch) {
+        mark_card(&mut commands, None);
+    }
     if hand.pointer.tapped && (hand.guard_to_pick_up().is_some() || hand.intent().is_none()) {
         *grabbed = hand.pointer.cell().filter(|_| !hand.pointer.by_touch);
         return pick_up(&mut commands, hand.guard_to_pick_up());

@@ -13,6 +13,7 @@ use crate::{
     view::{
         Action, Art, Canvas, FrameSystems, Gait, Picture, Screen,
         palette::{self, CORAL, CREAM, INK, MUTED},
+        play::Tool,
     },
 };
 
@@ -162,7 +163,7 @@ impl Convoys<'_, '_> {
 
 fn fill_in(
     convoys: Convoys,
-    mut pointed: ResMut<PointedCard>,
+    (mut pointed, tool): (ResMut<PointedCard>, Res<Tool>),
     mut fields: Query<(&Field, &mut Text, &mut TextColor)>,
     cards: Query<(&Does, &Interaction)>,
 ) {
@@ -175,7 +176,7 @@ fn fill_in(
         Action::Convoy(convoy) if *interaction != Interaction::None => Some(convoy),
         _ => None,
     });
-    pointed.set_if_neq(PointedCard(convoy.map(|convoy| (convoy, convoys.in_full(convoy)))));
+    pointed.set_if_neq(PointedCard(convoy.or(tool.card).map(|convoy| (convoy, convoys.in_full(convoy)))));
 }
 
 fn point_out(mut canvas: ResMut<Canvas>, pointed: Res<PointedCard>, carts: Query<(&Cart, &Gait)>) {

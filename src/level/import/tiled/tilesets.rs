@@ -53,8 +53,15 @@ fn indexed(mut tileset: Tileset) -> Tileset {
     tileset
 }
 
-fn shapes(tile: &Tile) -> &[Object] {
-    tile.objectgroup.as_ref().map_or(&[], |shapes| &shapes.objects)
+/// Without points, which mark places such as a lamp's flame and stop nobody.
+fn shapes(tile: &Tile) -> impl Iterator<Item = &Object> {
+    let has_extent = |shape: &&Object| {
+        [shape.width, shape.height].into_iter().flatten().any(|side| side != 0.0)
+            || shape.polygon.is_some()
+            || shape.polyline.is_some()
+            || shape.template.is_some()
+    };
+    tile.objectgroup.iter().flat_map(|shapes| shapes.objects.iter()).filter(has_extent)
 }
 
 impl Tilesets {
@@ -119,7 +126,7 @@ impl Tilesets {
             }
             (used.offset, used.anchor) = (tileset.tileoffset.vector(), anchor(&tileset.objectalignment));
             if let Some(tile) = tile {
-                let is_plain = self.grid.is_isometric || is_filled(shapes(tile), used.size, self.grid.cell, layers)?;
+                let is_plain = self.grid.is_isometric || is_filled(tile, used.size, self.grid.cell, layers)?;
                 describe(tile, part, if is_plain { Marking::Wall } else { Marking::Unclear }, layers)?;
             }
         }
@@ -139,9 +146,9 @@ fn describe(tile: &Tile, part: PartId, shape_marking: Marking, layers: &mut Laye
 }
 
 /// Whether a tile's shapes reach all of its cells. A large tree may be solid only at its trunk.
-fn is_filled(shapes: &[Object], size: DVec2, cell: DVec2, layers: &mut Layers) -> Result<bool, Message> {
+fn is_filled(tile: &Tile, size: DVec2, cell: DVec2, layers: &mut Layers) -> Result<bool, Message> {
     let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-    for shape in shapes {
+    for shape in shapes(tile) {
         let far = DVec2::new(shape.width.unwrap_or_default(), shape.height.unwrap_or_default());
         let points = shape.polygon.as_deref().or(shape.polyline.as_deref()).unwrap_or_default();
         layers.spend_cells(1 + points.len())?;
