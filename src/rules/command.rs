@@ -168,6 +168,8 @@ pub(crate) enum Refusal {
     NoOrders,
     #[error("Nobody can stand on {0}")]
     NoFooting(&'static str),
+    #[error("He cannot cross that ground")]
+    WrongGround,
     #[error("He is with that convoy already")]
     AlreadyBeside,
     #[error("There is no crowd here, or it cannot be that large")]
@@ -182,7 +184,7 @@ pub(crate) struct CommandCheck<'w, 's> {
     units: Units<'w, 's>,
     gates: Query<'w, 's, &'static GateState>,
     carts: Query<'w, 's, &'static Cart>,
-    escorts: Query<'w, 's, &'static Escort>,
+    escorts: Query<'w, 's, (&'static Escort, &'static Kind)>,
 }
 
 fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> {
@@ -219,24 +221,43 @@ impl CommandCheck<'_, '_> {
         }
     }
 
+    /// Like [`Self::judge`], for a player's command that takes the place of any that it overrules.
+    pub fn judge_revision(&self, command: Command) -> Result<(), Refusal> {
+        let frees_an_order = self.run.overruled_by(command).is_some_and(|index| self.run.plan[index].1.uses_a_piece());
+        match self.judge(command) {
+            _ if self.run.would_undo(command) => Ok(()),
+            Err(Refusal::NoOrders) if frees_an_order => Ok(()),
+            verdict => verdict,
+        }
+    }
+
     fn judge_order(&self, guard: usize, command: Command) -> Result<(), Refusal> {
-        let escort = self.escorts.iter().find(|escort| escort.number == guard).ok_or(Refusal::NoGuard)?;
-        let is_second_thought =
-            self.run.overruled_by(command).is_some_and(|index| self.run.plan[index].1.uses_a_piece());
-        let is_paid_for = is_second_thought || self.board.in_stock(PieceKind::Order) != Some(0);
-        require(is_paid_for || !command.uses_a_piece(), Refusal::NoOrders)?;
-        let convoy = match command {
+        let (escort, kind) = self.escorts.iter().find(|escort| escort.0.number == guard).ok_or(Refusal::NoGuard)?;
+        let (level, can_stand) =
+            (&self.run.level, |cell| kind.place(cell, |cell| Some(self.board.footing(cell))).is_open());
+        let is_beside = |convoy| (escort.convoy, escort.job) == (convoy, Job::Beside);
+        match command {
             Command::Post { at, .. } => {
                 self.judge_site(at)?;
                 let tile = self.board.tile(at);
-                require(tile.ground.is_open(), Refusal::NoFooting(tile.look.name()))?;
-                return require(self.board.posts().all(|post| post.0 != at), Refusal::Taken("A post"));
+                if !tile.ground.is_open() {
+                    require(self.board.piece(at).is_none(), Refusal::Taken("A piece of yours"))?;
+                    require(level.gates.iter().all(|gate| gate.at != at), Refusal::Taken("A shut gate"))?;
+                    return Err(Refusal::NoFooting(tile.look.name()));
+                }
+                require(self.board.posts().all(|post| post.0 != at), Refusal::Taken("A post"))?;
+                require(can_stand(at), Refusal::WrongGround)?;
             }
-            Command::HandOver { convoy, .. } => convoy,
-            _ => escort.convoy,
-        };
-        require(self.carts.iter().any(|cart| cart.index == convoy), Refusal::NoConvoy)?;
-        require((escort.convoy, escort.job) != (convoy, Job::Beside), Refusal::AlreadyBeside)
+            Command::HandOver { convoy, .. } => {
+                let cart = self.carts.iter().find(|cart| cart.index == convoy).ok_or(Refusal::NoConvoy)?;
+                require(!is_beside(convoy), Refusal::AlreadyBeside)?;
+                let mut ends = level.destination(&cart.spec).into_iter().chain([cart.spec.depot]);
+                require(ends.any(can_stand), Refusal::WrongGround)?;
+            }
+            _ => return require(!is_beside(escort.convoy), Refusal::AlreadyBeside),
+        }
+        // Last, so that `judge_revision` can tell that nothing else is wrong.
+        require(self.board.in_stock(PieceKind::Order) != Some(0), Refusal::NoOrders)
     }
 
     /// Refuses the cells that nothing of the player's may stand on.
@@ -307,6 +328,11 @@ pub(crate) fn judge(world: &mut World, command: Command) -> Result<(), Refusal> 
     world.run_system_cached_with::<_, Result<(), Refusal>, _, _>(judge, command).expect(NEEDS_RUN)
 }
 
+pub(crate) fn judge_revision(world: &mut World, command: Command) -> Result<(), Refusal> {
+    let judge = |In(command): In<Command>, check: CommandCheck| check.judge_revision(command);
+    world.run_system_cached_with::<_, Result<(), Refusal>, _, _>(judge, command).expect(NEEDS_RUN)
+}
+
 /// Checks and carries out a command. Routes are planned at once for a paused game to show, and in a replay alike.
 fn obey(world: &mut World, command: Command) -> Result<(), Refusal> {
     judge(world, command)?;
@@ -323,7 +349,7 @@ fn carry_out(
     (mut run, mut board, mut settings): (ResMut<Run>, ResMut<Board>, ResMut<NavSettings>),
     mut gates: Query<&mut GateState>,
     mut carts: Query<&mut Cart>,
-    captain: Query<Entity, With<Captain>>,
+    (captain, escorts): (Query<Entity, With<Captain>>, Query<&Escort>),
     crowd: Option<ResMut<CrowdState>>,
 ) {
     let stamped = Stamped(run.tick, command);
@@ -358,6 +384,8 @@ fn carry_out(
             }
         }
         Command::Post { guard, .. } | Command::Recall { guard } | Command::HandOver { guard, .. } => {
+            run.before_orders.retain(|before| before.number != guard);
+            run.before_orders.extend(escorts.iter().find(|escort| escort.number == guard));
             board.spent.extend(command.uses_a_piece().then_some(PieceKind::Order));
             let convoy = if let Command::HandOver { convoy, .. } = command { Some(convoy) } else { None };
             command.cell().inspect(|&at| commands.trigger(Incident(IncidentKind::Placed, at)));

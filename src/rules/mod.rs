@@ -36,7 +36,7 @@ pub(crate) use {
     bandits::{Band, Bandit, Mood, patrol_lines},
     board::{Board, Retiled},
     checkpoint::Checkpoint,
-    command::{Command, CommandCheck, Refusal, Stamped, apply, judge, play_script},
+    command::{Command, CommandCheck, Refusal, Stamped, apply, judge, judge_revision, play_script},
     convoys::Cart,
     crowd::{CrowdState, Traveller},
     digest::state_hash,

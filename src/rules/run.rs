@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    Command, Loss, Outcome, Refusal, Stamped, TimedIncident, bandits, command, convoys, crowd, events, gates, guards,
+    Command, Escort, Loss, Outcome, Refusal, Stamped, TimedIncident, bandits, command, convoys, crowd, events, gates,
+    guards,
     skip::{AlarmApp, before},
     tilemap,
 };
@@ -61,6 +62,9 @@ pub(crate) struct Run {
     /// The commands of the plan that were refused.
     #[serde(skip)]
     pub refused: Vec<(Stamped, Refusal)>,
+    /// Each guard as he was before his last order, to tell when another order only puts him back.
+    #[serde(skip)]
+    pub(super) before_orders: Vec<Escort>,
 }
 
 impl Run {
@@ -82,15 +86,37 @@ impl Run {
 
     /// Whether this command would merely undo another of this tick.
     pub fn would_undo(&self, command: Command) -> bool {
-        self.overruled_by(command).is_some_and(|index| command.undoes(self.plan[index].1))
+        let Some(index) = self.overruled_by(command) else { return false };
+        let Some(before) = self.before_order(command) else { return command.undoes(self.plan[index].1) };
+        let puts_back = match command {
+            Command::Post { at, .. } => before.job.post() == Some(at),
+            Command::HandOver { convoy, .. } => (before.convoy, before.job.post()) == (convoy, None),
+            _ => before.job.post().is_none() && command.undoes(self.plan[index].1),
+        };
+        puts_back && !self.is_relied_on(index)
+    }
+
+    fn before_order(&self, command: Command) -> Option<&Escort> {
+        self.before_orders.iter().find(|before| Some(before.number) == command.guard())
+    }
+
+    /// Whether this order of the plan clears a post for a later command of the same tick.
+    fn is_relied_on(&self, index: usize) -> bool {
+        let cleared = self.before_order(self.plan[index].1).and_then(|before| before.job.post());
+        let mut later = self.plan[index + 1..].iter().take_while(|later| later.0 == self.tick);
+        cleared.is_some() && later.any(|later| later.1.cell() == cleared)
     }
 
     /// The plan as it would be if this command were given now.
     pub fn plan_with(&self, command: Command) -> Vec<Stamped> {
-        let mut plan = self.plan.clone();
-        self.overruled_by(command).inspect(|&index| _ = plan.remove(index));
+        let (mut plan, overruled) = (self.plan.clone(), self.overruled_by(command));
+        overruled.inspect(|&index| _ = plan.remove(index));
         if !self.would_undo(command) {
-            plan.insert(plan.partition_point(|stamped| stamped.0 <= self.tick), Stamped(self.tick, command));
+            let last = plan.partition_point(|stamped| stamped.0 <= self.tick);
+            plan.insert(
+                overruled.filter(|&index| self.is_relied_on(index)).unwrap_or(last),
+                Stamped(self.tick, command),
+            );
         }
         plan
     }
@@ -153,6 +179,7 @@ pub(crate) fn start(world: &mut World, level: Arc<Level>) {
         log: Vec::new(),
         plan: Vec::new(),
         refused: Vec::new(),
+        before_orders: Vec::new(),
     });
     replan(world);
     world.trigger(Started);

@@ -110,9 +110,7 @@ pub(crate) fn give(world: &mut World, command: Command) -> Result<(), NotTaken> 
     let before = run.plan.clone();
     if run.overruled_by(command).is_some() && (run.is_planning() || world.resource::<Forecasts>().can_rewind()) {
         let plan = run.plan_with(command);
-        if !run.would_undo(command) {
-            rules::judge(world, command)?;
-        }
+        rules::judge_revision(world, command)?;
         rewind::revise(world, plan);
         command.cell().inspect(|&cell| world.trigger(Incident(IncidentKind::Removed, cell)));
     } else {

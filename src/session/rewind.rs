@@ -19,6 +19,11 @@ pub(crate) fn seek(world: &mut World, tick: u32) {
     }
 }
 
+/// The tick that the player has chosen, which a seek may not have reached yet.
+pub(crate) fn playhead(world: &World) -> u32 {
+    world.resource::<Session>().seeking.unwrap_or(world.resource::<Run>().tick)
+}
+
 pub(super) fn go_on_seeking(world: &mut World) {
     let (Some(tick), Some(base)) = (world.resource::<Session>().seeking, world.resource::<Forecasts>().base.clone())
     else {
@@ -53,7 +58,7 @@ pub(crate) fn revise(world: &mut World, plan: Vec<Stamped>) {
 }
 
 fn replace_plan(world: &mut World, plan: Vec<Stamped>) {
-    let (level, tick) = (Arc::clone(&world.resource::<Run>().level), world.resource::<Run>().tick);
+    let (level, tick) = (Arc::clone(&world.resource::<Run>().level), playhead(world));
     take_over(world);
     match world.resource::<Forecasts>().base.clone() {
         Some(base) => {

@@ -1,5 +1,6 @@
 use super::{rewind::*, *};
 use crate::{
+    level::{Document, Form},
     nav::Cell,
     rules::{Piece, Replay, Simulation, state_hash},
 };
@@ -98,4 +99,41 @@ fn the_forecast_follows_the_plan_and_the_preview_follows_the_command_that_is_tri
     let stars =
         [forecasts.of_plan().unwrap(), forecasts.preview().unwrap()].map(|forecast| forecast.outcome.unwrap().stars());
     assert_eq!(stars, [0, 3]);
+}
+
+#[test]
+fn a_second_order_to_a_guard_at_one_moment_replaces_the_first_and_no_other_is_then_refused() {
+    let post = |guard, x| Command::Post { guard, at: Cell::new(x, 1) };
+    let (recall, hand_over) = (Command::Recall { guard: 0 }, |convoy| Command::HandOver { guard: 0, convoy });
+    let level = r#"(version: 1, name: "", map: ["..........", "..........", ".........."], king: (9, 2),
+        convoys: [(depot: (0, 0), leaves: 9), (depot: (0, 2), leaves: 9)])"#;
+    let level = Arc::new(Document { name: String::new(), text: level.to_owned() }.level(Form::Ron).unwrap());
+    for (is_posted, given, kept) in [
+        (false, vec![post(0, 4), recall], vec![]),
+        (false, vec![hand_over(1), hand_over(0)], vec![]),
+        (true, vec![post(0, 4), recall], vec![recall]),
+        (true, vec![recall, post(0, 3)], vec![]),
+        (true, vec![post(0, 4), post(1, 3), post(0, 5)], vec![post(0, 5), post(1, 3)]),
+        (true, vec![recall, post(1, 4), post(1, 5), post(0, 4)], vec![post(1, 5), post(0, 4)]),
+    ] {
+        let (mut app, first) = (opened("ford", Mode::Playing, Vec::new()), is_posted.then_some(Stamped(0, post(0, 3))));
+        Session::open(app.world_mut(), None, Mode::Testing, Arc::clone(&level), Vec::from_iter(first));
+        go_to(&mut app, 200);
+        for &command in &given {
+            give(app.world_mut(), command).unwrap();
+            checked(&mut app);
+        }
+        let plan = first.into_iter().chain(kept.into_iter().map(|command| Stamped(200, command))).collect();
+        assert_eq!(checked(&mut app), (200, plan), "{given:?}");
+        assert!(app.world().resource::<Run>().refused.is_empty());
+    }
+}
+
+#[test]
+fn two_quick_undos_stay_at_the_players_moment() {
+    let mut app = opened("ford", Mode::Playing, Vec::new());
+    [ROAD, HOLD].into_iter().try_for_each(|command| give(app.world_mut(), command)).unwrap();
+    go_to(&mut app, 600);
+    assert!(undo(app.world_mut()) && undo(app.world_mut()));
+    assert_eq!(checked(&mut app), (600, Vec::new()));
 }

@@ -49,7 +49,7 @@ async function renameDraft(player) {
 }
 
 test("every file but the page and the worker is named by its hash", () => {
-  assert.deepEqual(readdirSync(SITE).filter((name) => !/\.[0-9a-f]{12}\./.test(name)), ["index.html", "worker.js"]);
+  assert.deepEqual(readdirSync(SITE).filter((name) => !/\.[0-9a-f]{12}\./.test(name)), ["index.html", "notices.txt", "worker.js"]);
 });
 
 test("after one visit it works offline, and it takes an update without losing a draft", async (t) => {

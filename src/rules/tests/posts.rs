@@ -117,3 +117,33 @@ fn a_sandbox_has_unlimited_orders_and_never_two_guards_of_one_number() {
     guards.sort_by_key(|guard| guard.0);
     assert_eq!(guards, [(0, Job::Beside), (1, Job::Posted(Cell::new(5, 1)))]);
 }
+
+#[test]
+fn two_orders_to_one_guard_in_a_tick_of_a_replay_both_come_out_of_the_stock() {
+    let plan = vec![post(1, 4, 0), post(0, 5, 0), post(0, 6, 0)];
+    let simulation = Simulation::new(patrolled("................", 1, ""), plan);
+    assert_eq!(simulation.run().refused, [(post(0, 6, 0), Refusal::NoOrders)]);
+}
+
+#[test]
+fn a_guard_whose_convoy_has_gone_can_still_be_called_off_his_post() {
+    let fields = "king: (7, 0), goal: (crates: 6, seconds: 30), stock: (orders: 1),
+        convoys: [(depot: (5, 0)), (depot: (0, 0), leaves: 9)]";
+    let plan = vec![post(0, 3, 0), Stamped(900, Command::Recall { guard: 0 })];
+    let simulation = played(level("........", fields), plan);
+    assert_eq!((simulation.run().delivered, simulation.run().refused.len()), (6, 0));
+}
+
+#[test]
+fn an_order_that_a_guard_could_never_carry_out_is_refused() {
+    let fields = r#"kinds: {"barge": (costs: {'W': 1}, avoids: ".")}, gates: [(at: (4, 1))],
+        convoys: [(depot: (0, 0), to: (7, 0), kind: "barge"), (depot: (0, 1), to: (7, 1))]"#;
+    let mut simulation = Simulation::new(level("WWWWWWWW/........", fields), Vec::new());
+    for (command, refusal) in [
+        (post(0, 3, 1).1, Refusal::WrongGround),
+        (Command::HandOver { guard: 0, convoy: 1 }, Refusal::WrongGround),
+        (post(2, 4, 1).1, Refusal::Taken("A shut gate")),
+    ] {
+        assert_eq!(apply(simulation.world(), command), Err(refusal), "{command}");
+    }
+}

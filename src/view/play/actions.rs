@@ -141,7 +141,7 @@ impl bevy::prelude::Command for Action {
             }
             Self::Undo if rewind::undo(world) => {}
             Self::Undo => world.trigger(Notice::plain("Nothing to undo")),
-            Self::Step(ticks) => rewind::seek(world, world.resource::<Run>().tick.saturating_add_signed(ticks)),
+            Self::Step(ticks) => rewind::seek(world, rewind::playhead(world).saturating_add_signed(ticks)),
             Self::Watch => {
                 let run = world.resource::<Run>();
                 let (level, log) = (Arc::clone(&run.level), run.log.clone());

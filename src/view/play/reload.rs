@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
+use super::Hints;
 use crate::{
     level::Report,
     platform::FileWatch,
@@ -39,6 +40,7 @@ fn reload(world: &mut World) {
     let run = world.resource::<Run>();
     if level != *run.level {
         begin(world, Arc::new(level), run.plan.clone());
+        Hints::reset(world);
         world.resource_mut::<NextState<Menu>>().set(Menu::None);
         world.trigger(Notice::plain("Reloaded"));
     }

@@ -246,7 +246,13 @@ fn click(
     if hand.tool.card.is_some() && (hand.pointer.tapped || !hand.pointer.by_touch) {
         mark_card(&mut commands, None);
     }
-    if hand.pointer.tapped && (hand.guard_to_pick_up().is_some() || hand.intent().is_none()) {
+    // A guard who has been picked up may leave the map with his cart.
+    if hand.tool.guard.is_some() && hand.picked_up().is_none() {
+        pick_up(&mut commands, None);
+    }
+    // A click on a card must leave the guard in hand, for the card to take him.
+    let is_on_map = hand.pointer.pixel.is_some() || hand.pointer.by_touch;
+    if hand.pointer.tapped && is_on_map && (hand.guard_to_pick_up().is_some() || hand.intent().is_none()) {
         *grabbed = hand.pointer.cell().filter(|_| !hand.pointer.by_touch);
         return pick_up(&mut commands, hand.guard_to_pick_up());
     }
@@ -291,9 +297,12 @@ fn hover(
         hand.pointer.cell().filter(|&cell| hand.picked_up().is_none() && (is_clicking || Some(cell) == *just_clicked));
     let may_act = *screen == Screen::Play && session.mode != Mode::Watching && run.outcome.is_none();
     let command = hand.intent().filter(|_| may_act && just_clicked.is_none());
-    let judged = command.filter(|&command| !run.would_undo(command));
     let guard = hand.guard_to_pick_up().filter(|_| may_act && just_clicked.is_none());
-    hover.set_if_neq(Hover { command, guard, refusal: judged.and_then(|command| check.judge(command).err()) });
+    hover.set_if_neq(Hover {
+        command,
+        guard,
+        refusal: command.and_then(|command| check.judge_revision(command).err()),
+    });
     forecasts.bypass_change_detection().tried = hover.accepted();
 }
 

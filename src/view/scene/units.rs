@@ -199,9 +199,14 @@ fn explain_bands(
     }
 }
 
-fn explain_others(mut canvas: ResMut<Canvas>, others: Query<(&Gait, &Journey), (Without<Cart>, Without<Band>)>) {
-    for (gait, journey) in &others {
-        if matches!(journey.state(), AgentState::NoRoute(_) | AgentState::AsNearAsPossible) {
+fn explain_others(
+    mut canvas: ResMut<Canvas>,
+    others: Query<(&Gait, &Journey, Option<&Escort>), (Without<Cart>, Without<Band>)>,
+) {
+    for (gait, journey, escort) in &others {
+        let awaits_post = journey.state() == AgentState::Arrived
+            && escort.is_some_and(|escort| matches!(escort.job, Job::Running(_)));
+        if awaits_post || matches!(journey.state(), AgentState::NoRoute(_) | AgentState::AsNearAsPossible) {
             canvas.picture(Depth::Air, overhead(gait), Picture::PUZZLED);
         }
     }

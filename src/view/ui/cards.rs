@@ -24,6 +24,7 @@ const MOST_CARDS: usize = 7;
 pub(super) fn plugin(app: &mut App) {
     let has_run = in_state(Screen::Play).and_then(resource_exists::<Run>);
     app.init_resource::<PointedCard>()
+        .add_systems(Update, take_dropped_guard.in_set(FrameSystems::Act).run_if(has_run.clone()))
         .add_systems(Update, (deal, fill_in).chain().after(FrameSystems::Act).run_if(has_run.clone()))
         .add_systems(PostUpdate, point_out.in_set(FrameSystems::Paint).run_if(has_run));
 }
@@ -177,6 +178,21 @@ fn fill_in(
         _ => None,
     });
     pointed.set_if_neq(PointedCard(convoy.or(tool.card).map(|convoy| (convoy, convoys.in_full(convoy)))));
+}
+
+/// A button acts when it is pressed, and a guard who is dragged to a card comes with a release.
+fn take_dropped_guard(
+    mut commands: Commands,
+    (tool, buttons): (Res<Tool>, Res<ButtonInput<MouseButton>>),
+    cards: Query<(&Does, &Interaction)>,
+) {
+    let is_dropped =
+        tool.guard.is_some() && buttons.just_released(MouseButton::Left) && !buttons.just_pressed(MouseButton::Left);
+    for (does, &interaction) in cards.iter().filter(|_| is_dropped) {
+        if matches!(does.0, Action::Convoy(_)) && interaction == Interaction::Hovered {
+            commands.trigger(does.0);
+        }
+    }
 }
 
 fn point_out(mut canvas: ResMut<Canvas>, pointed: Res<PointedCard>, carts: Query<(&Cart, &Gait)>) {

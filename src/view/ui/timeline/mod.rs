@@ -9,7 +9,7 @@ use bevy::prelude::*;
 pub(super) use draw::strip;
 
 use crate::{
-    rules::{Forecast, IncidentKind, Run, Stamped, TimedIncident},
+    rules::{Forecast, IncidentKind, Run, Stamped, Started, TimedIncident},
     view::{FrameSystems, Menu, Screen},
 };
 
@@ -21,6 +21,7 @@ pub(super) fn plugin(app: &mut App) {
     let has_run = in_state(Screen::Play).and_then(resource_exists::<Run>);
     app.init_resource::<Timeline>()
         .add_observer(input::delete)
+        .add_observer(|_: On<Started>, mut timeline: ResMut<Timeline>| (timeline.pointed, timeline.drag) = (None, None))
         .add_systems(Update, input::drag.in_set(FrameSystems::Act).run_if(has_run.clone()).run_if(in_state(Menu::None)))
         .add_systems(PostUpdate, (draw::refresh, draw::point_out).in_set(FrameSystems::Paint).run_if(has_run));
 }
