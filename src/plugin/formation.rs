@@ -39,6 +39,8 @@ fn order_files(mut leaders: Query<(&mut Followers, &Trail), Allow<Disabled>>) {
 const STEERING_RANGE: f32 = 3.5;
 /// In file, the gap behind the leader and between followers.
 const FIRST_GAP: f32 = 1.2;
+/// A follower this near to its place, in tiles, has no need to move.
+const IN_PLACE: f32 = 1e-3;
 const GAP: f32 = 0.7;
 const CRUMB_SPACING: f32 = 0.25;
 
@@ -175,8 +177,13 @@ pub(super) fn keep_formation(mut map: ResMut<NavMap>, leaders: Leaders, mut foll
             continue;
         };
         let rank = file.0.iter().position(|&follower| follower == entity).unwrap_or_default();
-        let slot = Slot { grid: map.grid(), leader: at.on_line + shift, trail, follower: position.on_line };
-        let abreast = slot.abreast(follows.place, agent.speed / leader.speed);
+        // A solid agent's new line starts at its walker, which is some way ahead of it.
+        let (is_solid, trip) = (membership.body.is_some(), map.planner.trip(id));
+        let follower = if is_solid { trip.point() } else { position.on_line };
+        let slot = Slot { grid: map.grid(), leader: at.on_line + shift, trail, follower };
+        // Rounding must not decide whether a follower as fast as its leader can keep up.
+        let pace = if agent.speed.total_cmp(&leader.speed).is_eq() { 1.001 } else { agent.speed / leader.speed };
+        let abreast = slot.abreast(follows.place, pace);
         let in_file = trail.behind(at.on_line, FIRST_GAP + GAP * rank as f32) + shift;
         let leaders_cell = Cell::containing(slot.leader);
 
@@ -184,7 +191,10 @@ pub(super) fn keep_formation(mut map: ResMut<NavMap>, leaders: Leaders, mut foll
         let range = |own: Vec2| (own.distance(in_file) + FIRST_GAP).max(STEERING_RANGE).min(follows.most_range);
         let places = abreast.map(|own| (own, range(own))).into_iter().chain([(in_file, STEERING_RANGE)]);
         if let Some((point, cost)) = slot.first_in_reach(places) {
-            map.planner.steer(id, point, cost);
+            // A solid agent that is steered counts as travelling, and would never make way.
+            if !(is_solid && trip.state() == AgentState::Idle && point.distance(follower) < IN_PLACE) {
+                map.planner.steer(id, point, cost);
+            }
             (journey.record_mut().slot, journey.record_mut().is_own_slot) =
                 (Some(point), abreast.is_some_and(|own| own.distance(point) < CRUMB_SPACING));
         } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, leaders_cell)) {

@@ -20,7 +20,7 @@ use super::{
 use crate::nav::{Cell, Kind, Portal};
 
 /// Raise this with any change to a type inside [`Planners`]. A file with another number loads without its planners.
-const LAYOUT: u32 = 3;
+const LAYOUT: u32 = 4;
 
 pub(super) fn plugin(app: &mut App) {
     let saved = Registration::custom("maps", |world, _| vec![Some(take(world))], put);

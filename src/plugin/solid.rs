@@ -124,6 +124,10 @@ pub(super) fn walk(
         Allow<Disabled>,
     >,
 ) {
+    // With no time every stride is zero, which traffic takes for an agent that cannot move.
+    if time.delta().is_zero() {
+        return;
+    }
     for (entity, membership, (agent, solid, is_disabled), _, journey) in &agents {
         let stance = match () {
             () if agent.held || is_disabled => Stance::Held,

@@ -75,8 +75,8 @@ mod tests {
         for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/sounds")).unwrap() {
             let path = file.unwrap().path();
             let wav = fs::read(&path).unwrap();
-            let samples: Vec<_> =
-                wav[44..].as_chunks().0.iter().map(|&bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0).collect();
+            assert_eq!(wav[34], 8, "a sample is one byte");
+            let samples: Vec<_> = wav[44..].iter().map(|&byte| f32::from(byte) / 128.0 - 1.0).collect();
             assert!(samples.iter().all(|sample| sample.abs() < 0.9), "{} clips", path.display());
             assert!(samples[0].abs().max(samples[samples.len() - 1].abs()) < 0.01, "{} clicks", path.display());
             let power = samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len() as f32;

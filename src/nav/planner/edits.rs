@@ -103,6 +103,7 @@ impl Planner {
             if near().any(|edit| edit.closed) && !goals.accepts(self.grid(), order.cell) {
                 self.ask_afresh(agent, Reason::Blocked);
             } else if self.walkers[agent.index()].is_under_way() && near().any(|edit| edit.opened) {
+                self.forget_bound(agent);
                 self.enqueue(agent, Reason::Shortcut, Priority::Low);
             }
         }

@@ -6,7 +6,7 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use super::*;
 use crate::nav::{
-    Cell, Goals,
+    Cell, Goals, Ground,
     testing::{MIXED, Sketch, any_symbol, assert_close, ground},
 };
 
@@ -103,4 +103,34 @@ fn a_penalised_line_pays_no_more_than_its_route_and_takes_the_time_of_its_bare_g
         let strides = (1..100_000).find(|_| planner.walk(agent, 0.25).arrived).unwrap();
         assert!((f64::from(strides) * 0.25 - promised).abs() <= 0.26, "seed {seed}");
     }
+}
+
+#[test]
+fn the_bound_of_an_earlier_order_does_not_hide_a_goal_that_comes_into_reach() {
+    let mut planner = Planner::new(Sketch::open(30, 1).grid());
+    while !planner.grid().has_landmarks() {
+        planner.plan();
+    }
+    let (agent, [near, door, far]) = (planner.add(Cell::new(10, 0).centre()), [5, 7, 29].map(|x| Cell::new(x, 0)));
+    planner.order(agent, Destination::new(far));
+    planner.plan();
+    planner.set(door, Ground::WALL);
+    planner.order_any(agent, Goals::any([far, near]), Priority::Normal);
+    planner.plan();
+    planner.set(door, Ground::GRASS);
+    planner.plan();
+    assert_eq!(planner.trip(agent).goal(), Some(near));
+}
+
+#[test]
+fn a_new_line_of_sight_widens_the_bound_before_the_agent_has_its_turn() {
+    let mut planner = Planner::new(Sketch::drawn("..........#./............").grid());
+    let agent = planner.add(Cell::new(0, 0).centre());
+    planner.order_any(agent, Goals::any([Cell::new(11, 0)]).in_sight(), Priority::Normal);
+    planner.plan();
+    planner.settings.requests_per_tick = 0;
+    planner.set(Cell::new(10, 0), Ground::GRASS);
+    planner.plan();
+    let trip = planner.trip(agent);
+    assert!(trip.excess_bound() >= trip.route().map(|route| route.cost() - 1e-6) && trip.remaining_cost() > 1.0);
 }

@@ -26,8 +26,9 @@ impl Planner {
 
     fn search_round(&mut self, agent: AgentId, point: Vec2) -> Option<()> {
         let (plan, start) = (&self.plans[agent.index()], Cell::containing(point));
-        let request =
-            Request { bypass_cache: true, partial: false, ..plan.order?.request(start, self.settings.algorithm) };
+        let request = plan.order?.request(start, self.settings.algorithm);
+        let goal = plan.path().filter(|_| plan.falls_short()).map_or(request.goal, |path| path.route().goal());
+        let request = Request { goal, bypass_cache: true, partial: false, ..request };
         let answer = self.navigator.search_only(request, plan.goals().map(AsRef::as_ref));
         self.stats.expanded += answer.expanded + super::lane::ANSWER_WORK;
         self.stats.searches += 1;

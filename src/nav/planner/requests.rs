@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{
     AgentId, Destination, LastAnswer, Planner, Priority, Reason,
+    bound::Bound,
     queue::{Rank, Ticket},
     trip::PathState,
 };
@@ -34,8 +35,18 @@ impl Planner {
 
     fn begin_order(&mut self, agent: AgentId, goals: Option<Goals>) {
         self.needing_sight.set(agent, goals.as_ref().is_some_and(Goals::needs_sight));
+        if goals.is_some() || self.plans[agent.index()].goals.is_some() {
+            self.forget_bound(agent);
+        }
         let plan = &mut self.plans[agent.index()];
         (plan.goals, plan.diverted_from, plan.orders) = (goals.map(Arc::new), None, plan.orders.wrapping_add(1));
+    }
+
+    /// Call this when other cells would do as the end of a route, of which its bound says nothing.
+    pub(super) fn forget_bound(&mut self, agent: AgentId) {
+        if let PathState::Sound(path) | PathState::Broken(path, _) = &mut self.plans[agent.index()].path_state {
+            path.bound = Bound { gap: path.route().cost(), floor: None };
+        }
     }
 
     fn send(&mut self, agent: AgentId, destination: Destination, reason: Reason) {

@@ -83,6 +83,8 @@ pub(crate) struct Body {
     pub(super) arrived_at: Option<u64>,
     /// The place that the body has reserved to end its trip on.
     pub(super) spot: Option<Cell>,
+    /// The map's version when the body was diverted, if its goal was out of reach then.
+    pub(super) fell_short_at: Option<u64>,
     pub(super) guide: Option<Guide>,
     pub(super) wait: Option<Wait>,
     pub(super) next_try: u64,
@@ -117,6 +119,7 @@ impl Body {
             since: 0,
             arrived_at: None,
             spot: None,
+            fell_short_at: None,
             guide: None,
             wait: None,
             next_try: 0,
@@ -138,6 +141,7 @@ impl Body {
             (None, Some(Wait { cause: Cause::Holder, .. })) => AgentState::Blocked,
             (Some(_), _) | (_, Some(_)) => AgentState::Queuing,
             _ if self.cell() != trip.walker.cell() => AgentState::Moving,
+            _ if self.fell_short_at.is_some() && trip.state() == AgentState::Arrived => AgentState::AsNearAsPossible,
             _ => trip.state(),
         }
     }
@@ -151,6 +155,7 @@ impl Body {
     pub(super) fn is_settled(&self, planners: &[Option<&mut Planner>]) -> bool {
         self.is_at_rest()
             && self.arrived_at.is_some()
+            && self.fell_short_at.is_none()
             && !self.is_holding
             && self.stance == Stance::GivesWay
             && self.stride > 0.0

@@ -3,6 +3,7 @@
 use super::{
     BodyId, Planners, Traffic,
     body::{Cause, Wait},
+    moves::areas,
     push::step_to,
 };
 use crate::nav::{AgentState, Cell, Route, Waypoint, area::Area, cost, direction::Direction, pieces};
@@ -53,6 +54,7 @@ impl Traffic {
         }
         match next {
             Some(step) if is_at_lead && (step.hop || body.must_keep_to_line(planners)) => {
+                self.check_holders(id, step)?;
                 self.force(planners, id, step, &[])?;
                 self.bodies[id].planner_mut(planners).take_step(agent, step);
                 Ok(true)
@@ -208,8 +210,8 @@ impl Traffic {
     /// Refuses a step into a body that holds its ground.
     fn check_holders(&mut self, id: BodyId, step: Waypoint) -> Result<(), Wait> {
         let body = &self.bodies[id];
-        let area = Area::along(body.head, step.point, body.size);
-        let Some(by) = self.cells.others_in(area, id).find(|&other| self.bodies[other].is_holding) else {
+        let others = areas(body.head, step, body.size).flat_map(|area| self.cells.others_in(area, id));
+        let Some(by) = { others }.find(|&other| self.bodies[other].is_holding) else {
             return Ok(());
         };
         self.ask_for_way_round(id);

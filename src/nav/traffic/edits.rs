@@ -32,7 +32,8 @@ impl Traffic {
         Area::of_place(place, 1).widened(1).cells().flat_map(users)
     }
 
-    fn stop(&mut self, planners: Planners, mut stopped: BTreeSet<BodyId>) {
+    /// Drops these bodies' moves, and the moves of every body that counted on those.
+    pub(super) fn stop(&mut self, planners: Planners, mut stopped: BTreeSet<BodyId>) {
         let mut unchecked: Vec<_> = stopped.iter().copied().collect();
         while let Some(id) = unchecked.pop() {
             let body = &self.bodies[id];

@@ -148,6 +148,9 @@ impl Traffic {
     pub fn tick(&mut self, planners: Planners) {
         self.now += 1;
         self.take_in_edits(planners);
+        // A body that has lost all speed in mid-step must own the cells that it stands on, so that others go round.
+        let stalled = self.bodies.iter().filter(|(_, body)| body.stride <= 0.0 && !body.moves.is_empty());
+        self.stop(planners, stalled.map(|body| body.0).collect());
         self.tidy_entrances();
         let (ids, mut due, mut jammed) = (self.ids(), Vec::new(), Vec::new());
         for &id in &ids {
@@ -184,7 +187,7 @@ impl Traffic {
         if !body.is_travelling {
             body.since = now;
         }
-        body.headway = jams::Headway::default();
+        (body.headway, body.fell_short_at) = (jams::Headway::default(), None);
         body.order_number = body.trip(planners).order_number();
         (body.arrived_at, body.wait, body.next_try, body.detour) = (None, None, now, holders::Detour::default());
         (body.is_travelling, body.admitted_at) = (body.trip(planners).plan.has_order(), None);

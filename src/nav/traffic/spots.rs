@@ -1,7 +1,9 @@
 //! Where trips end. A body whose goal is taken for good reserves the nearest free place, its *spot*.
 
-use super::{BodyId, Planners, Stance, Traffic};
-use crate::nav::{AgentState, Cell, area::Area};
+use std::collections::HashSet;
+
+use super::{BodyId, Planners, Stance, Traffic, holders::Detour};
+use crate::nav::{AgentState, Cell, Reason, area::Area};
 
 /// A goal is taken for good once a body has rested on it for this many ticks. Until then, others queue for it.
 const SETTLING: u64 = 30;
@@ -11,6 +13,7 @@ const MOST_FOR_RANGE: usize = 2048;
 impl Traffic {
     /// Updates whether a body is travelling, has arrived, or holds its ground.
     pub(super) fn note_rest(&mut self, planners: Planners, id: BodyId) {
+        self.retry_goal(planners, id);
         let (body, now) = (&mut self.bodies[id], self.now);
         body.note_exit(planners);
         let trip = body.trip(planners);
@@ -26,17 +29,34 @@ impl Traffic {
                 Stance::HoldsGround | Stance::GivesWay if body.stride <= 0.0 => true,
                 stance => stance == Stance::HoldsGround && !is_travelling,
             };
-        if !is_travelling
-            && body.moves.is_empty()
-            && matches!(trip.state(), AgentState::Arrived | AgentState::AsNearAsPossible)
-        {
+        // The place is reserved before the last step is over, or two bodies could push each other off it for ever.
+        if !is_travelling && matches!(trip.state(), AgentState::Arrived | AgentState::AsNearAsPossible) {
             body.arrived_at.get_or_insert(now);
-            let place = body.cell();
-            if body.spot != Some(place) && self.spot_holder(place, id).is_none() {
-                self.reserve_spot(id, place);
+            let (place, is_leaving) = (body.cell(), trip.is_bound_for_exit());
+            if body.spot != Some(place) {
+                match self.spot_holder(place, id) {
+                    None => self.reserve_spot(id, place),
+                    // The body got in while the one who has reserved the place was pushed off it.
+                    Some(_) if !is_leaving => return self.divert(planners, id),
+                    Some(_) => {}
+                }
             }
         }
         self.set_holding(id, is_holding);
+    }
+
+    /// Takes up a goal again that was out of reach when the body was diverted, if an edit may have opened the way.
+    fn retry_goal(&mut self, planners: Planners, id: BodyId) {
+        let body = &mut self.bodies[id];
+        let Some(then) = body.fell_short_at else { return };
+        let (planner, goal) = (body.planner(planners), body.trip(planners).first_goal());
+        let may_reach = |goal| planner.grid().reach_by_walls(body.cell(), goal) != Some(false);
+        if then != planner.version() && goal.is_some_and(may_reach) {
+            (body.fell_short_at, body.arrived_at) = (None, None);
+            body.planner_mut(planners).ask_afresh(body.agent, Reason::Shortcut);
+            self.release_spot(id);
+            self.recall(planners, id);
+        }
     }
 
     fn reserve_spot(&mut self, id: BodyId, place: Cell) {
@@ -66,16 +86,42 @@ impl Traffic {
 
     /// Sends a body to the free place nearest to its goal. Near ties go to the place nearest to the body.
     pub(super) fn divert(&mut self, planners: Planners, id: BodyId) {
+        self.divert_to(planners, id, &|_| true);
+    }
+
+    /// Diverts a body again if a holder on its goal stands between the body and its spot.
+    pub(super) fn divert_to_own_side(&mut self, planners: Planners, id: BodyId) {
         let body = &self.bodies[id];
         let (grid, trip) = (body.grid(planners), body.trip(planners));
-        let Some(goal) = trip.first_goal().and_then(|goal| grid.nearest_open(goal)) else { return };
+        let Some(goal) = trip.first_goal().filter(|&goal| self.holder_on(goal, id).is_some()) else { return };
+        let (mut side, mut open) = (HashSet::from([body.cell()]), vec![body.cell()]);
+        while let Some(place) = open.pop() {
+            let straight = grid.steps_from(grid.layout().id(place)).iter().filter(|way| !way.is_diagonal());
+            let free = straight.map(|way| place.step(way, 1)).filter(|&next| self.holder_on(next, id).is_none());
+            open.extend(free.filter(|&next| side.insert(next)));
+        }
+        let is_beside_goal = Area::of(goal).widened(body.size).cells().any(|place| side.contains(&place));
+        if is_beside_goal && body.spot.is_some_and(|spot| !side.contains(&spot)) {
+            self.divert_to(planners, id, &|place| side.contains(&place));
+            self.bodies[id].detour = Detour::default();
+            self.note_turned_by_holder(id);
+        }
+    }
+
+    fn divert_to(&mut self, planners: Planners, id: BodyId, is_in_reach: &dyn Fn(Cell) -> bool) {
+        let body = &self.bodies[id];
+        let (grid, trip) = (body.grid(planners), body.trip(planners));
+        let falls_short = body.fell_short_at.is_some() || trip.route_end().is_some_and(|end| Some(end) != trip.goal());
+        let goal = if falls_short { trip.route_end() } else { trip.first_goal() };
+        let Some(goal) = goal.and_then(|goal| grid.nearest_open(goal)) else { return };
+        let is_free = |place: Cell| {
+            let mut owners = self.cells.others_in(Area::of_place(place, body.size), id);
+            Some(place) != trip.goal()
+                && is_in_reach(place)
+                && self.spot_holder(place, id).is_none()
+                && owners.all(|owner| self.bodies[owner].is_travelling)
+        };
         let choose = |most: usize, accept: &dyn Fn(Cell) -> bool| {
-            let is_free = |place: Cell| {
-                let mut owners = self.cells.others_in(Area::of_place(place, body.size), id);
-                Some(place) != trip.goal()
-                    && self.spot_holder(place, id).is_none()
-                    && owners.all(|owner| self.bodies[owner].is_travelling)
-            };
             let (mut best, mut furthest) = (None, u32::MAX);
             for (place, distance) in grid.spread(goal).take(most) {
                 if distance > furthest {
@@ -90,9 +136,11 @@ impl Traffic {
         };
         let in_range = trip.goals().filter(|goals| goals.has_range());
         let in_range = in_range.and_then(|goals| choose(MOST_FOR_RANGE, &|place| goals.is_reached_at(grid, place)));
-        if let Some(spot) = in_range.or_else(|| choose(usize::MAX, &|_| true)) {
-            self.send_to_spot(planners, id, spot);
-        }
+        // No step leads back out of a full place that is entered by an arrow or a portal, so the body stops on its way.
+        let on_the_way = || trip.route()?.cells().filter(|&place| is_free(place)).last();
+        let spot = in_range.or_else(|| choose(usize::MAX, &|_| true)).or_else(on_the_way).unwrap_or(body.cell());
+        self.bodies[id].fell_short_at = falls_short.then(|| body.planner(planners).version());
+        self.send_to_spot(planners, id, spot);
     }
 
     fn send_to_spot(&mut self, planners: Planners, id: BodyId, spot: Cell) {

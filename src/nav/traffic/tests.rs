@@ -124,8 +124,8 @@ impl Crowd {
     }
 
     fn is_at_rest(&self) -> bool {
-        (0..self.ids.len())
-            .all(|index| matches!(self.state(index), AgentState::Arrived | AgentState::Idle | AgentState::NoRoute(_)))
+        use AgentState::{Arrived, AsNearAsPossible, Idle, NoRoute};
+        (0..self.ids.len()).all(|index| matches!(self.state(index), Arrived | AsNearAsPossible | Idle | NoRoute(_)))
     }
 
     /// The ticks until all are at rest, unless that is more than `most`.
@@ -349,4 +349,26 @@ fn walls_that_come_and_go_never_make_bodies_overlap_and_a_clone_goes_on_alike() 
         let ticks = crowd.settles(6000).unwrap_or_else(|| panic!("seed {seed}\n{}", crowd.picture()));
         assert_eq!((twin.settle(6000), twin.walked), (ticks, crowd.walked));
     }
+}
+
+#[test]
+fn a_few_who_are_sent_to_one_cell_come_to_rest_whether_or_not_they_can_reach_it() {
+    let mut tried = 0;
+    for seed in 0..150 {
+        let (sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { "#" } else { "##=:" }, 0);
+        let [goal, start] = [(); 2].map(|()| sketch.any_cell(&mut rng));
+        let mut crowd = Crowd::new(sketch);
+        let grid = crowd.planners[0].grid();
+        if !grid.ground(start).is_open() || grid.spread(start).count() < 30 {
+            continue;
+        }
+        for _ in 0..rng.random_range(2..6) {
+            let index = crowd.add(1, start);
+            let agent = crowd.body(index).agent;
+            crowd.planners[0].order(agent, Destination { partial: true, ..Destination::new(goal) });
+        }
+        assert!(crowd.settles(4000).is_some(), "seed {seed}\n{}", crowd.picture());
+        tried += 1;
+    }
+    assert!(tried > 50);
 }

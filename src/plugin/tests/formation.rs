@@ -108,3 +108,16 @@ fn a_wide_formation_forms_again_after_a_door_and_is_never_reported_out_of_place(
         assert_eq!(in_place == places.len(), stop == 30);
     }
 }
+
+#[test]
+fn a_follower_as_fast_as_its_leader_keeps_its_own_place() {
+    let mut game = TestGame::new(Sketch::open(34, 18));
+    let leader = game.send((3, 3), (30, 14), 3.0);
+    let follows = Follows::new(leader, Vec2::new(0.0, 1.0));
+    let follower = game.world().spawn((Agent::with_speed(3.0), Position::at(Cell::new(3, 4)), follows)).id();
+    game.ticks(60);
+    for _ in 0..400 {
+        game.tick();
+        assert!(game.get::<Journey>(follower).record().is_own_slot);
+    }
+}

@@ -1,4 +1,5 @@
 use super::*;
+use crate::nav::Portal;
 
 impl TestGame {
     fn send_solid(&mut self, from: impl Into<Cell>, to: impl Into<Cell>) -> Entity {
@@ -81,4 +82,94 @@ fn a_solid_agent_obeys_holds_new_orders_and_cancels_and_frees_its_cell_when_desp
     game.world().entity_mut(second).remove::<Destination>();
     game.ticks(30);
     assert_eq!((game.point(second).x, game.state(second)), (7.0, AgentState::Idle));
+}
+
+fn post_guard(game: &mut TestGame, at: (i32, i32)) -> Entity {
+    game.world().spawn((Agent::with_speed(6.0), Position::at(at.into()), Solid::holding_ground())).id()
+}
+
+#[test]
+fn a_solid_follower_at_rest_makes_way_and_takes_its_place_again() {
+    let mut game = TestGame::new(Sketch::open(20, 7));
+    let leader = game.world().spawn((Agent::with_speed(3.0), Position::at(Cell::new(10, 3)))).id();
+    let follows = Follows::new(leader, Vec2::new(-2.1, 0.0));
+    let follower =
+        game.world().spawn((Agent::with_speed(6.0), Position::at(Cell::new(7, 3)), Solid::default(), follows)).id();
+    game.ticks(60);
+    let walker = game.send_solid((0, 3), (19, 3));
+    game.until_arrived(walker);
+    assert!(
+        game.state(follower) == AgentState::InFormation && game.point(follower).distance(Vec2::new(7.9, 3.0)) < 0.6
+    );
+}
+
+#[test]
+fn those_sent_to_a_guard_in_a_door_gather_on_their_own_side() {
+    let mut game = TestGame::drawn("....#..../........./....#....");
+    post_guard(&mut game, (4, 1));
+    let squad = [(0, 0), (0, 1), (0, 2)].map(|from| game.send_solid(from, (4, 1)));
+    game.until_all_arrived_apart(&squad);
+    assert!(squad.iter().all(|&agent| (2.0..4.0).contains(&game.point(agent).x)));
+}
+
+#[test]
+fn a_goal_that_no_step_leads_out_of_still_leaves_a_place_for_the_second_to_stop() {
+    let mut game = TestGame::drawn("..#.");
+    game.frames(1);
+    let tilemap = game.tilemap;
+    game.map().set_portals(tilemap, [Portal::new(Cell::new(1, 0), Cell::new(3, 0))]).unwrap();
+    post_guard(&mut game, (3, 0));
+    let walker = game.send_solid((0, 0), (3, 0));
+    game.until_arrived(walker);
+    assert_eq!(game.point(walker).x, 1.0);
+
+    let mut game = TestGame::drawn("....>.");
+    let pair = [1, 0].map(|x| game.send_solid((x, 0), (5, 0)));
+    game.until_all_arrived_apart(&pair);
+    assert_eq!(pair.map(|agent| game.point(agent).x), [5.0, 4.0]);
+}
+
+#[test]
+fn those_who_cannot_reach_their_goal_gather_near_it_and_go_on_when_it_opens() {
+    let mut game = TestGame::drawn(".......####/.......#..#/.......####");
+    let pair = [(1, 1), (0, 1)].map(|from| game.send_solid(from, (9, 1)));
+    for agent in pair {
+        game.order(agent, Destination { partial: true, ..Destination::new(Cell::new(9, 1)) });
+    }
+    game.ticks(200);
+    assert_eq!(pair.map(|agent| game.state(agent)), [AgentState::AsNearAsPossible; 2]);
+    assert!(game.heard().arrivals.is_empty() && pair.iter().all(|&agent| game.point(agent).x >= 5.0));
+    game.set((7, 1), '.');
+    game.until_all_arrived_apart(&pair);
+    assert!(pair.iter().all(|&agent| game.point(agent).x >= 8.0));
+}
+
+#[test]
+fn a_guard_on_a_portals_exit_blocks_and_one_in_a_door_turns_a_partial_order_to_the_next() {
+    let mut game = TestGame::new(Sketch {
+        portals: vec![Portal::new(Cell::new(2, 0), Cell::new(4, 0))],
+        ..Sketch::drawn("...#...")
+    });
+    let (guard, walker) = (post_guard(&mut game, (4, 0)), game.send_solid((0, 0), (6, 0)));
+    game.ticks(100);
+    assert_eq!((game.state(walker), game.get::<Journey>(walker).waits_for()), (AgentState::Blocked, Some(guard)));
+
+    let mut game = TestGame::drawn("#.........../............/.##########./............");
+    post_guard(&mut game, (0, 2));
+    let walker = game.send_solid((0, 3), (0, 0));
+    game.order(walker, Destination { partial: true, ..Destination::new(Cell::new(0, 0)) });
+    game.ticks(400);
+    assert!(game.state(walker) == AgentState::AsNearAsPossible && game.point(walker).y <= 1.0);
+}
+
+#[test]
+fn others_go_round_an_agent_that_is_stunned_in_mid_step() {
+    let mut game = TestGame::new(Sketch::open(12, 5));
+    let stunned = game.send_solid((5, 0), (5, 4));
+    game.ticks(21);
+    game.world().get_mut::<Agent>(stunned).unwrap().speed = 0.0;
+    let walker = game.send_solid((0, 2), (11, 2));
+    game.until_arrived(walker);
+    game.world().get_mut::<Agent>(stunned).unwrap().speed = 6.0;
+    game.until_all_arrived_apart(&[stunned, walker]);
 }
