@@ -30,7 +30,7 @@ pub(super) const LEGEND: Legend = &[
     (DEAR, "Dearer: darker is slower"),
     (palette::NAVY, "Arrow: one-way"),
     (palette::VIOLET, "Long arrow: a portal"),
-    (palette::RED, "Diamond: a penalty for bandits"),
+    (palette::NAVY, "Ring: a penalty for bandits"),
 ];
 pub(super) const HEAT_LEGEND: Legend = &[(NEAR, "Thought to be near the goal"), (FAR, "Thought to be far")];
 
@@ -78,7 +78,7 @@ fn draw_ground(
     // Only the bandits' grids have penalties, and those are shown whoever is selected.
     let penalty = |cell| map.grids().map(|kind| kind.grid().penalty(cell)).fold(0.0, f64::max);
     for cell in pen.cells_in_close_up().filter(|&cell| penalty(cell) > 0.0) {
-        pen.ring(cell.centre(), 0.3, 4, palette::RED);
+        pen.ring(cell.centre(), 0.3, 16, palette::NAVY);
     }
     let describe = |cell| match (grid.ground(cell).cost(), penalty(cell)) {
         (None, _) => format!("{cell} is solid"),

@@ -166,7 +166,9 @@ impl Autosave {
     pub fn take_back(&mut self, text: &str, draft: &Draft) {
         self.has_looked = true;
         let same = self.others().flatten().find(|stored| stored.file.text == text);
-        same.into_iter().for_each(|stored| self.take_up(stored.file, draft));
+        if let Some(stored) = same {
+            self.take_up(stored.file, draft);
+        }
     }
 
     fn is_intact(&self, file: &StoredFile) -> bool {

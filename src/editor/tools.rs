@@ -118,7 +118,7 @@ impl Toolbox {
                 Cell::rectangle(from, to).for_each(|cell| draft.edit().map.set(cell, self.symbol));
             }
             (Tool::Area, Some(_), Some((old, new))) if old != new => {
-                area::shift(old, draft.edit(), minus(new.low, old.low))
+                area::shift(old, draft.edit(), minus(new.low, old.low));
             }
             _ => {}
         }

@@ -138,7 +138,9 @@ fn sync_grids(
         match tilemaps.sync(map, entity, &touched, &moved) {
             Ok(built) => {
                 refused.remove(&entity);
-                built.into_iter().for_each(|built| commands.trigger(built));
+                if let Some(built) = built {
+                    commands.trigger(built);
+                }
             }
             Err(reason) => {
                 map.remove(entity);
@@ -244,7 +246,9 @@ impl Tilemaps<'_, '_> {
             let Some(order) = destination.as_mut().map(Mut::bypass_change_detection) else { continue };
             let mut cell = order.cell;
             built.shift(grid.tilemap, &mut cell);
-            aim.into_iter().for_each(|mut aim| aim.show_end(order, cell));
+            if let Some(mut aim) = aim {
+                aim.show_end(order, cell);
+            }
             order.cell = cell;
         }
     }

@@ -66,7 +66,8 @@ impl MapPortal {
 
 fn keep_on_tiles(built: On<MapBuilt>, mut portals: Query<&mut MapPortal, Allow<Disabled>>) {
     for MapPortal { from, to, .. } in portals.iter_mut().map(Mut::into_inner) {
-        [from, to].into_iter().for_each(|(tilemap, cell)| built.shift(*tilemap, cell));
+        built.shift(from.0, &mut from.1);
+        built.shift(to.0, &mut to.1);
     }
 }
 

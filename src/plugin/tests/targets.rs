@@ -260,12 +260,16 @@ fn an_observer_may_despawn_or_redirect_the_others_that_the_same_event_is_for() {
     let (mut game, _) = two_floors();
     let party = [(); 2].map(|()| game.aim((2, 1), Target::cell(game.tilemap, Cell::new(8, 1))));
     game.app.add_observer(move |_: On<ChangedMap>, mut commands: Commands| {
-        party.into_iter().for_each(|agent| commands.entity(agent).try_despawn());
+        for agent in party {
+            commands.entity(agent).try_despawn();
+        }
     });
     let (quarry, home) = (spawn_store(&mut game, (3, 0)), Target::cell(game.tilemap, Cell::new(0, 2)));
     let hunters = [(); 2].map(|()| game.aim((0, 0), Target::entity(quarry)));
     game.app.add_observer(move |_: On<TargetLost>, mut commands: Commands| {
-        hunters.into_iter().for_each(|agent| _ = commands.entity(agent).insert(home));
+        for agent in hunters {
+            commands.entity(agent).insert(home);
+        }
     });
     game.frames(2);
     game.world().despawn(quarry);

@@ -69,6 +69,31 @@ fn each_released_solution_of_a_level_that_has_changed_earns_its_stars_by_name_or
 }
 
 #[test]
+fn a_plan_that_won_an_earlier_version_under_par_no_longer_earns_three_stars() {
+    for (name, commands) in [
+        ("flood", "(0, Place(at: (15, 9), piece: Barricade))"),
+        ("greenwood", "(0, Hold(convoy: 0)), (0, Hold(convoy: 2)), (600, Go(convoy: 0)), (1860, Go(convoy: 2))"),
+        (
+            "harvest",
+            "(0, Hold(convoy: 2)), (0, Captain(to: (23, 4))), (2400, Go(convoy: 2)),
+            (2445, Captain(to: (21, 15))), (3037, Captain(to: (21, 4)))",
+        ),
+        ("market", "(0, Hold(convoy: 0)), (0, Hold(convoy: 3)), (660, Go(convoy: 0)), (2340, Go(convoy: 3))"),
+        ("pass", "(0, Place(at: (17, 18), piece: Road)), (0, WorkGate(at: (35, 16)))"),
+        (
+            "stones",
+            "(0, Hold(convoy: 0)), (0, Hold(convoy: 1)), (840, Go(convoy: 0)),
+            (1039, Hold(convoy: 0)), (1620, Go(convoy: 1)), (1639, Go(convoy: 0))",
+        ),
+    ] {
+        let plan = Replay::parse(&document(&format!("(version: 1, commands: [{commands}])"))).unwrap().commands;
+        let earlier = builtin::earlier_versions(name).next().unwrap().level(Form::Ron).unwrap();
+        assert_eq!(stars(&skipped(earlier, &plan)), 3, "{name}");
+        assert!(stars(&skipped(with_solution(name).0, &plan)) < 3, "{name}");
+    }
+}
+
+#[test]
 fn each_convoy_arrives_when_the_forecast_says() {
     for name in ["ford", "greenwood", "crossroads"] {
         let (level, Replay { commands, .. }) = with_solution(name);

@@ -1,5 +1,7 @@
 //! A card for each convoy, above the map: its load, its guards, its times and its fate.
 
+use std::ops::RangeInclusive;
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
@@ -17,9 +19,18 @@ use crate::{
     },
 };
 
-pub(super) const HEIGHT: f32 = 48.0;
-/// The most cards that fit across a small window. A level with more convoys shows those that are still out.
+const HEIGHT: f32 = 48.0;
+/// A card is this wide if there is room, and no narrower than its fate needs. Those that do not fit start a new row.
+const WIDTHS: RangeInclusive<f32> = 172.0..=250.0;
+const GAP: i32 = 4;
+/// A level with more convoys than this shows the cards of those that are still out.
 const MOST_CARDS: usize = 7;
+
+/// The height of the strip, for a level with this many convoys, in a bar of this width.
+pub(super) fn height(convoys: usize, width: f32) -> f32 {
+    let in_a_row = ((width + GAP as f32) / (WIDTHS.start() + GAP as f32)) as usize;
+    convoys.min(MOST_CARDS).div_ceil(in_a_row.max(1)) as f32 * HEIGHT
+}
 
 pub(super) fn plugin(app: &mut App) {
     let has_run = in_state(Screen::Play).and_then(resource_exists::<Run>);
@@ -50,7 +61,13 @@ enum Fact {
 pub(super) fn strip() -> impl Bundle {
     (
         Strip::default(),
-        Node { width: percent(100), flex_shrink: 0.0, justify_content: JustifyContent::Center, ..row(4) },
+        Node {
+            width: percent(100),
+            flex_shrink: 0.0,
+            flex_wrap: FlexWrap::Wrap,
+            justify_content: JustifyContent::Center,
+            ..row(GAP)
+        },
     )
 }
 
@@ -67,8 +84,10 @@ fn card(convoy: usize, art: &Art) -> impl Bundle {
     ];
     let node = Node {
         height: px(HEIGHT),
-        flex_basis: px(250),
+        flex_basis: px(*WIDTHS.start()),
+        flex_grow: 1.0,
         min_width: px(0),
+        max_width: px(*WIDTHS.end()),
         border: UiRect::all(px(2)),
         overflow: Overflow::clip(),
         ..row(4)

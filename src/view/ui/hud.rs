@@ -27,6 +27,7 @@ use crate::{
 /// The heights of the top and bottom bars, not counting their buttons.
 const TOP: f32 = 4.0;
 const BOTTOM: f32 = timeline::HEIGHT + 4.0;
+const SIDE_PADDING: f32 = 8.0;
 /// The room that is kept for one line of help. A second line lies over the map.
 const HINT: f32 = 22.0;
 
@@ -84,7 +85,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         let node = Node {
             position_type: PositionType::Absolute,
             width: percent(100),
-            padding: UiRect::axes(px(8), px(TOP / 2.0)),
+            padding: UiRect::axes(px(SIDE_PADDING), px(TOP / 2.0)),
             ..node
         };
         (DespawnOnExit(Screen::Play), node, BackgroundColor(SHADE))
@@ -173,7 +174,7 @@ fn make_room(
     hint: Single<&mut Node, With<HintLine>>,
 ) {
     hint.into_inner().map_unchanged(|node| &mut node.right).set_if_neq(px(viewport.sidebar / scale.0));
-    let cards = if run.level.convoys.is_empty() { 0.0 } else { cards::HEIGHT };
+    let cards = cards::height(run.level.convoys.len(), window.width() / scale.0 - 2.0 * SIDE_PADDING);
     let [top, bottom] = [TOP + 2.0 + cards + run.level.crowd.map_or(0.0, |_| crowd_gauge::HEIGHT), BOTTOM]
         .map(|bar| (bar + button_height(&pointer)) * scale.0);
     viewport.area = Rect::new(0.0, top, window.width() - viewport.sidebar, window.height() - bottom);
