@@ -133,6 +133,14 @@ impl Sim {
             say("warning: the run ended during the warm-up, so nothing was timed: pass more --ticks");
         }
         if let Some(path) = &self.record {
+            let is_its_own_input =
+                self.replay.as_ref().is_some_and(|read| read.canonicalize().ok() == path.canonicalize().ok());
+            if is_its_own_input && simulation.run().log.len() < simulation.run().plan.len() {
+                let message = crate::level::Message::error(
+                    "the run did not take all of this replay's commands, so it was left as it is",
+                );
+                return Err(message.hint("record to another name").in_file(path.display().to_string()).into());
+            }
             write::replace(path, Replay::record(simulation.world()).to_ron())
                 .map_err(|error| unwritable(path, &error))?;
         }

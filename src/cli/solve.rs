@@ -1,6 +1,6 @@
 use std::{
     io::Write,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -11,11 +11,12 @@ use serde::Serialize;
 use super::{
     Failure, Verdict,
     level_arg::{LevelArg, read_playable, unwritable},
+    failure::say,
     sim::may_record,
 };
 use crate::{
-    level::write,
-    rules::{Outcome, Replay, Review, Simulation, Solver, seconds},
+    level::{Document, Level, write},
+    rules::{Outcome, Replay, Review, Simulation, Solver, Stamped, seconds},
 };
 
 #[derive(clap::Args)]
@@ -64,6 +65,25 @@ struct Summary {
     review: Option<Review>,
 }
 
+/// The finished run, and its stars.
+fn played(level: &Level, plan: &[Stamped]) -> (Simulation, u8) {
+    let mut simulation = Simulation::new(level.clone(), plan.to_vec());
+    simulation.play_until(u32::MAX);
+    let stars = simulation.run().outcome.map_or(0, Outcome::stars);
+    (simulation, stars)
+}
+
+/// Leaves a replay that does better on this level as it is, and any replay if there is nothing to put in its place.
+fn save(path: &Path, level: &Level, replay: &Replay, stars: u8) -> Result<(), Failure> {
+    let old = path.is_file().then(|| Replay::parse(&Document::read(path).ok()?).ok()).flatten();
+    let is_empty_handed = stars == 0 && replay.commands.is_empty();
+    if old.is_some_and(|old| (is_empty_handed && !old.commands.is_empty()) || played(level, &old.commands).1 > stars) {
+        say(format!("note: {} holds a better plan, and was left as it is", path.display()));
+        return Ok(());
+    }
+    Ok(write::replace(path, replay.to_ron()).map_err(|error| unwritable(path, &error))?)
+}
+
 impl Solve {
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
         let source = self.level.source_and_plan()?.0;
@@ -85,15 +105,13 @@ impl Solve {
             source.solution().and_then(|file| Replay::parse(&file).ok()),
             best.loses_nothing().then_some(&best.plan[..]),
         );
-        let review =
-            own.iter().map(|own| &own.commands[..]).chain(found).find_map(|plan| Review::of(&level, plan, found));
-        let mut simulation = Simulation::new(level, best.plan.clone());
-        simulation.play_until(u32::MAX);
+        let own_review = own.and_then(|own| Review::of(&level, &own.commands, found));
+        let heading = own_review.is_some().then(|| "About the level's own solution:".to_owned());
+        let review = own_review.or_else(|| Review::of(&level, found?, found));
+        let (mut simulation, stars) = played(&level, &best.plan);
         if let Some(path) = &self.output {
-            write::replace(path, Replay::record(simulation.world()).to_ron())
-                .map_err(|error| unwritable(path, &error))?;
+            save(path, &level, &Replay::record(simulation.world()), stars)?;
         }
-        let stars = simulation.run().outcome.map_or(0, Outcome::stars);
         let (status, verdict) = match &solver.proof {
             _ if stars == 3 => ("solved", "solved".to_owned()),
             Some(proof) => ("no_plan_exists", format!("no plan exists: {proof}")),
@@ -117,7 +135,10 @@ impl Solve {
         } else {
             writeln!(out, "{verdict}\nbest of {runs} runs in {spent:.1} s: {stars} of 3 stars, pieces: {pieces}")?;
             best.plan.iter().try_for_each(|stamped| writeln!(out, "{:6.1} s  {}", seconds(stamped.0), stamped.1))?;
-            review.iter().flat_map(Review::lines).try_for_each(|line| writeln!(out, "{line}"))?;
+            heading
+                .into_iter()
+                .chain(review.iter().flat_map(Review::lines))
+                .try_for_each(|line| writeln!(out, "{line}"))?;
         }
         Ok(Verdict::yes_if(stars == 3))
     }

@@ -83,6 +83,8 @@ fn each_fault_is_named_with_its_place() {
         ("convoys: [\n  (depot: (0, 0),\n  (depot: (1, 0)),\n],", "a:3:3: this `(` is never closed"),
         ("hint: \"Hello,\nidea: \"You\",", "a:2:7: this text has no closing quote"),
         ("goal: (crates: 3, seconds: 60s)", "a:2:28: a number takes no unit (write 60)"),
+        ("king: (1.5, 1)", "this must be a whole number"),
+        ("convoys: [(depot: (0, 0), speed: 1,5)]", "expected the name of a field"),
         ("# Mine\nking: (1, 1)", "a:2:1: this is no comment in RON"),
         ("king: (1, 1)\nhint: \"\"", "expected a comma (one may be missing at the end of the line before)"),
         ("convoys: [(depot: (0, 0), crates: -1)]", "use a whole number from 1 to 99)"),

@@ -100,3 +100,26 @@ fn solve_writes_a_plan_that_wins_and_tells_none_found_from_none_at_all() {
         [2; 3]
     );
 }
+
+#[test]
+fn neither_a_failed_search_nor_a_run_that_is_cut_short_writes_over_a_plan() {
+    let plan = include_str!("../../levels/solutions/crossroads.ron");
+    let folder = Folder::with(&[("plan.ron", plan)]);
+    let searched = folder.run("solve crossroads --seconds 0 -o plan.ron");
+    assert!(searched.status == 1 && searched.err.contains("left as it is") && searched.out.contains("own solution"));
+    assert_eq!(folder.run("sim crossroads --replay plan.ron --record plan.ron --ticks 5").status, 2);
+    assert_eq!(folder.read("plan.ron"), plan);
+}
+
+#[test]
+fn a_slip_in_a_typed_replay_is_named() {
+    for (command, told) in [
+        ("(0.5, Hold(convoy: 0))", "ticks, 60 to a second"),
+        ("(0, WorkGate(3, 1))", "the name of a field"),
+        ("(0, Place(at: (1, 1), piece: Sign))", "a sign needs a direction"),
+    ] {
+        let ran =
+            Folder::with(&[("a.ron", &format!("(version: 1, commands: [{command}])"))]).run("sim ford --replay a.ron");
+        assert!(ran.status == 2 && ran.err.contains(told), "{}", ran.err);
+    }
+}

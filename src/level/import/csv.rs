@@ -15,6 +15,9 @@ pub(super) fn read(text: &str) -> Result<Layers, Message> {
     // LDtk ends a row with a comma, on some rows or on all.
     let width = rows.iter().map(|(_, row)| row.len() - usize::from(row.last() == Some(&BLANK))).max().unwrap_or(0);
     let mut layers = Layers::sized(width as i64, rows.len() as i64)?;
+    if width > 0 && rows.iter().all(|(_, row)| row.len() > width) {
+        layers.notes.push(format!("every row ends in an empty cell, which was left out: the map is {width} wide"));
+    }
     // A file with no `-1` uses 0 for no tile.
     let zero_is_tile = rows.iter().any(|(_, row)| row.contains(&NO_TILE));
     let (layer, mut tiles) = (layers.add_part(Layers::NOTHING), HashMap::new());

@@ -57,6 +57,18 @@ fn in_words(text: &str, code: &ron::Error, span: Range<usize>) -> Message {
                 range.end()
             ))
         }
+        ron::Error::SuggestRawIdentifier(word) if word.starts_with(|symbol: char| symbol.is_ascii_digit()) => {
+            Message::error("expected the name of a field").hint("write it as in `at: (4, 1)`, and a fraction as 1.5")
+        }
+        ron::Error::ExpectedComma if [span.start, span.end].into_iter().any(|at| is_decimal_point(text, at)) => {
+            let hint = (field() == ["commands"]).then(|| "a replay counts time in ticks, 60 to a second".to_owned());
+            Message { hint, ..Message::error("this must be a whole number") }
+        }
+        ron::Error::ExpectedStructLike | ron::Error::ExpectedNamedStructLike(_)
+            if [span.start, span.end].into_iter().any(|at| text[..at].ends_with("Sign")) =>
+        {
+            Message::error("a sign needs a direction").hint("write Sign(Up), Sign(Down), Sign(Left) or Sign(Right)")
+        }
         ron::Error::ExpectedComma => {
             let next = span.start + text[span.start..].len() - text[span.start..].trim_start().len();
             let begins_line = text[..next].trim_end_matches([' ', '\t']).ends_with('\n');
@@ -69,6 +81,10 @@ fn in_words(text: &str, code: &ron::Error, span: Range<usize>) -> Message {
         ron::Error::Message(cause) if let Some(name) = field().pop() => Message::error(format!("in `{name}`, {cause}")),
         other => Message::error(other.to_string()),
     }
+}
+
+fn is_decimal_point(text: &str, at: usize) -> bool {
+    text[at..].starts_with('.') && text[..at].ends_with(|symbol: char| symbol.is_ascii_digit())
 }
 
 /// The names of the fields that hold the end of `within`, from the outside in.

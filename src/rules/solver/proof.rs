@@ -15,7 +15,9 @@ pub(super) fn why_none(level: &Level, most_pieces: u32) -> Option<String> {
     }
     let mut convoys = (1..).zip(&level.convoys);
     convoys.find_map(|(number, convoy)| {
-        Some(format!("convoy {number} {}", fault(level, convoy, has(PieceKind::Road, 1))?))
+        let has_stock = PieceKind::ALL.into_iter().any(|kind| kind.given_in(level) != Some(0));
+        let limit = if has_stock { format!("with at most {most_pieces} pieces, ") } else { String::new() };
+        Some(format!("{limit}convoy {number} {}", fault(level, convoy, has(PieceKind::Road, 1))?))
     })
 }
 
