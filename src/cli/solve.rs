@@ -10,8 +10,8 @@ use serde::Serialize;
 
 use super::{
     Failure, Verdict,
-    level_arg::{LevelArg, read_playable, unwritable},
     failure::say,
+    level_arg::{LevelArg, read_playable, unwritable},
     sim::may_record,
 };
 use crate::{

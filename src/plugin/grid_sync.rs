@@ -57,9 +57,16 @@ pub(super) struct MapBuilt {
     pub tilemap: Entity,
     /// Cells count from the top and tiles from the bottom, so a change of height moves every tile's cell by this.
     pub rows_added: i32,
+    /// When the tilemaps were read last time, and this time.
+    reads: [Tick; 2],
 }
 
 impl MapBuilt {
+    /// Whether a component was written since the map was last read. Its cells are then for the new size already.
+    pub fn is_for_new_size(self, component: &impl DetectChanges) -> bool {
+        component.last_changed().is_newer_than(self.reads[0], self.reads[1])
+    }
+
     /// Keeps a cell of some map on its tile.
     pub fn shift(self, tilemap: Entity, cell: &mut Cell) {
         if tilemap == self.tilemap {
@@ -225,7 +232,8 @@ impl Tilemaps<'_, '_> {
         let mut tiles = Tiles::new(size, settings.empty);
         tiles.refresh(&self.scene, stack, &[], moved);
         let grid = tiles.grid_for(&Kind::default(), settings.movement, &portals)?;
-        let (serial, built) = (placement.serial, MapBuilt { tilemap, rows_added });
+        let (serial, built) =
+            (placement.serial, MapBuilt { tilemap, rows_added, reads: [self.ticks.last_run(), self.ticks.this_run()] });
         self.keep_agents_on_their_tiles(all, built);
         all.remove(tilemap);
         let plain = all.add_grid(tilemap, Kind::default(), grid);

@@ -111,13 +111,26 @@ impl Run {
     pub fn plan_with(&self, command: Command) -> Vec<Stamped> {
         let (mut plan, overruled) = (self.plan.clone(), self.overruled_by(command));
         overruled.inspect(|&index| _ = plan.remove(index));
-        if !self.would_undo(command) {
-            let last = plan.partition_point(|stamped| stamped.0 <= self.tick);
-            plan.insert(
-                overruled.filter(|&index| self.is_relied_on(index)).unwrap_or(last),
-                Stamped(self.tick, command),
-            );
+        if self.would_undo(command) {
+            return plan;
         }
+        let before = overruled.and(self.before_order(command));
+        let recall = before.map(|before| Command::Recall { guard: before.number });
+        // With the earlier order gone, the guard is with his old convoy, and going back to that is free.
+        let is_recall =
+            matches!(command, Command::HandOver { convoy, .. } if before.is_some_and(|before| before.convoy == convoy));
+        let command = recall.filter(|_| is_recall).unwrap_or(command);
+        let mut place = plan.partition_point(|stamped| stamped.0 <= self.tick);
+        if let Some((index, recall)) = overruled.filter(|&index| self.is_relied_on(index)).zip(recall) {
+            // When two guards change posts, one must leave his before either can take the other's.
+            if command.cell().is_some_and(|at| self.before_orders.iter().any(|other| other.job.post() == Some(at))) {
+                plan.insert(index, Stamped(self.tick, recall));
+                place += 1;
+            } else {
+                place = index;
+            }
+        }
+        plan.insert(place, Stamped(self.tick, command));
         plan
     }
 

@@ -113,11 +113,15 @@ fn a_second_order_to_a_guard_at_one_moment_replaces_the_first_and_no_other_is_th
         (false, vec![hand_over(1), hand_over(0)], vec![]),
         (true, vec![post(0, 4), recall], vec![recall]),
         (true, vec![recall, post(0, 3)], vec![]),
+        (true, vec![hand_over(1), hand_over(0)], vec![recall]),
+        (true, vec![recall, post(2, 3), post(0, 7)], vec![recall, post(2, 3), post(0, 7)]),
         (true, vec![post(0, 4), post(1, 3), post(0, 5)], vec![post(0, 5), post(1, 3)]),
         (true, vec![recall, post(1, 4), post(1, 5), post(0, 4)], vec![post(1, 5), post(0, 4)]),
     ] {
-        let (mut app, first) = (opened("ford", Mode::Playing, Vec::new()), is_posted.then_some(Stamped(0, post(0, 3))));
-        Session::open(app.world_mut(), None, Mode::Testing, Arc::clone(&level), Vec::from_iter(first));
+        let first: Vec<_> =
+            [post(0, 3), post(2, 7)].map(|post| Stamped(0, post)).into_iter().filter(|_| is_posted).collect();
+        let mut app = opened("ford", Mode::Playing, Vec::new());
+        Session::open(app.world_mut(), None, Mode::Testing, Arc::clone(&level), first.clone());
         go_to(&mut app, 200);
         for &command in &given {
             give(app.world_mut(), command).unwrap();

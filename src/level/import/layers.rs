@@ -188,7 +188,7 @@ impl Layers {
         while part != Self::NOTHING && self.parts[part].labels.is_empty() {
             part = self.parts[part].parent;
         }
-        if let Some(&own) = self.parts[part].labels.first() {
+        if let Some(&own) = self.parts[part].labels.first().filter(|&&own| self.labels[own].1 != Marking::Wall) {
             self.labels[own].1 = self.labels[own].1.max(Marking::Unclear);
         }
     }

@@ -54,7 +54,11 @@ pub(super) fn is_passable(name: &str) -> bool {
 
 /// Whether the name is one for decoration, for open ground, or for what is not a wall.
 pub(super) fn is_named_open(name: &str) -> bool {
-    is_passable(name) || words(name).iter().any(|word| is_in(DECORATION, word) || is_in(NEGATION, word))
+    let words = words(name);
+    let has = |list| words.iter().any(|word| is_in(list, word));
+    let is_only_decoration =
+        has(DECORATION) && words.iter().all(|word| is_in(DECORATION, word) || is_in(NEUTRAL, word));
+    is_passable(name) || is_only_decoration || (has(WALL) && (has(DECORATION) || has(NEGATION)))
 }
 
 fn is_in(list: &str, word: &str) -> bool {

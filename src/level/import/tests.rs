@@ -230,6 +230,17 @@ fn a_doubt_is_a_question_unless_the_cells_are_walls_anyway() {
         assert!(told.contains(asked) && told.contains("--ground layer:solid=#"), "{told}");
         assert_eq!(import("a.tmx", &with(r#"width="20" height="20""#), ""), "##.../##.../.....");
     }
+    let property = |name, value| format!(r#"<properties><property name="{name}" value="{value}"/></properties>"#);
+    for plain in [
+        format!(r#"<objectgroup name="Walls">{}{square}</objectgroup>"#, property("collision_layer", "2")),
+        format!(r#"<objectgroup name="Walls">{}</objectgroup>"#, square.replace("x=", r#"name="no_entry" x="#)),
+        format!(
+            r#"<objectgroup name="Walls">{square}</objectgroup>{}"#,
+            tile("collision", "none").replace("0,50", "50,0")
+        ),
+    ] {
+        assert_eq!(import("a.tmx", &tiled(&plain), ""), "...../.#.../.....", "{plain}");
+    }
     let told = import("a.ldtk", &project(&[&int_grid("Collisions", 1, "1,2,0")]), "");
     assert!(told.contains("whether value:Collisions/water marks walls"), "{told}");
     let told = import("a.ldtk", &project(&[&int_grid("Collisions", 2, "1,0,0")]).replace("grass", "walkable"), "");

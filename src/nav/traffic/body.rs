@@ -83,7 +83,7 @@ pub(crate) struct Body {
     pub(super) arrived_at: Option<u64>,
     /// The place that the body has reserved to end its trip on.
     pub(super) spot: Option<Cell>,
-    /// The map's version when the body was diverted, if its goal was out of reach then.
+    /// For a body that was diverted short of its goal: the map's version when the goal was last out of reach.
     pub(super) fell_short_at: Option<u64>,
     pub(super) guide: Option<Guide>,
     pub(super) wait: Option<Wait>,

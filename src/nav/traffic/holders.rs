@@ -115,7 +115,7 @@ impl Traffic {
             let planner = first.planner_mut(planners);
             let found = planner.route_round(&agents, &obstacles);
             self.holders.queue.extend(&ids[found.len()..]);
-            for (&id, &has_way) in ids.iter().zip(&found) {
+            for (&id, has_way) in ids.iter().zip(found) {
                 let (body, Holders { came, went, .. }) = (&mut self.bodies[id], &self.holders);
                 body.detour = Detour {
                     looked: planner.trip(body.agent).revision().map(|revision| (revision, *came)),
@@ -124,9 +124,6 @@ impl Traffic {
                     failed: (!has_way).then_some((*went, planner.version(), self.now)),
                 };
                 body.guide.take_if(|_| has_way);
-            }
-            for (&id, _) in ids.iter().zip(found).filter(|(_, has_way)| !has_way) {
-                self.divert_to_own_side(planners, id);
             }
         }
     }

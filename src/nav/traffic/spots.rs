@@ -1,6 +1,6 @@
 //! Where trips end. A body whose goal is taken for good reserves the nearest free place, its *spot*.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use super::{BodyId, Planners, Stance, Traffic, holders::Detour};
 use crate::nav::{AgentState, Cell, Reason, area::Area};
@@ -9,6 +9,8 @@ use crate::nav::{AgentState, Cell, Reason, area::Area};
 const SETTLING: u64 = 30;
 /// The most places that are searched for a free spot that is still in range of the goal.
 const MOST_FOR_RANGE: usize = 2048;
+/// The most places round a blocked body that count as its side of a holder.
+const MOST_FOR_SIDE: usize = 1024;
 
 impl Traffic {
     /// Updates whether a body is travelling, has arrived, or holds its ground.
@@ -45,13 +47,13 @@ impl Traffic {
         self.set_holding(id, is_holding);
     }
 
-    /// Takes up a goal again that was out of reach when the body was diverted, if an edit may have opened the way.
+    /// Takes up a goal again that was out of reach when the body was diverted, if an edit has opened the way.
     fn retry_goal(&mut self, planners: Planners, id: BodyId) {
         let body = &mut self.bodies[id];
         let Some(then) = body.fell_short_at else { return };
-        let (planner, goal) = (body.planner(planners), body.trip(planners).first_goal());
-        let may_reach = |goal| planner.grid().reach_by_walls(body.cell(), goal) != Some(false);
-        if then != planner.version() && goal.is_some_and(may_reach) {
+        let (version, goal) = (body.planner(planners).version(), body.trip(planners).first_goal());
+        body.fell_short_at = Some(version);
+        if then != version && goal.is_some_and(|goal| body.planner_mut(planners).can_reach(body.cell(), goal)) {
             (body.fell_short_at, body.arrived_at) = (None, None);
             body.planner_mut(planners).ask_afresh(body.agent, Reason::Shortcut);
             self.release_spot(id);
@@ -94,16 +96,17 @@ impl Traffic {
         let body = &self.bodies[id];
         let (grid, trip) = (body.grid(planners), body.trip(planners));
         let Some(goal) = trip.first_goal().filter(|&goal| self.holder_on(goal, id).is_some()) else { return };
-        let (mut side, mut open) = (HashSet::from([body.cell()]), vec![body.cell()]);
-        while let Some(place) = open.pop() {
+        let Some(spot) = body.spot else { return };
+        let (mut side, mut open) = (HashSet::from([body.cell()]), VecDeque::from([body.cell()]));
+        while let Some(place) = open.pop_front().filter(|_| side.len() < MOST_FOR_SIDE) {
             let straight = grid.steps_from(grid.layout().id(place)).iter().filter(|way| !way.is_diagonal());
             let free = straight.map(|way| place.step(way, 1)).filter(|&next| self.holder_on(next, id).is_none());
             open.extend(free.filter(|&next| side.insert(next)));
         }
         let is_beside_goal = Area::of(goal).widened(body.size).cells().any(|place| side.contains(&place));
-        if is_beside_goal && body.spot.is_some_and(|spot| !side.contains(&spot)) {
+        if is_beside_goal && !side.contains(&spot) {
             self.divert_to(planners, id, &|place| side.contains(&place));
-            self.bodies[id].detour = Detour::default();
+            (self.bodies[id].detour, self.bodies[id].wait) = (Detour::default(), None);
             self.note_turned_by_holder(id);
         }
     }

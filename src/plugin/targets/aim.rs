@@ -92,11 +92,6 @@ impl Aim {
         members.entities_at(grid.tilemap, cell).min_by_key(|&member| Some(member) != self.reached)
     }
 
-    /// Keeps the order, and has the next pass work out again where it ends.
-    fn forget_ends(&mut self) {
-        (self.destination, self.exits, self.spot) = (None, None, None);
-    }
-
     pub(super) fn is_current(&self) -> bool {
         self.target.is_some()
     }
@@ -119,13 +114,21 @@ fn aim_afresh(inserted: On<Insert, (Target, OnMap)>, mut aims: Query<&mut Aim>) 
     }
 }
 
+/// A change of kind keeps the order, and has the next pass work out again where that ends.
 fn change_kind<E: EntityEvent>(event: On<E, Kind>, mut aims: Query<&mut Aim>) {
-    aims.get_mut(event.event_target()).into_iter().for_each(|mut aim| aim.forget_ends());
+    if let Ok(mut aim) = aims.get_mut(event.event_target()) {
+        (aim.destination, aim.exits, aim.spot) = (None, None, None);
+    }
 }
 
 fn follow_rebuilt_map(built: On<MapBuilt>, mut seekers: Query<(&mut Target, &mut Aim), Allow<Disabled>>) {
     for (target, mut aim) in &mut seekers {
-        aim.forget_ends();
+        aim.exits = None;
+        aim.spot.iter_mut().for_each(Spot::outdate);
+        // An order that no pass has seen is for the map as it is now.
+        if aim.target != Some(*target) {
+            continue;
+        }
         for target in aim.target.iter_mut().chain([target.into_inner()]) {
             if let Subject::Cell(tilemap, cell) = &mut target.subject {
                 built.shift(*tilemap, cell);

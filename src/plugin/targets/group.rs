@@ -24,6 +24,13 @@ pub(super) struct Spot {
     chosen_for: (Cell, u64),
 }
 
+impl Spot {
+    /// Has the next pass choose again, and keep this place if it is still among the nearest.
+    pub fn outdate(&mut self) {
+        self.chosen_for.1 = u64::MAX;
+    }
+}
+
 struct Member<'a> {
     aim: Mut<'a, Aim>,
     kind: &'a Kind,

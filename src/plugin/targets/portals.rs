@@ -65,7 +65,8 @@ impl MapPortal {
 }
 
 fn keep_on_tiles(built: On<MapBuilt>, mut portals: Query<&mut MapPortal, Allow<Disabled>>) {
-    for MapPortal { from, to, .. } in portals.iter_mut().map(Mut::into_inner) {
+    for mut portal in portals.iter_mut().filter(|portal| !built.is_for_new_size(portal)) {
+        let MapPortal { from, to, .. } = portal.bypass_change_detection();
         built.shift(from.0, &mut from.1);
         built.shift(to.0, &mut to.1);
     }

@@ -64,8 +64,8 @@ fn forget_members(removed: On<Remove, TargetSet>, mut commands: Commands) {
 }
 
 fn keep_on_tiles(built: On<MapBuilt>, mut sets: Query<&mut TargetSet, Allow<Disabled>>) {
-    for mut set in &mut sets {
-        set.cells.iter_mut().for_each(|(tilemap, cell)| built.shift(*tilemap, cell));
+    for mut set in sets.iter_mut().filter(|set| !built.is_for_new_size(set)) {
+        set.bypass_change_detection().cells.iter_mut().for_each(|(tilemap, cell)| built.shift(*tilemap, cell));
     }
 }
 

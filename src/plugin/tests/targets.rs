@@ -277,3 +277,20 @@ fn an_observer_may_despawn_or_redirect_the_others_that_the_same_event_is_for() {
     assert!(party.iter().all(|&agent| game.app.world().get_entity(agent).is_err()));
     assert_eq!(hunters.map(|agent| game.cell(agent)), [Cell::new(0, 2); 2]);
 }
+
+#[test]
+fn cells_that_are_given_with_a_resize_are_for_the_new_size_and_a_new_map_disturbs_nobody() {
+    let mut game = TestGame::drawn("...");
+    let (tilemap, goal) = (game.tilemap, Cell::new(2, 2));
+    game.frames(1);
+    game.set_height(tilemap, 3);
+    let set = game.world().spawn(TargetSet::cells(tilemap, [goal])).id();
+    let agents = [Target::cell(tilemap, goal), Target::entity(set)].map(|target| game.aim((0, 2), target));
+    game.frames(30);
+    assert_eq!(agents.map(|agent| game.cell(agent)), [goal; 2]);
+
+    let requests = game.stats().requests;
+    spawn_map(game.world(), &Sketch::drawn(".."));
+    game.frames(2);
+    assert_eq!(game.stats().requests, requests);
+}

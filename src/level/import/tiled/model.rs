@@ -138,8 +138,12 @@ pub(super) struct Truth(pub Option<bool>);
 
 impl Truth {
     pub fn of(text: &str) -> Self {
-        let is_any = |words: [&str; 3]| words.iter().any(|word| text.trim().eq_ignore_ascii_case(word));
-        Self(is_any(["true", "1", "yes"]).then_some(true).or(is_any(["false", "0", "no"]).then_some(false)))
+        let is_any = |words: &[&str]| words.iter().any(|word| text.trim().eq_ignore_ascii_case(word));
+        Self(
+            is_any(&["true", "1", "yes"])
+                .then_some(true)
+                .or(is_any(&["false", "0", "no", "none", ""]).then_some(false)),
+        )
     }
 }
 
