@@ -26,14 +26,7 @@ impl Traffic {
                         return;
                     }
                 }
-                Err(wait) => {
-                    self.bodies[id].next_try = self.now + RETRY;
-                    let before = self.bodies[id].wait.replace(wait);
-                    if wait.cause == Cause::Holder && before.is_none_or(|before| before.cause != Cause::Holder) {
-                        self.divert_to_own_side(planners, id);
-                    }
-                    return;
-                }
+                Err(wait) => return (self.bodies[id].wait, self.bodies[id].next_try) = (Some(wait), self.now + RETRY),
             }
         }
     }

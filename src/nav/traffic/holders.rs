@@ -43,6 +43,11 @@ impl Detour {
     pub fn is_blocked(&self) -> bool {
         self.failed.is_some()
     }
+
+    /// Call this when the body is sent to another place, which may have a way.
+    pub fn forget_failure(&mut self) {
+        self.failed = None;
+    }
 }
 
 impl Traffic {

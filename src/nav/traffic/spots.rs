@@ -2,14 +2,14 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{BodyId, Planners, Stance, Traffic, holders::Detour};
-use crate::nav::{AgentState, Cell, Reason, area::Area};
+use super::{BodyId, Planners, Stance, Traffic};
+use crate::nav::{AgentState, Cell, Planner, Reason, area::Area};
 
 /// A goal is taken for good once a body has rested on it for this many ticks. Until then, others queue for it.
 const SETTLING: u64 = 30;
 /// The most places that are searched for a free spot that is still in range of the goal.
 const MOST_FOR_RANGE: usize = 2048;
-/// The most places round a blocked body that count as its side of a holder.
+/// The most places that are searched for the side of a holder that a body comes from.
 const MOST_FOR_SIDE: usize = 1024;
 
 impl Traffic {
@@ -86,32 +86,21 @@ impl Traffic {
             && (body.is_holding || body.arrived_at.is_none_or(|tick| tick + SETTLING <= self.now))
     }
 
-    /// Sends a body to the free place nearest to its goal. Near ties go to the place nearest to the body.
-    pub(super) fn divert(&mut self, planners: Planners, id: BodyId) {
-        self.divert_to(planners, id, &|_| true);
-    }
-
-    /// Diverts a body again if a holder on its goal stands between the body and its spot.
-    pub(super) fn divert_to_own_side(&mut self, planners: Planners, id: BodyId) {
-        let body = &self.bodies[id];
-        let (grid, trip) = (body.grid(planners), body.trip(planners));
-        let Some(goal) = trip.first_goal().filter(|&goal| self.holder_on(goal, id).is_some()) else { return };
-        let Some(spot) = body.spot else { return };
-        let (mut side, mut open) = (HashSet::from([body.cell()]), VecDeque::from([body.cell()]));
+    /// The places near a held goal that lie on the side which the body comes from. A holder in a door has two sides.
+    fn own_side(&self, planners: &[Option<&mut Planner>], id: BodyId, goal: Cell) -> Option<HashSet<Cell>> {
+        self.holder_on(goal, id)?;
+        let (body, is_passable) = (&self.bodies[id], |place: &Cell| self.holder_on(*place, id).is_none());
+        let (grid, approach) = (body.grid(planners), body.trip(planners).route()?.cells().filter(is_passable).last()?);
+        let (mut side, mut open) = (HashSet::from([approach]), VecDeque::from([approach]));
         while let Some(place) = open.pop_front().filter(|_| side.len() < MOST_FOR_SIDE) {
             let straight = grid.steps_from(grid.layout().id(place)).iter().filter(|way| !way.is_diagonal());
-            let free = straight.map(|way| place.step(way, 1)).filter(|&next| self.holder_on(next, id).is_none());
-            open.extend(free.filter(|&next| side.insert(next)));
+            open.extend(straight.map(|way| place.step(way, 1)).filter(is_passable).filter(|&next| side.insert(next)));
         }
-        let is_beside_goal = Area::of(goal).widened(body.size).cells().any(|place| side.contains(&place));
-        if is_beside_goal && !side.contains(&spot) {
-            self.divert_to(planners, id, &|place| side.contains(&place));
-            (self.bodies[id].detour, self.bodies[id].wait) = (Detour::default(), None);
-            self.note_turned_by_holder(id);
-        }
+        Some(side)
     }
 
-    fn divert_to(&mut self, planners: Planners, id: BodyId, is_in_reach: &dyn Fn(Cell) -> bool) {
+    /// Sends a body to the free place nearest to its goal. Near ties go to the place nearest to the body.
+    pub(super) fn divert(&mut self, planners: Planners, id: BodyId) {
         let body = &self.bodies[id];
         let (grid, trip) = (body.grid(planners), body.trip(planners));
         let falls_short = body.fell_short_at.is_some() || trip.route_end().is_some_and(|end| Some(end) != trip.goal());
@@ -120,7 +109,6 @@ impl Traffic {
         let is_free = |place: Cell| {
             let mut owners = self.cells.others_in(Area::of_place(place, body.size), id);
             Some(place) != trip.goal()
-                && is_in_reach(place)
                 && self.spot_holder(place, id).is_none()
                 && owners.all(|owner| self.bodies[owner].is_travelling)
         };
@@ -137,11 +125,14 @@ impl Traffic {
             }
             best.map(|best| best.1)
         };
+        let side = self.own_side(planners, id, goal);
+        let is_on_side = |place| side.as_ref().is_none_or(|side| side.contains(&place));
         let in_range = trip.goals().filter(|goals| goals.has_range());
         let in_range = in_range.and_then(|goals| choose(MOST_FOR_RANGE, &|place| goals.is_reached_at(grid, place)));
+        let nearest = || choose(2 * MOST_FOR_SIDE, &is_on_side).or_else(|| choose(usize::MAX, &|_| true));
         // No step leads back out of a full place that is entered by an arrow or a portal, so the body stops on its way.
         let on_the_way = || trip.route()?.cells().filter(|&place| is_free(place)).last();
-        let spot = in_range.or_else(|| choose(usize::MAX, &|_| true)).or_else(on_the_way).unwrap_or(body.cell());
+        let spot = in_range.or_else(nearest).or_else(on_the_way).unwrap_or(body.cell());
         self.bodies[id].fell_short_at = falls_short.then(|| body.planner(planners).version());
         self.send_to_spot(planners, id, spot);
     }
@@ -150,7 +141,8 @@ impl Traffic {
         self.reserve_spot(id, spot);
         let body = &mut self.bodies[id];
         body.planner_mut(planners).divert(body.agent, spot);
-        body.is_travelling = true;
+        (body.is_travelling, body.wait) = (true, None);
+        body.detour.forget_failure();
         self.recall(planners, id);
     }
 

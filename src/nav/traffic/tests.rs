@@ -372,3 +372,17 @@ fn a_few_who_are_sent_to_one_cell_come_to_rest_whether_or_not_they_can_reach_it(
     }
     assert!(tried > 50);
 }
+
+#[test]
+fn those_sent_to_a_holder_in_a_door_gather_on_their_own_side() {
+    for (count, stride) in (2..9).flat_map(|count| [1.0, 1.5].map(|pace| (count, pace * STRIDE))) {
+        let mut crowd = Crowd::drawn("......#..../......#..../.........../......#..../......#....");
+        crowd.hold((6, 2));
+        for index in 0..count {
+            let index = crowd.send((index / 5, index % 5), (6, 2));
+            crowd.traffic.set_gait(crowd.ids[index], stride, Stance::GivesWay);
+        }
+        crowd.settle(2000);
+        assert!((1..crowd.ids.len()).all(|index| (3..6).contains(&crowd.cell(index).x)), "{}", crowd.picture());
+    }
+}

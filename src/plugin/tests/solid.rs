@@ -104,15 +104,6 @@ fn a_solid_follower_at_rest_makes_way_and_takes_its_place_again() {
 }
 
 #[test]
-fn those_sent_to_a_guard_in_a_door_gather_on_their_own_side() {
-    let mut game = TestGame::drawn("....#..../........./....#....");
-    post_guard(&mut game, (4, 1));
-    let squad = [(0, 0), (0, 1), (0, 2)].map(|from| game.send_solid(from, (4, 1)));
-    game.until_all_arrived_apart(&squad);
-    assert!(squad.iter().all(|&agent| (2.0..4.0).contains(&game.point(agent).x)));
-}
-
-#[test]
 fn a_goal_that_no_step_leads_out_of_still_leaves_a_place_for_the_second_to_stop() {
     let mut game = TestGame::drawn("..#.");
     game.frames(1);
