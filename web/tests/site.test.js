@@ -171,7 +171,7 @@ test("stars and drafts go to another browser as a file, and the storage is asked
   const [picker] = await Promise.all([comer.page.waitForEvent("filechooser"), comer.click(...IMPORT_SAVES)]);
   await picker.setFiles({ name: download.suggestedFilename(), mimeType: "text/plain", buffer });
   assert.match(await comer.stored("progress.ron"), /"ford": 2/);
-  assert.match(await comer.stored("draft-1.ron"), /Mine/);
+  assert.match(await comer.stored("draft--1.ron"), /Mine/);
   assert.ok(await comer.page.evaluate(() => window.askedToPersist));
 });
 
