@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::{
     Board, Incident, IncidentKind, Run,
-    command::{Units, is_clear},
+    refusal::{Units, is_clear},
     run::ticks,
     skip::{AlarmApp, before},
 };

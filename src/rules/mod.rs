@@ -20,7 +20,9 @@ mod history;
 mod moods;
 mod piece;
 mod posts;
+mod refusal;
 mod replay;
+mod revision;
 mod run;
 mod score;
 mod siege;
@@ -36,7 +38,7 @@ pub(crate) use {
     bandits::{Band, Bandit, Mood, patrol_lines},
     board::{Board, Retiled},
     checkpoint::Checkpoint,
-    command::{Command, CommandCheck, Refusal, Stamped, apply, judge, judge_revision, play_script},
+    command::{Command, Stamped, apply, play_script},
     convoys::Cart,
     crowd::{CrowdState, Traveller},
     digest::state_hash,
@@ -47,6 +49,7 @@ pub(crate) use {
     headless::Simulation,
     history::{Incident, IncidentKind, Odds, TimedIncident},
     piece::{Piece, PieceKind},
+    refusal::{CommandCheck, Refusal, judge},
     replay::Replay,
     run::{Run, Started, TICKS_PER_SECOND, follow, middle, seconds, start, step, ticks},
     score::{Loss, Outcome, Stars},

@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::{
     Band, Board, Captain, Cart, Escort, Incident, IncidentKind, Job, Run,
-    command::covers,
     guards::{self, Sketch},
+    refusal::covers,
     skip::AlarmApp,
 };
 use crate::{

@@ -110,7 +110,8 @@ pub(crate) fn give(world: &mut World, command: Command) -> Result<(), NotTaken> 
     let before = run.plan.clone();
     if run.overruled_by(command).is_some() && (run.is_planning() || world.resource::<Forecasts>().can_rewind()) {
         let plan = run.plan_with(command);
-        rules::judge_revision(world, command)?;
+        let verdict = rules::judge(world, command);
+        world.resource::<Run>().as_revision(command, verdict)?;
         rewind::revise(world, plan);
         command.cell().inspect(|&cell| world.trigger(Incident(IncidentKind::Removed, cell)));
     } else {

@@ -301,7 +301,7 @@ fn hover(
     hover.set_if_neq(Hover {
         command,
         guard,
-        refusal: command.and_then(|command| check.judge_revision(command).err()),
+        refusal: command.and_then(|command| run.as_revision(command, check.judge(command)).err()),
     });
     forecasts.bypass_change_detection().tried = hover.accepted();
 }
