@@ -133,8 +133,8 @@ impl Sim {
             say("warning: the run ended during the warm-up, so nothing was timed: pass more --ticks");
         }
         if let Some(path) = &self.record {
-            let is_its_own_input =
-                self.replay.as_ref().is_some_and(|read| read.canonicalize().ok() == path.canonicalize().ok());
+            let both = self.replay.as_ref().and_then(|read| read.canonicalize().ok()).zip(path.canonicalize().ok());
+            let is_its_own_input = both.is_some_and(|(read, written)| read == written);
             if is_its_own_input && simulation.run().log.len() < simulation.run().plan.len() {
                 let message = crate::level::Message::error(
                     "the run did not take all of this replay's commands, so it was left as it is",

@@ -24,6 +24,15 @@ fn a_recording_replaces_a_replay_but_never_a_level() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_start_of_a_piped_replay_can_be_recorded_to_a_new_file() {
+    let (folder, replay) = (Folder::with(&[]), include_str!("../../levels/solutions/gatehouse.ron"));
+    let ran = folder.feed("sim gatehouse --replay /dev/stdin --ticks 1 --record start.ron", replay);
+    assert_eq!((ran.status, ran.err.as_str()), (0, ""));
+    assert!(folder.read("start.ron").matches("at:").count() < replay.matches("at:").count());
+}
+
+#[test]
 fn a_run_that_outlasts_its_recording_is_compared_where_that_ended() {
     let folder = Folder::with(&[]);
     folder.run("sim ford --ticks 100 --record right.ron");
