@@ -170,17 +170,18 @@ impl Layers {
     pub(super) fn property(&mut self, part: PartId, name: &str, value: Option<bool>) -> Result<(), Message> {
         let is_placed = part != Self::NOTHING;
         let marking = if is_placed { Marking::of_property(name) } else { Marking::Silent };
-        match value {
-            Some(true) => return self.label(part, Matcher::Property(name.to_owned()), marking),
-            Some(false) if is_passable(name) => self.doubt(part),
-            Some(false) => self.parts[part].denies_wall |= marking == Marking::Wall,
-            None if matches!(marking, Marking::Wall | Marking::OneSided) => self.doubt(part),
-            None => {}
+        let Some(value) = value else {
+            if matches!(marking, Marking::Wall | Marking::OneSided) {
+                self.doubt(part);
+            }
+            return self.spend_label(name);
+        };
+        if !value && is_passable(name) {
+            self.doubt(part);
+        } else if !value {
+            self.parts[part].denies_wall |= marking == Marking::Wall;
         }
-        match value {
-            Some(_) => self.label(Self::NOTHING, Matcher::Property(name.to_owned()), marking),
-            None => self.spend_label(name),
-        }
+        self.label(if value { part } else { Self::NOTHING }, Matcher::Property(name.to_owned()), marking)
     }
 
     /// No rule matches `walkable: false` or `collides: "top"`, so the doubt falls on the part's nearest label.
