@@ -87,7 +87,6 @@ pub(crate) struct Body {
     pub(super) fell_short_at: Option<u64>,
     pub(super) guide: Option<Guide>,
     pub(super) wait: Option<Wait>,
-    pub(super) next_try: u64,
     pub(super) moved_at: u64,
     /// How many more steps the body has priority for, because it is in a corridor or leaving one.
     pub(super) right_of_way: u8,
@@ -122,7 +121,6 @@ impl Body {
             fell_short_at: None,
             guide: None,
             wait: None,
-            next_try: 0,
             moved_at: 0,
             right_of_way: 0,
             admitted_at: None,
@@ -171,7 +169,7 @@ impl Body {
     /// The waypoints from the body to its walker.
     pub fn ahead<'a>(&'a self, planner: &'a Planner) -> impl Iterator<Item = Waypoint> {
         let (lead, mut from) = (planner.trip(self.agent).point(), self.head);
-        let way = self.guide.iter().flat_map(|guide| guide.way_from(self.cell())).map(|cell| cell.centre());
+        let way = self.way().iter().map(|cell| cell.centre());
         let is_apart = self.cell() != Cell::containing(lead);
         let steps = way.chain([lead]).filter(move |_| is_apart).filter_map(move |point| {
             let from = std::mem::replace(&mut from, point);
@@ -185,6 +183,11 @@ impl Body {
     /// The place of the body's head, where its planned moves end.
     pub(super) fn cell(&self) -> Cell {
         Cell::containing(self.head)
+    }
+
+    /// The next places on the body's guide, if it has one.
+    pub(super) fn way(&self) -> &[Cell] {
+        self.guide.as_ref().map_or(&[], |guide| guide.way_from(self.cell()))
     }
 
     /// The cells that the body owns.
@@ -220,8 +223,7 @@ impl Body {
 
     /// The direction that the body wants to go in from its head, as a unit vector or zero.
     pub(super) fn heading(&self, planners: &[Option<&mut Planner>]) -> Vec2 {
-        let (trip, guided) =
-            (self.trip(planners), self.guide.as_ref().and_then(|guide| guide.way_from(self.cell()).first()));
+        let (trip, guided) = (self.trip(planners), self.way().first());
         let mut points = guided
             .map(|cell| cell.centre())
             .into_iter()
@@ -248,8 +250,8 @@ impl Body {
         self.moves.len() < 32 && self.moves.iter().map(|planned| planned.step.cost).sum::<f64>() < self.stride
     }
 
-    pub(super) fn is_due(&self, now: u64) -> bool {
-        self.is_travelling && now >= self.next_try && self.can_move() && self.needs_move()
+    pub(super) fn is_due(&self) -> bool {
+        self.is_travelling && self.can_move() && self.needs_move()
     }
 
     /// Whether the body expects to stand still for some time.
@@ -263,7 +265,11 @@ impl Body {
 
     /// The body's rank. A parked body ranks below all others, except while it chooses its own move.
     pub(super) fn rank(&self, is_choosing: bool) -> Rank {
-        let class = if is_choosing || !self.is_parked() { 1 + u8::from(self.right_of_way > 0) } else { 0 };
+        let class = match () {
+            () if self.is_parked() && !is_choosing => 0,
+            () if self.headway.is_shuffling() => 3,
+            () => 1 + u8::from(self.right_of_way > 0),
+        };
         (class, Reverse(self.since), Reverse(self.agent), self.planner)
     }
 }

@@ -97,6 +97,9 @@ impl Traffic {
     /// Fails while other bodies are coming the opposite way, or have waited too long at the far end.
     pub(super) fn wait_at(&mut self, planners: Planners, id: BodyId, mouth: Mouth) -> Result<(), Wait> {
         let (body, now) = (&self.bodies[id], self.now);
+        if body.headway.is_shuffling() {
+            return Ok(());
+        }
         let (grid, size) = (body.grid(planners), body.size);
         let places: Vec<_> = along(grid, mouth[1], mouth[0], size).collect();
         let is_coming = |other: BodyId, from: Cell, to: Cell| {

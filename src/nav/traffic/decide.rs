@@ -8,8 +8,6 @@ use super::{
 };
 use crate::nav::{AgentState, Cell, Route, Waypoint, area::Area, cost, direction::Direction, pieces};
 
-/// A body that could not move tries again after this many ticks.
-const RETRY: u64 = 2;
 /// A body goes back to a smoothed line once no other is within this many cells.
 const CLEAR: i32 = 3;
 /// The steps for which a body keeps its right of way after a corridor.
@@ -26,7 +24,7 @@ impl Traffic {
                         return;
                     }
                 }
-                Err(wait) => return (self.bodies[id].wait, self.bodies[id].next_try) = (Some(wait), self.now + RETRY),
+                Err(wait) => return self.bodies[id].wait = Some(wait),
             }
         }
     }
@@ -152,7 +150,7 @@ impl Traffic {
             self.force(planners, id, step, &way)?;
         } else {
             self.check_holders(id, first)?;
-            if self.blocker(id, first).is_some_and(|other| self.trade_spots(planners, id, other)) {
+            if self.blocker(id, first).is_some_and(|other| self.trade_with_blocker(planners, id, other)) {
                 return Ok(false);
             }
             // A diagonal step needs three cells cleared, and a straight one only one.
@@ -270,6 +268,7 @@ impl Traffic {
         let body = &mut self.bodies[id];
         body.right_of_way = if is_in_corridor { LEAVING } else { body.right_of_way.saturating_sub(1) };
         body.moved_at = self.now;
+        body.headway.note_step();
         body.note_exit(planners);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{BodyId, Planners, Traffic};
@@ -17,7 +18,8 @@ const LEAD: i32 = 5;
 /// The search keeps within this many cells of the head.
 const REACH: i32 = 8;
 const SIDE: i32 = 2 * REACH + 1;
-/// The extra cost, in steps, of crossing a parked body, and of crossing one that holds its ground.
+/// The extra cost, in steps, of crossing a body that comes the other way, is parked, or holds its ground.
+const ONCOMING: Cost = 1;
 const PARKED: Cost = 2;
 const HOLDER: Cost = 1000;
 /// Other bodies park and leave, so a guide is searched for again after this many ticks.
@@ -101,6 +103,7 @@ impl Traffic {
             let (dx, dy) = (Cost::from(cell.x.abs_diff(here.x)), Cost::from(cell.y.abs_diff(here.y)));
             2 * (dx.max(dy) * half + dx.min(dy) * diagonal_extra)
         };
+        let is_against = |step: Vec2| step.dot(lead.centre() - here.centre()) < 0.0;
         let (mut costs, mut onward) = ([Cost::MAX; (SIDE * SIDE) as usize], [Direction::North; (SIDE * SIDE) as usize]);
         let mut open = BinaryHeap::with_capacity(64);
         costs[slot(lead)] = 0;
@@ -115,7 +118,11 @@ impl Traffic {
             let others = self.cells.others_in(Area::of_place(cell, body.size), id).map(|other| &self.bodies[other]);
             let toll = |other: &super::Body| match other {
                 _ if other.is_holding => HOLDER,
-                _ => PARKED * Cost::from(other.is_parked() || other.stride < body.stride * 0.7),
+                _ if other.is_parked() || other.stride < body.stride * 0.7 => PARKED,
+                _ => {
+                    ONCOMING
+                        * Cost::from(other.way().first().is_some_and(|next| is_against(next.centre() - other.head)))
+                }
             };
             let cost = cost + tile * others.map(toll).max().unwrap_or(0);
             for way in Direction::ALL {

@@ -14,6 +14,8 @@ use crate::nav::{Cell, area::Area, direction::Direction};
 /// A body is jammed once it has stayed within `NEAR` cells for as long as `PATIENCE` steps would take.
 const NEAR: i32 = 4;
 const PATIENCE: f64 = 14.0;
+/// A body is shuffling after this many steps within `NEAR` cells. Fewer would also catch bodies in a busy queue.
+const MOST_STEPS: u16 = 150;
 const MOST_BODIES: usize = 4;
 /// The most states that one jam search may expand, and the budget that each tick adds for such searches.
 const MOST_STATES: u32 = 3000;
@@ -29,11 +31,24 @@ pub(super) struct Headway {
     /// The time without headway, in steps. Rest lowers this only slowly, to catch bodies that keep swapping goals.
     stalled: f64,
     searches: u8,
+    /// The steps taken without headway.
+    steps: u16,
+    /// Whether the body has traded spots since its last step. Two bodies could otherwise trade back and forth for ever.
+    pub has_traded: bool,
 }
 
 impl Headway {
     pub fn is_fresh(self) -> bool {
         self.stalled <= 0.0
+    }
+
+    pub fn note_step(&mut self) {
+        (self.steps, self.has_traded) = (self.steps.saturating_add(1), false);
+    }
+
+    /// Whether the body keeps stepping and gets nowhere. Such a body outranks all others and waits for no turn.
+    pub fn is_shuffling(self) -> bool {
+        self.steps > MOST_STEPS
     }
 }
 
@@ -68,7 +83,7 @@ impl Traffic {
         let is_queued = matches!(body.wait.map(|wait| wait.cause), Some(Cause::Holder | Cause::Corridor(_)));
         let headway = &mut body.headway;
         if place.steps_to(headway.place) > NEAR {
-            (headway.place, headway.stalled) = (place, 0.0);
+            (headway.place, headway.stalled, headway.steps) = (place, 0.0, 0);
         }
         let steps = if is_queued { 0.0 } else { body.stride / pace };
         headway.stalled = (headway.stalled + if body.is_travelling { steps } else { -steps / 4.0 }).max(0.0);
@@ -89,7 +104,9 @@ impl Traffic {
             // Each further body multiplies the states, so the fewest are tried first.
             let count = 2 + (usize::from(headway.searches) + 2) % (MOST_BODIES - 1);
             self.jam_budget -= STATES_PER_TICK / 3;
-            self.search_jam(planners, id, count);
+            if !self.take_own_place(planners, id) {
+                self.search_jam(planners, id, count);
+            }
         }
     }
 

@@ -161,7 +161,7 @@ impl Traffic {
             self.note_headway(planners, id);
             let body = &self.bodies[id];
             jammed.extend(body.is_jammed().then_some(id));
-            if body.is_due(self.now) {
+            if body.is_due() {
                 due.push((body.rank(true), id));
             }
         }
@@ -189,7 +189,7 @@ impl Traffic {
         }
         (body.headway, body.fell_short_at) = (jams::Headway::default(), None);
         body.order_number = body.trip(planners).order_number();
-        (body.arrived_at, body.wait, body.next_try, body.detour) = (None, None, now, holders::Detour::default());
+        (body.arrived_at, body.wait, body.detour) = (None, None, holders::Detour::default());
         (body.is_travelling, body.admitted_at) = (body.trip(planners).plan.has_order(), None);
         self.recall(planners, id);
     }

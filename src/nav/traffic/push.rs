@@ -87,7 +87,8 @@ impl Traffic {
         if body.is_holding || self.trial.asked.contains(&id) {
             return false;
         }
-        let is_willing = Some(body.rank(false)) < self.trial.rank && body.moves.len() < 2 && body.can_be_moved();
+        // A body is pushed only when it would choose a move itself. Moves planned any earlier hold up a door.
+        let is_willing = Some(body.rank(false)) < self.trial.rank && body.needs_move() && body.can_be_moved();
         let may_ask = is_willing && self.trial.wanted.len() < DEEPEST;
         self.trial.may_clear |= !may_ask;
         may_ask

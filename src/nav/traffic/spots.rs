@@ -146,22 +146,48 @@ impl Traffic {
         self.recall(planners, id);
     }
 
-    /// If `other` has settled near the same goal, sends `other` on to this body's spot and this body to the one that
-    /// `other` leaves, so that neither has to cross the crowd. Returns whether the two traded.
-    pub(super) fn trade_spots(&mut self, planners: Planners, id: BodyId, other: BodyId) -> bool {
-        let (body, settled) = (&self.bodies[id], &self.bodies[other]);
-        let Some((own, theirs)) = body.spot.zip(settled.spot) else { return false };
+    /// Trades spots with a blocker that the body would otherwise have to pass, unless the blocker has the goal itself.
+    /// Returns whether the two traded.
+    pub(super) fn trade_with_blocker(&mut self, planners: Planners, id: BodyId, blocker: BodyId) -> bool {
+        let (body, other) = (&self.bodies[id], &self.bodies[blocker]);
+        let Some((own, theirs)) = body.spot.zip(other.spot) else { return false };
+        let is_on_the_way = body.way().contains(&theirs)
+            || (theirs == other.cell() && theirs.distance_squared(own) < body.cell().distance_squared(own));
+        let is_head_on = body.way().contains(&other.cell()) && other.way().contains(&body.cell());
+        let has_goal = Some(theirs) == other.trip(planners).first_goal();
+        (is_on_the_way || is_head_on) && !has_goal && self.trade_spots(planners, id, blocker)
+    }
+
+    /// Makes the place that a jammed body stands on its spot, if the body is only gathering round a goal. This ends a
+    /// ring of bodies that each want the next one's place. Returns whether the spot changed.
+    pub(super) fn take_own_place(&mut self, planners: Planners, id: BodyId) -> bool {
+        let (body, place) = (&self.bodies[id], self.bodies[id].cell());
+        if let Some(other) = self.spot_holder(place, id) {
+            return self.bodies[other].spot == Some(place) && self.trade_spots(planners, id, other);
+        }
+        let is_diverted = body.spot.is_some_and(|spot| Some(spot) != body.trip(planners).first_goal());
+        let gives_up = is_diverted && body.headway.is_shuffling();
+        if gives_up {
+            self.send_to_spot(planners, id, place);
+        }
+        gives_up
+    }
+
+    /// Exchanges two bodies' spots if they gather round the same goal, where it does not matter who stands on which
+    /// (Okumura and Défago, 2022).
+    fn trade_spots(&mut self, planners: Planners, id: BodyId, other: BodyId) -> bool {
+        let (body, peer) = (&self.bodies[id], &self.bodies[other]);
+        let Some((own, theirs)) = body.spot.zip(peer.spot) else { return false };
         let is_alike =
-            body.planner == settled.planner && body.trip(planners).first_goal() == settled.trip(planners).first_goal();
-        let is_on_the_way =
-            theirs == settled.cell() && theirs.distance_squared(own) < body.cell().distance_squared(own);
-        if !is_alike || !is_on_the_way || !settled.can_move() || Some(theirs) == settled.trip(planners).first_goal() {
+            body.planner == peer.planner && body.trip(planners).first_goal() == peer.trip(planners).first_goal();
+        if !is_alike || !peer.can_move() || body.headway.has_traded {
             return false;
         }
         self.release_spot(id);
         self.send_to_spot(planners, other, own);
         self.send_to_spot(planners, id, theirs);
         self.bodies[other].since = self.bodies[id].since;
+        self.bodies[id].headway.has_traded = true;
         true
     }
 }

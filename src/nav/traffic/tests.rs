@@ -351,26 +351,54 @@ fn walls_that_come_and_go_never_make_bodies_overlap_and_a_clone_goes_on_alike() 
     }
 }
 
-#[test]
-fn a_few_who_are_sent_to_one_cell_come_to_rest_whether_or_not_they_can_reach_it() {
-    let mut tried = 0;
-    for seed in 0..150 {
-        let (sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { "#" } else { "##=:" }, 0);
-        let [goal, start] = [(); 2].map(|()| sketch.any_cell(&mut rng));
-        let mut crowd = Crowd::new(sketch);
-        let grid = crowd.planners[0].grid();
-        if !grid.ground(start).is_open() || grid.spread(start).count() < 30 {
-            continue;
-        }
-        for _ in 0..rng.random_range(2..6) {
-            let index = crowd.add(1, start);
-            let agent = crowd.body(index).agent;
-            crowd.planners[0].order(agent, Destination { partial: true, ..Destination::new(goal) });
-        }
-        assert!(crowd.settles(4000).is_some(), "seed {seed}\n{}", crowd.picture());
-        tried += 1;
+/// A few bodies on a cramped map. By its seed, they share a start and a goal, share a goal, or share neither.
+fn cramped_crowd(seed: u64) -> Option<Crowd> {
+    let (sketch, mut rng) = Sketch::random(seed, ["#", "##=:", "###", "######=:><^v"][seed as usize % 4], 0);
+    let (shares_start, shares_goal) = [(true, true), (false, true), (false, false)][seed as usize / 4 % 3];
+    let start = sketch.any_cell(&mut rng);
+    let mut crowd = Crowd::new(sketch);
+    if !crowd.planners[0].grid().ground(start).is_open() {
+        return None;
     }
-    assert!(tried > 50);
+    let mut cells: Vec<_> = crowd.planners[0].grid().spread(start).map(|found| found.0).collect();
+    cells.retain(|&cell| crowd.planners[0].can_reach(cell, start));
+    if cells.len() < 30 {
+        return None;
+    }
+    cells.shuffle(&mut rng);
+    let goal = crowd.sketch.any_cell(&mut rng);
+    let count = rng.random_range(2..(cells.len() / 8).clamp(6, 14));
+    for index in 0..count {
+        crowd.add(1, if shares_start { start } else { cells[index] });
+        let (agent, to) = (crowd.body(index).agent, if shares_goal { goal } else { cells[count + index] });
+        crowd.planners[0].order(agent, Destination { partial: true, ..Destination::new(to) });
+        if seed % 5 < 2 {
+            crowd.traffic.set_gait(crowd.ids[index], STRIDE * rng.random_range(0.7..2.0), Stance::GivesWay);
+        }
+    }
+    Some(crowd)
+}
+
+#[test]
+fn cramped_crowds_come_to_rest_whether_or_not_they_can_reach_their_goals() {
+    // These need the rules for shuffling bodies, or the limit on trading spots.
+    let hard = [9573, 11_897, 12_843, 12_967, 16_443, 17_660];
+    let crowds: Vec<_> = (0..150).chain(hard).filter_map(|seed| Some((seed, cramped_crowd(seed)?))).collect();
+    assert!(crowds.len() > 50 && crowds.iter().filter(|crowd| hard.contains(&crowd.0)).count() == hard.len());
+    for (seed, mut crowd) in crowds {
+        assert!(crowd.settles(12_000).is_some(), "seed {seed}\n{}", crowd.picture());
+    }
+}
+
+#[test]
+fn a_crowd_files_through_a_door_nearly_one_body_to_a_step() {
+    let row = |y| format!("{0}{1}{0}", ".".repeat(16), if y == 5 { '.' } else { '#' });
+    let mut crowd = Crowd::drawn(&(0..11).map(row).collect::<Vec<_>>().join("/"));
+    for cell in Cell::rectangle(Cell::new(0, 0), Cell::new(5, 10)) {
+        crowd.send((2 * cell.x, cell.y), (22 + 2 * cell.x, cell.y));
+    }
+    let steps = crowd.settle(6000) as f64 * STRIDE - 22.0;
+    assert!(steps < 1.5 * crowd.ids.len() as f64, "{steps}");
 }
 
 #[test]

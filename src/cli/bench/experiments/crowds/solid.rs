@@ -17,7 +17,7 @@ use crate::{
 const SPEED: f32 = 6.0;
 const CELLS_PER_AGENT: usize = 10;
 /// A run ends when all have arrived, or after this many times the longest trip that an agent would take alone.
-const LONGEST: f64 = 3.0;
+const LONGEST: f64 = 10.0;
 
 pub(in crate::cli::bench) fn solid(seed: u64) -> Table {
     let columns =
