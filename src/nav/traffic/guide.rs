@@ -119,10 +119,8 @@ impl Traffic {
             let toll = |other: &super::Body| match other {
                 _ if other.is_holding => HOLDER,
                 _ if other.is_parked() || other.stride < body.stride * 0.7 => PARKED,
-                _ => {
-                    ONCOMING
-                        * Cost::from(other.way().first().is_some_and(|next| is_against(next.centre() - other.head)))
-                }
+                _ if other.way().first().is_some_and(|next| is_against(next.centre() - other.head)) => ONCOMING,
+                _ => 0,
             };
             let cost = cost + tile * others.map(toll).max().unwrap_or(0);
             for way in Direction::ALL {
