@@ -351,6 +351,28 @@ fn walls_that_come_and_go_never_make_bodies_overlap_and_a_clone_goes_on_alike() 
     }
 }
 
+#[test]
+fn a_few_who_are_sent_to_one_cell_come_to_rest_whether_or_not_they_can_reach_it() {
+    let mut tried = 0;
+    for seed in 0..150 {
+        let (sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { "#" } else { "##=:" }, 0);
+        let [goal, start] = [(); 2].map(|()| sketch.any_cell(&mut rng));
+        let mut crowd = Crowd::new(sketch);
+        let grid = crowd.planners[0].grid();
+        if !grid.ground(start).is_open() || grid.spread(start).count() < 30 {
+            continue;
+        }
+        for _ in 0..rng.random_range(2..6) {
+            let index = crowd.add(1, start);
+            let agent = crowd.body(index).agent;
+            crowd.planners[0].order(agent, Destination { partial: true, ..Destination::new(goal) });
+        }
+        assert!(crowd.settles(4000).is_some(), "seed {seed}\n{}", crowd.picture());
+        tried += 1;
+    }
+    assert!(tried > 50);
+}
+
 /// A few bodies on a cramped map. By its seed, they share a start and a goal, share a goal, or share neither.
 fn cramped_crowd(seed: u64) -> Option<Crowd> {
     let (sketch, mut rng) = Sketch::random(seed, ["#", "##=:", "###", "######=:><^v"][seed as usize % 4], 0);
