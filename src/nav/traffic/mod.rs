@@ -20,6 +20,8 @@ mod moves;
 mod push;
 mod spots;
 #[cfg(test)]
+mod testing;
+#[cfg(test)]
 mod tests;
 
 use std::{
