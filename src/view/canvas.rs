@@ -248,11 +248,12 @@ fn show_labels(
         let is_free = |corner: Vec2| {
             taken.iter().all(|other| other.intersect(Rect::from_corners(corner, corner + size)).is_empty())
         };
-        // Move the label just above or below the labels in its way, whichever is nearest and clear of the panels.
+        // Move the label above those in its way. Below is the last resort, since there it covers what it describes.
         let rows = taken.iter().flat_map(|other| [other.max.y + 1.0, other.min.y - size.y - 1.0]).chain([corner.y]);
         let free = rows.filter(|&y| (room.min.y..=room.max.y).contains(&y) && is_free(corner.with_y(y)));
-        let nearest =
-            free.min_by_key(|y| (y - corner.y).abs().to_bits()).filter(|_| size.x <= viewport.area.width() / scale.0);
+        let nearest = free
+            .min_by_key(|&y| (y > corner.y, (y - corner.y).abs().to_bits()))
+            .filter(|_| size.x <= viewport.area.width() / scale.0);
         visibility.set_if_neq(if is_measured && nearest.is_some() {
             Visibility::Inherited
         } else {
