@@ -1,8 +1,8 @@
 name: Checks
 on:
-  push:
-    branches: [main]
   pull_request:
+  # A push to main and a tag come this way, from the workflows that publish them.
+  workflow_call:
 permissions:
   contents: read
 env:

@@ -7,6 +7,8 @@ permissions:
   contents: read
 concurrency: pages
 jobs:
+  checks:
+    uses: ./.github/workflows/checks.yml
   build:
     runs-on: ubuntu-24.04
     steps:
@@ -19,7 +21,7 @@ jobs:
         with:
           path: site
   deploy:
-    needs: build
+    needs: [checks, build]
     runs-on: ubuntu-24.04
     permissions:
       id-token: write

@@ -8,6 +8,8 @@ defaults:
   run:
     shell: bash
 jobs:
+  checks:
+    uses: ./.github/workflows/checks.yml
   desktop:
     strategy:
       matrix:
@@ -36,7 +38,7 @@ jobs:
           name: site
           path: archives
   publish:
-    needs: [desktop, site]
+    needs: [checks, desktop, site]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
