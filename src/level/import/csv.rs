@@ -44,7 +44,10 @@ pub(super) fn read(text: &str) -> Result<Layers, Message> {
 
 /// Each row's line and numbers.
 fn rows(text: &str) -> Result<Vec<(&str, Vec<u32>)>, Message> {
-    let mut lines = text.lines().filter(|line| !line.trim_matches(' ').is_empty()).peekable();
+    // A spreadsheet writes out the empty rows below a table as bare separators.
+    let filled = text.trim_end_matches(|symbol: char| symbol.is_whitespace() || ",;\"".contains(symbol)).len();
+    let table = &text[..text[filled..].find('\n').map_or(text.len(), |end| filled + end + 1)];
+    let mut lines = table.lines().filter(|line| !line.trim_matches(' ').is_empty()).peekable();
     let stated = lines.next_if(|line| line.trim_start_matches('"').starts_with("sep="));
     // Beside a semicolon, or a tab that is not mere padding, a comma is a decimal mark.
     let has_tabs = || text.contains('\t') && !text.contains(",\t") && !text.contains("\t,");

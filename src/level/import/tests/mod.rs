@@ -193,6 +193,9 @@ fn every_way_of_writing_a_map_gives_the_same_one() {
     for text in [
         "1,0,2\n,,\n1,,\n",
         "1,0,2,\n,,,\n1,,,",
+        "1,0,2\n,,\n1,,\n,,\n,,,\n",
+        "1;0;2\r\n;;\r\n1;;\r\n\"\";\"\";\"\"\r\n;;",
+        "1\t0\t2\n\t\t\n1\t\t\n\t\t\n",
         "1\t0\t2\n\t\t\n1\t\t\n",
         "sep=;\n1;0;2\n;;\n1;;\n\n",
         "1,0;0,0;2,0\r\n;;\r\n1,00;;",
