@@ -1,12 +1,12 @@
 //! What every editor's map is read into: spans of cells, each with the labels of what covers it.
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashMap, iter::successors, ops::Range};
 
 use glam::I64Vec2;
 
 use super::{
     Matcher,
-    marking::{Marking, is_named_open, is_passable},
+    marking::{Marking, is_named_open, is_passable, is_walkable},
 };
 use crate::level::{Message, map::MAX_SIDE};
 
@@ -15,6 +15,8 @@ const MOST_COVERED: usize = 64 << 20;
 /// A span takes memory whatever its length, so each counts as at least this many cells.
 const SPAN_COST: usize = 4;
 const MOST_LABELS: usize = 500_000;
+/// The labels that all spans may carry between them.
+const MOST_LABELLINGS: u64 = 256 << 20;
 /// A long name counts as one more label for each time that it has this many bytes.
 const LABEL_BYTES: usize = 64;
 
@@ -28,7 +30,7 @@ pub(super) struct Part {
     pub parent: PartId,
     /// Indices into [`Layers::labels`].
     pub labels: Vec<usize>,
-    /// The part has a property such as `collides` that is false.
+    /// The part or its parent is said to be open, as by `collides` set to false or `walkable` set to true.
     pub denies_wall: bool,
     /// The part has a name such as `Shadows` or `ladder`, which disputes a wall that it only inherits.
     pub is_named_open: bool,
@@ -134,14 +136,14 @@ impl Layers {
     }
 
     pub(super) fn add_part(&mut self, parent: PartId) -> PartId {
-        self.parts.push(Part { parent, ..Part::default() });
+        self.parts.push(Part { parent, denies_wall: self.parts[parent].denies_wall, ..Part::default() });
         self.parts.len() - 1
     }
 
     /// Labels a part. A label on [`Self::NOTHING`] covers no cell, but is known to the file, so a rule may name it.
     pub(super) fn label(&mut self, part: PartId, matcher: Matcher, marking: Marking) -> Result<(), Message> {
         self.spend_label(matcher.name())?;
-        let index = *self.label_index.entry(matcher).or_insert_with_key(|matcher| {
+        let index = *self.label_index.entry(matcher.as_printed()).or_insert_with_key(|matcher| {
             self.labels.push((matcher.clone(), Marking::Silent));
             self.labels.len() - 1
         });
@@ -178,9 +180,8 @@ impl Layers {
         };
         if !value && is_passable(name) {
             self.doubt(part);
-        } else if !value {
-            self.parts[part].denies_wall |= marking == Marking::Wall;
         }
+        self.parts[part].denies_wall |= is_placed && if value { is_walkable(name) } else { marking == Marking::Wall };
         self.label(if value { part } else { Self::NOTHING }, Matcher::Property(name.to_owned()), marking)
     }
 
@@ -192,6 +193,36 @@ impl Layers {
         if let Some(&own) = self.parts[part].labels.first().filter(|&&own| self.labels[own].1 != Marking::Wall) {
             self.labels[own].1 = self.labels[own].1.max(Marking::Unclear);
         }
+    }
+
+    /// The labels of a part, and those that it inherits.
+    pub(super) fn labels_of(&self, part: PartId) -> impl Iterator<Item = usize> {
+        let line = successors(Some(part), |&part| Some(self.parts[part].parent));
+        line.take_while(|&part| part != Self::NOTHING).flat_map(|part| self.parts[part].labels.iter().copied())
+    }
+
+    /// For each part, the greatest `value` among its own labels and those that it inherits.
+    pub(super) fn inherited<T: Copy + Default + Ord>(&self, value: impl Fn(&(Matcher, Marking)) -> T) -> Vec<T> {
+        let by_label: Vec<T> = self.labels.iter().map(value).collect();
+        let mut values: Vec<T> = Vec::with_capacity(self.parts.len());
+        for part in &self.parts {
+            let parents = values.get(part.parent).copied().unwrap_or_default();
+            values.push(part.labels.iter().map(|&label| by_label[label]).fold(parents, T::max));
+        }
+        values
+    }
+
+    /// Refuses a map on which it would take too long to count each label's cells.
+    pub(super) fn countable(self) -> Result<Self, Message> {
+        let mut steps: Vec<u64> = Vec::with_capacity(self.parts.len());
+        for part in &self.parts {
+            steps.push(steps.get(part.parent).map_or(0, |parents| parents + part.labels.len().max(1) as u64));
+        }
+        if self.spans.iter().flat_map(Span::parts).map(|part| steps[part]).sum::<u64>() > MOST_LABELLINGS {
+            let limit = format!("the limit of {MOST_LABELLINGS} names and properties between them");
+            return Err(Message::error(format!("the tiles and objects carry more than {limit}")));
+        }
+        Ok(self)
     }
 
     /// Counts work against the limit on cells covered.

@@ -281,7 +281,8 @@ impl Reader<'_> {
             if number != 0 {
                 let names = || name.into_iter().chain(group);
                 let is_explained = names().any(|name| is_passable(name) || Marking::of_name(name) == Marking::Wall);
-                has_open_value |= names().any(is_passable);
+                layers.parts[value].denies_wall = names().any(is_passable);
+                has_open_value |= layers.parts[value].denies_wall;
                 markings.push((value, own(name.unwrap_or(&number.to_string())), is_explained));
             }
             Ok::<_, Message>(value)

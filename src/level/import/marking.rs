@@ -9,7 +9,9 @@ const DECORATION: &str = "shadow shadows shade deco decor decors decoration deco
     art light lights lighting paint painting paintings texture textures";
 const NEGATION: &str = "no non not";
 const SIDE: &str = "up down left right top bottom north south east west";
-const PASSABLE: &str = "walkable passable ladder ladders stairs floor path empty open";
+const WALKABLE: &str = "walkable passable";
+const GROUND: &str = "walkable passable floor path empty open";
+const CLIMBABLE: &str = "ladder ladders stairs";
 
 /// How plainly a label marks walls. Where a label is given two markings, the later variant holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,20 +47,32 @@ impl Marking {
     }
 }
 
+/// Whether the name is made of words from these lists, and of neutral ones.
+fn says_only(lists: &[&str], name: &str) -> bool {
+    let (words, is_listed) = (words(name), |word: &String| lists.iter().any(|list| is_in(list, word)));
+    words.iter().any(is_listed) && words.iter().all(|word| is_listed(word) || is_in(NEUTRAL, word))
+}
+
+/// Whether the name is about where one can walk, as `Walkable` is.
+pub(super) fn is_walkable(name: &str) -> bool {
+    says_only(&[WALKABLE], name)
+}
+
+/// Whether the name could be that of all the open ground in a map.
+pub(super) fn is_ground(name: &str) -> bool {
+    says_only(&[GROUND], name)
+}
+
 /// Whether the name plainly says that something can be walked on.
 pub(super) fn is_passable(name: &str) -> bool {
-    let words = words(name);
-    words.iter().any(|word| is_in(PASSABLE, word))
-        && words.iter().all(|word| is_in(PASSABLE, word) || is_in(NEUTRAL, word))
+    says_only(&[GROUND, CLIMBABLE], name)
 }
 
 /// Whether the name is one for decoration, for open ground, or for what is not a wall.
 pub(super) fn is_named_open(name: &str) -> bool {
     let words = words(name);
     let has = |list| words.iter().any(|word| is_in(list, word));
-    let is_only_decoration =
-        has(DECORATION) && words.iter().all(|word| is_in(DECORATION, word) || is_in(NEUTRAL, word));
-    is_passable(name) || is_only_decoration || (has(WALL) && (has(DECORATION) || has(NEGATION)))
+    is_passable(name) || says_only(&[DECORATION], name) || (has(WALL) && (has(DECORATION) || has(NEGATION)))
 }
 
 fn is_in(list: &str, word: &str) -> bool {

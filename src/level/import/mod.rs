@@ -1,5 +1,6 @@
 //! Maps from Tiled, LDtk and CSV. Each is read into [`Layers`] of labelled cells, and rules say what ground those are.
 
+mod candidates;
 mod csv;
 mod files;
 mod ground;
@@ -11,11 +12,12 @@ mod shape;
 #[cfg(test)]
 mod tests;
 mod tiled;
+mod walls;
 
 use serde::{Deserialize, de::IgnoredAny};
 
 pub(crate) use {
-    ground::Candidate,
+    candidates::Candidate,
     layers::Layers,
     rule::{Matcher, Rule},
 };
@@ -32,12 +34,13 @@ pub(crate) struct Options {
 
 /// Reads a map from another editor, or returns `None` for a form that is not made of layers.
 pub(super) fn read(document: &Document, form: Form, options: &Options) -> Option<Result<Layers, Message>> {
-    Some(match if form == Form::Json { json_form(&document.text) } else { form } {
+    let layers = match if form == Form::Json { json_form(&document.text) } else { form } {
         Form::Ldtk => ldtk::read(document, options.level.as_deref()),
         Form::TiledJson | Form::Tmx => tiled::read(document),
         Form::Csv => csv::read(&document.text),
         _ => return None,
-    })
+    };
+    Some(layers.and_then(Layers::countable))
 }
 
 /// Tells a `.json` file's form by its top-level keys.

@@ -4,6 +4,8 @@ use std::{collections::BTreeMap, fmt, str::FromStr};
 
 use crate::level::{Legend, report::printable};
 
+const MOST_NAME_BYTES: usize = 200;
+
 /// Picks out some of a map's cells.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Matcher {
@@ -37,6 +39,17 @@ impl Matcher {
         }
     }
 
+    /// The matcher with its name as messages print it, so that a flag copied from a message matches.
+    pub(super) fn as_printed(&self) -> Self {
+        let mut printed = self.clone();
+        if let Self::Layer(name) | Self::Object(name) | Self::Class(name) | Self::Value(name) | Self::Property(name) =
+            &mut printed
+        {
+            *name = printable(&name[..name.floor_char_boundary(MOST_NAME_BYTES)]);
+        }
+        printed
+    }
+
     /// The matcher's rank in lists, which give the broadest sorts first.
     pub(super) fn sort_order(&self) -> u8 {
         match self {
@@ -58,9 +71,9 @@ impl Matcher {
         }
     }
 
-    /// The flag that makes these cells walls, quoted for a shell.
-    pub(super) fn flag(&self) -> String {
-        let rule = format!("{self}=#");
+    /// The flag that gives these cells a ground, quoted for a shell.
+    pub(super) fn flag(&self, symbol: char) -> String {
+        let rule = format!("{self}={symbol}");
         if rule.chars().all(|symbol| symbol.is_alphanumeric() || "_-./:=#".contains(symbol)) {
             format!("--ground {rule}")
         } else if rule.contains(['"', '$', '`', '\\', '!']) {
@@ -85,8 +98,7 @@ impl fmt::Display for Matcher {
             Self::Value(_) => "value",
             Self::Property(_) => "property",
         };
-        let name = self.name();
-        write!(f, "{keyword}:{}", printable(&name[..name.floor_char_boundary(200)]))
+        write!(f, "{keyword}:{}", self.as_printed().name())
     }
 }
 
@@ -124,6 +136,6 @@ impl FromStr for Rule {
                 return Err(format!("a rule is all, empty, shape, tile:N, tile:A-B, or {named}"));
             }
         };
-        Ok(Self(matcher, symbol))
+        Ok(Self(matcher.as_printed(), symbol))
     }
 }

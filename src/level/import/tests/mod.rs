@@ -1,3 +1,5 @@
+mod offers;
+
 use std::io::Write;
 
 use base64::Engine;

@@ -19,7 +19,7 @@ use crate::level::{
         Layers, Matcher,
         files::{Allowance, Linked, beside},
         layers::PartId,
-        marking::Marking,
+        marking::{Marking, is_walkable},
     },
 };
 
@@ -137,6 +137,7 @@ impl Tilesets {
 
 fn describe(tile: &Tile, part: PartId, shape_marking: Marking, layers: &mut Layers) -> Result<(), Message> {
     layers.name(part, Matcher::Class, &tile.class)?;
+    layers.parts[part].denies_wall |= part != Layers::NOTHING && is_walkable(&tile.class);
     add_properties(layers, part, &tile.properties.0)?;
     for shape in shapes(tile) {
         layers.label(part, Matcher::Shape, shape_marking)?;
