@@ -154,6 +154,13 @@ impl Layers {
         Ok(())
     }
 
+    /// Gives a label a graver marking than the one that it has.
+    pub(super) fn raise(&mut self, matcher: &Matcher, marking: Marking) {
+        if let Some(&index) = self.label_index.get(&matcher.as_printed()) {
+            self.labels[index].1 = self.labels[index].1.max(marking);
+        }
+    }
+
     fn spend_label(&mut self, name: &str) -> Result<(), Message> {
         self.labels_spent += 1 + name.len() / LABEL_BYTES;
         if self.labels_spent > MOST_LABELS {

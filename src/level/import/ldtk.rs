@@ -10,7 +10,7 @@ use super::{
     Layers, Matcher,
     files::{Allowance, beside},
     layers::{PartId, stretches},
-    marking::{Marking, is_passable},
+    marking::{Marking, is_named_open, is_passable},
 };
 use crate::level::{Document, Message};
 
@@ -224,6 +224,7 @@ impl Reader<'_> {
             (_, marking) => marking,
         };
         self.layers.label(part, Matcher::Layer(layer.name.clone()), marking)?;
+        self.layers.parts[part].is_named_open = layer.sort == "AutoLayer" || is_named_open(&layer.name);
 
         let grid = DVec2::splat(layer.grid.into());
         let size = layer

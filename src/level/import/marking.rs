@@ -28,12 +28,23 @@ impl Marking {
     pub fn of_name(name: &str) -> Self {
         let words = words(name);
         let has = |list| words.iter().any(|word| is_in(list, word));
-        if !has(WALL) || has(NEGATION) || has(DECORATION) {
+        if has(WALKABLE) && has(NEGATION) {
+            Self::Unclear
+        } else if !has(WALL) || has(NEGATION) || has(DECORATION) {
             Self::Silent
         } else if words.iter().all(|word| is_in(WALL, word) || is_in(NEUTRAL, word)) {
             Self::Wall
         } else {
             Self::Unclear
+        }
+    }
+
+    /// An object's class says what the object is, so a sign or a door may be named after a wall and not be one.
+    pub fn of_object(name: &str, class: &str) -> Self {
+        let is_something_else = words(class).iter().any(|word| !is_in(WALL, word) && !is_in(NEUTRAL, word));
+        match Self::of_name(name) {
+            Self::Wall if is_something_else => Self::Unclear,
+            marking => marking,
         }
     }
 

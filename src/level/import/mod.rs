@@ -9,6 +9,7 @@ mod ldtk;
 mod marking;
 mod rule;
 mod shape;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod tiled;
@@ -40,7 +41,7 @@ pub(super) fn read(document: &Document, form: Form, options: &Options) -> Option
         Form::Csv => csv::read(&document.text),
         _ => return None,
     };
-    Some(layers.and_then(Layers::countable))
+    Some(layers.and_then(Layers::countable).and_then(Layers::with_suspects))
 }
 
 /// Tells a `.json` file's form by its top-level keys.

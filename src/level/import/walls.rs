@@ -3,14 +3,14 @@
 use super::{Layers, layers::Span, marking::Marking};
 
 /// What a file's marks say, before any doubt is weighed.
-struct Marked<'a> {
-    walls: Vec<bool>,
+pub(super) struct Marked<'a> {
+    pub walls: Vec<bool>,
     /// The spans that are marked as walls and also as open.
     disputed: Vec<&'a Span>,
 }
 
 impl Layers {
-    fn marked(&self) -> Marked<'_> {
+    pub(super) fn marked(&self) -> Marked<'_> {
         let is_wall = self.inherited(|label| label.1 == Marking::Wall);
         let mut is_disputed = Vec::with_capacity(self.parts.len());
         for part in &self.parts {

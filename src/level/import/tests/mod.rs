@@ -1,6 +1,7 @@
 mod offers;
+mod suspects;
 
-use std::io::Write;
+use std::{io::Write, path::Path};
 
 use base64::Engine;
 
@@ -80,6 +81,11 @@ fn infinite(side: u32, ids: &[u32]) -> String {
     format!(r#"<map width="100" height="100" infinite="1"><layer name="walls">{data}</layer></map>"#)
 }
 
+/// One of the small maps in `tests/editors`, read where it lies.
+fn case(name: &str, rules: &str) -> String {
+    rows(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/editors").join(name), rules)
+}
+
 /// The map's rows, or the message.
 fn import(name: &str, text: &str, rules: &str) -> String {
     let folder = tempfile::tempdir().unwrap();
@@ -88,7 +94,11 @@ fn import(name: &str, text: &str, rules: &str) -> String {
     std::fs::write(folder.path().join("sets/rock.tx"), ROCK).unwrap();
     std::fs::write(folder.path().join("sets/post.tj"), POST).unwrap();
     std::fs::write(folder.path().join(name), text).unwrap();
-    let mut source = Source::new(folder.path().join(name));
+    rows(&folder.path().join(name), rules)
+}
+
+fn rows(path: &Path, rules: &str) -> String {
+    let mut source = Source::new(path);
     source.import.rules = rules.split_whitespace().map(|rule| rule.parse().unwrap()).collect();
     source.read().map_or_else(
         |report| report.to_string(),
@@ -112,6 +122,19 @@ fn shapes_and_names_mark_walls_and_rules_say_otherwise_in_order() {
         ("a.csv", "0;-1\n1.0;-2147483647", "tile:1=# empty=~", ".~/##"),
     ] {
         assert_eq!(import(name, text, rules), picture, "{name} {rules}");
+    }
+}
+
+#[test]
+fn plainly_marked_maps_need_no_rule() {
+    for (name, picture) in [
+        ("objects.tmx", "#.#../..#../....#"),
+        ("offset.tmx", "...../..#../....."),
+        ("big-tile.tmx", ".##../.##../....."),
+        ("layer-class.tmx", "..#../..#../....."),
+        ("named-maze.json", ".#."),
+    ] {
+        assert_eq!(case(name, ""), picture, "{name}");
     }
 }
 

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::level::{
     Message,
-    import::{Layers, Matcher, files::beside, layers::PartId},
+    import::{Layers, Matcher, files::beside, layers::PartId, marking::Marking},
 };
 
 const MOST_TEMPLATES: usize = 10_000;
@@ -74,9 +74,11 @@ impl Reader<'_> {
         self.layers.parts[part].is_object = true;
         let classes = [&object.sort, &object.class, &base.sort, &base.class].map(Option::as_deref);
         let class = classes.into_iter().flatten().find(|class| !class.is_empty()).or_else(|| self.tilesets.class(id?));
-        for name in [class, object.name.as_deref().or(base.name.as_deref())].into_iter().flatten() {
-            self.layers.name(part, Matcher::Object, name)?;
-        }
+        let (class, name) =
+            (class.unwrap_or_default(), object.name.as_deref().or(base.name.as_deref()).unwrap_or_default());
+        self.layers.name(part, Matcher::Object, class)?;
+        self.layers.name(part, Matcher::Object, name)?;
+        self.layers.raise(&Matcher::Object(name.to_owned()), Marking::of_object(name, class));
         let own: HashSet<_> = object.properties.0.iter().map(|property| &property.name).collect();
         let inherited = base.properties.0.iter().filter(|property| !own.contains(&property.name));
         add_properties(&mut self.layers, part, object.properties.0.iter().chain(inherited))?;
