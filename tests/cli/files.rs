@@ -38,3 +38,13 @@ fn control_characters_in_names_do_not_reach_the_terminal() {
     );
     assert!(told.chars().all(|symbol| symbol == '\n' || (symbol.is_ascii() && !symbol.is_control())), "{told:?}");
 }
+
+#[test]
+fn a_map_named_by_a_bare_file_name_finds_its_project_and_asks_without_it() {
+    let map = ("a.tmx", include_str!("../editors/class-default.tmx"));
+    let ran =
+        Folder::with(&[map, ("a.tiled-project", include_str!("../editors/cases.tiled-project"))]).run("convert a.tmx");
+    assert!(ran.status == 0 && ran.out.contains(r#"".#.#.""#), "{}{}", ran.out, ran.err);
+    let ran = Folder::with(&[map]).run("convert a.tmx");
+    assert!(ran.status == 2 && ran.err.contains("--ground object:Rock=#"), "{}", ran.err);
+}

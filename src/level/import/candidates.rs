@@ -34,6 +34,7 @@ impl Candidate {
             Marking::Silent => "",
             Marking::Wall => "marked as wall",
             Marking::Unclear => "may be wall",
+            Marking::Undefined => "may be wall by its class's defaults",
         }
     }
 

@@ -6,7 +6,7 @@ use glam::I64Vec2;
 
 use super::{
     Matcher,
-    marking::{Marking, is_named_open, is_passable, is_walkable},
+    marking::{Marking, is_named_open, is_walkable, shuts_if_false, truth},
 };
 use crate::level::{Message, map::MAX_SIDE};
 
@@ -175,31 +175,40 @@ impl Layers {
         if name.is_empty() { Ok(()) } else { self.label(part, sort(name.to_owned()), Marking::of_name(name)) }
     }
 
-    /// Records a part's property. `value` is `None` for a property that is neither true nor false.
-    pub(super) fn property(&mut self, part: PartId, name: &str, value: Option<bool>) -> Result<(), Message> {
-        let is_placed = part != Self::NOTHING;
-        let marking = if is_placed { Marking::of_property(name) } else { Marking::Silent };
-        let Some(value) = value else {
-            if matches!(marking, Marking::Wall | Marking::OneSided) {
-                self.doubt(part);
-            }
-            return self.spend_label(name);
-        };
-        if !value && is_passable(name) {
-            self.doubt(part);
-        }
-        self.parts[part].denies_wall |= is_placed && if value { is_walkable(name) } else { marking == Marking::Wall };
-        self.label(if value { part } else { Self::NOTHING }, Matcher::Property(name.to_owned()), marking)
+    pub(super) fn property(&mut self, part: PartId, name: &str, value: &str) -> Result<(), Message> {
+        self.member(part, name, name, value)
     }
 
-    /// No rule matches `walkable: false` or `collides: "top"`, so the doubt falls on the part's nearest label.
-    fn doubt(&mut self, mut part: PartId) {
-        while part != Self::NOTHING && self.parts[part].labels.is_empty() {
-            part = self.parts[part].parent;
+    /// Records a property, or a member of a class-typed one, which a rule may name alone or by its whole `path`.
+    pub(super) fn member(&mut self, part: PartId, path: &str, name: &str, value: &str) -> Result<(), Message> {
+        let is_placed = part != Self::NOTHING;
+        let marking = if is_placed { Marking::of_member(path, name) } else { Marking::Silent };
+        let truth = truth(value);
+        let is_doubtful = match truth {
+            Some(truth) => !truth && shuts_if_false(name),
+            None => matches!(marking, Marking::Wall | Marking::OneSided) || Marking::of_name(value) == Marking::Wall,
+        };
+        if is_doubtful {
+            self.doubt(part, format!("{path}={value}"))?;
         }
-        if let Some(&own) = self.parts[part].labels.first().filter(|&&own| self.labels[own].1 != Marking::Wall) {
-            self.labels[own].1 = self.labels[own].1.max(Marking::Unclear);
+        let Some(truth) = truth else { return self.spend_label(path) };
+        self.parts[part].denies_wall |= is_placed && if truth { is_walkable(name) } else { marking == Marking::Wall };
+        let holder = if truth { part } else { Self::NOTHING };
+        if path != name {
+            self.label(holder, Matcher::Property(name.to_owned()), Marking::Silent)?;
         }
+        self.label(holder, Matcher::Property(path.to_owned()), marking)
+    }
+
+    /// Makes a question of a property that may mark walls without being true, such as `walkable=false` or
+    /// `collides=top`. A tile on a layer has that property wherever it lies, so its number is in question too.
+    fn doubt(&mut self, part: PartId, statement: String) -> Result<(), Message> {
+        if let Some(&first) = self.parts[part].labels.first().filter(|_| !self.parts[part].is_object)
+            && let (Matcher::Tiles(..), marking) = &mut self.labels[first]
+        {
+            *marking = Marking::Unclear;
+        }
+        self.label(part, Matcher::Property(statement), Marking::Unclear)
     }
 
     /// The labels of a part, and those that it inherits.

@@ -186,10 +186,10 @@ fn tagged_tiles(tilesets: &[Tileset], layers: &mut Layers) -> Result<HashMap<(i6
     let mut tagged = HashMap::new();
     for tileset in tilesets {
         for tag in &tileset.enum_tags {
-            layers.property(Layers::NOTHING, &tag.enum_value_id, Some(true))?;
+            layers.property(Layers::NOTHING, &tag.enum_value_id, "true")?;
             for &id in &tag.tile_ids {
                 let tile = *tagged.entry((tileset.uid, id)).or_insert_with(|| layers.add_part(Layers::NOTHING));
-                layers.property(tile, &tag.enum_value_id, Some(true))?;
+                layers.property(tile, &tag.enum_value_id, "true")?;
             }
         }
     }
@@ -242,9 +242,9 @@ impl Reader<'_> {
             let object = self.layers.add_part(part);
             self.layers.parts[object].is_object = true;
             self.layers.name(object, Matcher::Object, &entity.name)?;
-            entity.tags.iter().try_for_each(|tag| self.layers.property(object, tag, Some(true)))?;
+            entity.tags.iter().try_for_each(|tag| self.layers.property(object, tag, "true"))?;
             for field in &entity.fields {
-                self.layers.property(object, &field.name, field.value.get().parse().ok())?;
+                self.layers.property(object, &field.name, field.value.get().trim_matches('"'))?;
             }
             let size = DVec2::new(entity.width.unwrap_or(grid.x), entity.height.unwrap_or(grid.y));
             self.cover(layer, entity.px - entity.pivot * size, size, [object, Layers::NOTHING])?;

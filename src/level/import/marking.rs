@@ -9,6 +9,8 @@ const DECORATION: &str = "shadow shadows shade deco decor decors decoration deco
     art light lights lighting paint painting paintings texture textures";
 const NEGATION: &str = "no non not";
 const SIDE: &str = "up down left right top bottom north south east west";
+/// What may be blocked, other than the way.
+const SENSE: &str = "sight vision view sound audio bullet bullets projectile projectiles";
 const WALKABLE: &str = "walkable passable";
 const GROUND: &str = "walkable passable floor path empty open";
 const CLIMBABLE: &str = "ladder ladders stairs";
@@ -20,6 +22,8 @@ pub(super) enum Marking {
     Wall,
     /// May mark walls, so the user is asked.
     Unclear,
+    /// Has a custom class whose defaults could not be read, and may mark walls by those.
+    Undefined,
     /// Blocks from some sides only, which no ground does.
     OneSided,
 }
@@ -56,6 +60,28 @@ impl Marking {
             marking => marking,
         }
     }
+
+    /// A member of a class-typed property, such as `physics.solid`, is judged by its own name, unless the names
+    /// before it change the sense, as in `shadow.solid` or `top.solid`.
+    pub fn of_member(path: &str, name: &str) -> Self {
+        let is_qualified = || words(path).iter().any(|word| is_in(SENSE, word));
+        match (Self::of_property(name), Self::of_property(path)) {
+            (Self::Wall, Self::Unclear) if !is_qualified() => Self::Wall,
+            (Self::Wall, Self::Silent) | (Self::Silent, Self::Wall) => Self::Unclear,
+            (own, whole) => own.max(whole),
+        }
+    }
+}
+
+/// A property's value, if it is true or false in any of the ways that people type those.
+pub(super) fn truth(value: &str) -> Option<bool> {
+    let is_any = |words: &[&str]| words.iter().any(|word| value.trim().eq_ignore_ascii_case(word));
+    is_any(&["true", "1", "yes"]).then_some(true).or(is_any(&["false", "0", "no", "none", ""]).then_some(false))
+}
+
+/// Whether a property of this name says, by being false, that the way is shut.
+pub(super) fn shuts_if_false(name: &str) -> bool {
+    says_only(&[WALKABLE, "open"], name)
 }
 
 /// Whether the name is made of words from these lists, and of neutral ones.

@@ -39,6 +39,9 @@ impl Layers {
             Some((matcher, Marking::OneSided)) => {
                 Err(format!("{matcher} blocks from one side only, which a level cannot keep"))
             }
+            Some((matcher, Marking::Undefined)) => Err(format!(
+                "{matcher} may mark walls by its class's defaults, and no .tiled-project file that has them could be read"
+            )),
             Some((matcher, Marking::Unclear)) => Err(format!("it is not plain whether {matcher} marks walls")),
             _ if disputed.iter().any(has_open_cell) => {
                 Err("some cells are marked as walls, and have a name or a property that says they are not".to_owned())

@@ -57,7 +57,7 @@ fn what_is_marked_as_walkable_is_offered_as_ground_and_never_as_wall() {
 
 #[test]
 fn a_map_with_too_many_labels_to_count_is_refused() {
-    let properties = r#"<property name="a" value="1"/>"#.repeat(70_000);
+    let properties = (0..70_000).map(|n| format!(r#"<property name="{n}" value="1"/>"#)).collect::<Vec<_>>().concat();
     let objects = r#"<object width="1" height="4096"/>"#;
     let text = format!(
         r#"<map width="1" height="4096"><objectgroup><properties>{properties}</properties>{objects}</objectgroup></map>"#

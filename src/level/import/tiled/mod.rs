@@ -2,16 +2,20 @@
 
 mod model;
 mod objects;
+mod project;
+mod properties;
 mod tilesets;
 mod xml;
 
-use std::{borrow::Cow, io::Read};
+use std::{borrow::Cow, collections::HashMap, io::Read, path::Path};
 
 use base64::Engine;
 use glam::{DMat2, DVec2};
 
 use self::{
-    model::{Data, Layer, Map, Property, Template},
+    model::{Data, Layer, Map, Template},
+    project::{Project, Usage},
+    properties::{Holder, Resolver},
     tilesets::Tilesets,
 };
 use super::{
@@ -48,9 +52,22 @@ pub(super) fn read(document: &Document) -> Result<Layers, Message> {
     let mut layers =
         if map.infinite { Layers::unbounded() } else { Layers::sized(map.width.into(), map.height.into())? };
     let grid = Grid::of(&map);
-    let tilesets = Tilesets::open(std::mem::take(&mut map.tilesets), document, grid, &mut allowance, &mut layers)?;
+    let mut resolver = Resolver::new(Project::of(Path::new(&document.name), &mut allowance), &mut layers)?;
+    let listed = std::mem::take(&mut map.tilesets);
+    let tilesets = Tilesets::open(listed, document, grid, &mut allowance, &mut resolver, &mut layers)?;
     let templates = Linked::new(|file, allowance| parse(file, allowance, xml::template));
-    let mut reader = Reader { document, layers, grid, tilesets, templates, allowance, tiles_left: MOST_TILES };
+    let mut reader = Reader {
+        document,
+        layers,
+        grid,
+        tilesets,
+        templates,
+        resolver,
+        tile_parts: HashMap::new(),
+        shared_parts: HashMap::new(),
+        allowance,
+        tiles_left: MOST_TILES,
+    };
 
     let mut placed = Vec::new();
     reader.flatten(&map.layers, Layers::NOTHING, DVec2::ZERO, &mut placed)?;
@@ -68,6 +85,7 @@ pub(super) fn read(document: &Document) -> Result<Layers, Message> {
     if map.infinite && !has_tiles {
         reader.layers.fit()?;
     }
+    reader.resolver.doubt_undefined(&mut reader.layers);
     Ok(reader.layers)
 }
 
@@ -112,16 +130,13 @@ struct Reader<'a> {
     grid: Grid,
     tilesets: Tilesets,
     templates: Linked<Template>,
+    resolver: Resolver,
+    /// The part for each tile that lies on a tile layer.
+    tile_parts: HashMap<u32, PartId>,
+    /// The part that holds the tile and the properties of objects that set none of their own.
+    shared_parts: HashMap<objects::Origins, PartId>,
     allowance: Allowance,
     tiles_left: u64,
-}
-
-fn add_properties<'a>(
-    layers: &mut Layers,
-    part: PartId,
-    properties: impl IntoIterator<Item = &'a Property>,
-) -> Result<(), Message> {
-    properties.into_iter().try_for_each(|property| layers.property(part, &property.name, property.value.0))
 }
 
 impl Reader<'_> {
@@ -139,7 +154,8 @@ impl Reader<'_> {
             let part = self.layers.add_part(group);
             self.layers.name(part, Matcher::Layer, &layer.name)?;
             self.layers.name(part, Matcher::Layer, &layer.class)?;
-            add_properties(&mut self.layers, part, &layer.properties.0)?;
+            let holder = Holder { class: &layer.class, usages: &[Usage::Layer], properties: &[&layer.properties.0] };
+            self.resolver.add(&holder, part, &mut self.layers)?;
             let offset = offset + self.grid.cells_to_pixels().inverse() * DVec2::new(layer.offsetx, layer.offsety);
             placed.push(Placed { layer, part, offset });
             self.flatten(&layer.layers, part, offset, placed)?;
@@ -147,12 +163,26 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn tile_part(&mut self, id: u32) -> Result<PartId, Message> {
+        if let Some(&known) = self.tile_parts.get(&id) {
+            return Ok(known);
+        }
+        let part = self.layers.add_part(Layers::NOTHING);
+        self.tilesets.label(id, part, &mut self.resolver, &mut self.layers)?;
+        if let Some(tile) = self.tilesets.described(id) {
+            let holder = Holder { class: &tile.class, usages: &[Usage::Tile], properties: &[&tile.properties.0] };
+            self.resolver.add(&holder, part, &mut self.layers)?;
+        }
+        self.tile_parts.insert(id, part);
+        Ok(part)
+    }
+
     fn draw_tiles(&mut self, &Placed { layer, part, offset }: &Placed) -> Result<(), Message> {
         for block in layer.chunks.iter().chain([layer]) {
             let ids = self.unpack(block, layer.compression.as_deref().unwrap_or_default())?;
             let origin = offset + DVec2::new(block.x.into(), block.y.into());
             for (columns, y, id) in stretches(&ids, block.width as usize).filter(|stretch| stretch.2 & ID_BITS != 0) {
-                let tile = self.tilesets.tile(id & ID_BITS, &mut self.layers)?;
+                let (tile, tile_part) = (self.tilesets.tile(id & ID_BITS), self.tile_part(id & ID_BITS)?);
                 // What rises above an isometric tile's diamond is height, not ground.
                 let (size, shift) = if self.grid.is_isometric {
                     (DVec2::ONE, DVec2::ZERO)
@@ -166,7 +196,7 @@ impl Reader<'_> {
                 self.layers.cover_rectangle(
                     corner(columns.start),
                     corner(columns.end - 1) + size,
-                    [part, tile.part],
+                    [part, tile_part],
                 )?;
             }
         }

@@ -5,9 +5,11 @@ use std::{collections::BTreeMap, fmt, marker::PhantomData};
 use glam::DVec2;
 use serde::{
     Deserialize, Deserializer,
-    de::{Error, MapAccess, SeqAccess, Visitor, value::SeqAccessDeserializer},
+    de::{
+        Error, IgnoredAny, MapAccess, SeqAccess, Visitor,
+        value::{MapAccessDeserializer, SeqAccessDeserializer},
+    },
 };
-use serde_json::value::RawValue;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -66,7 +68,13 @@ pub(super) struct Object {
     pub capsule: bool,
     pub polygon: Option<Box<[Point]>>,
     pub polyline: Option<Box<[Point]>>,
-    pub text: Option<serde::de::IgnoredAny>,
+    pub text: Option<IgnoredAny>,
+}
+
+impl Object {
+    pub fn class(&self) -> &str {
+        self.sort.as_deref().filter(|class| !class.is_empty()).or(self.class.as_deref()).unwrap_or_default()
+    }
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -125,31 +133,72 @@ pub(super) struct Shapes {
     pub objects: Box<[Object]>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, PartialEq)]
 pub(super) struct Property {
     pub name: Box<str>,
+    /// The name of a custom class or enum. JSON gives none for the members of a class.
+    #[serde(default, alias = "propertyType")]
+    pub propertytype: Box<str>,
     #[serde(default)]
-    pub value: Truth,
+    pub value: Value,
 }
 
-/// A property's value, if it is true or false in any of the ways that people type those.
-#[derive(Default)]
-pub(super) struct Truth(pub Option<bool>);
-
-impl Truth {
-    pub fn of(text: &str) -> Self {
-        let is_any = |words: &[&str]| words.iter().any(|word| text.trim().eq_ignore_ascii_case(word));
-        Self(
-            is_any(&["true", "1", "yes"])
-                .then_some(true)
-                .or(is_any(&["false", "0", "no", "none", ""]).then_some(false)),
-        )
-    }
+#[derive(Default, PartialEq)]
+pub(super) enum Value {
+    /// A truth value, a number or a string, as TMX writes it.
+    Text(Box<str>),
+    /// The members of a custom class that are set. The rest keep the class's defaults.
+    Members(Box<[Property]>),
+    /// A list, or nothing.
+    #[default]
+    Other,
 }
 
-impl<'de> Deserialize<'de> for Truth {
+impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|value| Self::of(value.get().trim_matches('"')))
+        struct Forms;
+
+        impl<'de> Visitor<'de> for Forms {
+            type Value = Value;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a property's value")
+            }
+
+            fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {
+                Ok(Value::Text(text.into()))
+            }
+
+            fn visit_bool<E: Error>(self, truth: bool) -> Result<Value, E> {
+                self.visit_str(&truth.to_string())
+            }
+
+            fn visit_u64<E: Error>(self, number: u64) -> Result<Value, E> {
+                self.visit_str(&number.to_string())
+            }
+
+            fn visit_i64<E: Error>(self, number: i64) -> Result<Value, E> {
+                self.visit_str(&number.to_string())
+            }
+
+            fn visit_f64<E: Error>(self, number: f64) -> Result<Value, E> {
+                self.visit_str(&number.to_string())
+            }
+
+            fn visit_unit<E: Error>(self) -> Result<Value, E> {
+                Ok(Value::Other)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Value, A::Error> {
+                IgnoredAny.visit_seq(list).map(|_| Value::Other)
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Value, A::Error> {
+                List::deserialize(MapAccessDeserializer::new(table)).map(|members| Value::Members(members.0))
+            }
+        }
+
+        deserializer.deserialize_any(Forms)
     }
 }
 
@@ -163,10 +212,10 @@ pub(super) trait Keyed<'de>: Deserialize<'de> {
 
 impl Keyed<'_> for Property {
     type Key = Box<str>;
-    type Value = Truth;
+    type Value = Value;
 
-    fn from_pair(name: Box<str>, value: Truth) -> Self {
-        Self { name, value }
+    fn from_pair(name: Box<str>, value: Value) -> Self {
+        Self { name, propertytype: Box::default(), value }
     }
 }
 

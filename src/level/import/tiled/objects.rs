@@ -1,15 +1,14 @@
 //! Object layers: shapes and tile objects, with their templates, covering cells as Tiled draws them.
 
-use std::{
-    collections::{HashMap, HashSet},
-    rc::Rc,
-};
+use std::{collections::HashMap, rc::Rc};
 
 use glam::{DAffine2, DMat2, DVec2};
 
 use super::{
-    ID_BITS, Placed, Reader, add_properties,
+    ID_BITS, Placed, Reader,
     model::{Object, Point, Template},
+    project::Usage,
+    properties::Holder,
 };
 use crate::level::{
     Message,
@@ -20,6 +19,9 @@ const MOST_TEMPLATES: usize = 10_000;
 
 /// A template, and its tile's id in this map.
 type Base = (Rc<Template>, Option<u32>);
+
+/// Where an object's inherited properties come from: its template's file, its class and its tile.
+pub(super) type Origins = (Option<Box<str>>, Box<str>, Option<u32>);
 
 impl Reader<'_> {
     pub(super) fn draw_objects(&mut self, stack: &[Placed]) -> Result<(), Message> {
@@ -63,35 +65,47 @@ impl Reader<'_> {
         Ok((template, Some(id)))
     }
 
+    /// Returns a part with the object's names, and a part with its tile and its properties.
     fn label_object(
         &mut self,
         object: &Object,
         base: &Object,
         id: Option<u32>,
         layer: PartId,
-    ) -> Result<PartId, Message> {
-        let part = self.layers.add_part(layer);
-        self.layers.parts[part].is_object = true;
-        let classes = [&object.sort, &object.class, &base.sort, &base.class].map(Option::as_deref);
-        let class = classes.into_iter().flatten().find(|class| !class.is_empty()).or_else(|| self.tilesets.class(id?));
-        let (class, name) =
-            (class.unwrap_or_default(), object.name.as_deref().or(base.name.as_deref()).unwrap_or_default());
-        self.layers.name(part, Matcher::Object, class)?;
-        self.layers.name(part, Matcher::Object, name)?;
+    ) -> Result<[PartId; 2], Message> {
+        let tile = id.and_then(|id| self.tilesets.described(id));
+        let (class, usages): (_, &[_]) = match [object.class(), base.class()] {
+            ["", ""] => (tile.map_or("", |tile| &tile.class), &[Usage::Object, Usage::Tile]),
+            ["", class] | [class, _] => (class, &[Usage::Object]),
+        };
+        let name = object.name.as_deref().or(base.name.as_deref()).unwrap_or_default();
+        let named = self.layers.add_part(layer);
+        self.layers.parts[named].is_object = true;
+        self.layers.name(named, Matcher::Object, class)?;
+        self.layers.name(named, Matcher::Object, name)?;
         self.layers.raise(&Matcher::Object(name.to_owned()), Marking::of_object(name, class));
-        let own: HashSet<_> = object.properties.0.iter().map(|property| &property.name).collect();
-        let inherited = base.properties.0.iter().filter(|property| !own.contains(&property.name));
-        add_properties(&mut self.layers, part, object.properties.0.iter().chain(inherited))?;
-        Ok(part)
+
+        let origins = object.properties.0.is_empty().then(|| (object.template.clone(), object.class().into(), id));
+        if let Some(&shared) = origins.as_ref().and_then(|origins| self.shared_parts.get(origins)) {
+            return Ok([named, shared]);
+        }
+        let part = self.layers.add_part(Layers::NOTHING);
+        self.layers.parts[part].is_object = true;
+        self.shared_parts.extend(origins.map(|origins| (origins, part)));
+        if let Some(id) = id {
+            self.tilesets.label(id, part, &mut self.resolver, &mut self.layers)?;
+        }
+        let properties = &[tile.map_or(&[][..], |tile| &tile.properties.0), &base.properties.0, &object.properties.0];
+        self.resolver.add(&Holder { class, usages, properties }, part, &mut self.layers)?;
+        Ok([named, part])
     }
 
     /// Covers an object's cells. Returns whether the object is more than a point or a text.
     fn draw_object(&mut self, object: &Object, (template, base_id): &Base, placed: &Placed) -> Result<bool, Message> {
         let (base, grid) = (&template.object, self.grid);
         let id = object.gid.map(|id| id & ID_BITS).or(*base_id).filter(|&id| id != 0);
-        let part = self.label_object(object, base, id, placed.part)?;
-        let tile = id.map(|id| self.tilesets.tile(id, &mut self.layers)).transpose()?;
-        let parts = [part, tile.map_or(Layers::NOTHING, |tile| tile.part)];
+        let parts = self.label_object(object, base, id, placed.part)?;
+        let tile = id.map(|id| self.tilesets.tile(id));
 
         // Tiled turns an object on the screen, which on an isometric map is not a turn of the grid.
         let (to_pixels, units) = (grid.cells_to_pixels(), grid.object_units());

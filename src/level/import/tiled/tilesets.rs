@@ -9,9 +9,12 @@ use std::{
 use glam::DVec2;
 
 use super::{
-    Grid, add_properties,
+    Grid,
     model::{Object, Tile, Tileset},
-    parse, xml,
+    parse,
+    project::Usage,
+    properties::{Holder, Resolver},
+    xml,
 };
 use crate::level::{
     Document, Message,
@@ -28,7 +31,6 @@ const MOST_TILESETS: usize = 10_000;
 /// A tile that the map uses.
 #[derive(Clone, Copy)]
 pub(super) struct UsedTile {
-    pub part: PartId,
     /// In pixels, as drawn on a tile layer.
     pub size: DVec2,
     pub offset: DVec2,
@@ -40,7 +42,6 @@ pub(super) struct Tilesets {
     grid: Grid,
     by_first_id: BTreeMap<u32, Rc<Tileset>>,
     first_ids: HashMap<PathBuf, u32>,
-    used: HashMap<u32, UsedTile>,
 }
 
 /// Sorts the tiles by id, and gives each the properties that an older file keeps apart.
@@ -70,12 +71,13 @@ impl Tilesets {
         map: &Document,
         grid: Grid,
         allowance: &mut Allowance,
+        resolver: &mut Resolver,
         layers: &mut Layers,
     ) -> Result<Self, Message> {
         if listed.len() > MOST_TILESETS {
             return Err(Message::error(format!("the map has more than the limit of {MOST_TILESETS} tilesets")));
         }
-        let mut tilesets = Self { grid, by_first_id: BTreeMap::new(), first_ids: HashMap::new(), used: HashMap::new() };
+        let mut tilesets = Self { grid, by_first_id: BTreeMap::new(), first_ids: HashMap::new() };
         let mut files = Linked::new(|file, allowance| parse(file, allowance, xml::tileset).map(indexed));
         let mut unread = None;
         for tileset in listed {
@@ -86,7 +88,14 @@ impl Tilesets {
             let tileset = read.inspect_err(|cause| _ = unread.get_or_insert_with(|| cause.clone())).unwrap_or_default();
             // A rule may name what a tileset has, even if this map does not use that tile.
             if is_new {
-                tileset.tiles.0.iter().try_for_each(|tile| describe(tile, Layers::NOTHING, Marking::Silent, layers))?;
+                for tile in &tileset.tiles.0 {
+                    describe(tile, Layers::NOTHING, Marking::Silent, resolver, layers)?;
+                    resolver.add(
+                        &Holder { class: "", usages: &[Usage::Tile], properties: &[&tile.properties.0] },
+                        Layers::NOTHING,
+                        layers,
+                    )?;
+                }
             }
             tilesets.by_first_id.insert(first_id, tileset);
         }
@@ -105,17 +114,13 @@ impl Tilesets {
         Some((tileset, index.ok().map(|index| &tileset.tiles.0[index])))
     }
 
-    pub fn class(&self, id: u32) -> Option<&str> {
-        Some(&self.find(id)?.1?.class)
+    /// What the tileset says of this tile, if anything.
+    pub fn described(&self, id: u32) -> Option<&Tile> {
+        self.find(id)?.1
     }
 
-    pub fn tile(&mut self, id: u32, layers: &mut Layers) -> Result<UsedTile, Message> {
-        if let Some(&known) = self.used.get(&id) {
-            return Ok(known);
-        }
-        let part = layers.add_part(Layers::NOTHING);
-        layers.label(part, Matcher::tile(id), Marking::Silent)?;
-        let mut used = UsedTile { part, size: self.grid.cell, offset: DVec2::ZERO, anchor: DVec2::Y };
+    pub fn tile(&self, id: u32) -> UsedTile {
+        let mut used = UsedTile { size: self.grid.cell, offset: DVec2::ZERO, anchor: DVec2::Y };
         if let Some((tileset, tile)) = self.find(id) {
             let size = DVec2::new(
                 tile.and_then(|tile| tile.width.or(tile.imagewidth)).unwrap_or(tileset.tilewidth),
@@ -125,23 +130,32 @@ impl Tilesets {
                 used.size = size;
             }
             (used.offset, used.anchor) = (tileset.tileoffset.vector(), anchor(&tileset.objectalignment));
-            if let Some(tile) = tile {
-                let is_plain = self.grid.is_isometric || is_filled(tile, used.size, self.grid.cell, layers)?;
-                describe(tile, part, if is_plain { Marking::Wall } else { Marking::Unclear }, layers)?;
-            }
         }
-        self.used.insert(id, used);
-        Ok(used)
+        used
+    }
+
+    /// Labels a part with all that a tile is, apart from its properties, which an object may override.
+    pub fn label(&self, id: u32, part: PartId, resolver: &mut Resolver, layers: &mut Layers) -> Result<(), Message> {
+        layers.label(part, Matcher::tile(id), Marking::Silent)?;
+        let Some(tile) = self.described(id) else { return Ok(()) };
+        let is_plain = self.grid.is_isometric || is_filled(tile, self.tile(id).size, self.grid.cell, layers)?;
+        describe(tile, part, if is_plain { Marking::Wall } else { Marking::Unclear }, resolver, layers)
     }
 }
 
-fn describe(tile: &Tile, part: PartId, shape_marking: Marking, layers: &mut Layers) -> Result<(), Message> {
+fn describe(
+    tile: &Tile,
+    part: PartId,
+    shape_marking: Marking,
+    resolver: &mut Resolver,
+    layers: &mut Layers,
+) -> Result<(), Message> {
     layers.name(part, Matcher::Class, &tile.class)?;
     layers.parts[part].denies_wall |= part != Layers::NOTHING && is_walkable(&tile.class);
-    add_properties(layers, part, &tile.properties.0)?;
     for shape in shapes(tile) {
         layers.label(part, Matcher::Shape, shape_marking)?;
-        add_properties(layers, part, &shape.properties.0)?;
+        let holder = Holder { class: shape.class(), usages: &[Usage::Object], properties: &[&shape.properties.0] };
+        resolver.add(&holder, part, layers)?;
     }
     Ok(())
 }

@@ -7,8 +7,11 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::model::{Data, Layer, List, Map, Object, Point, Property, Shapes, Template, Tile, Tileset, Truth};
-use crate::level::{Message, import::files::Allowance};
+use super::model::{Data, Layer, List, Map, Object, Point, Property, Shapes, Template, Tile, Tileset, Value};
+use crate::level::{
+    Message,
+    import::{files::Allowance, marking::truth},
+};
 
 const MAX_DEPTH: usize = 64;
 
@@ -157,7 +160,7 @@ impl<'a, 'b> Parser<'a, 'b> {
             height: tag.number_or_zero("height")?,
             tilewidth: tag.number_or_zero("tilewidth")?,
             tileheight: tag.number_or_zero("tileheight")?,
-            infinite: Truth::of(&tag.text_or_empty("infinite")?).0 == Some(true),
+            infinite: truth(&tag.text_or_empty("infinite")?) == Some(true),
             layers: layers.into(),
             tilesets: tilesets.into(),
         })
@@ -212,10 +215,22 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     fn properties(&mut self, list: &mut Vec<Property>) -> Result<(), Message> {
-        let property = |_: &mut Self, tag: &Tag| {
-            Ok(Property { name: tag.text_or_empty("name")?, value: Truth::of(&tag.text_or_empty("value")?) })
+        self.children(|parser, child| parser.keep(list, child, Self::property)).map(drop)
+    }
+
+    fn property(&mut self, tag: &Tag) -> Result<Property, Message> {
+        let mut members = Vec::new();
+        let text = self.children(|parser, child| match child.name() {
+            b"properties" => parser.properties(&mut members),
+            _ => Ok(()),
+        })?;
+        let value = match &*tag.text_or_empty("type")? {
+            "class" => Value::Members(members.into()),
+            "list" => Value::Other,
+            // A string of several lines is the element's text.
+            _ => Value::Text(tag.text("value")?.unwrap_or_else(|| text.into())),
         };
-        self.children(|parser, child| parser.keep(list, child, property)).map(drop)
+        Ok(Property { name: tag.text_or_empty("name")?, propertytype: tag.text_or_empty("propertytype")?, value })
     }
 
     fn points(&mut self, tag: &Tag) -> Result<Box<[Point]>, Message> {
