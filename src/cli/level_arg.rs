@@ -37,8 +37,8 @@ pub(super) struct ReadingArgs {
     /// Move in this many directions, whatever the level says
     #[arg(long, ignore_case = true)]
     movement: Option<Directions>,
-    /// What a Tiled, LDtk or CSV map's tiles mean. RULE is all, empty, shape, tile:N, tile:A-B, layer:NAME,
-    /// object:NAME, class:NAME, value:LAYER/NAME or property:NAME; later ones win
+    /// What a Tiled, LDtk or CSV map's tiles mean. RULE is all, empty, shape, footprint, tile:N, tile:A-B,
+    /// layer:NAME, object:NAME, class:NAME, value:LAYER/NAME or property:NAME; later ones win
     #[arg(long, value_name = "RULE=SYMBOL")]
     ground: Vec<Rule>,
     /// Which level of an LDtk project [default: the first]

@@ -32,6 +32,8 @@ impl Candidate {
             Marking::OneSided => "blocks from one side only",
             _ if self.is_open => "marked as open",
             Marking::Silent => "",
+            _ if self.matcher == Matcher::Footprint => "under the collision shapes",
+            Marking::Unclear if self.matcher == Matcher::Shape => "whole tiles, even beyond their shapes",
             Marking::Wall => "marked as wall",
             Marking::Unclear => "may be wall",
             Marking::Undefined => "may be wall by its class's defaults",
@@ -69,7 +71,8 @@ impl Layers {
                 counted_to[label] = counted_to[label].max(cells.end);
             }
         }
-        candidates.retain(|candidate| candidate.cells > 0);
+        // Until a large tile marks it, `footprint` only repeats `shape`.
+        candidates.retain(|it| it.cells > 0 && (it.matcher != Matcher::Footprint || it.marking != Marking::Silent));
         candidates.sort_by_key(|candidate| {
             let is_silent = candidate.marking == Marking::Silent;
             (is_silent, candidate.marking, candidate.matcher.sort_order(), Reverse(candidate.cells))

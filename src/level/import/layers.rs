@@ -25,6 +25,7 @@ pub(super) type PartId = usize;
 
 /// A group, layer, object or sort of tile.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact that the file states")]
 pub(super) struct Part {
     /// The group or layer whose labels this part inherits. A parent always comes earlier in the list.
     pub parent: PartId,
@@ -34,6 +35,8 @@ pub(super) struct Part {
     pub denies_wall: bool,
     /// The part has a name such as `Shadows` or `ladder`, which disputes a wall that it only inherits.
     pub is_named_open: bool,
+    /// The part is a large tile with collision shapes, so it is not plainly a wall outside those.
+    pub outgrows_shapes: bool,
     pub is_object: bool,
 }
 

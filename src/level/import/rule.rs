@@ -20,7 +20,10 @@ pub(crate) enum Matcher {
     /// An IntGrid value on one layer, as `LAYER/NAME`.
     Value(String),
     Property(String),
+    /// The whole of a tile that has collision shapes.
     Shape,
+    /// Like `Shape`, but of a tile larger than a cell only what lies under the shapes.
+    Footprint,
     /// The first and last of a range of tile numbers.
     Tiles(u32, u32),
 }
@@ -58,7 +61,7 @@ impl Matcher {
             Self::Object(_) => 2,
             Self::Class(_) => 3,
             Self::Property(_) => 4,
-            Self::Shape => 5,
+            Self::Shape | Self::Footprint => 5,
             Self::Tiles(..) => 6,
         }
     }
@@ -90,6 +93,7 @@ impl fmt::Display for Matcher {
             Self::All => return f.write_str("all"),
             Self::Empty => return f.write_str("empty"),
             Self::Shape => return f.write_str("shape"),
+            Self::Footprint => return f.write_str("footprint"),
             Self::Tiles(first, last) if first == last => return write!(f, "tile:{first}"),
             Self::Tiles(first, last) => return write!(f, "tile:{first}-{last}"),
             Self::Layer(_) => "layer",
@@ -120,6 +124,7 @@ impl FromStr for Rule {
             ("all", "") => Matcher::All,
             ("empty", "") | ("tile", "-1") => Matcher::Empty,
             ("shape", "") => Matcher::Shape,
+            ("footprint", "") => Matcher::Footprint,
             ("layer", name) => Matcher::Layer(name.to_owned()),
             ("object", name) => Matcher::Object(name.to_owned()),
             ("class", name) => Matcher::Class(name.to_owned()),
@@ -133,7 +138,7 @@ impl FromStr for Rule {
             }
             _ => {
                 let named = "layer:, object:, class:, value: or property: and a name";
-                return Err(format!("a rule is all, empty, shape, tile:N, tile:A-B, or {named}"));
+                return Err(format!("a rule is all, empty, shape, footprint, tile:N, tile:A-B, or {named}"));
             }
         };
         Ok(Self(matcher.as_printed(), symbol))

@@ -50,7 +50,7 @@ impl Layers {
             if !self.parts[owner].denies_wall && !self.parts[tile].denies_wall {
                 held.unexplained += cells.iter().filter(|&&is_wall| !is_wall).count();
             }
-            held.has_walls |= is_wall[owner] || is_wall[tile];
+            held.has_walls |= is_wall[owner] || is_wall[tile] || self.parts[tile].outgrows_shapes;
             held.has_several_tiles |= *held.first_tile.get_or_insert(tile) != tile;
         }
         let are_few = count <= FEW_CELLS || count * FEW_SHARE < area;

@@ -15,7 +15,8 @@ impl Layers {
         let mut is_disputed = Vec::with_capacity(self.parts.len());
         for part in &self.parts {
             let by_parent = is_disputed.get(part.parent) == Some(&true);
-            is_disputed.push(by_parent || part.denies_wall || (part.is_named_open && is_wall[part.parent]));
+            let by_name = part.is_named_open && is_wall[part.parent];
+            is_disputed.push(by_parent || by_name || part.denies_wall || part.outgrows_shapes);
         }
         let (mut walls, mut disputed) = (vec![false; self.area()], Vec::new());
         for span in self.spans.iter().filter(|span| span.parts().iter().any(|&part| is_wall[part])) {

@@ -1,5 +1,6 @@
 mod classes;
 mod offers;
+mod pictures;
 mod suspects;
 
 use std::{io::Write, path::Path};

@@ -1,7 +1,10 @@
 //! Tiled's maps. The `tiled` crate is not used: it reads no JSON, and unpacks a layer with no limit on its size.
 
+mod figure;
+mod grid;
 mod model;
 mod objects;
+mod picture;
 mod project;
 mod properties;
 mod tilesets;
@@ -10,10 +13,12 @@ mod xml;
 use std::{borrow::Cow, collections::HashMap, io::Read, path::Path};
 
 use base64::Engine;
-use glam::{DMat2, DVec2};
+use glam::{DAffine2, DVec2};
 
 use self::{
+    grid::Grid,
     model::{Data, Layer, Map, Template},
+    picture::Picture,
     project::{Project, Usage},
     properties::{Holder, Resolver},
     tilesets::Tilesets,
@@ -27,7 +32,6 @@ use crate::level::{Document, Message};
 
 /// The bits of a tile id. The bits above these flip and turn the tile.
 pub(super) const ID_BITS: u32 = 0x0fff_ffff;
-const FLIPPED_DIAGONALLY: u32 = 1 << 29;
 /// The most layers, objects, points, properties and described tiles, in the map and the files that it names.
 const MOST_ELEMENTS: usize = 1_000_000;
 const MOST_LAYERS: usize = 50_000;
@@ -51,7 +55,7 @@ pub(super) fn read(document: &Document) -> Result<Layers, Message> {
     }
     let mut layers =
         if map.infinite { Layers::unbounded() } else { Layers::sized(map.width.into(), map.height.into())? };
-    let grid = Grid::of(&map);
+    let grid = Grid::new(&map.orientation, map.tilewidth, map.tileheight);
     let mut resolver = Resolver::new(Project::of(Path::new(&document.name), &mut allowance), &mut layers)?;
     let listed = std::mem::take(&mut map.tilesets);
     let tilesets = Tilesets::open(listed, document, grid, &mut allowance, &mut resolver, &mut layers)?;
@@ -65,6 +69,7 @@ pub(super) fn read(document: &Document) -> Result<Layers, Message> {
         resolver,
         tile_parts: HashMap::new(),
         shared_parts: HashMap::new(),
+        footprints: [None; 2],
         allowance,
         tiles_left: MOST_TILES,
     };
@@ -89,34 +94,6 @@ pub(super) fn read(document: &Document) -> Result<Layers, Message> {
     Ok(reader.layers)
 }
 
-/// How a map's cells lie on the screen.
-#[derive(Clone, Copy)]
-struct Grid {
-    /// A cell's size in pixels.
-    cell: DVec2,
-    is_isometric: bool,
-}
-
-impl Grid {
-    fn of(map: &Map) -> Self {
-        let cell = DVec2::new(map.tilewidth.max(1).into(), map.tileheight.max(1).into());
-        Self { cell, is_isometric: map.orientation == "isometric" }
-    }
-
-    fn cells_to_pixels(self) -> DMat2 {
-        if self.is_isometric {
-            DMat2::from_cols(self.cell / 2.0, self.cell * DVec2::new(-0.5, 0.5))
-        } else {
-            DMat2::from_diagonal(self.cell)
-        }
-    }
-
-    /// A cell's size in the units that objects are measured in.
-    fn object_units(self) -> DVec2 {
-        if self.is_isometric { DVec2::splat(self.cell.y) } else { self.cell }
-    }
-}
-
 /// A layer, with its own offset and those of its groups added up, in cells.
 struct Placed<'a> {
     layer: &'a Layer,
@@ -131,10 +108,12 @@ struct Reader<'a> {
     tilesets: Tilesets,
     templates: Linked<Template>,
     resolver: Resolver,
-    /// The part for each tile that lies on a tile layer.
-    tile_parts: HashMap<u32, PartId>,
+    /// The part for each tile that lies on a tile layer, by its id and whether it is large there.
+    tile_parts: HashMap<(u32, bool), PartId>,
     /// The part that holds the tile and the properties of objects that set none of their own.
     shared_parts: HashMap<objects::Origins, PartId>,
+    /// The parts for the footprints of large tiles: of those that are not said to be open, and of those that are.
+    footprints: [Option<PartId>; 2],
     allowance: Allowance,
     tiles_left: u64,
 }
@@ -156,24 +135,25 @@ impl Reader<'_> {
             self.layers.name(part, Matcher::Layer, &layer.class)?;
             let holder = Holder { class: &layer.class, usages: &[Usage::Layer], properties: &[&layer.properties.0] };
             self.resolver.add(&holder, part, &mut self.layers)?;
-            let offset = offset + self.grid.cells_to_pixels().inverse() * DVec2::new(layer.offsetx, layer.offsety);
+            let offset = self.grid.pixels_to_cells(offset).transform_point2(DVec2::new(layer.offsetx, layer.offsety));
             placed.push(Placed { layer, part, offset });
             self.flatten(&layer.layers, part, offset, placed)?;
         }
         Ok(())
     }
 
-    fn tile_part(&mut self, id: u32) -> Result<PartId, Message> {
-        if let Some(&known) = self.tile_parts.get(&id) {
+    fn tile_part(&mut self, picture: &Picture) -> Result<PartId, Message> {
+        let key = (picture.id & ID_BITS, picture.is_large());
+        if let Some(&known) = self.tile_parts.get(&key) {
             return Ok(known);
         }
         let part = self.layers.add_part(Layers::NOTHING);
-        self.tilesets.label(id, part, &mut self.resolver, &mut self.layers)?;
-        if let Some(tile) = self.tilesets.described(id) {
+        self.tilesets.label(picture, part, &mut self.resolver, &mut self.layers)?;
+        if let Some(tile) = self.tilesets.described(picture.id) {
             let holder = Holder { class: &tile.class, usages: &[Usage::Tile], properties: &[&tile.properties.0] };
             self.resolver.add(&holder, part, &mut self.layers)?;
         }
-        self.tile_parts.insert(id, part);
+        self.tile_parts.insert(key, part);
         Ok(part)
     }
 
@@ -182,22 +162,21 @@ impl Reader<'_> {
             let ids = self.unpack(block, layer.compression.as_deref().unwrap_or_default())?;
             let origin = offset + DVec2::new(block.x.into(), block.y.into());
             for (columns, y, id) in stretches(&ids, block.width as usize).filter(|stretch| stretch.2 & ID_BITS != 0) {
-                let (tile, tile_part) = (self.tilesets.tile(id & ID_BITS), self.tile_part(id & ID_BITS)?);
-                // What rises above an isometric tile's diamond is height, not ground.
-                let (size, shift) = if self.grid.is_isometric {
-                    (DVec2::ONE, DVec2::ZERO)
-                } else {
-                    let size =
-                        if id & FLIPPED_DIAGONALLY == 0 { tile.size } else { DVec2::new(tile.size.y, tile.size.x) };
-                    ((size / self.grid.cell).max(DVec2::ONE), tile.offset / self.grid.cell)
-                };
-                // A tile stands on the bottom left corner of its cell.
-                let corner = |x: i64| origin + shift + DVec2::new(x as f64, y as f64 + 1.0 - size.y);
+                let picture = self.tilesets.picture(id);
+                let parts = [part, self.tile_part(&picture)?];
+                let (cell, (corner, size)) = (|x: i64| origin + DVec2::new(x as f64, y as f64), picture.extent());
                 self.layers.cover_rectangle(
-                    corner(columns.start),
-                    corner(columns.end - 1) + size,
-                    [part, tile_part],
+                    cell(columns.start) + corner,
+                    cell(columns.end - 1) + corner + size,
+                    parts,
                 )?;
+                if self.layers.parts[parts[1]].outgrows_shapes {
+                    // A tile stands on the bottom left corner of its cell.
+                    let corner = DAffine2::from_translation(self.grid.bottom_left());
+                    for x in columns {
+                        self.draw_footprint(&picture, self.grid.pixels_to_cells(cell(x)) * corner, parts)?;
+                    }
+                }
             }
         }
         Ok(())

@@ -107,9 +107,20 @@ pub(super) struct Tileset {
     pub tileoffset: Point,
     pub objectalignment: Box<str>,
     pub tilerendersize: Box<str>,
+    pub fillmode: Box<str>,
+    pub grid: TileGrid,
     pub tiles: List<Tile>,
     /// Where Tiled kept tiles' properties before 1.2.
     pub tileproperties: BTreeMap<u32, List<Property>>,
+}
+
+/// The grid on which a tileset's collision shapes were drawn.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct TileGrid {
+    pub orientation: Box<str>,
+    pub width: u32,
+    pub height: u32,
 }
 
 #[derive(Default, Deserialize)]
@@ -125,6 +136,12 @@ pub(super) struct Tile {
     pub height: Option<f64>,
     pub imagewidth: Option<f64>,
     pub imageheight: Option<f64>,
+}
+
+impl Tile {
+    pub fn shapes(&self) -> &[Object] {
+        self.objectgroup.as_ref().map_or(&[], |shapes| &shapes.objects)
+    }
 }
 
 #[derive(Default, Deserialize)]

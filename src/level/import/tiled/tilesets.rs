@@ -6,12 +6,13 @@ use std::{
     rc::Rc,
 };
 
-use glam::DVec2;
-
 use super::{
-    Grid,
-    model::{Object, Tile, Tileset},
+    ID_BITS,
+    figure::Figure,
+    grid::Grid,
+    model::{Tile, Tileset},
     parse,
+    picture::Picture,
     project::Usage,
     properties::{Holder, Resolver},
     xml,
@@ -28,41 +29,26 @@ use crate::level::{
 
 const MOST_TILESETS: usize = 10_000;
 
-/// A tile that the map uses.
-#[derive(Clone, Copy)]
-pub(super) struct UsedTile {
-    /// In pixels, as drawn on a tile layer.
-    pub size: DVec2,
-    pub offset: DVec2,
-    /// The point of a tile object that its position names, from (0, 0) at the top left to (1, 1).
-    pub anchor: DVec2,
-}
-
 pub(super) struct Tilesets {
     grid: Grid,
     by_first_id: BTreeMap<u32, Rc<Tileset>>,
     first_ids: HashMap<PathBuf, u32>,
 }
 
-/// Sorts the tiles by id, and gives each the properties that an older file keeps apart.
+/// Sorts the tiles by id, gives each the properties that an older file keeps apart, and keeps only real shapes.
 fn indexed(mut tileset: Tileset) -> Tileset {
     let mut tiles: BTreeMap<_, _> = tileset.tiles.0.into_iter().map(|tile| (tile.id, tile)).collect();
     for (id, properties) in std::mem::take(&mut tileset.tileproperties) {
         tiles.entry(id).or_insert_with(|| Tile { id, ..Tile::default() }).properties = properties;
     }
+    // A point marks a place such as a lamp's flame, and stops nobody.
+    for shapes in tiles.values_mut().filter_map(|tile| tile.objectgroup.as_mut()) {
+        let all = std::mem::take(&mut shapes.objects).into_iter();
+        shapes.objects =
+            all.filter(|shape| shape.template.is_some() || !Figure::of(shape, shape).is_marker()).collect();
+    }
     tileset.tiles.0 = tiles.into_values().collect();
     tileset
-}
-
-/// Without points, which mark places such as a lamp's flame and stop nobody.
-fn shapes(tile: &Tile) -> impl Iterator<Item = &Object> {
-    let has_extent = |shape: &&Object| {
-        [shape.width, shape.height].into_iter().flatten().any(|side| side != 0.0)
-            || shape.polygon.is_some()
-            || shape.polyline.is_some()
-            || shape.template.is_some()
-    };
-    tile.objectgroup.iter().flat_map(|shapes| shapes.objects.iter()).filter(has_extent)
 }
 
 impl Tilesets {
@@ -89,7 +75,7 @@ impl Tilesets {
             // A rule may name what a tileset has, even if this map does not use that tile.
             if is_new {
                 for tile in &tileset.tiles.0 {
-                    describe(tile, Layers::NOTHING, Marking::Silent, resolver, layers)?;
+                    describe(tile, Layers::NOTHING, false, resolver, layers)?;
                     resolver.add(
                         &Holder { class: "", usages: &[Usage::Tile], properties: &[&tile.properties.0] },
                         Layers::NOTHING,
@@ -109,6 +95,7 @@ impl Tilesets {
     }
 
     fn find(&self, id: u32) -> Option<(&Tileset, Option<&Tile>)> {
+        let id = id & ID_BITS;
         let (first_id, tileset) = self.by_first_id.range(..=id).next_back()?;
         let index = tileset.tiles.0.binary_search_by_key(&(id - first_id), |tile| tile.id);
         Some((tileset, index.ok().map(|index| &tileset.tiles.0[index])))
@@ -119,75 +106,44 @@ impl Tilesets {
         self.find(id)?.1
     }
 
-    pub fn tile(&self, id: u32) -> UsedTile {
-        let mut used = UsedTile { size: self.grid.cell, offset: DVec2::ZERO, anchor: DVec2::Y };
-        if let Some((tileset, tile)) = self.find(id) {
-            let size = DVec2::new(
-                tile.and_then(|tile| tile.width.or(tile.imagewidth)).unwrap_or(tileset.tilewidth),
-                tile.and_then(|tile| tile.height.or(tile.imageheight)).unwrap_or(tileset.tileheight),
-            );
-            if size.min_element() > 0.0 && &*tileset.tilerendersize != "grid" {
-                used.size = size;
-            }
-            (used.offset, used.anchor) = (tileset.tileoffset.vector(), anchor(&tileset.objectalignment));
-        }
-        used
+    pub fn picture(&self, id: u32) -> Picture {
+        let unknown = Tileset::default();
+        let (tileset, tile) = self.find(id).unwrap_or((&unknown, None));
+        Picture::new(id, tileset, tile, self.grid)
     }
 
     /// Labels a part with all that a tile is, apart from its properties, which an object may override.
-    pub fn label(&self, id: u32, part: PartId, resolver: &mut Resolver, layers: &mut Layers) -> Result<(), Message> {
-        layers.label(part, Matcher::tile(id), Marking::Silent)?;
-        let Some(tile) = self.described(id) else { return Ok(()) };
-        let is_plain = self.grid.is_isometric || is_filled(tile, self.tile(id).size, self.grid.cell, layers)?;
-        describe(tile, part, if is_plain { Marking::Wall } else { Marking::Unclear }, resolver, layers)
+    pub fn label(
+        &self,
+        picture: &Picture,
+        part: PartId,
+        resolver: &mut Resolver,
+        layers: &mut Layers,
+    ) -> Result<(), Message> {
+        layers.label(part, Matcher::tile(picture.id & ID_BITS), Marking::Silent)?;
+        self.described(picture.id).map_or(Ok(()), |tile| describe(tile, part, picture.is_large(), resolver, layers))
     }
 }
 
 fn describe(
     tile: &Tile,
     part: PartId,
-    shape_marking: Marking,
+    is_large: bool,
     resolver: &mut Resolver,
     layers: &mut Layers,
 ) -> Result<(), Message> {
     layers.name(part, Matcher::Class, &tile.class)?;
     layers.parts[part].denies_wall |= part != Layers::NOTHING && is_walkable(&tile.class);
-    for shape in shapes(tile) {
-        layers.label(part, Matcher::Shape, shape_marking)?;
+    if !tile.shapes().is_empty() {
+        // A large tree may be solid only at its trunk, so its footprint is drawn apart from the picture.
+        layers.parts[part].outgrows_shapes = is_large;
+        layers.label(part, Matcher::Shape, if is_large { Marking::Unclear } else { Marking::Wall })?;
+        layers.label(if is_large { Layers::NOTHING } else { part }, Matcher::Footprint, Marking::Silent)?;
+    }
+    for shape in tile.shapes() {
+        layers.spend_cells(1 + shape.class().len())?;
         let holder = Holder { class: shape.class(), usages: &[Usage::Object], properties: &[&shape.properties.0] };
         resolver.add(&holder, part, layers)?;
     }
     Ok(())
-}
-
-/// Whether a tile's shapes reach all of its cells. A large tree may be solid only at its trunk.
-fn is_filled(tile: &Tile, size: DVec2, cell: DVec2, layers: &mut Layers) -> Result<bool, Message> {
-    let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-    for shape in shapes(tile) {
-        let far = DVec2::new(shape.width.unwrap_or_default(), shape.height.unwrap_or_default());
-        let points = shape.polygon.as_deref().or(shape.polyline.as_deref()).unwrap_or_default();
-        layers.spend_cells(1 + points.len())?;
-        for point in points.iter().map(|point| point.vector()).chain([DVec2::ZERO, far]) {
-            let point = point + DVec2::new(shape.x, shape.y);
-            (low, high) = (low.min(point), high.max(point));
-        }
-    }
-    let reaches_both_ends = low.cmple(cell / 2.0) & high.cmpge(size - cell / 2.0);
-    Ok((size.cmplt(cell * 1.5) | reaches_both_ends).all())
-}
-
-fn anchor(alignment: &str) -> DVec2 {
-    let along = |start, end| {
-        if alignment.contains(start) {
-            0.0
-        } else if alignment.contains(end) {
-            1.0
-        } else {
-            0.5
-        }
-    };
-    match alignment {
-        "" | "unspecified" => DVec2::Y,
-        _ => DVec2::new(along("left", "right"), along("top", "bottom")),
-    }
 }

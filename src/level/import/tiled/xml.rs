@@ -7,7 +7,7 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-use super::model::{Data, Layer, List, Map, Object, Point, Property, Shapes, Template, Tile, Tileset, Value};
+use super::model::{Data, Layer, List, Map, Object, Point, Property, Shapes, Template, Tile, TileGrid, Tileset, Value};
 use crate::level::{
     Message,
     import::{files::Allowance, marking::truth},
@@ -283,10 +283,14 @@ impl<'a, 'b> Parser<'a, 'b> {
     }
 
     fn tileset(&mut self, tag: &Tag) -> Result<Tileset, Message> {
-        let (mut tiles, mut tileoffset) = (Vec::new(), Point::default());
+        let (mut tiles, mut tileoffset, mut grid) = (Vec::new(), Point::default(), TileGrid::default());
         self.children(|parser, child| {
             match child.name() {
                 b"tile" => parser.keep(&mut tiles, child, Self::tile)?,
+                b"grid" => {
+                    let (width, height) = (child.number_or_zero("width")?, child.number_or_zero("height")?);
+                    grid = TileGrid { orientation: child.text_or_empty("orientation")?, width, height };
+                }
                 b"tileoffset" => tileoffset = Point { x: child.number_or_zero("x")?, y: child.number_or_zero("y")? },
                 _ => {}
             }
@@ -300,6 +304,8 @@ impl<'a, 'b> Parser<'a, 'b> {
             tileoffset,
             objectalignment: tag.text_or_empty("objectalignment")?,
             tilerendersize: tag.text_or_empty("tilerendersize")?,
+            fillmode: tag.text_or_empty("fillmode")?,
+            grid,
             tiles: List(tiles.into()),
             ..Tileset::default()
         })
