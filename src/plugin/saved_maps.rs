@@ -19,8 +19,10 @@ use super::{
 };
 use crate::nav::{Cell, Kind, Portal};
 
-/// Raise this with any change to a type inside [`Planners`]. A file with another number loads without its planners.
-const LAYOUT: u32 = 4;
+/// A digest of the source of every type inside [`Planners`], from the build script. A file with another number loads
+/// without its planners.
+#[allow(clippy::unreadable_literal, reason = "it is generated")]
+const LAYOUT: u32 = include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 
 pub(super) fn plugin(app: &mut App) {
     let saved = Registration::custom("maps", |world, _| vec![Some(take(world))], put);
