@@ -13,11 +13,16 @@ const PROMPT_REPAIR: u64 = 40_000;
 ///
 /// A [`Navigator`](super::Navigator), a [`Planner`](super::Planner) and the plugin's `NavGrid` each own a pathfinder
 /// and dereference to it, so these methods work on any of them. They answer at once, outside any queue or budget.
+/// Only a navigator caches the answers: on the others, a question changes nothing.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Pathfinder {
     /// Change cells only through [`Self::change`], which tells the cache.
     pub(super) grid: Grid,
     pub(crate) cache: Cache,
+    /// Set on a planner's pathfinder, whose cache and landmarks decide which of two equal routes an agent takes. A
+    /// question must then leave those alone.
+    #[serde(skip)]
+    pub(super) is_shared: bool,
     #[serde(skip)]
     search: Search,
     #[serde(skip)]
@@ -32,7 +37,13 @@ impl Clone for Pathfinder {
 
 impl Pathfinder {
     pub(super) fn new(grid: Grid) -> Self {
-        Self { grid, cache: Cache::default(), search: Search::default(), questions: Search::default() }
+        Self {
+            grid,
+            cache: Cache::default(),
+            is_shared: false,
+            search: Search::default(),
+            questions: Search::default(),
+        }
     }
 
     /// The map as it stands.
@@ -56,6 +67,14 @@ impl Pathfinder {
 
     /// Like [`Self::answer`], with the caller to do the search if one is needed.
     pub(super) fn answer_by(&mut self, request: &Request, search: impl FnOnce(&Grid, &mut Search) -> Answer) -> Answer {
+        if self.is_shared {
+            return self.cache.answer(&self.grid, request).unwrap_or_else(|| search(&self.grid, &mut self.search));
+        }
+        self.answer_and_learn(request, search)
+    }
+
+    /// Answers, caches the answer, and spends on the landmarks what the search has earned.
+    fn answer_and_learn(&mut self, request: &Request, search: impl FnOnce(&Grid, &mut Search) -> Answer) -> Answer {
         let uses_landmarks = request.algorithm == Algorithm::Auto;
         let answer = self.cache.answer(&self.grid, request).unwrap_or_else(|| {
             if uses_landmarks {
@@ -155,7 +174,11 @@ impl Pathfinder {
     /// route still drops it: see [`Self::refresh_pinned`].
     pub fn pin(&mut self, start: Cell, goal: Cell) {
         self.cache.routes.pinned.insert((start, goal));
-        self.answer(&Request::new(start, goal));
+        self.cache_route(Request::new(start, goal));
+    }
+
+    fn cache_route(&mut self, request: Request) {
+        self.answer_and_learn(&request, |grid, search| search.run(grid, request, &mut ()));
     }
 
     /// Makes a pinned route an ordinary one.
@@ -166,7 +189,7 @@ impl Pathfinder {
     /// Recomputes the pinned routes that edits have dropped, ahead of anyone asking.
     pub fn refresh_pinned(&mut self) {
         for request in self.unanswered_pins() {
-            self.answer(&request);
+            self.cache_route(request);
         }
     }
 

@@ -14,7 +14,7 @@ pub struct NavGrid {
     pub(super) kind: Kind,
     /// By [`AgentId`].
     pub(super) entities: Vec<Entity>,
-    /// The planning passes since the grid last had an agent or was asked for.
+    /// The planning passes since the grid was last needed.
     pub(super) unused_for: u32,
     /// Whether the grid's penalties are known to match the world's, apart from pending changes.
     #[serde(skip)]
@@ -41,6 +41,10 @@ impl NavGrid {
     /// The planner behind the agents. Clone it to see what they would do after an edit.
     pub fn planner(&self) -> &Planner {
         &self.planner
+    }
+
+    pub(super) fn is_for(&self, tilemap: Entity, kind: &Kind) -> bool {
+        self.tilemap == tilemap && self.kind == *kind
     }
 
     pub(super) fn is_needed(&self) -> bool {

@@ -14,6 +14,7 @@ use bevy_ecs_tilemap::prelude::*;
 use super::{
     agent::Position,
     frame::Placement,
+    grid::NavGrid,
     map::{Map, Membership, NavMap},
     targets::Aim,
     tilemap::{Layers, MapError, MapRefused, NavTilemap, TileGround, check_shape},
@@ -208,7 +209,8 @@ impl Tilemaps<'_, '_> {
         let (rows_added, portals) = match old {
             Some(map) if map.tiles.size == size => {
                 let changed = map.tiles.refresh(&self.scene, stack, touched, moved);
-                for grid in all.grids.iter_mut().flatten().filter(|grid| grid.tilemap == tilemap) {
+                for grid in all.grids.iter_mut().flatten().chain(&mut all.asked).filter(|grid| grid.tilemap == tilemap)
+                {
                     let places = changed.iter().flat_map(|&cell| grid.kind.places_over(cell));
                     grid.planner.set_all(places.map(|place| (place, map.tiles.place(&grid.kind, place))));
                 }
@@ -236,7 +238,7 @@ impl Tilemaps<'_, '_> {
             (placement.serial, MapBuilt { tilemap, rows_added, reads: [self.ticks.last_run(), self.ticks.this_run()] });
         self.keep_agents_on_their_tiles(all, built);
         all.remove(tilemap);
-        let plain = all.add_grid(tilemap, Kind::default(), grid);
+        let plain = all.add_grid(NavGrid::new(tilemap, Kind::default(), grid));
         all.maps.push(Map { tilemap, serial, tiles, plain, dropped: default(), traffic: None });
         all.maps.sort_by_key(|map| map.serial);
         Ok(Some(built))

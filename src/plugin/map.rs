@@ -6,7 +6,7 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{grid::NavGrid, penalty::Penalties, tiles::Tiles};
-use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Kind, NavStats, Portal, Traffic};
+use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Host, Kind, NavStats, Portal, Traffic};
 
 /// A kind's grid is kept for this many passes after its last use, so that a spawner does not rebuild it for each agent.
 const GRACE: u32 = 600;
@@ -15,12 +15,17 @@ const GRACE: u32 = 600;
 /// the end of startup, or else in its first tick; until then there are no open cells, and [`Self::is_ready`] is false.
 ///
 /// Dereferences to the [`NavGrid`] of the oldest map and the plain kind. [`Self::get_mut`] gives any other grid.
+///
+/// A question changes nothing that agents depend on, so one peer of a lockstep game may ask what another does not.
+/// Pins and `prepare` do count as part of the game.
 #[derive(Resource)]
 pub struct NavMap {
     /// Oldest first.
     pub(super) maps: Vec<Map>,
     /// A grid keeps its index for as long as it exists.
     pub(super) grids: Vec<Option<NavGrid>>,
+    /// The grids of kinds that have only been asked about. They follow the map, and are no part of the simulation.
+    pub(super) asked: Vec<NavGrid>,
     pub(super) penalties: Penalties,
     /// Set when some agent may be on no grid, so that the next pass checks every [`Membership`].
     pub(super) must_check_all: bool,
@@ -34,6 +39,7 @@ impl Default for NavMap {
         Self {
             maps: Vec::new(),
             grids: Vec::new(),
+            asked: Vec::new(),
             penalties: Penalties::default(),
             must_check_all: true,
             nowhere: NavGrid::new(Entity::PLACEHOLDER, Kind::default(), wall),
@@ -67,11 +73,25 @@ impl NavMap {
 
     /// A map's grid for a kind. There always is one for the plain kind, and for any other while it is in use.
     pub fn get(&self, tilemap: Entity, kind: &Kind) -> Option<&NavGrid> {
-        self.grids[self.index_of(tilemap, kind)?].as_ref()
+        self.grids().chain(&self.asked).find(|grid| grid.is_for(tilemap, kind))
     }
 
     /// A map's grid for a kind, built now if need be. `None` if there is no such map.
     pub fn get_mut(&mut self, tilemap: Entity, kind: &Kind) -> Option<&mut NavGrid> {
+        if let Some(index) = self.index_of(tilemap, kind) {
+            return self.grids[index].as_mut();
+        }
+        if self.get(tilemap, kind).is_none() {
+            let grid = self.new_grid(tilemap, kind)?;
+            self.asked.push(grid);
+        }
+        let grid = self.asked.iter_mut().find(|grid| grid.is_for(tilemap, kind))?;
+        grid.unused_for = 0;
+        Some(grid)
+    }
+
+    /// The grid that a kind's agents use on a map, built now if need be.
+    pub(crate) fn grid_for_agents(&mut self, tilemap: Entity, kind: &Kind) -> Option<&mut NavGrid> {
         let index = self.build(tilemap, kind)?;
         self.grids[index].as_mut()
     }
@@ -84,7 +104,7 @@ impl NavMap {
     /// If a portal is out of range. Nothing then changes.
     pub fn set_portals(&mut self, tilemap: Entity, portals: impl IntoIterator<Item = Portal>) -> Result<(), GridError> {
         let portals = Vec::from_iter(portals);
-        self.grids_mut()
+        (self.grids.iter_mut().flatten().chain(&mut self.asked))
             .filter(|grid| grid.tilemap == tilemap)
             .try_for_each(|grid| grid.planner.set_portals(portals.clone()))
     }
@@ -127,7 +147,7 @@ impl NavMap {
     /// The sum of the edits to a kind's grids on all maps, which are built if need be.
     pub(super) fn edits_for(&mut self, kind: &Kind) -> u64 {
         let count = self.maps.len();
-        let edits = |number: usize| Some(self.get_mut(self.maps[number].tilemap, kind)?.planner.version());
+        let edits = |number: usize| Some(self.grid_for_agents(self.maps[number].tilemap, kind)?.planner.version());
         (0..count).filter_map(edits).sum()
     }
 
@@ -139,38 +159,46 @@ impl NavMap {
         self.grids.iter_mut().flatten()
     }
 
-    fn index_of(&self, tilemap: Entity, kind: &Kind) -> Option<usize> {
-        self.grids
-            .iter()
-            .position(|grid| grid.as_ref().is_some_and(|grid| grid.tilemap == tilemap && grid.kind == *kind))
+    pub(super) fn index_of(&self, tilemap: Entity, kind: &Kind) -> Option<usize> {
+        self.grids.iter().position(|grid| grid.as_ref().is_some_and(|grid| grid.is_for(tilemap, kind)))
+    }
+
+    fn new_grid(&self, tilemap: Entity, kind: &Kind) -> Option<NavGrid> {
+        let map = self.maps.iter().find(|map| map.tilemap == tilemap)?;
+        let plain = self.grids[map.plain].as_ref()?.grid();
+        let grid = map.tiles.grid_for(kind, plain.movement(), plain.portals()).ok()?;
+        let mut grid = NavGrid::new(tilemap, kind.clone(), grid);
+        self.penalties.lay_all(&mut grid);
+        Some(grid)
     }
 
     /// The index of a map's grid for a kind, which is built if need be.
     pub(super) fn build(&mut self, tilemap: Entity, kind: &Kind) -> Option<usize> {
         let index = self.index_of(tilemap, kind).or_else(|| {
-            let map = self.maps.iter().find(|map| map.tilemap == tilemap)?;
-            let plain = self.grids[map.plain].as_ref()?.grid();
-            let grid = map.tiles.grid_for(kind, plain.movement(), plain.portals()).ok()?;
-            let index = self.add_grid(tilemap, kind.clone(), grid);
-            self.penalties.lay_all(self.grids[index].as_mut()?);
-            Some(index)
+            // A grid that was built for questions is not reused, since its history differs from peer to peer.
+            let mut grid = self.new_grid(tilemap, kind)?;
+            for asked in self.asked.extract_if(.., |asked| asked.is_for(tilemap, kind)) {
+                asked.cache.routes.pinned.iter().for_each(|&(start, goal)| grid.pin(start, goal));
+            }
+            Some(self.add_grid(grid))
         })?;
         self.grids[index].as_mut()?.unused_for = 0;
         Some(index)
     }
 
-    pub(super) fn add_grid(&mut self, tilemap: Entity, kind: Kind, grid: Grid) -> usize {
+    pub(super) fn add_grid(&mut self, grid: NavGrid) -> usize {
         let index = self.grids.iter().position(Option::is_none).unwrap_or_else(|| {
             self.grids.push(None);
             self.grids.len() - 1
         });
-        self.grids[index] = Some(NavGrid::new(tilemap, kind, grid));
+        self.grids[index] = Some(grid);
         index
     }
 
     pub(super) fn remove(&mut self, tilemap: Entity) {
         self.must_check_all = true;
         self.maps.retain(|map| map.tilemap != tilemap);
+        self.asked.retain(|grid| grid.tilemap != tilemap);
         self.grids.iter_mut().for_each(|slot| _ = slot.take_if(|grid| grid.tilemap == tilemap));
         // Trailing empty slots would give a rebuilt map a different checksum from a new one.
         while self.grids.pop_if(|slot| slot.is_none()).is_some() {}
@@ -178,6 +206,11 @@ impl NavMap {
 
     /// Drops the grids that have been unused for more than `GRACE` passes. Call this once a pass.
     pub(super) fn drop_unused_grids(&mut self) {
+        self.asked.retain_mut(|grid| {
+            grid.planner.invalidate(Host::ALONE);
+            grid.count_unused(1);
+            grid.unused_for <= GRACE
+        });
         for slot in &mut self.grids {
             let unused = slot.take_if(|grid| {
                 grid.count_unused(1);
@@ -215,6 +248,17 @@ impl NavMap {
             NavStats { map_edits: if grid.kind.is_plain() { stats.map_edits } else { 0 }, ..stats }
         });
         counted.chain(self.maps.iter().map(|map| map.dropped)).fold(NavStats::default(), NavStats::and)
+    }
+}
+
+/// Makes a grid part of the simulation once a route is pinned on it.
+pub(super) fn adopt_pins(mut map: ResMut<NavMap>) {
+    let pinned = map.asked.iter().filter(|grid| grid.planner.is_in_use());
+    let mut pinned: Vec<_> = pinned.map(|grid| (grid.tilemap, grid.kind.clone())).collect();
+    // The order in which the grids were first asked for may differ from peer to peer.
+    pinned.sort_by_cached_key(|(tilemap, kind)| (map.number_of(*tilemap), postcard::to_allocvec(kind).ok()));
+    for (tilemap, kind) in pinned {
+        map.build(tilemap, &kind);
     }
 }
 

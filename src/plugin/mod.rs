@@ -125,6 +125,7 @@ impl Plugin for NavPlugin {
         planning.set_executor(SingleThreadedExecutor::new()).add_systems(
             (
                 lap(None),
+                map::adopt_pins,
                 frame::place_maps,
                 grid_sync::read_tilemaps,
                 input::place_newcomers,

@@ -167,7 +167,7 @@ pub(super) fn lay_penalties(
         map.penalties.replace(entity, middle.map(|middle| Laid { penalty, tilemap, middle }));
     }
     let changed = std::mem::take(&mut map.penalties.changed);
-    for grid in map.grids.iter_mut().flatten() {
+    for grid in map.grids.iter_mut().flatten().chain(&mut map.asked) {
         if !std::mem::replace(&mut grid.has_penalties_laid, true) {
             map.penalties.lay_all(grid);
         } else if !changed.is_empty() {

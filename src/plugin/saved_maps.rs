@@ -14,8 +14,8 @@ use super::{
     frame::Placement,
     grid::NavGrid,
     grid_sync::{Touched, read_tilemaps},
-    map::{Map, NavMap},
-    snapshot::Registration,
+    map::{Map, NavMap, adopt_pins},
+    snapshot::{BeforeSave, Registration},
 };
 use crate::nav::{Cell, Kind, Portal};
 
@@ -26,7 +26,8 @@ const LAYOUT: u32 = include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 
 pub(super) fn plugin(app: &mut App) {
     let saved = Registration::custom("maps", |world, _| vec![Some(take(world))], put);
-    app.add_plugins(Registration { map_entities, ..saved }.readable().unhashed(|saved| saved.planners = None));
+    app.add_plugins(Registration { map_entities, ..saved }.readable().unhashed(|saved| saved.planners = None))
+        .add_systems(BeforeSave, adopt_pins);
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -96,7 +97,7 @@ fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
             (map.serial, placement.is_read) = (placement.serial, true);
         }
     }
-    (live.maps, live.grids, live.must_check_all) = (maps, grids, true);
+    (live.maps, live.grids, live.asked, live.must_check_all) = (maps, grids, Vec::new(), true);
     world.insert_resource(live);
     world.insert_resource(touched);
 }
@@ -106,7 +107,7 @@ fn plan_afresh(world: &mut World, settings: impl Iterator<Item = GridSettings>) 
     read_tilemaps(world);
     let mut map = world.resource_mut::<NavMap>();
     for GridSettings { tilemap, kind, portals, pins, .. } in settings {
-        if let Some(grid) = map.get_mut(tilemap, &kind) {
+        if let Some(grid) = map.grid_for_agents(tilemap, &kind) {
             // A portal is refused only if the game has since made the map smaller.
             let _ = grid.planner.set_portals(portals);
             for (start, goal) in pins {

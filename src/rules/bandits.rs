@@ -138,7 +138,7 @@ pub(super) fn spawn(world: &mut World, level: &Level) {
     for (index, spec) in level.patrols.iter().enumerate() {
         let (kind, mut map) = (level.band_kind(spec), world.resource_mut::<NavMap>());
         let tilemap = map.tilemap();
-        if let Some(grid) = map.get_mut(tilemap, &kind) {
+        if let Some(grid) = map.grid_for_agents(tilemap, &kind) {
             spec.legs().for_each(|(from, to)| grid.pin(from, to));
         }
         let (camp, next_stop) = (Position::at(spec.stops[0]), 1 % spec.stops.len());

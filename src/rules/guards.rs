@@ -72,7 +72,7 @@ pub(super) fn place_in_ranks(index: u32, first: Vec2) -> Vec2 {
 pub(super) fn place_beside(world: &mut World, kind: &Kind, leader: Cell, index: u32) -> Position {
     let mut map = world.resource_mut::<NavMap>();
     let tilemap = map.tilemap();
-    let Some(grid) = map.get_mut(tilemap, kind).map(|grid| grid.grid()) else { return Position::at(leader) };
+    let Some(grid) = map.grid_for_agents(tilemap, kind).map(|grid| grid.grid()) else { return Position::at(leader) };
     let around = leader.with_neighbours();
     let is_joined = |cell: &Cell| grid.walk_cost(cell.centre(), leader.centre()).is_some();
     let mut free = [4, 5, 6, 3, 2, 1, 7, 0].map(|way| around[way]).into_iter().filter(is_joined);

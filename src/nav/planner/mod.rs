@@ -376,6 +376,8 @@ impl std::ops::Deref for Planner {
 
 impl std::ops::DerefMut for Planner {
     fn deref_mut(&mut self) -> &mut Pathfinder {
+        // Set here, since a clone of the navigator is the caller's own and must not have it.
+        self.navigator.is_shared = true;
         &mut self.navigator
     }
 }

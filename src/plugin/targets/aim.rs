@@ -229,7 +229,7 @@ impl SeekerItem<'_, '_> {
         // A wide agent cannot always be centred on a point or an entity, and then covers it from any side.
         let needs_room = kind.size() > 1 && self.aim.spot.is_none() && !matches!(target.subject, Subject::Cell(..));
         let is_cramped = needs_room
-            && map.get_mut(tilemap, kind).is_some_and(|grid| !grid.grid().ground(destination.cell).is_open());
+            && map.grid_for_agents(tilemap, kind).is_some_and(|grid| !grid.grid().ground(destination.cell).is_open());
         let exactly =
             number.filter(|_| target.is_exact() && !is_cramped).map(|number| Ends::Exactly(number, destination));
         Some(exactly.unwrap_or(Ends::Near(number, Cell::containing(middle))))

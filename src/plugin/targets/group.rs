@@ -79,7 +79,7 @@ impl Group<'_> {
         let (mut taken, mut done) = (HashSet::new(), Vec::new());
         while let Some(kind) = self.members.iter().map(|member| member.kind).find(|kind| !done.contains(kind)) {
             done.push(kind);
-            let Some(grid) = map.get_mut(self.tilemap, kind).map(|grid| grid.grid()) else { return };
+            let Some(grid) = map.grid_for_agents(self.tilemap, kind).map(|grid| grid.grid()) else { return };
             let members: Vec<_> = self.members.iter_mut().filter(|member| member.kind == kind).collect();
             let goal = Cell::containing(self.middle - kind.to_middle());
             let claim = |&place: &Cell| {

@@ -132,7 +132,7 @@ impl Exits {
     pub fn find(map: &mut NavMap, kind: &Kind, question: ExitQuery, expanded: &mut u64) -> Self {
         let ExitQuery { goals, crossings, .. } = &question;
         let mut cost_from = |(number, cell): (usize, Cell), goals: &Goals| {
-            let grid = map.get_mut(map.maps[number].tilemap, kind);
+            let grid = map.grid_for_agents(map.maps[number].tilemap, kind);
             let (cost, work) = grid.map(|grid| grid.cost_to(cell, goals)).unwrap_or_default();
             *expanded += work + 1;
             cost.unwrap_or(f64::INFINITY)

@@ -51,7 +51,7 @@ impl Routes {
             let tilemap = map.tilemap();
             let index = routes.kinds.iter().position(|known| known.0 == kind).unwrap_or(routes.kinds.len());
             if index == routes.kinds.len() {
-                routes.kinds.extend(map.get_mut(tilemap, &kind).map(|grid| (kind, grid.navigator().clone())));
+                routes.kinds.extend(map.grid_for_agents(tilemap, &kind).map(|grid| (kind, grid.navigator().clone())));
             }
             routes.trips.push(Trip { kind: index, start, goal, is_ours });
         }
