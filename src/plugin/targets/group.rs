@@ -20,7 +20,7 @@ use crate::{
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Spot {
     pub place: Cell,
-    /// The target's cell and the count of map edits when the place was chosen.
+    /// The target's cell and the count of edits to the group's grids when the place was chosen.
     chosen_for: (Cell, u64),
 }
 
@@ -63,9 +63,10 @@ pub(super) fn assign_spots(
         });
         groups[index].members.push(Member { aim, kind, point: position.on_line });
     }
-    let edits = map.stats().map_edits;
     for mut group in groups {
-        let chosen_for = (Cell::containing(group.middle), edits);
+        let kinds: HashSet<_> = group.members.iter().map(|member| member.kind).collect();
+        let edits = |kind| Some(map.grids[map.index_of(group.tilemap, kind)?].as_ref()?.planner.version());
+        let chosen_for = (Cell::containing(group.middle), kinds.into_iter().filter_map(edits).sum());
         if group.members.iter().any(|member| member.aim.spot.is_none_or(|spot| spot.chosen_for != chosen_for)) {
             group.assign(&mut map, chosen_for);
         }
