@@ -8,17 +8,17 @@ use bevy::{
 use super::{
     journey::Journey,
     map::Membership,
-    snapshot::{InSnapshot, Registration, Restoring, SnapshotApp},
+    snapshot::{InSnapshot, Restoring, SnapshotApp, own_component},
 };
 use crate::nav::{Cell, Destination, Kind, NoRoute, Request, Trace};
 
 pub(super) fn plugin(app: &mut App) {
-    let position = Registration::component::<Position>("position").readable();
-    app.save_component::<Agent>("agent")
-        .save_component::<Kind>("kind")
-        .save_component::<OnMap>("on_map")
-        .save_component::<Destination>("destination")
-        .save_component::<DesiredVelocity>("desired_velocity")
+    let position = own_component::<Position>("position");
+    app.add_plugins(own_component::<Agent>("agent"))
+        .add_plugins(own_component::<Kind>("kind"))
+        .add_plugins(own_component::<OnMap>("on_map"))
+        .add_plugins(own_component::<Destination>("destination"))
+        .add_plugins(own_component::<DesiredVelocity>("desired_velocity"))
         .add_plugins(
             position.unhashed(|position| (position.nudge, position.wanted_nudge, position.previous) = default()),
         )

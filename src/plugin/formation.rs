@@ -9,13 +9,13 @@ use super::{
     agent::{Agent, Position},
     journey::Journey,
     map::{Membership, NavMap},
-    snapshot::{AfterRestore, BeforeSave, SnapshotApp, is_live},
+    snapshot::{AfterRestore, BeforeSave, SnapshotApp, is_live, own_component},
 };
 use crate::nav::{AgentState, Cell, Destination, Grid, Reason};
 
 pub(super) fn plugin(app: &mut App) {
-    app.save_component::<Follows>("follows")
-        .save_component::<Trail>("trail")
+    app.add_plugins(own_component::<Follows>("follows"))
+        .add_plugins(own_component::<Trail>("trail"))
         .mark_derived::<Followers>()
         .add_systems(BeforeSave, note_files)
         .add_systems(AfterRestore, order_files)

@@ -24,8 +24,10 @@ pub(super) struct Placement {
     to_world: Option<Affine2>,
 }
 
-pub(super) fn tilemaps_by_age(world: &mut World) -> Vec<Entity> {
-    let mut maps = world.query_filtered::<(Entity, &Placement), With<NavTilemap>>();
+pub(super) fn tilemaps_by_age(world: &World) -> Vec<Entity> {
+    let Some(mut maps) = world.try_query_filtered::<(Entity, &Placement), With<NavTilemap>>() else {
+        return Vec::new();
+    };
     maps.iter(world).sort_unstable_by_key::<&Placement, _>(|placement| placement.serial).map(|map| map.0).collect()
 }
 

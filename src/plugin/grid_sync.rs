@@ -3,6 +3,7 @@
 use bevy::{
     ecs::{
         change_detection::Tick,
+        component::Mutable,
         entity::{EntityHashMap, EntityHashSet},
         entity_disabling::Disabled,
         system::{SystemChangeTick, SystemParam},
@@ -66,6 +67,12 @@ impl MapBuilt {
     /// Whether a component was written since the map was last read. Its cells are then for the new size already.
     pub fn is_for_new_size(self, component: &impl DetectChanges) -> bool {
         component.last_changed().is_newer_than(self.reads[0], self.reads[1])
+    }
+
+    /// Makes restored components count as older than the last read, since their cells are for the restored size.
+    pub fn age<C: Component<Mutability = Mutable>>(mut all: Query<&mut C, Allow<Disabled>>, ticks: SystemChangeTick) {
+        let long_ago = Tick::new(ticks.this_run().get().wrapping_sub(Tick::MAX.get()));
+        all.iter_mut().for_each(|mut component| component.set_last_changed(long_ago));
     }
 
     /// Keeps a cell of some map on its tile.

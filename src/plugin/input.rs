@@ -10,13 +10,13 @@ use super::{
     frame::{MapFrame, Poses},
     journey::Journey,
     map::{Membership, NavMap},
-    snapshot::{AfterRestore, BeforeSave, InSnapshot, Registration, is_live},
+    snapshot::{AfterRestore, BeforeSave, InSnapshot, is_live, own_component},
     targets::Aim,
 };
 use crate::nav::{Destination, Kind};
 
 pub(super) fn plugin(app: &mut App) {
-    let membership = Registration::component::<Membership>("membership").readable();
+    let membership = own_component::<Membership>("membership");
     app.add_plugins(membership.unhashed(|membership| membership.is_traced = false))
         .init_resource::<Watched>()
         .add_observer(watch::<Insert, (Kind, OnMap, SearchTrace)>)

@@ -5,12 +5,12 @@ use prefetch_index::prefetch_index;
 
 use super::{
     map::{Membership, NavMap},
-    snapshot::{AfterRestore, SnapshotApp},
+    snapshot::{AfterRestore, own_component},
 };
 use crate::nav::{AgentState, Cell, LastAnswer, Plan, Reason, Route, Trip, Walker, Waypoint};
 
 pub(super) fn plugin(app: &mut App) {
-    app.save_component::<Journey>("journey").add_systems(AfterRestore, copy_trips);
+    app.add_plugins(own_component::<Journey>("journey")).add_systems(AfterRestore, copy_trips);
 }
 
 /// Refills journeys after a restore, since a stored snapshot holds each trip only in its planner.

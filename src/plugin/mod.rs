@@ -162,7 +162,7 @@ impl Plugin for NavPlugin {
             .add_plugins((input::plugin, journey::plugin, formation::plugin, targets::plugin, transforms::plugin))
             .add_plugins((solid::plugin, penalty::plugin))
             .init_resource::<walk::Arrivals>()
-            .save_resource::<NavSettings>("settings")
+            .add_plugins(Registration::resource::<NavSettings>("settings").readable())
             .add_plugins(Registration::resource::<NavStats>("stats").readable().unhashed(|stats| *stats = default()))
             .init_resource::<NavSettings>()
             .init_resource::<NavStats>()
@@ -192,5 +192,5 @@ impl Plugin for NavPlugin {
 fn register_types(app: &mut App) {
     app.register_type::<(Agent, Position, Journey, Destination, Target, DesiredVelocity, Kind, OnMap, Follows, Followers)>()
         .register_type::<(NavTilemap, LayerOf, Layers, TileGround, Terrain, NavSettings, NavStats)>()
-.register_type::<(Solid, Penalty, MapPortal)>();
+        .register_type::<(Solid, Penalty, MapPortal)>();
 }

@@ -13,13 +13,13 @@ use super::{
     grid::NavGrid,
     locator::Locator,
     map::NavMap,
-    snapshot::SnapshotApp,
+    snapshot::own_component,
     tilemap::LayerOf,
 };
 use crate::nav::{Cell, Ground, Hazard};
 
 pub(super) fn plugin(app: &mut App) {
-    app.save_component::<Penalty>("penalty")
+    app.add_plugins(own_component::<Penalty>("penalty"))
         .add_observer(lift::<Remove, Penalty>)
         .add_observer(lift::<Add, Disabled>)
         .add_observer(|enabled: On<Remove, Disabled>, mut penalties: Query<&mut Penalty, Allow<Disabled>>| {

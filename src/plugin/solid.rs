@@ -6,13 +6,13 @@ use super::{
     agent::{Agent, Displaced, Position},
     journey::{InTraffic, Journey},
     map::{Membership, NavMap},
-    snapshot::{AfterRestore, InSnapshot, SnapshotApp, is_live},
+    snapshot::{AfterRestore, InSnapshot, is_live, own_component},
     walk::Arrivals,
 };
 use crate::nav::{AgentState, Cell, Planner, Stance, Traffic};
 
 pub(super) fn plugin(app: &mut App) {
-    app.save_component::<Solid>("solid")
+    app.add_plugins(own_component::<Solid>("solid"))
         .add_systems(AfterRestore, restore_journeys)
         .add_observer(remove_body.run_if(is_live));
 }

@@ -13,22 +13,18 @@ use super::{
     journey::Journey,
     map::{Membership, NavMap},
     parallel::{ROWS, Threads},
-    snapshot::{Registration, SnapshotApp},
+    snapshot::{Registration, is_placed_by_transform},
 };
 use crate::nav::Kind;
 
 pub(super) fn plugin(app: &mut App) {
     let places = Registration::custom("translation", take_translations, put_translations);
-    app.add_plugins(places.readable())
-        .mark_derived::<Transform>()
-        .mark_derived::<GlobalTransform>()
-        .mark_derived::<TransformTreeChanged>();
+    app.add_plugins(places.readable());
 }
 
 /// Saves the translations of agents that are manual or have no `Position` yet. The rest follow from their positions.
 fn take_translations(world: &World, entities: &[Entity]) -> Vec<Option<Vec3>> {
-    let is_its_place =
-        |entity: &EntityRef| entity.get::<Agent>().is_some_and(|agent| agent.manual || !entity.contains::<Position>());
+    let is_its_place = |entity: &EntityRef| entity.contains::<Agent>() && is_placed_by_transform(*entity);
     entities
         .iter()
         .map(|&entity| Some(Some(world.entity(entity)).filter(is_its_place)?.get::<Transform>()?.translation))

@@ -3,10 +3,15 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{Part, Snapshot};
+use super::{Part, Snapshot, registry::GAME, scenery::Scenery};
 use crate::level::digest;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// The part that holds [`Snapshot::scenery`]. A new field in [`Stored`] would stop binary formats from reading old files.
+const SCENERY: &str = "scenery";
+/// The plugin's own parts in version 1, which put nothing before the names of a game's.
+const OWN_IN_VERSION_1: &str = "disabled maps agent kind on_map destination desired_velocity position membership \
+    journey follows trail target aim translation solid penalty settings stats";
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -33,7 +38,8 @@ impl Serialize for Snapshot {
             Part::Taken(registered, value) => Ok((registered.name().to_owned(), registered.write(&**value)?)),
             Part::Text { name, ron } => Ok((name.clone(), ron.clone())),
         };
-        let parts = self.parts.iter().map(part).collect::<ron::Result<_>>().map_err(ser::Error::custom)?;
+        let mut parts = self.parts.iter().map(part).collect::<Result<Vec<_>, String>>().map_err(ser::Error::custom)?;
+        parts.push((SCENERY.to_owned(), ron::to_string(&self.scenery).map_err(ser::Error::custom)?));
         let (entities, tilemaps) = (self.entities.clone(), self.tilemaps.clone());
         let stored = Stored { version: VERSION, checksum: String::new(), entities, tilemaps, parts };
         Stored { checksum: stored.digest(), ..stored }.serialize(serializer)
@@ -52,7 +58,16 @@ impl<'de> Deserialize<'de> for Snapshot {
         if stored.checksum != stored.digest() {
             return Err(de::Error::custom("the snapshot is damaged: its checksum does not match"));
         }
-        let parts = stored.parts.into_iter().map(|(name, ron)| Part::Text { name, ron }).collect();
-        Ok(Self { entities: stored.entities, tilemaps: stored.tilemaps, parts })
+        let (mut parts, mut scenery) = (Vec::new(), None::<Scenery>);
+        for (name, ron) in stored.parts {
+            if stored.version == 1 && !OWN_IN_VERSION_1.split(' ').any(|own| own == name) {
+                parts.push(Part::Text { name: format!("{GAME}{name}"), ron });
+            } else if name == SCENERY {
+                scenery = ron::from_str(&ron).map_err(de::Error::custom)?;
+            } else {
+                parts.push(Part::Text { name, ron });
+            }
+        }
+        Ok(Self { entities: stored.entities, tilemaps: stored.tilemaps, scenery, parts })
     }
 }

@@ -1,31 +1,40 @@
 //! A copy of the simulation between two ticks. A restored copy goes on exactly as the original would have.
 
+mod digest;
 mod file;
+mod place;
 mod registry;
+mod restore;
+mod scenery;
 
 use std::{any::Any, sync::Arc};
 
 use bevy::{
-    ecs::{
-        component::ComponentId,
-        entity::{EntityHashMap, EntityHashSet},
-        entity_disabling::Disabled,
-        schedule::ScheduleLabel,
-    },
+    ecs::{component::ComponentId, entity::EntityHashMap, entity_disabling::Disabled, schedule::ScheduleLabel},
     prelude::*,
 };
 
 pub use registry::SnapshotApp;
 pub(crate) use registry::{Registration, Registry};
+pub(super) use {
+    place::is_placed_by_transform,
+    registry::{KnownType, own_component},
+};
 
-use super::frame::tilemaps_by_age;
-use crate::level::digest;
-use registry::Registered;
+use super::{TargetSet, frame::tilemaps_by_age};
+use {
+    digest::digest_of,
+    registry::Registered,
+    restore::{Origin, Revived},
+    scenery::Scenery,
+};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Spawned>().init_schedule(BeforeSave).init_schedule(AfterRestore).add_observer(number);
     app.mark_derived::<InSnapshot>()
+        .mark_derived::<Revived>()
         .mark_derived::<Disabled>()
+        .add_plugins(place::plugin)
         .add_plugins(Registration::custom("disabled", take_disabled, put_disabled).readable());
 }
 
@@ -43,11 +52,14 @@ fn put_disabled(world: &mut World, entities: &[Entity], saved: Vec<Option<()>>) 
     }
 }
 
-/// Marks an entity whose registered components a [`Snapshot`] holds. Every [`Agent`](super::Agent) has it.
+/// Marks an entity that a [`Snapshot`] holds, with its `Transform`, its parent and its registered components. Every
+/// [`Agent`](super::Agent) has it. A rollback despawns a marked entity that was spawned since.
 #[derive(Component, Default)]
 pub struct InSnapshot {
     /// The order of spawning. It settles ties, since entity ids and query order depend on all else in the world.
     pub(super) serial: u64,
+    /// Where an older entity stood when it was marked, for a rollback to before then.
+    first_transform: Option<Box<Transform>>,
 }
 
 #[derive(Resource, Default)]
@@ -56,10 +68,13 @@ struct Spawned(u64);
 fn number(
     added: On<Add, InSnapshot>,
     mut spawned: ResMut<Spawned>,
-    mut marks: Query<&mut InSnapshot, Allow<Disabled>>,
+    mut marks: Query<(&mut InSnapshot, Option<Ref<Transform>>), Allow<Disabled>>,
 ) {
     spawned.0 += 1;
-    marks.get_mut(added.entity).into_iter().for_each(|mut mark| mark.serial = spawned.0);
+    if let Ok((mut mark, transform)) = marks.get_mut(added.entity) {
+        let first_transform = transform.filter(|own| own.added() != mark.added()).map(|own| Box::new(*own));
+        *mark = InSnapshot { serial: spawned.0, first_transform };
+    }
 }
 
 /// Systems here turn state that cannot be saved, such as change ticks, into saved fields. Later ticks must not differ.
@@ -77,15 +92,19 @@ pub(super) fn is_live(restoring: Option<Res<Restoring>>) -> bool {
     restoring.is_none()
 }
 
-/// All that navigation depends on: agents, orders, routes, queues and caches, and whatever else has been registered
-/// with [`SnapshotApp`]. Tiles are not saved: put those back yourself, before you restore.
+/// All that navigation depends on: agents, orders, routes, queues and caches; penalties, map portals, sets and targets,
+/// with their places; and whatever else has been registered with [`SnapshotApp`]. The maps and their ground are not
+/// saved: put those back yourself, before you restore.
 ///
 /// Take and restore a snapshot between two ticks. It can be written with serde, in any format.
 #[derive(Clone)]
 pub struct Snapshot {
-    /// `entities` and `tilemaps` are both listed oldest first.
+    /// The marked entities, oldest first, and then the others that navigation reads.
     entities: Vec<Entity>,
+    /// Oldest first.
     tilemaps: Vec<Entity>,
+    /// `None` in a file of version 1, which has only marked entities.
+    scenery: Option<Scenery>,
     parts: Vec<Part>,
 }
 
@@ -98,6 +117,15 @@ enum Part {
         name: String,
         ron: String,
     },
+}
+
+impl Part {
+    fn name(&self) -> &str {
+        match self {
+            Self::Taken(registered, _) => registered.name(),
+            Self::Text { name, .. } => name,
+        }
+    }
 }
 
 /// Why a [`Snapshot`] could not be restored. The world is left as it was.
@@ -135,26 +163,35 @@ impl Snapshot {
     /// Copies the state of a world that has [`NavPlugin`](super::NavPlugin).
     pub fn take(world: &mut World) -> Self {
         world.run_schedule(BeforeSave);
-        let (entities, tilemaps) = (marked(world), tilemaps_by_age(world));
+        let (mut entities, tilemaps) = (marked(world), tilemaps_by_age(world));
+        let identities = scenery::identify(world, &entities, &tilemaps);
+        let scenery = Scenery { taken_at: world.increment_change_tick().get(), marked: entities.len(), identities };
+        entities
+            .extend(scenery.identities.iter().map(|own| own.0).filter(|&own| world.get::<InSnapshot>(own).is_none()));
         let take =
             |registered: &Arc<dyn Registered>| Part::Taken(Arc::clone(registered), registered.take(world, &entities));
-        Self { parts: world.resource::<Registry>().saved.iter().map(take).collect(), entities, tilemaps }
+        let parts = world.resource::<Registry>().saved.iter().map(take).collect();
+        Self { entities, tilemaps, scenery: Some(scenery), parts }
     }
 
-    /// Rolls back the world that the snapshot was taken in. Entities spawned since are despawned, and those despawned
-    /// since come back with only their registered components. Returns a map from saved entities to present ones.
+    /// Rolls back the world that the snapshot was taken in. Returns a map from saved entities to present ones.
+    ///
+    /// Marked entities that were spawned since are despawned, and an older one that has become an agent stops being
+    /// one. An unmarked entity loses any penalty, portal or set that it has gained. Entities that were despawned since
+    /// come back with only their places and registered components.
     ///
     /// # Errors
     ///
     /// See [`SnapshotError`].
     pub fn restore(&self, world: &mut World) -> Result<EntityHashMap<Entity>, SnapshotError> {
         let survivors = self.entities.iter().chain(&self.tilemaps).map(|&entity| (entity, entity));
-        self.put(world, survivors.collect(), |entity| entity)
+        self.put(world, survivors.collect(), Origin::ThisWorld)
     }
 
     /// Loads into any world. `entities` gives the new entity for each saved one that you have spawned again, such as a
-    /// target. Other agents are spawned here, and tilemaps are paired in the order that they were marked. Agents that
-    /// the snapshot lacks are despawned. Returns the completed table.
+    /// target. Tilemaps are paired in the order that they were marked, and tiles by their places. A penalty, portal or
+    /// set that you have spawned again just as it was is recognised. Whatever is still missing is spawned here, and
+    /// marked entities that the snapshot lacks are despawned. Returns the completed table.
     ///
     /// # Errors
     ///
@@ -164,76 +201,40 @@ impl Snapshot {
         world: &mut World,
         entities: EntityHashMap<Entity>,
     ) -> Result<EntityHashMap<Entity>, SnapshotError> {
-        self.put(world, entities, |_| Entity::PLACEHOLDER)
-    }
-
-    fn put(
-        &self,
-        world: &mut World,
-        mut new: EntityHashMap<Entity>,
-        unlisted: fn(Entity) -> Entity,
-    ) -> Result<EntityHashMap<Entity>, SnapshotError> {
-        let values = world.resource::<Registry>().values(&self.parts)?;
-        new.retain(|_, entity| world.get_entity(*entity).is_ok());
-        let claimed: EntityHashSet = new.values().copied().collect();
-        let mut unclaimed = tilemaps_by_age(world).into_iter().filter(|tilemap| !claimed.contains(tilemap));
-        for &tilemap in &self.tilemaps {
-            let paired = new.get(&tilemap).copied().or_else(|| unclaimed.next());
-            new.insert(tilemap, paired.ok_or(SnapshotError::MissingTilemap)?);
-        }
-
-        world.insert_resource(Restoring);
-        let kept: EntityHashSet = self.entities.iter().filter_map(|saved| new.get(saved).copied()).collect();
-        for entity in marked(world).into_iter().filter(|entity| !kept.contains(entity)) {
-            // The entity may have gone with its parent.
-            let _ = world.try_despawn(entity);
-        }
-        let present = |&saved: &Entity| {
-            let survivor = new.get(&saved).copied().filter(|&entity| world.get_entity(entity).is_ok());
-            let entity = survivor.unwrap_or_else(|| world.spawn_empty().id());
-            new.insert(saved, entity);
-            // Inserting the marker again renumbers the entities in their saved order.
-            world.entity_mut(entity).remove::<InSnapshot>().insert(InSnapshot::default()).id()
-        };
-        let entities: Vec<_> = self.entities.iter().map(present).collect();
-        for (registered, value) in values {
-            registered.put(&*value, world, &entities, &mut Mapper(&new, unlisted));
-        }
-        world.flush();
-        world.remove_resource::<Restoring>();
-        world.run_schedule(AfterRestore);
-        Ok(new)
+        self.put(world, entities, Origin::AnyWorld)
     }
 
     /// A digest of a world's saved state, the same on any machine, to tell when two simulations have drifted apart. It
     /// leaves out entity ids, state that is only drawn, and the planners' memory, whose drift soon shows in positions.
     pub fn checksum(world: &mut World) -> u64 {
-        let Self { entities, tilemaps, parts } = Self::take(world);
+        let Self { entities, tilemaps, scenery, parts } = Self::take(world);
         let numbered = (0..).map_while(Entity::from_raw_u32).zip(entities.into_iter().chain(tilemaps));
         let numbers = numbered.map(|(number, entity)| (entity, number)).collect();
-        digest(parts.iter().flat_map(|part| match part {
+        let digest = |part: &Part| match part {
             Part::Taken(registered, value) => {
-                registered.hashed_bytes(&**value, &mut Mapper(&numbers, |_| Entity::PLACEHOLDER))
+                registered.digest(&**value, &mut Mapper(&numbers, |_| Entity::PLACEHOLDER))
             }
-            Part::Text { .. } => Vec::new(),
-        }))
+            Part::Text { .. } => 0,
+        };
+        // The parts are summed, since two peers may have registered their types in different orders.
+        let identities: Vec<_> = scenery.iter().flat_map(|own| &own.identities).map(|own| own.1).collect();
+        parts.iter().map(|part| digest_of(&(part.name(), digest(part)))).fold(digest_of(&identities), u64::wrapping_add)
     }
 
-    /// The components on marked entities that are neither registered nor marked as derived. A test can check that
-    /// there are none, and so that nothing has been forgotten.
+    /// The components that are neither registered nor marked as derived, of those that are on marked entities or that a
+    /// [`TargetSet`] finds its members by. A test can check that there are none, and so that nothing has been forgotten.
     pub fn unregistered(world: &mut World) -> Vec<ComponentId> {
-        let (entities, known) = (marked(world), &world.resource::<Registry>().components);
+        let markers: Vec<_> =
+            world.query_filtered::<&TargetSet, Allow<Disabled>>().iter(world).filter_map(TargetSet::marker).collect();
+        let on_marked =
+            marked(world).into_iter().flat_map(|entity| world.entity(entity).archetype().components().to_vec());
         let mut all: Vec<_> =
-            entities.into_iter().flat_map(|entity| world.entity(entity).archetype().components().to_vec()).collect();
+            on_marked.chain(markers.into_iter().filter_map(|id| world.components().get_id(id))).collect();
         all.sort_unstable();
         all.dedup();
-        all.retain(|&id| {
-            world
-                .components()
-                .get_info(id)
-                .and_then(bevy::ecs::component::ComponentInfo::type_id)
-                .is_none_or(|own| !known.contains(&own))
-        });
+        let known: Vec<_> =
+            world.resource::<Registry>().types().filter_map(|own| world.components().get_id(own.id)).collect();
+        all.retain(|id| !known.contains(id));
         all
     }
 }

@@ -22,12 +22,12 @@ use crate::{
         journey::Journey,
         locator::Locator,
         map::{Membership, NavMap},
-        snapshot::{InSnapshot, Restoring, SnapshotApp, is_live},
+        snapshot::{InSnapshot, Restoring, is_live, own_component},
     },
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.save_component::<Aim>("aim")
+    app.add_plugins(own_component::<Aim>("aim"))
         .add_observer(disown_destination.run_if(is_live))
         .add_observer(aim_afresh.run_if(is_live))
         .add_observer(change_kind::<Insert>.run_if(is_live))
@@ -170,7 +170,7 @@ impl Target {
         }
     }
 
-    fn entity_or_map(self) -> Option<Entity> {
+    pub(in crate::plugin) fn entity_or_map(self) -> Option<Entity> {
         if let Subject::Entity(entity) | Subject::Cell(entity, _) = self.subject { Some(entity) } else { None }
     }
 }
@@ -295,7 +295,7 @@ pub(super) fn aim(
     let (plain, mut events) = (Kind::default(), Vec::new());
     for mut seeker in seekers {
         let (target, kind) = (*seeker.target, seeker.kind.unwrap_or(&plain));
-        if let Some(lost) = target.entity_or_map().filter(|&entity| commands.get_entity(entity).is_err()) {
+        if let Some(lost) = target.entity_or_map().filter(|&entity| commands.get_spawned_entity(entity).is_err()) {
             commands.entity(seeker.entity).try_remove::<Target>();
             events.push(TargetLost { entity: seeker.entity, target: lost });
             continue;

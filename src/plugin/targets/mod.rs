@@ -21,11 +21,11 @@ pub use {
     set::TargetSet,
 };
 
-use super::snapshot::SnapshotApp;
+use super::snapshot::own_component;
 use crate::nav::{Cell, Goals, Kind};
 
 pub(super) fn plugin(app: &mut App) {
-    app.save_component::<Target>("target").add_plugins((aim::plugin, portals::plugin, set::plugin));
+    app.add_plugins(own_component::<Target>("target")).add_plugins((aim::plugin, portals::plugin, set::plugin));
 }
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {

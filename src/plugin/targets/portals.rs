@@ -17,12 +17,15 @@ use crate::{
         grid_sync::MapBuilt,
         journey::Journey,
         map::NavMap,
-        snapshot::InSnapshot,
+        snapshot::{AfterRestore, InSnapshot, own_component},
     },
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Crossings>().add_observer(keep_on_tiles);
+    app.add_plugins(own_component::<MapPortal>("map_portal"))
+        .init_resource::<Crossings>()
+        .add_systems(AfterRestore, MapBuilt::age::<MapPortal>)
+        .add_observer(keep_on_tiles);
 }
 
 /// The limits on a map portal's cost. The least is above zero, since a free exit could not be told from a goal.
@@ -30,8 +33,9 @@ const COSTS: (f64, f64) = (1e-4, 10_000.0);
 
 /// Stairs or a door between two tilemaps, for agents with a [`Target`](super::Target). Spawn it on any entity.
 ///
-/// The portal is dormant while either end is a wall. Like tiles, it is left out of snapshots.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, MapEntities)]
+/// The portal is dormant while either end is a wall.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[component(map_entities)]
 #[reflect(Component)]
 #[non_exhaustive]
 pub struct MapPortal {
@@ -43,6 +47,12 @@ pub struct MapPortal {
     pub cost: f64,
     /// Whether the portal also leads back.
     pub two_way: bool,
+}
+
+impl MapEntities for MapPortal {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        (self.from.0, self.to.0) = (mapper.get_mapped(self.from.0), mapper.get_mapped(self.to.0));
+    }
 }
 
 impl MapPortal {

@@ -1,45 +1,123 @@
 //! Many goals or threats under one name, found once a pass for all the agents that use them.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use std::any::TypeId;
+
+use bevy::{
+    ecs::{
+        archetype::ArchetypeEntity,
+        entity::MapEntities,
+        entity_disabling::{DefaultQueryFilters, Disabled},
+    },
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
 
 use crate::{
     nav::{Cell, Goals},
-    plugin::{grid_sync::MapBuilt, locator::Locator, map::NavMap, snapshot::SnapshotApp},
+    plugin::{
+        grid_sync::MapBuilt,
+        locator::Locator,
+        map::NavMap,
+        snapshot::{AfterRestore, InSnapshot, KnownType, Registration, Registry, SnapshotApp, own_component},
+    },
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.mark_derived::<Members>().add_observer(forget_members).add_observer(keep_on_tiles);
+    let sets = Registration { put: put_sets, ..own_component::<TargetSet>("target_set") };
+    app.add_plugins(sets.unhashed(|set| set.marker.take().into_iter().for_each(|_| set.entities.clear())))
+        .mark_derived::<Members>()
+        .add_systems(AfterRestore, MapBuilt::age::<TargetSet>)
+        .add_observer(forget_members)
+        .add_observer(keep_on_tiles);
 }
 
 /// A set of goals or threats. Spawn it on an entity of its own, and give that to
 /// [`Target::entity`](super::Target::entity). Agents then go to the cheapest member, and
 /// [`Arrived`](crate::plugin::Arrived) says which. An empty set fails as `OutOfBounds` until it has a member.
 ///
-/// A member is on the map given by its [`OnMap`](crate::plugin::OnMap) or its ancestors, or else on the oldest map. A
-/// snapshot leaves sets out, as it does other targets.
-#[derive(Component, Clone, Debug)]
+/// A member is on the map given by its [`OnMap`](crate::plugin::OnMap) or its ancestors, or else on the oldest map.
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[component(map_entities)]
 #[require(Members)]
 pub struct TargetSet {
-    find: Option<fn(&mut World) -> Vec<Entity>>,
+    marker: Option<Marker>,
+    /// With a marker, the members that the last pass found.
     entities: Vec<Entity>,
     cells: Vec<(Entity, Cell)>,
 }
 
+/// The component that a set's members have.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Marker {
+    type_name: String,
+    /// `None` in a set that has been read from a file, until it is loaded into a world.
+    #[serde(skip)]
+    type_id: Option<TypeId>,
+}
+
+impl MapEntities for TargetSet {
+    fn map_entities<E: EntityMapper>(&mut self, mapper: &mut E) {
+        let entities = self.entities.iter_mut().chain(self.cells.iter_mut().map(|cell| &mut cell.0));
+        entities.for_each(|entity| *entity = mapper.get_mapped(*entity));
+    }
+}
+
 impl TargetSet {
     /// Every entity that has this component, as they come and go.
+    ///
+    /// For a snapshot to hold who is a member, register the component with
+    /// [`save_component`](crate::plugin::SnapshotApp::save_component). A set that is loaded by an app which has neither
+    /// registered the component nor spawned such a set has the members that it was saved with.
     pub fn with<C: Component>() -> Self {
-        let find = |world: &mut World| world.query_filtered::<Entity, With<C>>().iter(world).collect();
-        Self { find: Some(find), ..Self::entities([]) }
+        let KnownType { id, name } = KnownType::of::<C>();
+        Self { marker: Some(Marker { type_name: name.to_owned(), type_id: Some(id) }), ..Self::entities([]) }
     }
 
     /// These entities, for as long as each exists.
     pub fn entities(entities: impl IntoIterator<Item = Entity>) -> Self {
-        Self { find: None, entities: entities.into_iter().collect(), cells: Vec::new() }
+        Self { marker: None, entities: entities.into_iter().collect(), cells: Vec::new() }
     }
 
     /// These cells of a map.
     pub fn cells(tilemap: Entity, cells: impl IntoIterator<Item = Cell>) -> Self {
         Self { cells: cells.into_iter().map(|cell| (tilemap, cell)).collect(), ..Self::entities([]) }
+    }
+
+    pub(in crate::plugin) fn marker(&self) -> Option<TypeId> {
+        self.marker.as_ref()?.type_id
+    }
+
+    pub(in crate::plugin) fn listed_cells(&self) -> impl Iterator<Item = Cell> {
+        self.cells.iter().map(|cell| cell.1)
+    }
+
+    /// The entities that are members now, in no order.
+    pub(in crate::plugin) fn members(&self, world: &World) -> Vec<Entity> {
+        let Some(marker) = self.marker() else { return self.entities.clone() };
+        let (marker, filters) = (world.components().get_id(marker), world.resource::<DefaultQueryFilters>());
+        let archetypes = world.archetypes().iter().filter(|archetype| {
+            marker.is_some_and(|id| archetype.contains(id)) && !filters.disabling_ids().any(|id| archetype.contains(id))
+        });
+        archetypes.flat_map(|archetype| archetype.entities().iter().map(ArchetypeEntity::id)).collect()
+    }
+}
+
+/// Restores sets. A marker from a file is looked up by name, or else taken from the set that the entity already has.
+fn put_sets(world: &mut World, entities: &[Entity], sets: Vec<Option<TargetSet>>) {
+    let mut present = world.query_filtered::<&TargetSet, Allow<Disabled>>();
+    let present: Vec<_> = present.iter(world).filter_map(|set| set.marker.clone()).collect();
+    for (&entity, set) in entities.iter().zip(sets) {
+        let Some(mut set) = set else {
+            world.entity_mut(entity).remove::<TargetSet>();
+            continue;
+        };
+        if let Some(Marker { type_name, type_id: type_id @ None }) = &mut set.marker {
+            let registered = world.resource::<Registry>().types().find(|known| known.name == type_name);
+            *type_id = (registered.map(|known| known.id))
+                .or_else(|| present.iter().find(|known| known.type_name == *type_name)?.type_id)
+                .or_else(|| world.get::<TargetSet>(entity)?.marker());
+        }
+        world.entity_mut(entity).insert(set);
     }
 }
 
@@ -70,11 +148,10 @@ fn keep_on_tiles(built: On<MapBuilt>, mut sets: Query<&mut TargetSet, Allow<Disa
 }
 
 pub(super) fn find_members(world: &mut World, sets: &mut QueryState<(Entity, &TargetSet)>) {
-    let finders: Vec<_> = sets.iter(world).filter_map(|(entity, set)| Some((entity, set.find?))).collect();
-    for (entity, find) in finders {
-        // A rollback keeps entities' ids, but not the order of a query.
-        let mut found = find(world);
-        found.sort_unstable();
+    let marked = sets.iter(world).filter(|set| set.1.marker().is_some());
+    for (entity, mut found) in marked.map(|(entity, set)| (entity, set.members(world))).collect::<Vec<_>>() {
+        // A snapshot keeps the order of serial numbers, but neither the order of a query nor every id.
+        found.sort_by_cached_key(|&member| (world.get::<InSnapshot>(member).map(|mark| mark.serial), member));
         if let Some(mut set) = world.get_mut::<TargetSet>(entity) {
             set.entities = found;
         }

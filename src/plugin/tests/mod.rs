@@ -9,6 +9,7 @@ mod orders;
 mod penalties;
 mod queue;
 mod recipes;
+mod rollbacks;
 mod snapshots;
 mod soak;
 mod solid;

@@ -85,7 +85,7 @@ fn play(game: &mut TestGame, ticks: std::ops::Range<u64>) -> Vec<String> {
 }
 
 impl TestGame {
-    fn agents(&mut self) -> Vec<Entity> {
+    pub(super) fn agents(&mut self) -> Vec<Entity> {
         let mut marks = self.world().query::<(Entity, &InSnapshot)>();
         marks.iter(self.world()).sort_by_key::<&InSnapshot, _>(|mark| mark.serial).map(|found| found.0).collect()
     }
@@ -142,7 +142,7 @@ fn a_damaged_or_foreign_snapshot_is_refused() {
     let mut game = TestGame::drawn("..");
     game.app.save_component::<Name>("name");
     let file = serde_json::to_string(&Snapshot::take(game.world())).unwrap();
-    for (from, to, cause) in [("Some", "Sum", "damaged"), (r#""version":1"#, r#""version":2"#, "newer")] {
+    for (from, to, cause) in [("Some", "Sum", "damaged"), (r#""version":2"#, r#""version":3"#, "newer")] {
         let refusal = serde_json::from_str::<Snapshot>(&file.replace(from, to)).err().unwrap();
         assert!(refusal.to_string().contains(cause), "{refusal}");
     }
@@ -176,4 +176,23 @@ fn an_agent_is_disabled_after_a_load_just_if_it_was_when_saved() {
         game.frames(40);
         assert_eq!(agents.map(|agent| game.get::<Position>(entities[&agent]).cell().x), [0, 4]);
     }
+}
+
+/// The file has six agents on their way, one of each sort of order, and a resource of the game's own. Its stairs are not
+/// in it, and its game's name for the resource is one that the plugin has since taken.
+#[test]
+fn a_version_1_snapshot_with_every_order_and_a_games_own_part_loads() {
+    #[derive(Resource, Clone, serde::Serialize, serde::Deserialize)]
+    struct Score(u32);
+
+    let mut game = TestGame::new(Sketch::open(12, 7));
+    let maps = [game.tilemap, spawn_map(game.world(), &Sketch::open(12, 7))];
+    game.app.save_resource::<Score>("place");
+    game.world().spawn(MapPortal::new((maps[0], Cell::new(6, 6)), (maps[1], Cell::new(0, 0))).two_way());
+    let file = include_str!("../../../tests/v1/snapshot-orders.json");
+    serde_json::from_str::<Snapshot>(file).unwrap().load(game.world(), default()).unwrap();
+    game.frames(400);
+    let cells: Vec<(i32, i32)> = game.agents().iter().map(|&agent| game.get::<Position>(agent).cell().into()).collect();
+    assert_eq!(cells, [(9, 2), (7, 2), (5, 5), (8, 4), (11, 6), (4, 5)]);
+    assert_eq!((game.world().resource::<Score>().0, game.heard().arrivals.len()), (7, 5));
 }
