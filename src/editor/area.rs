@@ -120,11 +120,13 @@ pub(super) fn paste(level: &mut Level, mut clip: Level, at: Cell) -> Area {
     let names =
         clip.convoys.iter().map(|convoy| &convoy.kind).chain(clip.patrols.iter().map(|patrol| &patrol.kind)).flatten();
     let mut used: HashSet<_> = clip.map.rows.iter().flatten().copied().collect();
-    for (name, kind) in names.filter_map(|name| clip.kinds.get_key_value(name)) {
+    // A file may not have a longer table. What is left out shows as a problem where it is used.
+    let has_room = (level.kinds.len() + clip.kinds.len()).max(level.terrain.len() + clip.terrain.len()) <= LONGEST_LIST;
+    for (name, kind) in names.filter_map(|name| clip.kinds.get_key_value(name)).filter(|_| has_room) {
         level.kinds.entry(name.clone()).or_insert_with(|| kind.clone());
         used.extend(kind.costs.keys().copied().chain(kind.avoids.chars()));
     }
-    for (symbol, terrain) in clip.terrain.into_iter().filter(|entry| used.contains(&entry.0)) {
+    for (symbol, terrain) in clip.terrain.into_iter().filter(|entry| has_room && used.contains(&entry.0)) {
         level.terrain.entry(symbol).or_insert(terrain);
     }
     (level.king, level.captain) = (clip.king.or(level.king), clip.captain.or(level.captain));

@@ -8,7 +8,7 @@ use super::{
     tools::{Tool, Toolbox},
 };
 use crate::{
-    level::{Form, Level, Source},
+    level::{Level, Source},
     nav::Cell,
 };
 
@@ -16,11 +16,8 @@ const MARK: &str = "// A part of an Escort level\n";
 
 /// The copy that pasted text holds, if it is one.
 pub(super) fn clip_in(source: &Source) -> Option<Level> {
-    let (document, _) = source
-        .document()
-        .ok()
-        .filter(|(document, _)| source.file().is_none() && document.text.starts_with(MARK.trim_end()))?;
-    document.parse(Form::Ron).ok().filter(|clip| clip.errors().iter().all(crate::level::Problem::is_of_a_draft))
+    let is_marked = source.file().is_none() && source.document().ok()?.0.text.starts_with(MARK.trim_end());
+    is_marked.then(|| source.read_draft().ok())?
 }
 
 impl Toolbox {

@@ -133,7 +133,8 @@ fn terrain(ui: &mut Ui, level: &mut Level) {
     let built_in = legend.iter().filter(|tile| tile.0 != '#' && !level.terrain.contains_key(&tile.0));
     let built_in =
         built_in.map(|(symbol, tile)| (symbol, (tile.ground.cost().unwrap_or(1.0) * 1e3).round() / 1e3, None));
-    let choices: Vec<_> = unused.take(3).chain(built_in).collect();
+    let choices: Vec<_> =
+        unused.take(3).chain(built_in).filter(|_| level.terrain.len() < limits::LONGEST_LIST).collect();
     ui.menu_button("Add or reprice a symbol", |ui| {
         for (symbol, cost, look) in choices {
             if ui.button(format!("{symbol}  {}", legend.get(symbol).map_or("new", |tile| tile.look.name()))).clicked() {

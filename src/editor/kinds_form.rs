@@ -4,7 +4,7 @@ use bevy_egui::egui::{self, Ui};
 
 use super::forms::number;
 use crate::{
-    level::{KindEntry, Legend, Level, Vehicle},
+    level::{KindEntry, Legend, Level, Vehicle, limits::LONGEST_LIST},
     nav::{Ground, Kind},
 };
 
@@ -36,7 +36,10 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level) {
     });
     ui.horizontal_wrapped(|ui| {
         for (name, size, look, costs, avoids) in PRESETS {
-            if !level.kinds.contains_key(name) && ui.button(format!("+ {name}")).clicked() {
+            if level.kinds.len() < LONGEST_LIST
+                && !level.kinds.contains_key(name)
+                && ui.button(format!("+ {name}")).clicked()
+            {
                 let kind = KindEntry {
                     size,
                     costs: costs.iter().copied().collect(),

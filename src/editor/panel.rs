@@ -68,6 +68,7 @@ fn show(
 }
 
 fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, draft: &mut Draft, (sheet, sheet_size): (egui::TextureId, Vec2)) {
+    toolbox.fit_to(draft.level());
     for (tool, _, name) in Tool::KEYED {
         ui.selectable_value(&mut toolbox.tool, tool, name);
     }

@@ -81,6 +81,18 @@ impl Default for Toolbox {
 }
 
 impl Toolbox {
+    /// Lets go of a ground or cells that the level lacks, as it may after an undo or when another level is opened.
+    pub fn fit_to(&mut self, level: &Level) {
+        if level.legend().get(self.symbol).is_none() {
+            self.symbol = Self::default().symbol;
+        }
+        let last = last_cell(level);
+        self.area = self
+            .area
+            .filter(|area| level.map.get(area.low).is_some())
+            .map(|Area { low, high }| Area { low, high: Cell::new(high.x.min(last.x), high.y.min(last.y)) });
+    }
+
     pub fn press(&mut self, draft: &mut Draft, cell: Cell) {
         draft.settle();
         self.drag = Some([cell, cell]);
@@ -127,10 +139,9 @@ impl Toolbox {
 
     /// The rectangle that is marked, or being marked or moved. It never moves off the map, which would lose ground.
     fn outline(&self, level: &Level) -> Option<Area> {
-        let last = Cell::new(level.map.width() as i32 - 1, level.map.height() as i32 - 1);
         match (self.tool, self.drag, self.area) {
             (Tool::Area, Some([from, to]), Some(area)) => {
-                let (by, room) = (minus(to, from), minus(last, area.high));
+                let (by, room) = (minus(to, from), minus(last_cell(level), area.high));
                 Some(area::moved(
                     area,
                     Cell::new(by.x.min(room.x.max(0)).max(-area.low.x), by.y.min(room.y.max(0)).max(-area.low.y)),
@@ -141,6 +152,10 @@ impl Toolbox {
             _ => None,
         }
     }
+}
+
+fn last_cell(level: &Level) -> Cell {
+    Cell::new(level.map.width() as i32 - 1, level.map.height() as i32 - 1)
 }
 
 fn press_keys(keys: Res<Shortcuts>, pointer: Res<Pointer>, mut toolbox: ResMut<Toolbox>, mut draft: ResMut<Draft>) {
@@ -168,10 +183,11 @@ fn work(
     mut toolbox: ResMut<Toolbox>,
     mut draft: ResMut<Draft>,
 ) {
+    if let Some(cell) = pointer.cell().filter(|_| buttons.just_pressed(MouseButton::Right)) {
+        toolbox.symbol = draft.level().map.get(cell).unwrap_or(toolbox.symbol);
+    }
+    toolbox.fit_to(draft.level());
     if let Some(cell) = pointer.cell() {
-        if buttons.just_pressed(MouseButton::Right) {
-            toolbox.symbol = draft.level().map.get(cell).unwrap_or(toolbox.symbol);
-        }
         if pointer.clicked {
             toolbox.press(&mut draft, cell);
         }

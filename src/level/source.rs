@@ -71,7 +71,7 @@ impl Source {
         self.read_excusing(|_| false)
     }
 
-    fn read_excusing(&self, is_excused: fn(&Problem) -> bool) -> Result<(Level, Vec<String>), Report> {
+    fn read_excusing(&self, is_excused: impl Fn(&Problem) -> bool) -> Result<(Level, Vec<String>), Report> {
         let (document, form) = self.document()?;
         let (level, notes) = document.import(form, &self.import)?;
         let errors = level.errors();
@@ -88,7 +88,9 @@ impl Source {
 
     /// Like [`Self::read_playable`], but lets through the faults that the editor can show and mend.
     pub fn read_draft(&self) -> Result<Level, Report> {
-        self.playable(self.read_excusing(Problem::is_of_a_draft)?.0)
+        // An unknown symbol can be painted over. But in bare rows it shows that the text is no map at all.
+        let is_ron = Form::of(&self.path).is_ok_and(|form| form == Form::Ron);
+        self.playable(self.read_excusing(|problem| problem.is_of_a_draft() || (is_ron && problem.cell.is_some()))?.0)
     }
 
     pub fn playable(&self, level: Level) -> Result<Level, Report> {

@@ -208,3 +208,20 @@ fn the_solver_wins_each_level_and_its_mirror_image_and_none_under_par() {
     }
     assert_eq!(faults, Vec::<String>::new());
 }
+
+#[test]
+fn an_unknown_symbol_is_a_problem_to_mend_in_a_level_and_a_refusal_in_bare_rows() {
+    let open = |text: &str| Draft::open(Some(&Source::holding(Document::pasted(text).unwrap())));
+    let draft = open(r#"(version: 1, name: "", map: [".w."])"#).unwrap();
+    assert_eq!(draft.level().errors().iter().map(|problem| problem.cell).collect::<Vec<_>>(), [Some(Cell::new(1, 0))]);
+    assert!(open("hello").is_err());
+}
+
+#[test]
+fn a_paste_never_makes_a_table_too_long_to_read() {
+    let (ford, mut draft) = (Source::new("ford").read().unwrap(), blank());
+    draft.edit().terrain.extend(('\u{4e00}'..).take(1000).map(|symbol| (symbol, ford.terrain[&'w'])));
+    area::paste(draft.edit(), area::copy(Area::of(Cell::new(7, 12)), &ford), Cell::default());
+    let source = Source::holding(Document { name: "a.ron".to_owned(), text: draft.text() });
+    assert_eq!(picture(&Draft::open(Some(&source)).unwrap()), "w..../...../.....");
+}
