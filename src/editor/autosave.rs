@@ -4,23 +4,21 @@
 use std::{io, path::PathBuf, time::Duration};
 
 use bevy::{prelude::*, time::common_conditions::on_real_timer};
-use serde::Deserialize;
 
-use super::{Draft, file::DraftFile, questions::Asking};
+use super::{Draft, questions::Asking};
 use crate::{
-    level::{Document, Report, Source, write::RonWriter},
-    platform::{self, Incoming, Slot, Store, Unsaved},
+    level::Report,
+    platform::{self, DraftFile, DraftRecord, Incoming, Store, Unsaved},
     view::{Action, FrameSystems, Menu, Notice, Pointer, Screen},
 };
 
-const VERSION: u32 = 2;
 /// How often the store is checked for the open draft.
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 
 pub(super) fn plugin(app: &mut App) {
     let editing = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
     let is_free = |asking: Res<Asking>| asking.is_idle();
-    app.insert_resource(Autosave::new(Store::open()))
+    app.init_resource::<Autosave>()
         .add_observer(take_back)
         .add_systems(
             Last,
@@ -29,40 +27,45 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Update, (recover, keep).chain().after(FrameSystems::Act).run_if(editing).run_if(is_free));
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Saved {
-    version: u32,
-    name: PathBuf,
-    #[serde(default)]
-    home: Option<DraftFile>,
-    /// The digest of the level as it was opened or last saved.
-    #[serde(default)]
-    origin: Option<u64>,
-    /// A level file's text, with a version of its own.
-    level: String,
-}
-
-impl Saved {
-    fn open(mut self, name: &str) -> Result<Draft, Report> {
-        self.home.iter_mut().filter(|_| self.version == 1).for_each(DraftFile::upgrade_from_version_1);
-        let document = Document::from_reader(name.to_owned(), self.level.as_bytes())?;
-        let mut draft = Draft::open(Some(&Source::holding(document)))?;
-        (draft.home, draft.suggested, draft.saved) = (self.home, self.name, self.origin);
+impl Draft {
+    fn of_record(mut record: DraftRecord) -> Result<Self, Report> {
+        record.home.iter_mut().filter(|_| record.version == 1).for_each(DraftFile::upgrade_from_version_1);
+        let mut draft = Self::open(Some(&record.source()?))?;
+        (draft.home, draft.suggested, draft.saved) = (record.home, record.name, record.origin);
         Ok(draft)
+    }
+
+    fn record(&self) -> DraftRecord {
+        // The path is made absolute, since the editor may next be started in another folder.
+        let home = self.home.clone().and_then(|mut home| {
+            home.path = std::path::absolute(&home.path).ok().filter(|path| path.to_str().is_some())?;
+            Some(home)
+        });
+        DraftRecord { home, origin: self.saved, ..DraftRecord::new(self.suggested.clone(), self.text()) }
     }
 }
 
-/// A file in the store, with its text as this editor last read or wrote it.
+/// A file in the store, with what it held when this editor last read or wrote it.
 #[derive(Clone)]
 pub(super) struct StoredFile {
     name: String,
-    text: String,
+    bytes: Vec<u8>,
 }
 
 pub(super) struct StoredDraft {
     pub file: StoredFile,
     pub draft: Draft,
+}
+
+/// A stored draft that does not open. It stays in the store until its owner discards it.
+pub(super) struct Unreadable {
+    pub file: StoredFile,
+    pub cause: Report,
+    /// Where the draft is stored, in words for the player.
+    pub place: String,
+    /// The level's text and the name of its file or, if those cannot be got at, all that is stored.
+    pub text: String,
+    pub suggested: PathBuf,
 }
 
 #[derive(Resource)]
@@ -76,6 +79,12 @@ pub(super) struct Autosave {
     pub has_looked: bool,
 }
 
+impl Default for Autosave {
+    fn default() -> Self {
+        Self::new(Store::open())
+    }
+}
+
 impl Autosave {
     pub fn new(store: io::Result<Store>) -> Self {
         Self { store: store.map_err(|error| error.to_string()), file: None, last: None, has_looked: false }
@@ -85,24 +94,25 @@ impl Autosave {
         self.last == Some((draft.revision(), true))
     }
 
-    /// Every stored draft but the open one, newest first. A draft that cannot be read gives an error message.
-    pub fn others(&self) -> impl Iterator<Item = Result<StoredDraft, String>> {
+    /// Every stored draft but the open one, newest first.
+    pub fn others(&self) -> impl Iterator<Item = Result<StoredDraft, Box<Unreadable>>> {
         let names = self
             .store
             .iter()
-            .flat_map(|store| store.drafts().unwrap_or_default().into_iter().map(move |name| (store, name)));
+            .flat_map(|store| store.all_drafts().unwrap_or_default().into_iter().map(move |name| (store, name)));
         let others = names.filter(|(_, name)| self.file.as_ref().is_none_or(|open| open.name != *name));
-        others.filter_map(|(store, name)| load(store, name).transpose())
+        others.filter_map(|(store, name)| load(store, name))
     }
 
-    /// The newest stored draft of the same level as `opened`, or of any level if that is blank.
-    pub fn earlier_work(&self, opened: &Draft, mut tell: impl FnMut(String)) -> Option<StoredDraft> {
+    /// The newest stored draft of the same level as `opened`, or of any level if that is blank. `tell` is given the
+    /// fault of each newer draft that cannot be read.
+    pub fn earlier_work(&self, opened: &Draft, mut tell: impl FnMut(Report)) -> Option<StoredDraft> {
         let file = |draft: &Draft| std::path::absolute(&draft.home.as_ref()?.path).ok();
         let is_same_level = |draft: &Draft| {
             file(draft) == file(opened)
                 && (opened.home.is_some() || (opened.saved.is_some() && draft.saved == opened.saved))
         };
-        let mut readable = self.others().filter_map(|stored| stored.map_err(&mut tell).ok());
+        let mut readable = self.others().filter_map(|stored| stored.map_err(|unreadable| tell(unreadable.cause)).ok());
         readable.find(|stored| opened.is_blank() || is_same_level(&stored.draft))
     }
 
@@ -119,17 +129,7 @@ impl Autosave {
         if !draft.has_unsaved_changes() || self.last.is_some_and(|last| last.0 == draft.revision()) {
             return Ok(());
         }
-        // The path is made absolute, since the editor may next be started in another folder.
-        let home = draft.home.clone().and_then(|mut home| {
-            home.path = std::path::absolute(&home.path).ok().filter(|path| path.to_str().is_some())?;
-            Some(home)
-        });
-        let text = RonWriter::new(VERSION)
-            .field("name", &draft.suggested.to_string_lossy())
-            .optional("home", home)
-            .optional("origin", draft.saved)
-            .field("level", &draft.text());
-        let text = text.finish();
+        let text = draft.record().to_ron();
         platform::hold_for_restart(Unsaved::Draft, || Some(text.clone()));
         let saved = self
             .write(text)
@@ -146,7 +146,9 @@ impl Autosave {
             Some(file) => store.write(&file.name, &text).map(|()| file.name.clone())?,
             None => store.add_draft(&text)?,
         };
-        if let Some(old) = self.file.replace(StoredFile { name: name.clone(), text }).filter(|old| old.name != name) {
+        if let Some(old) =
+            self.file.replace(StoredFile { name: name.clone(), bytes: text.into() }).filter(|old| old.name != name)
+        {
             self.remove(&old);
         }
         Ok(())
@@ -154,10 +156,11 @@ impl Autosave {
 
     /// Another editor may have taken up the open draft, and then changed or discarded it.
     pub fn store_again_if_gone(&mut self) {
-        if let Some(StoredFile { text, .. }) = self.file.clone().filter(|file| !self.is_intact(file))
+        if let Some(StoredFile { bytes, .. }) = self.file.clone().filter(|file| !self.is_intact(file))
             && let Ok(store) = &self.store
         {
-            self.file = store.add_oldest_draft(&text).ok().map(|name| StoredFile { name, text });
+            self.file =
+                store.add_oldest_draft(&String::from_utf8_lossy(&bytes)).ok().map(|name| StoredFile { name, bytes });
             self.last = self.last.filter(|_| self.file.is_some());
         }
     }
@@ -165,14 +168,14 @@ impl Autosave {
     /// Makes a draft that was held over a restart the open one. A stored draft may be older, and must not replace it.
     pub fn take_back(&mut self, text: &str, draft: &Draft) {
         self.has_looked = true;
-        let same = self.others().flatten().find(|stored| stored.file.text == text);
+        let same = self.others().flatten().find(|stored| stored.file.bytes == text.as_bytes());
         if let Some(stored) = same {
             self.take_up(stored.file, draft);
         }
     }
 
     fn is_intact(&self, file: &StoredFile) -> bool {
-        self.store.as_ref().is_ok_and(|store| store.text(&file.name).is_some_and(|text| text == file.text))
+        self.store.as_ref().is_ok_and(|store| store.bytes(&file.name).as_ref() == Some(&file.bytes))
     }
 
     /// Removes a stored draft, unless another editor has changed it since it was read.
@@ -198,20 +201,24 @@ impl Autosave {
     }
 }
 
-fn load(store: &Store, name: String) -> Result<Option<StoredDraft>, String> {
-    let (text, mut slot) = (store.text(&name).unwrap_or_default(), Slot::new(Ok(store.clone()), &name, "a draft"));
-    let Some(saved) = slot.load(VERSION, |saved: &Saved| saved.version)? else { return Ok(None) };
-    let draft = saved.open(&name).map_err(|_| slot.set_aside())?;
-    Ok(Some(StoredDraft { file: StoredFile { name, text }, draft }))
+/// `None` if the draft has gone since the store was listed.
+fn load(store: &Store, name: String) -> Option<Result<StoredDraft, Box<Unreadable>>> {
+    let file = StoredFile { bytes: store.bytes(&name)?, name };
+    let record = || DraftRecord::parse(&file.name, &file.bytes);
+    Some(match record().and_then(Draft::of_record) {
+        Ok(draft) => Ok(StoredDraft { file, draft }),
+        Err(cause) => {
+            let whole = |_| (String::from_utf8_lossy(&file.bytes).into_owned(), PathBuf::from(&file.name));
+            let (text, suggested) = record().map_or_else(whole, |record| (record.level, record.name));
+            Err(Box::new(Unreadable { place: store.place(&file.name), file, cause, text, suggested }))
+        }
+    })
 }
 
 /// Reopens the draft that was being edited when the game stopped, which the store may have failed to save.
 fn take_back(incoming: On<Incoming>, mut commands: Commands, mut autosave: ResMut<Autosave>) {
     let Incoming::Held(Unsaved::Draft, text) = &*incoming else { return };
-    let document = Document { name: "draft.ron".to_owned(), text: text.clone() };
-    let saved =
-        document.versioned_ron(VERSION, |saved: &Saved| saved.version).map_err(|why| why.in_file(&document.name));
-    match saved.and_then(|saved| saved.open(&document.name)) {
+    match DraftRecord::parse("draft.ron", text.as_bytes()).and_then(Draft::of_record) {
         Ok(draft) => {
             autosave.take_back(text, &draft);
             commands.insert_resource(draft);
@@ -225,11 +232,18 @@ fn recover(mut commands: Commands, mut autosave: ResMut<Autosave>, mut draft: Re
     if std::mem::replace(&mut autosave.has_looked, true) {
         return;
     }
-    let Some(earlier) = autosave.earlier_work(&draft, |trouble| commands.trigger(Notice::bad(trouble))) else { return };
-    autosave.take_up(earlier.file, &earlier.draft);
-    // Not as a step of undo: one key would then take back all of the work, and with it the stored draft.
-    *draft = earlier.draft;
-    commands.trigger(Notice::plain("Your unsaved work is as you left it"));
+    let mut notice = None;
+    let is_unreadable = |_| notice = Some(Notice::bad("A draft could not be read. Its text is under Drafts."));
+    if let Some(earlier) = autosave.earlier_work(&draft, is_unreadable) {
+        autosave.take_up(earlier.file, &earlier.draft);
+        // Not as a step of undo: one key would then take back all of the work, and with it the stored draft.
+        *draft = earlier.draft;
+        // A newer draft that cannot be read may be the work that was left.
+        notice.get_or_insert_with(|| Notice::plain("Your unsaved work is as you left it"));
+    }
+    if let Some(notice) = notice {
+        commands.trigger(notice);
+    }
 }
 
 fn keep(mut commands: Commands, mut autosave: ResMut<Autosave>, draft: Res<Draft>, pointer: Res<Pointer>) {

@@ -7,10 +7,10 @@ use std::{
 
 use bevy::prelude::*;
 
-use super::file::DraftFile;
 use crate::{
     level::{Convoy, Document, Form, Level, Map, Report, Source, patched},
     nav::Cell,
+    platform::DraftFile,
 };
 
 /// Undo keeps the steps that fit in this many bytes.

@@ -16,20 +16,13 @@ use super::{
 };
 use crate::{
     level::{Document, Source, TextStyle, write},
-    platform::FileWatch,
+    platform::{DraftFile, FileWatch},
     view::{FrameSystems, Notice, Screen},
 };
 
 pub(super) fn plugin(app: &mut App) {
     let is_due = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
     app.add_systems(Update, watch.in_set(FrameSystems::Act).run_if(is_due));
-}
-
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(super) struct DraftFile {
-    pub path: PathBuf,
-    /// The digest of the file's text when the editor last read or wrote it. `None` if there was no file.
-    known: Option<u64>,
 }
 
 impl DraftFile {

@@ -9,14 +9,13 @@ use super::{
     Draft,
     autosave::Autosave,
     clipboard::clip_in,
-    file::DraftFile,
     import::Import,
     questions::{Asking, Departure, Question},
     tools::Toolbox,
 };
 use crate::{
     level::{Form, Source},
-    platform::{FileDialog, TRANSFERS},
+    platform::{DraftFile, FileDialog, TRANSFERS},
     rules::Stamped,
     session::{Mode, Session},
     view::{Action, Menu, Notice, Offer, Pointer, Screen, Viewport, share},
@@ -116,9 +115,7 @@ impl FileBar<'_, '_> {
                 self.test(draft, None);
             }
             if ui.button("Drafts").on_hover_text("Unsaved work on other levels").clicked() {
-                let mut tell = |trouble: String| self.commands.trigger(Notice::bad(trouble));
-                let readable = self.autosave.others().filter_map(|stored| stored.map_err(&mut tell).ok());
-                self.asking.0 = Some(Question::Drafts(readable.collect()));
+                self.asking.0 = Some(Question::Drafts(self.autosave.others().collect()));
             }
             if ui.button("Leave").clicked() {
                 self.depart(draft, Departure::Title);
@@ -149,7 +146,9 @@ impl FileBar<'_, '_> {
         match (home, TRANSFERS) {
             (Some(home), _) => self.save_if_safe(draft, home),
             // A page is not told whether a download was cancelled, so the draft stays.
-            (None, Some(transfers)) => (transfers.download)(&draft.suggested.to_string_lossy(), &draft.text()),
+            (None, Some(transfers)) => {
+                (transfers.download)(&draft.suggested.to_string_lossy(), draft.text().as_bytes())
+            }
             (None, None) => {
                 self.asking.0 =
                     Some(Question::File { dialog: FileDialog::at(&draft.suggested, true), is_saving: true });

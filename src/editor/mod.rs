@@ -4,6 +4,7 @@ mod area;
 mod autosave;
 mod clipboard;
 mod draft;
+mod draft_list;
 mod file;
 mod file_bar;
 mod forms;

@@ -1,12 +1,17 @@
 //! What the editor asks before it saves, opens or loses anything.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Ui};
+use bevy_egui::egui::Ui;
 
-use super::{Draft, autosave::StoredDraft, file::DraftFile, file_bar::FileBar, import::Import};
+use super::{
+    Draft,
+    autosave::{StoredDraft, Unreadable},
+    file_bar::FileBar,
+    import::Import,
+};
 use crate::{
     level::{Report, Source},
-    platform::{FileDialog, TRANSFERS},
+    platform::{DraftFile, FileDialog, TRANSFERS},
 };
 
 #[derive(Resource, Default)]
@@ -24,7 +29,7 @@ pub(super) enum Question {
         is_saving: bool,
     },
     Import(Box<Import>),
-    Drafts(Vec<StoredDraft>),
+    Drafts(Vec<Result<StoredDraft, Box<Unreadable>>>),
     Overwrite(DraftFile),
     /// The file on disk has changed to this, while the draft has unsaved changes.
     Conflict(Box<Draft>),
@@ -105,35 +110,5 @@ impl FileBar<'_, '_> {
             Question::Discard(departure) if agreed => self.go(draft, departure),
             _ => self.asking.0 = (!declined).then_some(question),
         }
-    }
-
-    fn list_drafts(&mut self, ui: &mut Ui, draft: &mut Draft, question: Question) {
-        let Question::Drafts(mut drafts) = question else { return };
-        ui.label(if drafts.is_empty() {
-            "There is no unsaved work on any other level."
-        } else {
-            "Unsaved work, newest first"
-        });
-        let (mut opened, mut discarded) = (None, None);
-        egui::ScrollArea::vertical().max_height(260.0).show(ui, |ui| {
-            egui::Grid::new("drafts").striped(true).show(ui, |ui| {
-                for (index, StoredDraft { draft, .. }) in drafts.iter().enumerate() {
-                    ui.label(format!("{:.40}", draft.level().name));
-                    ui.weak(format!("{:.40}", draft.suggested.file_name().unwrap_or_default().to_string_lossy()));
-                    opened = opened.or(ui.button("Open").clicked().then_some(index));
-                    ui.menu_button("Discard", |ui| {
-                        discarded = discarded.or(ui.button("Discard for good").clicked().then_some(index));
-                    });
-                    ui.end_row();
-                }
-            });
-        });
-        if let Some(index) = opened {
-            return self.depart(draft, Departure::Resume(Box::new(drafts.swap_remove(index))));
-        }
-        if let Some(index) = discarded {
-            self.autosave.remove(&drafts.remove(index).file);
-        }
-        self.asking.0 = (!ui.button("Close").clicked()).then_some(Question::Drafts(drafts));
     }
 }

@@ -41,7 +41,7 @@ mod host {
         pub fn address() -> String;
         pub fn announce(words: &str);
         pub fn copy(text: &str);
-        pub fn download(name: &str, text: &str);
+        pub fn download(name: &str, bytes: &[u8]);
         pub fn pick();
         pub fn play(wav: &[u8], volume: f32);
         #[wasm_bindgen(js_name = playMusic)]

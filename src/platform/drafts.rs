@@ -1,9 +1,65 @@
-//! Where the editor's drafts lie in the [`Store`]: one file each, numbered in the order that they were last changed.
+//! The editor's drafts in the [`Store`]: one file each, numbered in the order that they were last changed.
 
-use std::io;
+use std::{
+    io::{self, Read},
+    path::PathBuf,
+};
+
+use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::level::Document;
+use crate::level::{Document, Report, Source, write::RonWriter};
+
+const VERSION: u32 = 2;
+
+/// The stored form of a draft.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct DraftRecord {
+    pub version: u32,
+    /// What to offer as a name when saving.
+    pub name: PathBuf,
+    #[serde(default)]
+    pub home: Option<DraftFile>,
+    /// The digest of the level as it was opened or last saved.
+    #[serde(default)]
+    pub origin: Option<u64>,
+    /// A level file's text, with a version of its own.
+    pub level: String,
+}
+
+/// The level file that a draft is saved to.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct DraftFile {
+    pub path: PathBuf,
+    /// The digest of the file's text when the editor last read or wrote it. `None` if there was no file.
+    pub known: Option<u64>,
+}
+
+impl DraftRecord {
+    pub fn new(name: PathBuf, level: String) -> Self {
+        Self { version: VERSION, name, home: None, origin: None, level }
+    }
+
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Report> {
+        let document = Document::from_reader(name.to_owned(), bytes)?;
+        document.versioned_ron(VERSION, |record: &Self| record.version).map_err(|message| message.in_file(name))
+    }
+
+    /// The draft's level, to be read like a file.
+    pub fn source(&self) -> Result<Source, Report> {
+        Document::from_reader("level.ron".to_owned(), self.level.as_bytes()).map(Source::holding)
+    }
+
+    pub fn to_ron(&self) -> String {
+        RonWriter::new(self.version)
+            .field("name", &self.name.to_string_lossy())
+            .optional("home", self.home.as_ref())
+            .optional("origin", self.origin)
+            .field("level", &self.level)
+            .finish()
+    }
+}
 
 /// A draft's number, from its file name. `draft.ron` counts as 0.
 fn number(name: &str) -> Option<i64> {
@@ -22,6 +78,14 @@ impl Store {
         Ok(names)
     }
 
+    /// Like [`Self::drafts`], followed by those that release 0.2 could not read and renamed to `NAME.damaged`.
+    pub fn all_drafts(&self) -> io::Result<Vec<String>> {
+        let set_aside = |name: String| Some((number(name.split_once(".damaged")?.0)?, name));
+        let mut damaged: Vec<_> = self.names()?.into_iter().filter_map(set_aside).collect();
+        damaged.sort();
+        Ok(self.drafts()?.into_iter().chain(damaged.into_iter().rev().map(|numbered| numbered.1)).collect())
+    }
+
     /// Stores a draft as the newest, and returns its name.
     pub fn add_draft(&self, text: &str) -> io::Result<String> {
         self.add_draft_beside(self.drafts()?.first(), 1, text)
@@ -36,6 +100,12 @@ impl Store {
         let name =
             format!("draft-{}.ron", other.and_then(|name| number(name)).unwrap_or_default().saturating_add(step));
         self.write(&name, text).map(|()| name)
+    }
+
+    /// What is stored under a name, if anything is and it can be read.
+    pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.read(name).ok()??.read_to_end(&mut bytes).ok().map(|_| bytes)
     }
 
     /// What is stored under a name, if that can be read as text.

@@ -23,6 +23,7 @@ pub(crate) use {
         hold_for_restart, play, site, switch_full_screen, want_keyboard, window,
     },
     bevy::platform::time::Instant,
+    drafts::{DraftFile, DraftRecord},
     keyboard::{as_labelled, is_control_down},
     slot::Slot,
     watch::FileWatch,
@@ -63,7 +64,7 @@ pub(crate) enum Unsaved {
 pub(crate) struct Transfers {
     /// Opens a picker, whose choice comes as [`Incoming::File`].
     pub pick: fn(),
-    pub download: fn(name: &str, text: &str),
+    pub download: fn(name: &str, bytes: &[u8]),
 }
 
 /// A WAV file, and a volume from 0 to 1.

@@ -39,7 +39,7 @@ impl Slot {
     }
 
     /// Renames a damaged file out of the way, and returns a message that says so.
-    pub fn set_aside(&mut self) -> String {
+    fn set_aside(&mut self) -> String {
         let store = match self.store.clone() {
             Ok(store) => store,
             Err(cause) => return self.unsaved(&cause),

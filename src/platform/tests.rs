@@ -44,6 +44,7 @@ fn drafts_are_listed_newest_first_among_other_files() {
     }
     assert_eq!(store.add_draft("new").unwrap(), "draft-10.ron");
     assert_eq!(store.drafts().unwrap(), ["draft-10.ron", "draft-9.ron", "draft.ron"]);
+    assert_eq!(store.all_drafts().unwrap(), ["draft-10.ron", "draft-9.ron", "draft.ron", "draft-2.ron.damaged"]);
     assert_eq!((store.text("draft-10.ron").as_deref(), store.text("gone.ron")), (Some("new"), None));
 }
 

@@ -33,7 +33,7 @@ pub(super) fn is_backup(document: &Document) -> bool {
 
 fn stored_drafts(store: &io::Result<Store>) -> Vec<String> {
     let Ok(store) = store else { return Vec::new() };
-    store.drafts().unwrap_or_default().iter().rev().filter_map(|name| store.text(name)).collect()
+    store.all_drafts().unwrap_or_default().iter().rev().filter_map(|name| store.text(name)).collect()
 }
 
 fn export(progress: &mut Progress, store: &io::Result<Store>) -> String {
@@ -66,7 +66,7 @@ pub(super) fn import(
 
 fn download(action: On<Action>, mut progress: ResMut<Progress>) {
     if let (Action::ExportSaves, Some(transfers)) = (*action, TRANSFERS) {
-        (transfers.download)("escort-saves.ron", &export(&mut progress, &Store::open()));
+        (transfers.download)("escort-saves.ron", export(&mut progress, &Store::open()).as_bytes());
     }
 }
 

@@ -125,11 +125,11 @@ export function pick() {
 
 /**
  * @param {string} name
- * @param {string} text
+ * @param {Uint8Array} bytes A view of the game's memory, good only during the call.
  */
-export function download(name, text) {
+export function download(name, bytes) {
   // As text/plain it would be given the extension .txt.
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  const href = URL.createObjectURL(new Blob([bytes.slice()], { type: "application/octet-stream" }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -48,7 +48,7 @@ fn no_level_and_no_second_editor_writes_over_anothers_draft() {
         name.clone_into(&mut draft.edit().name);
         autosave.keep(draft).unwrap();
     };
-    let names = || restart().others().map(|stored| stored.unwrap().draft.level().name.clone()).collect::<Vec<_>>();
+    let names = || restart().others().map(|stored| stored.ok().unwrap().draft.level().name.clone()).collect::<Vec<_>>();
     let (mut first, mut second, mut ford) = (restart(), restart(), open("ford"));
     rename(&mut first, &mut ford, "a");
     rename(&mut restart(), &mut open("pass"), "b");
@@ -124,4 +124,52 @@ fn a_version_1_draft_opens() {
 #[test]
 fn stored_digests_do_not_depend_on_the_rust_release() {
     assert_eq!(crate::editor::draft::digest("foobar"), 0x8594_4171_f739_67e8);
+}
+
+/// A draft as release 0.2 stored it, with a symbol that its level does not know.
+const STRAY_WHEAT: &str = r#"(
+    version: 2,
+    name: "my-level.ron",
+    origin: 1234567890123456789,
+    level: "(\n    version: 1,\n    name: \"Wheat\",\n    map: [\n        \".w.\",\n    ],\n)\n",
+)
+"#;
+
+#[test]
+fn a_version_2_draft_opens_even_if_it_was_set_aside_and_is_stored_once_when_changed() {
+    for name in ["draft-1.ron", "draft-1.ron.damaged", "draft--3.ron.damaged2"] {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store(folder.path().to_owned());
+        store.write(name, STRAY_WHEAT).unwrap();
+        let mut autosave = Autosave::new(Ok(store.clone()));
+        let mut draft = recover(&mut autosave, &Draft::open(None).unwrap()).unwrap();
+        assert_eq!((picture(&draft).as_str(), draft.saved), (".w.", Some(1_234_567_890_123_456_789)));
+        draft.edit().name.push('!');
+        autosave.keep(&draft).unwrap();
+        assert_eq!(store.names().unwrap(), ["draft-1.ron"]);
+    }
+}
+
+#[test]
+fn a_draft_that_cannot_be_read_is_left_as_it_is_and_listed_with_its_text() {
+    let ragged = r#"(version: 1, name: "", map: ["..", "."])"#;
+    let wrapped = format!("(version: 2, name: \"mine.ron\", level: {ragged:?})");
+    for (name, stored, text, cause) in [
+        ("draft-1.ron", wrapped.as_bytes(), ragged, "row 1 has 1 cells"),
+        ("draft-1.ron.damaged", wrapped.as_bytes(), ragged, "row 1 has 1 cells"),
+        ("draft.ron", b"(version: 99, layers: [])", "(version: 99, layers: [])", "newer"),
+        ("draft-2.ron", b"(version: 2, \xff", "(version: 2, \u{fffd}", "not UTF-8"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(name), stored).unwrap();
+        let (mut autosave, mut told) = (Autosave::new(Ok(Store(folder.path().to_owned()))), 0);
+        assert!(autosave.earlier_work(&Draft::open(None).unwrap(), |_| told += 1).is_none() && told == 1);
+        autosave.keep(&blank().unsaved()).unwrap();
+        assert_eq!(fs::read(folder.path().join(name)).unwrap(), stored);
+
+        let listed = autosave.others().next().unwrap().err().unwrap();
+        assert!(listed.text == text && listed.cause.to_string().contains(cause), "{}", listed.cause);
+        autosave.remove(&listed.file);
+        assert_eq!(autosave.others().count(), 0);
+    }
 }
