@@ -41,7 +41,12 @@ impl Draft {
             home.path = std::path::absolute(&home.path).ok().filter(|path| path.to_str().is_some())?;
             Some(home)
         });
-        DraftRecord { home, origin: self.saved, ..DraftRecord::new(self.suggested.clone(), self.text()) }
+        DraftRecord {
+            home,
+            origin: self.saved,
+            style: self.style,
+            ..DraftRecord::new(self.suggested.clone(), self.text())
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::{
 use bevy::prelude::*;
 
 use crate::{
-    level::{Convoy, Document, Form, Level, Map, Report, Source, patched},
+    level::{Convoy, Document, Form, Level, Map, Report, Source, TextStyle, patched},
     nav::Cell,
     platform::DraftFile,
 };
@@ -32,6 +32,7 @@ pub(crate) struct Draft {
     pub(super) home: Option<DraftFile>,
     /// What to offer as a name when saving under a new one.
     pub(super) suggested: PathBuf,
+    pub(super) style: TextStyle,
 }
 
 struct Splice {
@@ -84,7 +85,7 @@ impl Draft {
         }
         let home = file.map(|path| DraftFile::new(path.to_owned(), Some(digest(&document.text))));
         let suggested = file.map_or_else(|| source.path.with_extension("ron"), PathBuf::from);
-        Ok(Self { home, ..Self::written(patched(&document.text, &level), level, suggested) })
+        Ok(Self { home, style: source.style(), ..Self::written(patched(&document.text, &level), level, suggested) })
     }
 
     pub(super) fn of(level: Level, suggested: PathBuf) -> Self {
@@ -104,6 +105,7 @@ impl Draft {
             saved: Some(digest),
             home: None,
             suggested,
+            style: TextStyle::default(),
         }
     }
 
@@ -123,6 +125,11 @@ impl Draft {
     /// The draft's text, including any change that is still being made.
     pub(super) fn text(&self) -> String {
         if self.is_ahead { patched(&self.text, &self.level) } else { self.text.clone() }
+    }
+
+    /// The draft as a file, in the encoding and line ends that it came in.
+    pub(super) fn bytes(&self) -> Vec<u8> {
+        self.style.encode(&self.text())
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -175,6 +182,7 @@ impl Draft {
         self.settle();
         self.commit(&other.text);
         (self.level, self.revision, self.saved, self.home) = (other.level, other.revision, other.saved, other.home);
+        self.style = other.style;
     }
 
     pub(super) fn undo(&mut self) {

@@ -51,10 +51,12 @@ impl DraftFile {
 }
 
 impl Draft {
-    /// Saves at `path`, whatever is there, in the encoding and line ends of the file that it replaces.
+    /// Saves at `path`, whatever is there, in the encoding and line ends of any file that it replaces.
     pub(super) fn save(&mut self, path: PathBuf) -> io::Result<()> {
         let (text, old) = (self.text(), path.is_file().then(|| fs::read(&path)).transpose()?);
-        write::replace(&path, TextStyle::decode(&old.unwrap_or_default()).1.encode(&text))?;
+        let style = old.map_or(self.style, |old| TextStyle::decode(&old).1);
+        write::replace(&path, style.encode(&text))?;
+        self.style = style;
         self.suggested.clone_from(&path);
         self.home = Some(DraftFile::new(path, Some(digest(&text))));
         self.mark_saved();

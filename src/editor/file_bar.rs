@@ -146,9 +146,7 @@ impl FileBar<'_, '_> {
         match (home, TRANSFERS) {
             (Some(home), _) => self.save_if_safe(draft, home),
             // A page is not told whether a download was cancelled, so the draft stays.
-            (None, Some(transfers)) => {
-                (transfers.download)(&draft.suggested.to_string_lossy(), draft.text().as_bytes())
-            }
+            (None, Some(transfers)) => (transfers.download)(&draft.suggested.to_string_lossy(), &draft.bytes()),
             (None, None) => {
                 self.asking.0 =
                     Some(Question::File { dialog: FileDialog::at(&draft.suggested, true), is_saving: true });

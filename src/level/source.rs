@@ -4,7 +4,7 @@ use std::{
 };
 
 use super::{
-    Document, Form, Level, Message, Problem, Report, builtin,
+    Document, Form, Level, Message, Problem, Report, TextStyle, builtin,
     import::{self, Layers, Options},
 };
 use crate::nav::Movement;
@@ -21,7 +21,7 @@ pub(crate) struct Source {
     pub movement: Option<Movement>,
     pub import: Options,
     /// The text of a level that came with no file, whose `path` is only a name.
-    held: Option<Arc<str>>,
+    held: Option<(Arc<str>, TextStyle)>,
 }
 
 impl Source {
@@ -30,7 +30,19 @@ impl Source {
     }
 
     pub fn holding(document: Document) -> Self {
-        Self { held: Some(document.text.into()), ..Self::new(document.name) }
+        Self { held: Some((document.text.into(), TextStyle::default())), ..Self::new(document.name) }
+    }
+
+    /// A file that came with a name and no path, as in a browser.
+    pub fn of_bytes(name: String, bytes: &[u8]) -> Result<Self, Report> {
+        let Document { name, text } = Document::from_reader(name, bytes)?;
+        Ok(Self { held: Some((text.into(), TextStyle::decode(bytes).1)), ..Self::new(name) })
+    }
+
+    /// The encoding and line ends that the level came in.
+    pub fn style(&self) -> TextStyle {
+        let of_file = || Some(TextStyle::decode(&std::fs::read(self.file()?).ok()?).1);
+        self.held.as_ref().map(|held| held.1).or_else(of_file).unwrap_or_default()
     }
 
     pub fn moving(self, movement: Option<Movement>) -> Self {
@@ -46,7 +58,7 @@ impl Source {
     }
 
     pub fn document(&self) -> Result<(Document, Form), Report> {
-        let Some(text) = &self.held else { return Document::of_level(&self.path) };
+        let Some((text, _)) = &self.held else { return Document::of_level(&self.path) };
         Ok((Document { name: self.path.display().to_string(), text: text.to_string() }, Form::of(&self.path)?))
     }
 

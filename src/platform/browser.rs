@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use super::{Audio, Incoming, Transfers, Unsaved};
-use crate::level::{Document, Source};
+use crate::level::Source;
 
 mod host {
     use wasm_bindgen::prelude::*;
@@ -130,10 +130,7 @@ fn receive(mut commands: Commands) {
     while let Some(incoming) = host::next_incoming() {
         let text = incoming.text();
         commands.trigger(match incoming.kind().as_str() {
-            "file" => {
-                let bytes = incoming.bytes().unwrap_or_default();
-                Incoming::File(Document::from_reader(text, bytes.as_slice()).map(Source::holding))
-            }
+            "file" => Incoming::File(Source::of_bytes(text, &incoming.bytes().unwrap_or_default())),
             "link" => Incoming::Link(text),
             "typed" => Incoming::Typed(text),
             "name" => Incoming::Name(text),

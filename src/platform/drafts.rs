@@ -8,9 +8,9 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::Store;
-use crate::level::{Document, Report, Source, write::RonWriter};
+use crate::level::{Document, Report, Source, TextStyle, write::RonWriter};
 
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// The stored form of a draft.
 #[derive(Deserialize)]
@@ -24,6 +24,9 @@ pub(crate) struct DraftRecord {
     /// The digest of the level as it was opened or last saved.
     #[serde(default)]
     pub origin: Option<u64>,
+    /// How the level's file was encoded. Since version 3.
+    #[serde(default)]
+    pub style: TextStyle,
     /// A level file's text, with a version of its own.
     pub level: String,
 }
@@ -38,7 +41,7 @@ pub(crate) struct DraftFile {
 
 impl DraftRecord {
     pub fn new(name: PathBuf, level: String) -> Self {
-        Self { version: VERSION, name, home: None, origin: None, level }
+        Self { version: VERSION, name, home: None, origin: None, style: TextStyle::default(), level }
     }
 
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Report> {
@@ -48,7 +51,7 @@ impl DraftRecord {
 
     /// The draft's level, to be read like a file.
     pub fn source(&self) -> Result<Source, Report> {
-        Document::from_reader("level.ron".to_owned(), self.level.as_bytes()).map(Source::holding)
+        Source::of_bytes("level.ron".to_owned(), &self.style.encode(&self.level))
     }
 
     pub fn to_ron(&self) -> String {
@@ -56,6 +59,7 @@ impl DraftRecord {
             .field("name", &self.name.to_string_lossy())
             .optional("home", self.home.as_ref())
             .optional("origin", self.origin)
+            .field("style", &self.style)
             .field("level", &self.level)
             .finish()
     }

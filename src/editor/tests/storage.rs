@@ -5,15 +5,36 @@ use std::fs;
 use super::*;
 use crate::{editor::autosave::Autosave, platform::Store};
 
+const ENCODINGS: [fn(&str) -> Vec<u8>; 6] = [
+    |text| text.into(),
+    |text| text.replace('\n', "\r\n").into(),
+    |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+    |text| text.replace('\n', "\r").into(),
+    |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+];
+
+#[test]
+fn a_download_and_a_new_file_keep_the_encoding_and_line_ends_even_after_a_reload() {
+    for encode in ENCODINGS {
+        let folder = tempfile::tempdir().unwrap();
+        let restart = || Autosave::new(Ok(Store(folder.path().to_owned())));
+        let mut draft = Draft::open(Some(&Source::of_bytes("a.ron".to_owned(), &encode(BY_HAND)).unwrap())).unwrap();
+        draft.edit().name.push('!');
+        restart().keep(&draft).unwrap();
+        let mut recovered = recover(&mut restart(), &Draft::open(None).unwrap()).unwrap();
+        let path = folder.path().join("new.ron");
+        recovered.save(path.clone()).unwrap();
+        let reopened = Draft::open(Some(&Source::new(&path))).unwrap();
+        for bytes in [draft.bytes(), recovered.bytes(), fs::read(path).unwrap(), reopened.bytes()] {
+            assert_eq!(bytes, encode(&BY_HAND.replace("Gué", "Gué!")));
+        }
+    }
+}
+
 #[test]
 fn saving_keeps_a_files_encoding_and_line_ends_and_notices_other_writers() {
-    let encodings: [fn(&str) -> Vec<u8>; 4] = [
-        |text| text.into(),
-        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
-        |text| text.replace('\n', "\r").into(),
-        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-    ];
-    for encode in encodings {
+    for encode in ENCODINGS {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.ron");
         fs::write(&path, encode(BY_HAND)).unwrap();
