@@ -1,6 +1,6 @@
 //! Choosing a ground for each layer and tile of a map from another editor.
 
-use std::path::PathBuf;
+use std::{cmp::Reverse, path::PathBuf};
 
 use bevy_egui::egui::{self, Color32, Ui};
 
@@ -17,6 +17,7 @@ const HIGHLIGHT: Color32 = Color32::from_rgb(0xff, 0xc9, 0x3c);
 
 struct Row {
     matcher: Matcher,
+    cells: usize,
     remark: String,
     is_ticked: bool,
     symbol: char,
@@ -39,10 +40,18 @@ impl Import {
             let row = |candidate: Candidate| Row {
                 remark: format!("{} cells  {}", candidate.cells, candidate.remark()),
                 is_ticked: candidate.is_plain_wall(),
+                cells: candidate.cells,
                 matcher: candidate.matcher,
                 symbol: '#',
             };
-            let empty = Row { matcher: Matcher::Empty, remark: "no tile".to_owned(), is_ticked: false, symbol: '#' };
+            // Where there is no tile is the background of any object, so it counts as the broadest rule.
+            let empty = Row {
+                matcher: Matcher::Empty,
+                cells: usize::MAX,
+                remark: "no tile".to_owned(),
+                is_ticked: false,
+                symbol: '#',
+            };
             let rows: Vec<_> = layers.candidates().into_iter().take(MOST_ROWS).map(row).chain([empty]).collect();
             let name = source.path.file_stem().unwrap_or_default().to_string_lossy();
             let level =
@@ -99,12 +108,19 @@ impl Row {
     }
 }
 
+/// Paints the ticked rows, whatever their order in the list. Solid ground goes over open ground, so that a floor opens
+/// no wall, and then a narrow rule over a broad one. Open ground that would be wholly hidden, as an island on a layer
+/// of sea would, takes its turn with the solid.
 fn paint(layers: &Layers, rows: &[Row]) -> Map {
-    let ticked = rows.iter().filter(|row| row.is_ticked);
-    let mut rules: Vec<_> = ticked.map(|row| Rule(row.matcher.clone(), row.symbol)).collect();
-    // Walls go last, so that giving the floor layer a ground does not open them.
-    rules.sort_by_key(|rule| rule.1 == '#');
-    layers.painted(&rules)
+    let legend = Level::new("", Map::default()).legend();
+    let is_solid = |row: &Row| !legend.ground(Some(row.symbol)).is_open();
+    let cover = |row: &Row| Rule(row.matcher.clone(), '#');
+    let mut ticked: Vec<_> = rows.iter().filter(|row| row.is_ticked).collect();
+    let solid: Vec<_> = ticked.iter().copied().filter(|row| is_solid(row)).map(cover).collect();
+    let walls = layers.painted(&solid);
+    let is_hidden = |row: &Row| layers.painted(&[&solid[..], &[cover(row)]].concat()) == walls;
+    ticked.sort_by_cached_key(|row| (is_solid(row) || is_hidden(row), Reverse(row.cells), is_solid(row)));
+    layers.painted(&ticked.iter().map(|row| Rule(row.matcher.clone(), row.symbol)).collect::<Vec<_>>())
 }
 
 fn preview(ui: &mut Ui, map: &Map, highlighted: Option<&Map>, legend: &Legend) {
@@ -128,5 +144,47 @@ fn preview(ui: &mut Ui, map: &Map, highlighted: Option<&Map>, legend: &Legend) {
             let corner = place.min + egui::vec2(x as f32, y as f32) * side;
             ui.painter().rect_filled(egui::Rect::from_min_size(corner, egui::Vec2::splat(side + 0.5)), 0.0, colour);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::Document;
+
+    /// The row that results from layers of one row each, given as a picture of their tiles and a ground.
+    fn painted(layers: &[(&str, char)]) -> String {
+        let layer = |(index, (tiles, _)): (usize, &(&str, char))| {
+            let data: Vec<_> = tiles.chars().map(|tile| u8::from(tile == 'x')).collect();
+            format!(r#"{{"type": "tilelayer", "name": "{index}", "width": 6, "height": 1, "data": {data:?}}}"#)
+        };
+        let text = format!(
+            r#"{{"orientation": "orthogonal", "width": 6, "height": 1, "tilewidth": 8, "tileheight": 8,
+                "tilesets": [{{"firstgid": 1, "name": "a", "tilewidth": 8, "tileheight": 8}}], "layers": [{}]}}"#,
+            layers.iter().enumerate().map(layer).collect::<Vec<_>>().join(",")
+        );
+        let mut import = Import::of(&Source::holding(Document { name: "a.tmj".to_owned(), text })).unwrap().unwrap();
+        for row in &mut import.rows {
+            if let Matcher::Layer(name) = &row.matcher {
+                (row.is_ticked, row.symbol) = (true, layers[name.parse::<usize>().unwrap()].1);
+            }
+        }
+        let map = paint(&import.layers, &import.rows);
+        import.rows.reverse();
+        assert_eq!(paint(&import.layers, &import.rows), map);
+        String::from_iter(&map.rows[0])
+    }
+
+    #[test]
+    fn no_ground_that_was_ticked_is_lost_under_another() {
+        for solid in ['#', 'M', 'T', 'W', 'H', 'R'] {
+            let expected = |picture: &str| picture.replace('#', &solid.to_string());
+            assert_eq!(painted(&[("x----x", solid), ("xxxxxx", '=')]), expected("#====#"));
+            assert_eq!(painted(&[("xxxx--", solid), ("---xx-", '=')]), expected("####=."));
+            assert_eq!(painted(&[("xx----", solid), ("xx----", '=')]), expected("##...."));
+        }
+        assert_eq!(painted(&[("-xx---", '~'), ("xxxxxx", '=')]), "=~~===");
+        assert_eq!(painted(&[("xxxxxx", 'W'), ("-xxx--", ':'), ("--x---", 'R')]), "W:R:WW");
+        assert_eq!(painted(&[("xxxxxx", '='), ("xxx---", '#'), ("-x----", '.')]), "#.#===");
     }
 }
