@@ -43,9 +43,6 @@ pub(super) fn copy(area: Area, level: &Level) -> Level {
 
 /// Fills the area with grass, and removes the things that [`copy`] would copy.
 pub(super) fn clear(area: Area, level: &mut Level) {
-    let gates = level.gates.iter().filter(|gate| area.contains(gate.at));
-    let names: Vec<_> = gates.map(|gate| gate.name.clone()).collect();
-    level.events.retain(|event| event.what.gate().is_none_or(|gate| names.iter().all(|name| name != gate)));
     things::retain(level, |cells| !cells.iter().all(|&cell| area.contains(cell)));
     area.cells().for_each(|cell| level.map.set(cell, '.'));
 }

@@ -17,6 +17,9 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>
         ui.heading(format!("{kind:?}"));
         let names: Vec<_> = level.gates.iter().map(|gate| gate.name.clone()).filter(|name| !name.is_empty()).collect();
         let (kinds, convoys): (Vec<_>, _) = (level.kinds.keys().cloned().collect(), level.convoys.len());
+        if kind == Kind::Gate && index < level.gates.len() {
+            gate_name(ui, level, index);
+        }
         let is_there = match kind {
             Kind::King => level.king.map(drop),
             Kind::Captain => level.captain.map(drop),
@@ -77,8 +80,46 @@ fn patrol(ui: &mut Ui, patrol: &mut Patrol, kinds: &[String]) {
     number(ui, "seconds at each stop", &mut patrol.rest, limits::TIMES);
 }
 
+/// A gate's name while it is being typed. On its way the text may be empty, or the name of another gate.
+#[derive(Clone)]
+struct Renaming {
+    typed: String,
+    /// The gate's name and its events when the typing began.
+    before: String,
+    events: Vec<usize>,
+}
+
+/// The field for a gate's name. The gate's events follow the name, and a name that they could not go by is not taken.
+fn gate_name(ui: &mut Ui, level: &mut Level, index: usize) {
+    let id = egui::Id::new(("gate name", index));
+    let begun = ui.data(|data| data.get_temp(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
+    let mut renaming = begun.unwrap_or_else(|| {
+        let name = &level.gates[index].name;
+        Renaming { typed: name.clone(), before: name.clone(), events: things::events_of_gate(level, index) }
+    });
+    let field = ui.add(egui::TextEdit::singleline(&mut renaming.typed).id(id).hint_text("A name, for events"));
+    let objection = if renaming.typed.is_empty() {
+        (!renaming.events.is_empty()).then_some("Its events need it to have a name.")
+    } else {
+        let mut others = level.gates.iter().enumerate().filter(|other| other.0 != index);
+        others.any(|other| other.1.name == renaming.typed).then_some("Another gate has this name.")
+    };
+    if let Some(objection) = objection {
+        ui.colored_label(ui.visuals().warn_fg_color, objection);
+    }
+    if field.changed() {
+        let name = if objection.is_some() { &renaming.before } else { &renaming.typed };
+        level.gates[index].name.clone_from(name);
+        for (_, event) in level.events.iter_mut().enumerate().filter(|event| renaming.events.contains(&event.0)) {
+            if let Occurrence::OpenGate(gate) | Occurrence::ShutGate(gate) = &mut event.what {
+                gate.clone_from(name);
+            }
+        }
+    }
+    ui.data_mut(|data| _ = data.insert_temp(id, renaming));
+}
+
 fn gate(ui: &mut Ui, gate: &mut Gate) {
-    ui.add(egui::TextEdit::singleline(&mut gate.name).hint_text("A name, for events"));
     ui.checkbox(&mut gate.open, "Starts open");
     ui.checkbox(&mut gate.locked, "Only events work it");
     number(ui, "seconds of cooldown", &mut gate.cooldown, limits::TIMES);

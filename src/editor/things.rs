@@ -111,7 +111,14 @@ pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Ha
     Some(Handle { kind, index, part })
 }
 
-/// Removes the thing or, if it is a patrol with other stops, only that stop.
+/// The indices of the events that work this gate, and no other.
+pub(super) fn events_of_gate(level: &Level, index: usize) -> Vec<usize> {
+    let name = level.gates.get(index).map(|gate| gate.name.as_str());
+    let is_unique = level.gates.iter().filter(|gate| Some(gate.name.as_str()) == name).count() == 1;
+    (0..level.events.len()).filter(|&event| is_unique && level.events[event].what.gate() == name).collect()
+}
+
+/// Removes the thing and the events that depend on it or, if it is a patrol with other stops, only that stop.
 pub(super) fn remove(level: &mut Level, Handle { kind, index, part }: Handle) {
     fn take<T>(list: &mut Vec<T>, index: usize) {
         if index < list.len() {
@@ -134,7 +141,10 @@ pub(super) fn remove(level: &mut Level, Handle { kind, index, part }: Handle) {
             Some(patrol) if patrol.stops.len() > 1 => take(&mut patrol.stops, part),
             _ => take(&mut level.patrols, index),
         },
-        Kind::Gate => take(&mut level.gates, index),
+        Kind::Gate => {
+            events_of_gate(level, index).into_iter().rev().for_each(|event| take(&mut level.events, event));
+            take(&mut level.gates, index);
+        }
         Kind::Portal => take(&mut level.portals, index),
         Kind::Event => take(&mut level.events, index),
     }
