@@ -59,7 +59,7 @@ pub(super) fn buttons(ui: &mut Ui, draft: &mut Draft, toolbox: &mut Toolbox) {
         }
     }
     if let Some(area) = chosen(ui, "Crop to it", None) {
-        area::reframe(draft.edit(), area);
+        draft.reframe(area);
         toolbox.area = None;
     }
 }

@@ -7,9 +7,10 @@ use std::{
 
 use bevy::prelude::*;
 
+use super::area;
 use crate::{
-    level::{Convoy, Document, Form, Level, Map, Report, Source, TextStyle, patched},
-    nav::Cell,
+    level::{Convoy, Document, Form, Level, Map, Report, Source, TextStyle, patched, reframed},
+    nav::{Cell, area::Area},
     platform::DraftFile,
 };
 
@@ -164,6 +165,14 @@ impl Draft {
             self.is_ahead = false;
             self.commit(&text);
         }
+    }
+
+    /// Crops or extends the map to this rectangle, as one undo step. Each row's comments stay with that row.
+    pub(super) fn reframe(&mut self, frame: Area) {
+        self.settle();
+        area::reframe(&mut self.level, frame);
+        self.commit(&reframed(&self.text, &self.level, frame.low.y));
+        self.revision = next_revision();
     }
 
     fn commit(&mut self, text: &str) {

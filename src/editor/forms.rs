@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{self, Ui, emath::Numeric};
 
-use super::{Draft, area::reframe, kinds_form};
+use super::{Draft, kinds_form};
 use crate::{
     level::{Crowd, Goal, Level, Look, MAX_PLAYED_SIDE, Stock, Terrain, Tuning, limits},
     nav::{Cell, Ground, Movement, area::Area},
@@ -99,10 +99,7 @@ pub(super) fn size(ui: &mut Ui, draft: &mut Draft) {
         let sides = [width + left + right, height + top + bottom];
         let button = egui::Button::new(format!("Resize to {} × {}", sides[0], sides[1]));
         if ui.add_enabled(added != [0; 4] && sides.iter().all(|side| (1..=most).contains(side)), button).clicked() {
-            reframe(
-                draft.edit(),
-                Area::between(Cell::new(-left, -top), Cell::new(width - 1 + right, height - 1 + bottom)),
-            );
+            draft.reframe(Area::between(Cell::new(-left, -top), Cell::new(width - 1 + right, height - 1 + bottom)));
             added = [0; 4];
         }
         ui.data_mut(|data| data.insert_temp(ui.id(), added));

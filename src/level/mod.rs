@@ -42,7 +42,7 @@ pub(crate) use {
     kinds::{KindEntry, Tiles, Vehicle},
     link::Link,
     map::Map,
-    patch::patched,
+    patch::{patched, reframed},
     read::{Document, Form, TextStyle, moving_ai_block},
     report::{Message, Severity, printable},
     source::{MAX_PLAYED_SIDE, Source},

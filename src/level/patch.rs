@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Document, Form, Level,
-    syntax::{Container, Item},
+    syntax::{Container, Item, tokens},
 };
 
 /// `text` with what differs in `level` rewritten. Comments, order and layout stay.
@@ -13,16 +13,33 @@ pub(crate) fn patched(text: &str, level: &Level) -> String {
     let (Some(old), new) = (parse(text).map(|old| old.to_ron()), level.to_ron()) else { return level.to_ron() };
     let mut patch = Patch { texts: [text, &old, &new], edits: Vec::new() };
     patch.value([text, &old, &new].map(|text| 0..text.len()));
-    patch.edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
-
-    let (mut result, mut copied) = (String::new(), 0);
-    for (gone, added) in patch.edits {
-        result.extend([&text[copied..gone.start.max(copied)], &added]);
-        copied = copied.max(gone.end);
-    }
-    result += &text[copied..];
+    let result = patch.applied();
     // If the patched text does not read back as the level, give up the author's layout and use the tidy text.
     if parse(&result).as_ref() == Some(level) { result } else { new }
+}
+
+/// Like [`patched`], for a level whose map has been cropped or extended so that it begins at row `top` of the text's.
+/// Rows are often alike, so the two maps alone would not tell which row each comment belongs to.
+pub(crate) fn reframed(text: &str, level: &Level, top: i32) -> String {
+    let edited = |text: &str, edit: &dyn Fn(&mut Patch, &Container)| {
+        let mut patch = Patch { texts: [text, "", ""], edits: Vec::new() };
+        let fields = Container::at(text, 0..text.len());
+        if let Some(rows) = fields.and_then(|fields| Container::at(text, fields.get("map")?.value.clone())) {
+            edit(&mut patch, &rows);
+        }
+        patch.applied()
+    };
+    let (first, height) = (top.max(0) as usize, level.map.rows.len());
+    let blank_rows = |count| std::iter::repeat_n("\"\"", count);
+    let text = edited(text, &|patch, rows| patch.insert(rows, None, blank_rows((-top).max(0) as usize)));
+    let text = edited(&text, &|patch, rows| {
+        patch.insert(rows, rows.entries.last(), blank_rows((first + height).saturating_sub(rows.entries.len())));
+    });
+    let text = edited(&text, &|patch, rows| {
+        let cropped = (0..rows.entries.len()).filter(|row| !(first..first + height).contains(row));
+        cropped.for_each(|row| patch.remove_item(rows, row));
+    });
+    patched(&text, level)
 }
 
 /// Compares the tidy texts of the old and the new level, and edits the author's text where they differ.
@@ -33,6 +50,17 @@ struct Patch<'a> {
 }
 
 impl Patch<'_> {
+    /// The author's text with the edits made.
+    fn applied(mut self) -> String {
+        self.edits.sort_by_key(|edit| (edit.0.start, edit.0.end));
+        let (text, mut result, mut copied) = (self.texts[0], String::new(), 0);
+        for (gone, added) in self.edits {
+            result.extend([&text[copied..gone.start.max(copied)], &added]);
+            copied = copied.max(gone.end);
+        }
+        result + &text[copied..]
+    }
+
     fn value(&mut self, [typed, old, new]: [Range<usize>; 3]) {
         let [text, old_text, new_text] = self.texts;
         if old_text[old.clone()] == new_text[new.clone()] {
@@ -45,8 +73,10 @@ impl Patch<'_> {
             Some(((own, was), now)) if old_text[old.start..=was.open] == new_text[new.start..=now.open] => {
                 if was.entries.iter().chain(&now.entries).any(|entry| entry.key.is_some()) {
                     self.fields(&own, &was, &now);
-                } else {
+                } else if own.entries.len() == was.entries.len() {
                     self.items(&own, &was, &now);
+                } else {
+                    self.edits.push((typed, new_text[new].to_owned()));
                 }
             }
             _ => self.edits.push((typed, new_text[new].to_owned())),
@@ -69,7 +99,8 @@ impl Patch<'_> {
             previous = own.get(key).or(previous);
         }
         for run in added.chunk_by(|a, b| a.0.map(|entry| entry.start) == b.0.map(|entry| entry.start)) {
-            self.insert(own, run[0].0, run.iter().map(|added| added.1));
+            let new_text = self.texts[2];
+            self.insert(own, run[0].0, run.iter().map(|(_, entry)| &new_text[entry.start..entry.value.end]));
         }
         let gone = was.entries.iter().filter_map(|old| old.key.as_deref()).filter(|key| now.get(key).is_none());
         gone.filter_map(|key| own.get(key)).for_each(|entry| self.remove(entry));
@@ -81,22 +112,25 @@ impl Patch<'_> {
         let head = was.entries.iter().zip(&now.entries).take_while(is_same).count();
         let tail = was.entries[head..].iter().rev().zip(now.entries[head..].iter().rev()).take_while(is_same).count();
         let [old_end, new_end] = [was, now].map(|list| list.entries.len() - tail);
-        let paired = old_end.min(new_end);
-        for ((typed, old), new) in own.entries.iter().zip(&was.entries).zip(&now.entries).take(paired).skip(head) {
-            self.value([typed, old, new].map(|entry| entry.value.clone()));
+        let [_, old_text, new_text] = self.texts;
+        let (paired, mut next) = (old_end.min(new_end), head);
+        for (index, new) in now.entries.iter().enumerate().take(paired).skip(head) {
+            // In a list that has shrunk, each item is taken for the most alike of the old ones that it could be.
+            let likeness =
+                |&old: &usize| likeness(&old_text[was.entries[old].value.clone()], &new_text[new.value.clone()]);
+            let old = (next..=index + old_end - paired).rev().max_by_key(likeness).unwrap_or(next);
+            (next..old).for_each(|gone| self.remove_item(own, gone));
+            self.value([&own.entries[old], &was.entries[old], new].map(|entry| entry.value.clone()));
+            next = old + 1;
         }
-        own.entries.iter().take(old_end).skip(paired).for_each(|entry| self.remove(entry));
-        self.insert(
-            own,
-            paired.checked_sub(1).and_then(|last| own.entries.get(last)),
-            now.entries[paired..new_end].iter(),
-        );
+        (next..old_end).for_each(|gone| self.remove_item(own, gone));
+        let added = now.entries[paired..new_end].iter().map(|entry| &new_text[entry.value.clone()]);
+        self.insert(own, own.entries[..paired].last(), added);
     }
 
     /// Inserts entries, each on a line of its own if the neighbouring entry has one.
-    fn insert<'e>(&mut self, own: &Container, after: Option<&Item>, entries: impl Iterator<Item = &'e Item>) {
-        let [text, _, new_text] = self.texts;
-        let entries: Vec<_> = entries.map(|entry| &new_text[entry.start..entry.value.end]).collect();
+    fn insert<'e>(&mut self, own: &Container, after: Option<&Item>, entries: impl Iterator<Item = &'e str>) {
+        let (text, entries) = (self.texts[0], entries.collect::<Vec<_>>());
         if entries.is_empty() {
             return;
         }
@@ -118,6 +152,17 @@ impl Patch<'_> {
         self.edits.push((at..at, added));
     }
 
+    /// Removes an item of a list. If it has a line to itself, the comments on that line and since the previous item go
+    /// too. Those above the first item stay, since they may be about the whole list.
+    fn remove_item(&mut self, list: &Container, index: usize) {
+        let (text, item) = (self.texts[0], &list.entries[index]);
+        let Some((indent, end)) = indent_before(text, item.start).zip(end_of_line(text, item.end)) else {
+            return self.remove(item);
+        };
+        let after_previous = list.entries[..index].last().and_then(|previous| end_of_line(text, previous.end));
+        self.edits.push((after_previous.unwrap_or(item.start - indent.len() - 1)..end, String::new()));
+    }
+
     /// Removes an entry, and its line if nothing else is on the line. Comments stay.
     fn remove(&mut self, entry: &Item) {
         let text = self.texts[0];
@@ -132,6 +177,13 @@ impl Patch<'_> {
     }
 }
 
+/// How many bytes two texts share at their starts and at their ends.
+fn likeness(one: &str, other: &str) -> usize {
+    let is_same = |(a, b): &(u8, u8)| a == b;
+    one.bytes().zip(other.bytes()).take_while(is_same).count()
+        + one.bytes().rev().zip(other.bytes().rev()).take_while(is_same).count()
+}
+
 /// The blank that a line begins with, if nothing else is before `at` on it.
 fn indent_before(text: &str, at: usize) -> Option<&str> {
     let before = text[..at].trim_end_matches([' ', '\t']);
@@ -141,5 +193,7 @@ fn indent_before(text: &str, at: usize) -> Option<&str> {
 /// Where the line ends, if no more than a comment is left on it.
 fn end_of_line(text: &str, at: usize) -> Option<usize> {
     let rest = text[at..].lines().next()?;
-    (rest.trim().is_empty() || rest.trim_start().starts_with("//")).then_some(at + rest.len())
+    // A block comment that goes on to the next line would hide the token that is put after this line.
+    let probe = format!("{rest}\n,");
+    (tokens(&probe, 0..probe.len()).next()?.start > rest.len()).then_some(at + rest.len())
 }

@@ -119,10 +119,7 @@ fn any_run_of_edits_keeps_the_notes_and_undone_gives_back_the_same_bytes() {
                 0 => area::flip(area, draft.edit(), dice.below(2) == 0),
                 1 => area::clear(area, draft.edit()),
                 2 => toolbox.paste(draft, area::copy(area, by_hand().level()), Some(to)),
-                3 => area::reframe(
-                    draft.edit(),
-                    Area::between(Cell::new(from.x - 2, from.y - 1), Cell::new(from.x + 3, from.y + 1)),
-                ),
+                3 => draft.reframe(Area::between(Cell::new(from.x - 2, from.y - 1), Cell::new(from.x + 3, from.y + 1))),
                 4 => draft.edit().name.push(dice.pick(&['"', 'é', 'è', '\n', '\\']).unwrap()),
                 5 => toolbox.selected.into_iter().for_each(|handle| things::remove(draft.edit(), handle)),
                 _ => _ = stroke(draft, toolbox, dice.pick(&tools).unwrap(), from.into(), to.into()),
@@ -224,4 +221,46 @@ fn a_paste_never_makes_a_table_too_long_to_read() {
     area::paste(draft.edit(), area::copy(Area::of(Cell::new(7, 12)), &ford), Cell::default());
     let source = Source::holding(Document { name: "a.ron".to_owned(), text: draft.text() });
     assert_eq!(picture(&Draft::open(Some(&source)).unwrap()), "w..../...../.....");
+}
+
+fn opened(text: &str) -> Draft {
+    Draft::open(Some(&Source::holding(Document { name: "a.ron".to_owned(), text: text.to_owned() }))).unwrap()
+}
+
+#[test]
+fn each_rows_comments_stay_with_it_however_the_map_is_cropped_or_grown() {
+    let styles: [fn(&str, i32) -> String; 3] = [
+        |row, y| format!("  \"{row}\", // row {y}\n"),
+        |row, y| format!("  \"{row}\", /* row {y} */\n"),
+        |row, y| format!("{}  \"{row}\",\n", if y > 0 { format!("  // row {y}\n") } else { String::new() }),
+    ];
+    for style in styles {
+        let level = |width, rows: std::ops::RangeInclusive<i32>| {
+            let row = ".".repeat(width);
+            let line = |y| if (0..4).contains(&y) { style(&row, y) } else { format!("  \"{row}\",\n") };
+            format!("(version: 1, name: \"\", map: [ // all\n{}])", rows.map(line).collect::<String>())
+        };
+        for (top, bottom) in (-2..6).flat_map(|top| (top..6).map(move |bottom| (top, bottom))) {
+            for width in [2, 3] {
+                let mut draft = opened(&level(3, 0..=3));
+                draft.reframe(Area::between(Cell::new(0, top), Cell::new(width as i32 - 1, bottom)));
+                assert_eq!(draft.text(), level(width, top..=bottom));
+                draft.undo();
+                assert_eq!(draft.text(), level(3, 0..=3));
+            }
+        }
+    }
+}
+
+#[test]
+fn clearing_an_area_takes_the_comments_of_its_things_and_leaves_each_other_on_its_own() {
+    let level = |gates: &[usize]| {
+        let lines = gates.iter().map(|gate| format!("  (at: ({gate}, {})), // gate {gate}\n", gate % 2));
+        format!("(version: 1, name: \"\", map: [\".....\", \".....\"], gates: [\n{}])", lines.collect::<String>())
+    };
+    for (y, left) in [(0, &[1, 3][..]), (1, &[0, 2, 4])] {
+        let mut draft = opened(&level(&[0, 1, 2, 3, 4]));
+        area::clear(Area::between(Cell::new(0, y), Cell::new(4, y)), draft.edit());
+        assert_eq!(draft.text(), level(left));
+    }
 }
