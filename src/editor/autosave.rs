@@ -197,8 +197,18 @@ impl Autosave {
         self.shelve();
     }
 
+    /// Lets go of the open draft if the store holds all of its unsaved work, and returns whether it does.
+    pub fn put_by(&mut self, draft: &Draft) -> bool {
+        self.store_again_if_gone();
+        let is_safe = self.keep(draft).is_ok() && (!draft.has_unsaved_changes() || self.holds(draft));
+        if is_safe {
+            self.shelve();
+        }
+        is_safe
+    }
+
     /// Lets go of the open draft, and leaves it in the store.
-    pub fn shelve(&mut self) {
+    fn shelve(&mut self) {
         self.file = None;
         if self.last.take().is_some() {
             platform::hold_for_restart(Unsaved::Draft, || None);

@@ -216,8 +216,7 @@ impl FileBar<'_, '_> {
                 self.commands.queue(|world: &mut World| {
                     world.resource_mut::<Viewport>().fits = true;
                     world.resource_mut::<Session>().shelved.clear();
-                    let mut toolbox = world.resource_mut::<Toolbox>();
-                    (toolbox.selected, toolbox.area) = (None, None);
+                    world.resource_mut::<Toolbox>().deselect();
                 });
             }
             Departure::Title => {

@@ -8,6 +8,8 @@ use super::{
     Draft,
     autosave::Autosave,
     draft::{digest, meadow},
+    questions::{Asking, Departure, Question},
+    tools::Toolbox,
 };
 use crate::{
     level::{Level, Problem, Severity},
@@ -38,25 +40,34 @@ pub(super) struct Mirror {
     due: Option<f32>,
 }
 
-/// Goes back to the draft after a test, or else makes one of whatever was being played.
+/// Goes back to the draft from its test or from the title, or else makes one of the level that was being played.
 fn take_up_draft(world: &mut World) {
     world.insert_resource(Mirror::default());
     let session = world.resource::<Session>();
-    let source = match world.get_resource::<Draft>() {
-        Some(draft) if draft.has_unsaved_changes() || session.source.is_none() => return,
-        Some(draft) if draft.home.is_some() && session.mode == Mode::Testing => return,
-        _ => session.source.clone(),
-    };
+    let source = session.source.clone();
+    // A question, such as whether to quit, is about the draft that is there.
+    let is_for_another_level =
+        source.is_some() && session.mode != Mode::Testing && world.resource::<Asking>().is_idle();
+    if world.contains_resource::<Draft>() && !is_for_another_level {
+        return;
+    }
     let draft = Draft::open(source.as_ref()).unwrap_or_else(|report| {
         world.trigger(Notice::bad(format!("{report}\nThis is the last good version.")));
         let level = world.get_resource::<Run>().map_or_else(meadow, |run| Level::clone(&run.level));
         Draft::of(level, source.as_ref().map(|source| source.path.clone()).unwrap_or_default())
     });
     world.resource_mut::<Viewport>().fits |= source.is_none();
-    let mut autosave = world.resource_mut::<Autosave>();
-    autosave.discard();
-    autosave.has_looked = false;
-    world.insert_resource(draft);
+    let is_safe = world.resource_scope(|world, mut autosave: Mut<Autosave>| {
+        let is_safe = world.get_resource::<Draft>().is_none_or(|earlier| autosave.put_by(earlier));
+        autosave.has_looked &= !is_safe;
+        is_safe
+    });
+    if is_safe {
+        world.resource_mut::<Toolbox>().deselect();
+        world.insert_resource(draft);
+    } else {
+        world.insert_resource(Asking(Some(Question::Discard(Departure::Open(Box::new(draft))))));
+    }
 }
 
 fn reflect(world: &mut World) {

@@ -98,11 +98,7 @@ impl FileBar<'_, '_> {
                     self.go(draft, departure);
                 }
             }
-            Question::Discard(departure) if shelved => {
-                self.autosave.store_again_if_gone();
-                self.autosave.shelve();
-                self.go(draft, departure);
-            }
+            Question::Discard(departure) if shelved && self.autosave.put_by(draft) => self.go(draft, departure),
             Question::Import(import) if agreed => self.depart(draft, Departure::Open(Box::new(import.into_draft()))),
             Question::Overwrite(home) if agreed => self.save(draft, home),
             Question::Conflict(theirs) if agreed => draft.take_in(*theirs),

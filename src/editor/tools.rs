@@ -93,6 +93,10 @@ impl Toolbox {
             .map(|Area { low, high }| Area { low, high: Cell::new(high.x.min(last.x), high.y.min(last.y)) });
     }
 
+    pub fn deselect(&mut self) {
+        (self.selected, self.area) = (None, None);
+    }
+
     pub fn press(&mut self, draft: &mut Draft, cell: Cell) {
         draft.settle();
         self.drag = Some([cell, cell]);
@@ -173,7 +177,7 @@ fn press_keys(keys: Res<Shortcuts>, pointer: Res<Pointer>, mut toolbox: ResMut<T
         }
     }
     if keys.has(KeyCode::Escape) {
-        (toolbox.selected, toolbox.area) = (None, None);
+        toolbox.deselect();
     }
 }
 
