@@ -1,17 +1,25 @@
 //! A player's stars and drafts as one file, to keep or to take to another browser or machine.
 
-use std::{collections::BTreeMap, io};
+use std::{
+    collections::{BTreeMap, HashSet},
+    io,
+};
 
 use bevy::prelude::*;
 use serde::Deserialize;
 
-use super::{Action, Notice, play::Progress};
+use super::{
+    Action, Notice,
+    play::{MOST_STARS, Progress},
+};
 use crate::{
-    level::{Document, Report, write::RonWriter},
-    platform::{Store, TRANSFERS},
+    level::{Document, Report, printable, write::RonWriter},
+    platform::{DraftRecord, Store, TRANSFERS},
 };
 
 const VERSION: u32 = 1;
+/// How many of the things that an import leaves out are named in its notice.
+const MOST_NAMED: usize = 4;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(download);
@@ -40,17 +48,40 @@ fn export(progress: &mut Progress, store: &io::Result<Store>) -> String {
     RonWriter::new(VERSION).field("saved_stars", progress.all()).list("drafts", stored_drafts(store)).finish()
 }
 
-/// Adds a backup's stars and drafts to those already stored, and replaces nothing.
+/// Adds a backup's stars and drafts to those already stored, and replaces nothing. Stars that none of `levels` could
+/// have earned are left out, and so are drafts that do not open.
 pub(super) fn import(
     document: &Document,
+    levels: &[String],
     progress: &mut Progress,
     store: &io::Result<Store>,
 ) -> Result<Notice, Report> {
     let backup = document.versioned_ron(VERSION, |backup: &Backup| backup.version);
-    let Backup { saved_stars, mut drafts, .. } = backup.map_err(|message| message.in_file(&document.name))?;
-    let here = stored_drafts(store);
-    drafts.retain(|draft| !here.contains(draft));
-    let words = format!("Imported. Levels with stars: {}. New drafts: {}.", saved_stars.len(), drafts.len());
+    let Backup { saved_stars, drafts, .. } = backup.map_err(|message| message.in_file(&document.name))?;
+    let (mut stars, mut new_drafts, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+    for (level, count) in saved_stars {
+        match count {
+            _ if !levels.contains(&level) => faults.push(format!("\"{:.40}\" is no level", printable(&level))),
+            0..=MOST_STARS => stars.push((level, count)),
+            _ => faults.push(format!("{level} cannot have {count} stars")),
+        }
+    }
+    let mut seen: HashSet<_> = stored_drafts(store).into_iter().collect();
+    for (number, draft) in (1..).zip(drafts).filter(|(_, draft)| seen.insert(draft.clone())) {
+        match DraftRecord::parse("", draft.as_bytes()).and_then(|record| record.source()?.read_draft()) {
+            Ok(_) => new_drafts.push(draft),
+            Err(_) => faults.push(format!("draft {number} cannot be read")),
+        }
+    }
+    let words = format!("Imported. Levels with stars: {}. New drafts: {}.", stars.len(), new_drafts.len());
+    let notice = if faults.is_empty() {
+        Notice::plain(words)
+    } else {
+        let more =
+            if faults.len() > MOST_NAMED { format!("; and {} more", faults.len() - MOST_NAMED) } else { String::new() };
+        faults.truncate(MOST_NAMED);
+        Notice::bad(format!("{words}\nLeft out: {}{more}.", faults.join("; ")))
+    };
     let add = |draft: &String| {
         store
             .as_ref()
@@ -60,8 +91,8 @@ pub(super) fn import(
             .map_err(|error| error.to_string())
     };
     let drafts_saved =
-        drafts.iter().rev().try_for_each(add).map_err(|cause| format!("The drafts could not be saved: {cause}"));
-    Ok(progress.add(saved_stars).and(drafts_saved).map_or_else(Notice::bad, |()| Notice::plain(words)))
+        new_drafts.iter().rev().try_for_each(add).map_err(|cause| format!("The drafts could not be saved: {cause}"));
+    Ok(progress.add(stars).and(drafts_saved).map_or_else(Notice::bad, |()| notice))
 }
 
 fn download(action: On<Action>, mut progress: ResMut<Progress>) {
@@ -74,6 +105,42 @@ fn download(action: On<Action>, mut progress: ResMut<Progress>) {
 mod tests {
     use super::*;
 
+    fn levels() -> Vec<String> {
+        crate::level::builtin::campaign().map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn an_import_stores_only_stars_that_can_be_earned_and_drafts_that_open_and_names_the_rest() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = || Ok(Store(folder.path().to_owned()));
+        let good = include_str!("../../tests/v1/draft.ron");
+        let text = RonWriter::new(VERSION)
+            .table("saved_stars", [("ford", 9), ("nowhere", 1), ("pass", 2)])
+            .list("drafts", ["junk", good, r#"(version: 2, name: "a.ron", level: "junk")"#, good])
+            .finish();
+        let file = Document { name: String::new(), text };
+        let notice = import(&file, &levels(), &mut Progress::new(store()), &store()).unwrap();
+        assert_eq!(*Progress::new(store()).all(), BTreeMap::from([("pass".to_owned(), 2)]));
+        assert_eq!(stored_drafts(&store()), [good]);
+        assert_eq!(
+            notice.words,
+            "Imported. Levels with stars: 1. New drafts: 1.\nLeft out: ford cannot have 9 stars; \
+             \"nowhere\" is no level; draft 1 cannot be read; draft 3 cannot be read."
+        );
+    }
+
+    #[test]
+    fn an_export_has_the_stars_that_the_menus_show_and_the_drafts_that_were_set_aside() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store(folder.path().to_owned());
+        store.write("progress.ron", r#"(version: 1, stars: {"ford": 9})"#).unwrap();
+        store.write("draft-1.ron.damaged", "mine").unwrap();
+        let text = export(&mut Progress::new(Ok(store.clone())), &Ok(store));
+        let backup =
+            Document { name: String::new(), text }.versioned_ron(VERSION, |backup: &Backup| backup.version).unwrap();
+        assert_eq!((backup.saved_stars["ford"], backup.drafts), (3, vec!["mine".to_owned()]));
+    }
+
     #[test]
     fn a_version_1_backup_adds_to_what_is_there_however_often_it_is_imported_and_is_exported_again() {
         let folder = tempfile::tempdir().unwrap();
@@ -85,7 +152,7 @@ mod tests {
         let mut file = Document { name: String::new(), text: include_str!("../../tests/v1/backup.ron").to_owned() };
         for _ in 0..2 {
             assert!(is_backup(&file));
-            import(&file, &mut progress, &store()).unwrap();
+            import(&file, &levels(), &mut progress, &store()).unwrap();
             file.text = export(&mut Progress::new(store()), &store());
         }
         let backup = file.versioned_ron(VERSION, |backup: &Backup| backup.version).unwrap();

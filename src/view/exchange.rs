@@ -8,7 +8,10 @@ use bevy_egui::{
     input::{EguiInputEvent, EguiWantsInput},
 };
 
-use super::{Action, Menu, Notice, Screen, backup, open_campaign, play::Progress};
+use super::{
+    Action, Menu, Notice, Screen, backup, open_campaign,
+    play::{Campaigns, Progress},
+};
 use crate::{
     level::{Campaign, Document, Level, Link, Message, Report, Source, builtin},
     platform::{self, Incoming, Unsaved},
@@ -61,8 +64,8 @@ impl Offer {
 fn receive(
     incoming: On<Incoming>,
     mut commands: Commands,
-    (panels, screen): (Res<EguiWantsInput>, Res<State<Screen>>),
-    mut progress: ResMut<Progress>,
+    (panels, screen, menu): (Res<EguiWantsInput>, Res<State<Screen>>, Res<State<Menu>>),
+    (mut progress, campaigns): (ResMut<Progress>, Res<Campaigns>),
     context: Option<Single<Entity, With<PrimaryEguiContext>>>,
 ) {
     let offer = match (&*incoming, context) {
@@ -80,8 +83,10 @@ fn receive(
     let file = offer.as_ref().ok().and_then(|offer| Some(offer.source.document().ok()?.0));
     match offer {
         _ if let Some(file) = file.filter(backup::is_backup) => {
-            let imported = backup::import(&file, &mut progress, &platform::Store::open());
+            let imported = backup::import(&file, &campaigns.keys(), &mut progress, &platform::Store::open());
             commands.trigger(imported.unwrap_or_else(|report| Notice::of(&report)));
+            // A menu reads the stars as it opens.
+            commands.trigger(Action::Show(**menu));
         }
         Ok(offer) => commands.trigger(offer),
         Err(report) => {

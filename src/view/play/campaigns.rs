@@ -60,6 +60,11 @@ impl Campaigns {
         self.all[level.campaign].key(self.source(level))
     }
 
+    /// The key of every level in the menu.
+    pub fn keys(&self) -> Vec<String> {
+        self.all.iter().flat_map(|campaign| campaign.levels().map(|level| campaign.key(level))).collect()
+    }
+
     pub fn find(&self, source: &Source) -> Option<LevelId> {
         let campaigns = [self.shown].into_iter().chain(0..self.all.len());
         campaigns.flat_map(|campaign| self.levels(campaign)).find(|&level| self.source(level) == source)

@@ -19,7 +19,7 @@ pub(super) use {
     campaigns::{Campaigns, LevelId},
     hints::Hints,
     lifecycle::play_afresh,
-    progress::Progress,
+    progress::{MOST_STARS, Progress},
     reload::Watcher,
     tools::{Hover, Refused, Tool},
 };

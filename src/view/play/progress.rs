@@ -12,6 +12,7 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
+pub(in crate::view) const MOST_STARS: u8 = 3;
 
 pub(super) fn plugin(app: &mut App) {
     app.insert_resource(Progress::new(Store::open())).add_systems(Startup, load);
@@ -37,7 +38,7 @@ impl Progress {
     }
 
     pub fn stars(&self, level: &str) -> u8 {
-        self.stars.get(level).map_or(0, |&stars| stars.min(3))
+        self.stars.get(level).copied().unwrap_or_default()
     }
 
     /// Every level's stars, with any that another window has saved.
@@ -50,7 +51,7 @@ impl Progress {
     fn keep_best(&mut self, results: impl IntoIterator<Item = (String, u8)>) {
         for (level, stars) in results {
             let best = self.stars.entry(level).or_default();
-            *best = stars.max(*best);
+            *best = stars.clamp(*best, MOST_STARS);
         }
     }
 

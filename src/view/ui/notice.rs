@@ -25,7 +25,7 @@ pub(super) fn plugin(app: &mut App) {
 /// Trigger this to tell the player something.
 #[derive(Event, Clone)]
 pub(crate) struct Notice {
-    words: String,
+    pub words: String,
     colour: Color,
     seconds: f32,
 }
