@@ -74,7 +74,7 @@ impl Run {
     }
 
     /// How many commands of the plan have been carried out or refused.
-    pub(super) fn played(&self) -> usize {
+    pub fn played(&self) -> usize {
         self.log.len() + self.refused.len()
     }
 

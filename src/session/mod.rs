@@ -4,12 +4,15 @@ mod forecasts;
 pub(crate) mod rewind;
 #[cfg(test)]
 mod tests;
+mod trail;
 
 use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 
 pub(crate) use forecasts::{Forecasts, TaskSlice};
+
+use trail::Trail;
 
 use crate::{
     level::{Level, Source},
@@ -60,6 +63,7 @@ pub(crate) struct Session {
     earlier_plans: Vec<Vec<Stamped>>,
     /// The tick that the run is being rewound or fast-forwarded to.
     seeking: Option<u32>,
+    trail: Trail,
 }
 
 /// Triggered when the player has gone back to an earlier moment or changed the plan, so a finished run is open again.
@@ -94,7 +98,7 @@ pub(crate) fn begin(world: &mut World, level: Arc<Level>, plan: Vec<Stamped>) {
     Forecasts::reset(world);
     rules::follow(world, plan);
     let mut session = world.resource_mut::<Session>();
-    (session.running, session.seeking) = (false, None);
+    (session.running, session.seeking, session.trail) = (false, None, default());
     let mut time = world.resource_mut::<Time<Virtual>>();
     time.pause();
     // This frame's delta may already be set, and would run ticks despite the pause.
@@ -115,6 +119,9 @@ pub(crate) fn give(world: &mut World, command: Command) -> Result<(), NotTaken> 
         rewind::revise(world, plan);
         command.cell().inspect(|&cell| world.trigger(Incident(IncidentKind::Removed, cell)));
     } else {
+        if !world.resource::<Forecasts>().can_rewind() && rules::judge(world, command).is_ok() {
+            Trail::extend(world);
+        }
         rules::apply(world, command)?;
         world.resource_mut::<Session>().earlier_plans.push(before);
     }

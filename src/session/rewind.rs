@@ -1,22 +1,28 @@
 //! Moving through a run's time, changing its plan at any moment, and undoing that.
 
-use std::sync::Arc;
+use std::{mem::take, sync::Arc, time::Duration};
 
-use bevy::prelude::*;
+use bevy::{platform::time::Instant, prelude::*};
 
 use super::{Forecasts, Mode, Rewound, Session, begin};
 use crate::rules::{self, Run, Stamped};
 
 /// The most ticks that a seek plays in one frame, so that a seek far beyond a checkpoint does not stall the game.
 const TICKS_PER_FRAME: u32 = 240;
+/// The same limit as a time, for a run with no forecast, whose ticks may each take as long as a frame.
+const TIME_PER_FRAME: Duration = Duration::from_millis(40);
 
 /// Pauses, and takes the run to this tick, or to its last tick if the run ends sooner.
 pub(crate) fn seek(world: &mut World, tick: u32) {
     if world.resource::<Forecasts>().can_rewind() {
-        let mut session = world.resource_mut::<Session>();
-        (session.seeking, session.running) = (Some(tick), false);
-        world.trigger(Rewound);
+        head_for(world, tick);
     }
+}
+
+fn head_for(world: &mut World, tick: u32) {
+    let mut session = world.resource_mut::<Session>();
+    (session.seeking, session.running) = (Some(tick), false);
+    world.trigger(Rewound);
 }
 
 /// The tick that the player has chosen, which a seek may not have reached yet.
@@ -24,18 +30,28 @@ pub(crate) fn playhead(world: &World) -> u32 {
     world.resource::<Session>().seeking.unwrap_or(world.resource::<Run>().tick)
 }
 
-pub(super) fn go_on_seeking(world: &mut World) {
-    let (Some(tick), Some(base)) = (world.resource::<Session>().seeking, world.resource::<Forecasts>().base.clone())
-    else {
-        return;
-    };
-    let run = world.resource::<Run>();
-    let (plan, saved) = (run.plan.clone(), base.checkpoint(&run.plan, tick));
-    if !(saved.tick..=tick).contains(&run.tick) {
-        saved.restore(world, &plan);
+/// Gives the run this plan, and puts it at the last checkpoint on the way to `tick`, or else at its start.
+fn go_back(world: &mut World, plan: Vec<Stamped>, tick: u32) {
+    let (base, trail) = (world.resource::<Forecasts>().base.clone(), take(&mut world.resource_mut::<Session>().trail));
+    match base.as_ref().map(|base| base.checkpoint(&plan, tick)).or_else(|| trail.checkpoint(&plan, tick)) {
+        Some(saved) => saved.restore(world, &plan),
+        None => begin(world, Arc::clone(&world.resource::<Run>().level), plan),
     }
-    let stop = tick.min(world.resource::<Run>().tick + TICKS_PER_FRAME);
-    while world.resource::<Run>().tick < stop && world.resource::<Run>().outcome.is_none() {
+    world.resource_mut::<Session>().trail = trail;
+    head_for(world, tick);
+}
+
+pub(super) fn go_on_seeking(world: &mut World) {
+    let Some(tick) = world.resource::<Session>().seeking else { return };
+    let (run, base) = (world.resource::<Run>(), world.resource::<Forecasts>().base.as_ref());
+    let saved_at = base.map_or(0, |base| base.checkpoint(&run.plan, tick).tick);
+    let longest = if base.is_some() { Duration::MAX } else { TIME_PER_FRAME };
+    if !(saved_at..=tick).contains(&run.tick) {
+        go_back(world, run.plan.clone(), tick);
+    }
+    let (began, stop) = (Instant::now(), tick.min(world.resource::<Run>().tick + TICKS_PER_FRAME));
+    while world.resource::<Run>().tick < stop && world.resource::<Run>().outcome.is_none() && began.elapsed() < longest
+    {
         rules::step(world);
     }
     let run = world.resource::<Run>();
@@ -58,16 +74,10 @@ pub(crate) fn revise(world: &mut World, plan: Vec<Stamped>) {
 }
 
 fn replace_plan(world: &mut World, plan: Vec<Stamped>) {
-    let (level, tick) = (Arc::clone(&world.resource::<Run>().level), playhead(world));
+    let tick = playhead(world);
     take_over(world);
-    match world.resource::<Forecasts>().base.clone() {
-        Some(base) => {
-            base.checkpoint(&plan, tick).restore(world, &plan);
-            seek(world, tick);
-            go_on_seeking(world);
-        }
-        None => begin(world, level, plan),
-    }
+    go_back(world, plan, tick);
+    go_on_seeking(world);
 }
 
 /// Goes back to the start, with the same plan.

@@ -141,3 +141,32 @@ fn two_quick_undos_stay_at_the_players_moment() {
     assert!(undo(app.world_mut()) && undo(app.world_mut()));
     assert_eq!(checked(&mut app), (600, Vec::new()));
 }
+
+#[test]
+fn in_a_crowd_an_undo_takes_back_one_command_and_stays_at_the_players_moment() {
+    let rows = format!("{:?}", vec![".".repeat(24); 20]);
+    let text = format!(r#"(version: 1, name: "", map: {rows}, crowd: (agents: 40))"#);
+    let level = Arc::new(Document { name: String::new(), text }.level(Form::Ron).unwrap());
+    let mut app = opened("ford", Mode::Playing, Vec::new());
+    Session::open(app.world_mut(), None, Mode::Testing, level, Vec::new());
+    let play_to = |app: &mut App, tick| {
+        while app.world().resource::<Run>().tick < tick {
+            rules::step(app.world_mut());
+        }
+    };
+    // More commands than there are checkpoints, with two at one tick and two that share a checkpoint.
+    let given = [(0, 30), (130, 60), (260, 20), (390, 50), (390, 70), (420, 10), (560, 80)];
+    let mut plan = given.map(|(tick, agents)| Stamped(tick, Command::Crowd { agents })).to_vec();
+    for &Stamped(tick, command) in &plan {
+        play_to(&mut app, tick);
+        give(app.world_mut(), command).unwrap();
+    }
+    play_to(&mut app, 600);
+    let mut played_again_from = Vec::new();
+    while plan.pop().is_some() {
+        played_again_from.push(app.world().resource::<Session>().trail.checkpoint(&plan, 600).map(|saved| saved.tick));
+        assert!(undo(app.world_mut()));
+        assert_eq!(checked(&mut app), (600, plan.clone()));
+    }
+    assert_eq!(played_again_from, [Some(560), Some(390), Some(390), Some(390), Some(260), None, None]);
+}

@@ -66,7 +66,7 @@ fn take_step(action: On<Action>, mut commands: Commands, mut hints: ResMut<Hints
             let plan = hints.solution.clone();
             commands.queue(|world: &mut World| {
                 rewind::revise(world, plan);
-                rewind::seek(world, 0);
+                rewind::retry(world);
             });
             commands.trigger(Notice::plain("This plan is on the timeline. Undo brings yours back."));
         }
