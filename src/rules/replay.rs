@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 
 use super::{Run, Simulation, Stamped, digest::level_digest, state_hash};
-use crate::level::{Document, Report, Source, builtin, write::RonWriter};
+use crate::level::{Document, Level, Report, Source, builtin, write::RonWriter};
 
 const VERSION: u32 = 1;
 /// Raise this with any change to the saved state. Hashes are compared only under the same number.
@@ -32,6 +32,11 @@ impl Replay {
     /// A replay of just these commands, with no digest or hash to compare a run against.
     pub fn of_commands(commands: Vec<Stamped>) -> Self {
         Self { version: VERSION, simulation: None, level_digest: None, ticks: None, hash: None, commands }
+    }
+
+    /// What a recording on this level has as its `level_digest`.
+    pub fn digest_of(level: &Level) -> String {
+        level_digest(level)
     }
 
     /// The run so far.

@@ -16,7 +16,7 @@ use crate::{
     level::{Campaign, Document, Level, Link, Message, Report, Source, builtin},
     platform::{self, Incoming, Unsaved},
     rules::{Replay, Run, Stamped},
-    session::{Mode, Session},
+    session::{Mode, Session, begin},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -24,29 +24,31 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Triggered with a level from a file, a paste or a link. The screen that is showing handles it.
-#[derive(Event)]
+#[derive(Event, Clone)]
 pub(crate) struct Offer {
     pub source: Source,
     plan: Vec<Stamped>,
     mode: Mode,
+    /// The player's own plan, from before a restart.
+    held: Option<Vec<Stamped>>,
 }
 
 impl Offer {
     fn of(source: Source) -> Self {
-        Self { source, plan: Vec::new(), mode: Mode::Playing }
+        Self { source, plan: Vec::new(), mode: Mode::Playing, held: None }
     }
 
     fn linked(text: &str) -> Result<Self, Report> {
         let (source, plan) = Link::decode(text)?.unpack();
         let plan = plan.as_ref().map(Replay::parse).transpose()?.map(|plan| plan.commands).unwrap_or_default();
-        Ok(Self { source, mode: Mode::for_shared(&plan), plan })
+        Ok(Self { source, mode: Mode::for_shared(&plan), plan, held: None })
     }
 
     /// The offer in the text that [`hold_plan`] wrote before a restart.
     fn held(text: &str) -> Result<Self, Report> {
         let (plan, level) = text.split_once('\0').unwrap_or_default();
         let plan = Replay::parse(&Document { name: "your plan".to_owned(), text: plan.to_owned() })?.commands;
-        Ok(Self { plan, ..Self::named(level).or_else(|_| Self::pasted(level))? })
+        Ok(Self { held: Some(plan), ..Self::named(level).or_else(|_| Self::pasted(level))? })
     }
 
     fn pasted(text: &str) -> Result<Self, Report> {
@@ -102,13 +104,19 @@ fn receive(
 fn play_offer(offer: On<Offer>, mut commands: Commands, screen: Res<State<Screen>>) {
     // A map of layers goes to the editor, from any screen.
     if matches!(**screen, Screen::Title | Screen::Play) && offer.source.layers().is_none() {
-        let (source, plan, mode) = (offer.source.clone(), offer.plan.clone(), offer.mode);
+        let Offer { source, plan, mode, held } = offer.clone();
         commands.queue(move |world: &mut World| match source.read_playable() {
             _ if let Some(path) = source.file().filter(|path| Campaign::is_at(path)) => match Campaign::open(path) {
                 Ok(campaign) => open_campaign(world, campaign),
                 Err(report) => world.trigger(Notice::of(&report)),
             },
-            Ok(level) => super::play::play_afresh(world, source, mode, Arc::new(level), plan),
+            Ok(level) => {
+                let level = Arc::new(level);
+                super::play::play_afresh(world, source, mode, Arc::clone(&level), plan);
+                if let Some(plan) = held {
+                    begin(world, level, plan);
+                }
+            }
             Err(report) => world.trigger(Notice::of(&report)),
         });
     }

@@ -22,6 +22,8 @@ mod viewport;
 
 use bevy::{prelude::*, ui::UiSystems};
 
+#[cfg(test)]
+pub(crate) use play::tests::windowless;
 pub(crate) use {
     art::{Art, Picture},
     canvas::{Canvas, Depth, Wash},

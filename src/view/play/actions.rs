@@ -4,11 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{
-    Campaigns, LevelId, Tool,
-    lifecycle::{play, play_afresh},
-    tools::give,
-};
+use super::{Campaigns, LevelId, Tool, lifecycle::play_afresh, tools::give};
 use crate::{
     level::{Source, limits},
     nav::Algorithm,
@@ -145,7 +141,8 @@ impl bevy::prelude::Command for Action {
             Self::Watch => {
                 let run = world.resource::<Run>();
                 let (level, log) = (Arc::clone(&run.level), run.log.clone());
-                play(world, world.resource::<Session>().source.clone(), Mode::Watching, level, log);
+                Session::open(world, world.resource::<Session>().source.clone(), Mode::Watching, level, log);
+                Screen::Play.show(world, Menu::None);
             }
             Self::Take(kind) if kind.given_in(&world.resource::<Run>().level) == Some(0) => {}
             Self::Take(kind) => world.resource_mut::<Tool>().take(kind),

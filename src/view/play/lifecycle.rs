@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{Campaigns, Hints, LevelId, Progress};
+use super::{Campaigns, Hints, LevelId, Progress, plans::Plans};
 use crate::{
     level::{Level, Source, write},
     platform::{Store, TASK_SLICE},
@@ -44,9 +44,13 @@ pub(crate) struct Recording {
     ended_at: Option<f32>,
 }
 
-/// Opens a session and shows it.
+/// Opens a session and shows it. A level that is opened to be played gets back the plan that the player left on it.
 pub(crate) fn play(world: &mut World, source: Option<Source>, mode: Mode, level: Arc<Level>, plan: Vec<Stamped>) {
     Session::open(world, source, mode, level, plan);
+    Plans::open(world);
+    if mode == Mode::Playing {
+        Plans::resume(world);
+    }
     Hints::reset(world);
     Screen::Play.show(world, Menu::None);
 }
@@ -60,6 +64,10 @@ pub(in crate::view) fn play_afresh(
     plan: Vec<Stamped>,
 ) {
     play(world, Some(source), mode, level, plan);
+    // A shared plan that the player has changed is no longer one to watch.
+    if mode == Mode::Watching {
+        Plans::resume(world);
+    }
     world.resource_mut::<Viewport>().fits = true;
     world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
 }

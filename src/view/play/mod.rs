@@ -4,8 +4,11 @@ mod actions;
 mod campaigns;
 mod hints;
 mod lifecycle;
+mod plans;
 mod progress;
 mod reload;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tools;
 
 use bevy::prelude::*;
@@ -26,5 +29,5 @@ pub(super) use {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((actions::plugin, progress::plugin, reload::plugin, lifecycle::plugin, tools::plugin))
-        .add_plugins((campaigns::plugin, hints::plugin));
+        .add_plugins((campaigns::plugin, hints::plugin, plans::plugin));
 }
