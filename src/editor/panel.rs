@@ -1,6 +1,6 @@
 //! The panels round the map: tools and ground on the left, forms on the right, problems below.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, EguiTextureHandle, egui};
 
 use super::{
@@ -26,45 +26,58 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(EguiPrimaryContextPass, show.run_if(in_state(Screen::Editor).and_then(resource_exists::<Draft>)));
 }
 
-fn show(
-    mut contexts: EguiContexts,
-    (mut file_bar, mut solving, session): (FileBar, ResMut<Solving>, Res<Session>),
-    (mut draft, mut toolbox, mut viewport): (ResMut<Draft>, ResMut<Toolbox>, ResMut<Viewport>),
-    (mirror, pointer, art, images): (Res<Mirror>, Res<Pointer>, Res<Art>, Res<Assets<Image>>),
-) -> Result {
+fn show(mut contexts: EguiContexts, mut editor: Panels, art: Res<Art>, images: Res<Assets<Image>>) -> Result {
     let sheet_size = images.get(&art.tiles).map_or(Vec2::ONE, Image::size_f32);
     let sheet = (contexts.add_image(EguiTextureHandle::Weak(art.tiles.id())), sheet_size);
     let context = contexts.ctx_mut()?;
-    let mut ui = panels::surface(context, context.viewport_rect());
-
-    egui::Panel::top("file").show(&mut ui, |ui| file_bar.show(ui, &mut draft));
-    egui::Panel::left("tools").exact_size(132.0).resizable(false).show(&mut ui, |ui| {
-        egui::ScrollArea::vertical().show(ui, |ui| tools(ui, &mut toolbox, &mut draft, sheet));
-    });
-    egui::Panel::right("forms").exact_size(210.0).resizable(false).show(&mut ui, |ui| {
-        egui::ScrollArea::vertical().show(ui, |ui| {
-            let mut fields = draft.fields();
-            thing_form::show(ui, &mut fields, &mut toolbox.selected);
-            forms::level(ui, &mut fields);
-            draft.set_fields(fields);
-            forms::size(ui, &mut draft);
-            if let Some(plan) = solving.show(ui, &mut draft, &session.shelved) {
-                file_bar.test(&draft, Some(plan));
-            }
-        });
-    });
-    egui::Panel::bottom("problems").exact_size(76.0).resizable(false).show(&mut ui, |ui| {
-        ui.horizontal(|ui| {
-            ui.monospace(pointer.cell().map_or(String::new(), |cell| cell.to_string()));
-            ui.label(toolbox.tool.advice());
-        });
-        egui::ScrollArea::vertical()
-            .min_scrolled_height(0.0)
-            .auto_shrink(false)
-            .show(ui, |ui| problems(ui, &mirror, &mut viewport));
-    });
-    viewport.area = panels::left_over(&ui);
+    editor.show(&mut panels::surface(context, context.viewport_rect()), sheet);
     Ok(())
+}
+
+#[derive(SystemParam)]
+pub(super) struct Panels<'w, 's> {
+    file_bar: FileBar<'w, 's>,
+    solving: ResMut<'w, Solving>,
+    draft: ResMut<'w, Draft>,
+    toolbox: ResMut<'w, Toolbox>,
+    viewport: ResMut<'w, Viewport>,
+    session: Res<'w, Session>,
+    mirror: Res<'w, Mirror>,
+    pointer: Res<'w, Pointer>,
+}
+
+impl Panels<'_, '_> {
+    /// `sheet` is the texture of the tiles, and its size.
+    pub fn show(&mut self, ui: &mut egui::Ui, sheet: (egui::TextureId, Vec2)) {
+        let Self { file_bar, solving, draft, toolbox, viewport, session, mirror, pointer } = self;
+        egui::Panel::top("file").show(ui, |ui| file_bar.show(ui, draft));
+        egui::Panel::left("tools").exact_size(132.0).resizable(false).show(ui, |ui| {
+            egui::ScrollArea::vertical().show(ui, |ui| tools(ui, toolbox, draft, sheet));
+        });
+        egui::Panel::right("forms").exact_size(210.0).resizable(false).show(ui, |ui| {
+            egui::ScrollArea::vertical().show(ui, |ui| {
+                let mut fields = draft.fields();
+                thing_form::show(ui, &mut fields, &mut toolbox.selected);
+                forms::level(ui, &mut fields);
+                draft.set_fields(fields);
+                forms::size(ui, draft);
+                if let Some(plan) = solving.show(ui, draft, &session.shelved) {
+                    file_bar.test(draft, Some(plan));
+                }
+            });
+        });
+        egui::Panel::bottom("problems").exact_size(76.0).resizable(false).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.monospace(pointer.cell().map_or(String::new(), |cell| cell.to_string()));
+                ui.label(toolbox.tool.advice());
+            });
+            egui::ScrollArea::vertical()
+                .min_scrolled_height(0.0)
+                .auto_shrink(false)
+                .show(ui, |ui| problems(ui, mirror, viewport));
+        });
+        viewport.area = panels::left_over(ui);
+    }
 }
 
 fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, draft: &mut Draft, (sheet, sheet_size): (egui::TextureId, Vec2)) {
@@ -85,7 +98,7 @@ fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, draft: &mut Draft, (sheet, sh
         for (symbol, tile) in grounds {
             let corners: [egui::Pos2; 2] =
                 [sheet_rect(tile).min, sheet_rect(tile).max].map(|corner| (corner / sheet_size).to_array().into());
-            let picture = egui::Image::new((sheet, egui::vec2(32.0, 32.0))).uv(corners);
+            let picture = egui::Image::new((sheet, egui::vec2(32.0, 32.0))).uv(corners).alt_text(tile.look.name());
             let cost = tile.ground.cost().map_or("solid".to_owned(), |cost| format!("cost {cost:.2}"));
             let button = ui.add(egui::Button::image(picture).selected(toolbox.symbol == symbol));
             if button.on_hover_text(format!("{symbol}  {}, {cost}", tile.look.name())).clicked() {

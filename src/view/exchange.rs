@@ -34,7 +34,7 @@ pub(crate) struct Offer {
 }
 
 impl Offer {
-    fn of(source: Source) -> Self {
+    pub fn of(source: Source) -> Self {
         Self { source, plan: Vec::new(), mode: Mode::Playing, held: None }
     }
 

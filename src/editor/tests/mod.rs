@@ -1,3 +1,6 @@
+mod driver;
+mod monkey;
+mod screens;
 mod storage;
 
 use super::{
