@@ -10,7 +10,7 @@ use crate::rules::{self, Run, Stamped};
 /// The most ticks that a seek plays in one frame, so that a seek far beyond a checkpoint does not stall the game.
 const TICKS_PER_FRAME: u32 = 240;
 /// The same limit as a time, for a run with no forecast, whose ticks may each take as long as a frame.
-const TIME_PER_FRAME: Duration = Duration::from_millis(40);
+const TIME_PER_FRAME: Duration = Duration::from_millis(200);
 
 /// Pauses, and takes the run to this tick, or to its last tick if the run ends sooner.
 pub(crate) fn seek(world: &mut World, tick: u32) {

@@ -13,7 +13,7 @@ use crate::{
     level::{Look, Tile},
     nav::Ground,
     rules::{Board, CrowdState, PieceKind, Run, seconds},
-    session::{Mode, Session},
+    session::{Forecasts, Mode, Session},
     view::{
         Action, FrameSystems, Menu, Picture, Pointer, Screen, Viewport,
         art::Art,
@@ -186,6 +186,7 @@ struct Facts<'w> {
     run: Res<'w, Run>,
     board: Res<'w, Board>,
     session: Res<'w, Session>,
+    forecasts: Res<'w, Forecasts>,
     time: Res<'w, Time<Virtual>>,
     pointer: Res<'w, Pointer>,
     hover: Res<'w, Hover>,
@@ -242,6 +243,9 @@ impl Facts<'_> {
                 "Choose a tile to post him, a cart or its card to send him there, or himself again."
             }
             Mode::Watching => "You are watching a replay.",
+            _ if self.session.is_seeking() && !self.forecasts.can_rewind() => {
+                "Playing the run again up to where you were."
+            }
             _ if self.session.running => "",
             _ if self.hints.shows_idea() => &self.run.level.idea,
             _ if self.run.is_planning() && !self.run.level.hint.is_empty() => &self.run.level.hint,
