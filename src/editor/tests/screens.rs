@@ -18,7 +18,9 @@ fn store() -> (tempfile::TempDir, Store) {
 
 fn editing(store: Option<&Store>, level: Option<&'static str>) -> Driver {
     let mut driver = Driver::start(store);
-    level.into_iter().for_each(|level| driver.ask(Action::Open(level)));
+    if let Some(level) = level {
+        driver.ask(Action::Open(level));
+    }
     driver.edit();
     driver
 }
@@ -32,7 +34,9 @@ fn a_ground_that_the_level_no_longer_has_is_not_painted() {
     for (level, clicks) in ways {
         let (_folder, store) = store();
         let mut driver = editing(Some(&store), level);
-        clicks.iter().for_each(|label| driver.click(label));
+        for label in clicks {
+            driver.click(label);
+        }
         driver.drag(CORNER, CORNER);
 
         let reloaded = editing(Some(&store), None);
