@@ -82,14 +82,16 @@ impl FileBar<'_, '_> {
             if chosen(ui, "New", Modifiers::COMMAND, Key::N) {
                 self.open(draft, None);
             }
-            if chosen(ui, "Open", Modifiers::COMMAND, Key::O) {
-                match TRANSFERS {
-                    Some(transfers) => (transfers.pick)(),
-                    None => {
-                        self.asking.0 =
-                            Some(Question::File { dialog: FileDialog::at(&draft.suggested, false), is_saving: false });
-                    }
+            if let Some(transfers) = TRANSFERS {
+                let keys = ui.ctx().format_shortcut(&egui::KeyboardShortcut::new(Modifiers::COMMAND, Key::O));
+                let egui::Rect { min, max } = ui.button("Open").on_hover_text(keys).rect * ui.ctx().pixels_per_point();
+                if self.asking.is_idle() {
+                    let keys: &[&str] = if is_free { &["Control+o"] } else { &[] };
+                    (transfers.offer_picker)(Rect::new(min.x, min.y, max.x, max.y), keys);
                 }
+            } else if chosen(ui, "Open", Modifiers::COMMAND, Key::O) {
+                self.asking.0 =
+                    Some(Question::File { dialog: FileDialog::at(&draft.suggested, false), is_saving: false });
             }
             if chosen(ui, if TRANSFERS.is_some() { "Download" } else { "Save" }, Modifiers::COMMAND, Key::S) {
                 self.save_or_ask_where(draft, draft.home.clone());

@@ -42,7 +42,10 @@ mod host {
         pub fn announce(words: &str);
         pub fn copy(text: &str);
         pub fn download(name: &str, bytes: &[u8]);
-        pub fn pick();
+        #[wasm_bindgen(js_name = offerPicker)]
+        pub fn offer_picker(left: f32, top: f32, right: f32, bottom: f32, keys: &str);
+        #[wasm_bindgen(js_name = withdrawPicker)]
+        pub fn withdraw_picker();
         pub fn play(wav: &[u8], volume: f32);
         #[wasm_bindgen(js_name = playMusic)]
         pub fn play_music(wav: &[u8], volume: f32);
@@ -54,7 +57,10 @@ mod host {
 pub(crate) use host::{announce, has_touch_screen, want_keyboard};
 
 pub(crate) const CAN_QUIT: bool = false;
-pub(crate) const TRANSFERS: Option<Transfers> = Some(Transfers { pick: host::pick, download: host::download });
+pub(crate) const TRANSFERS: Option<Transfers> = Some(Transfers {
+    offer_picker: |Rect { min, max }, keys| host::offer_picker(min.x, min.y, max.x, max.y, &keys.join(" ")),
+    download: host::download,
+});
 /// How long a background task may run at a stretch. In a browser, tasks share the thread that draws frames.
 pub(crate) const TASK_SLICE: std::time::Duration = std::time::Duration::from_millis(8);
 
@@ -67,6 +73,7 @@ pub(crate) fn play(audio: Audio) {
 
 pub(super) fn plugin(app: &mut App) {
     std::panic::set_hook(Box::new(|panic| host::stopped(&panic.to_string())));
+    app.add_systems(First, host::withdraw_picker);
     app.add_systems(Update, receive).add_systems(Last, (report_start, report_exit, name_page));
 }
 

@@ -62,9 +62,10 @@ pub(crate) enum Unsaved {
 /// How files are picked and downloaded in a browser, where they have no paths.
 #[derive(Clone, Copy)]
 pub(crate) struct Transfers {
-    /// Opens a picker, whose choice comes as [`Incoming::File`].
-    pub pick: fn(),
     pub download: fn(name: &str, bytes: &[u8]),
+    /// Lets a button, given in physical pixels, and keys such as `Control+o` open a file picker until the next frame.
+    /// The page opens the picker, since Safari allows that only in an input event. The choice comes as [`Incoming::File`].
+    pub offer_picker: fn(button: Rect, keys: &[&str]),
 }
 
 /// A WAV file, and a volume from 0 to 1.

@@ -7,6 +7,7 @@ import { canvas, element, showFailure } from "./page.js";
 export { hold } from "./held.js";
 export { wantKeyboard } from "./keyboard.js";
 export { showGame as started } from "./page.js";
+export { offerPicker, withdrawPicker } from "./picker.js";
 
 /** Other pages on the host share the storage. */
 const KEY_PREFIX = "escort/";
@@ -86,7 +87,7 @@ export function storedNames() {
 }
 
 /**
- * Buttons act when a finger lands, but a browser grants the clipboard and dialogs only when it lifts.
+ * Buttons act when a finger lands, but a browser grants the clipboard and a full screen only when it lifts.
  * @param {() => unknown} act
  */
 function whenAllowed(act) {
@@ -117,10 +118,6 @@ export function switchFullScreen() {
       element("cramped", HTMLDialogElement).showModal();
     }
   });
-}
-
-export function pick() {
-  whenAllowed(() => element("picker", HTMLInputElement).click());
 }
 
 /**

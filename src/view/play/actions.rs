@@ -147,8 +147,7 @@ impl bevy::prelude::Command for Action {
             Self::Take(kind) if kind.given_in(&world.resource::<Run>().level) == Some(0) => {}
             Self::Take(kind) => world.resource_mut::<Tool>().take(kind),
             Self::FullScreen => platform::switch_full_screen(world),
-            Self::PickFile => platform::TRANSFERS.iter().for_each(|transfers| (transfers.pick)()),
-            // These actions are handled by observers in the modules whose state they change.
+            // These actions are handled by observers in the modules whose state they change, or by the browser's page.
             Self::Confirm
             | Self::SendCaptain
             | Self::Convoy(_)
@@ -156,6 +155,7 @@ impl bevy::prelude::Command for Action {
             | Self::Volume { .. }
             | Self::Share { .. }
             | Self::Hint
+            | Self::PickFile
             | Self::ExportSaves
             | Self::Delete
             | Self::Page { .. } => {}

@@ -3,14 +3,17 @@
 use bevy::prelude::*;
 
 use super::widgets::Does;
-use crate::view::{
-    Action, FrameSystems, Menu, Pointer, Screen,
-    palette::{BORDER, GOLD, PANEL},
+use crate::{
+    platform::TRANSFERS,
+    view::{
+        Action, FrameSystems, Menu, Pointer, Screen,
+        palette::{BORDER, GOLD, PANEL},
+    },
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Focus>()
-        .add_systems(Update, (point, steer, back_out, highlight).chain().in_set(FrameSystems::Act));
+        .add_systems(Update, (point, steer, back_out, highlight, offer_picker).chain().in_set(FrameSystems::Act));
 }
 
 /// The button that has the focus when its menu opens. With none marked, the top left button has it.
@@ -67,6 +70,15 @@ fn steer(
         if let Some((entity, _)) = nearest.filter(|_| keys.any_just_pressed(pair)) {
             focus.0 = Some(entity);
         }
+    }
+}
+
+fn offer_picker(focus: Res<Focus>, buttons: Query<(Entity, &Does, &UiGlobalTransform, &ComputedNode)>) {
+    if let Some(transfers) = TRANSFERS
+        && let Some((entity, _, centre, node)) = buttons.iter().find(|button| button.1.0 == Action::PickFile)
+    {
+        let keys: &[&str] = if focus.0 == Some(entity) { &["Enter", "Space"] } else { &[] };
+        (transfers.offer_picker)(Rect::from_center_size(centre.translation, node.size), keys);
     }
 }
 
