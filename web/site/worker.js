@@ -1,4 +1,7 @@
 // The service worker. It keeps one whole version of the site, for when the server cannot be reached.
+//
+// A host such as itch.io gives each upload a new path. So the workers of all paths on an origin share one copy,
+// which is that of the last to be installed. The site's addresses are all relative, so any path can serve the copy.
 
 /** @type {string[]} The build lists every file but the page. Their names have hashes, so a new version is a new worker. */
 const FILES = [];
@@ -7,25 +10,50 @@ const PATIENCE_MS = 4000;
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const { scope } = worker.registration;
-/** Other sites on the host share the caches. */
-const PREFIX = `escort ${scope} `;
-const CACHE = PREFIX + FILES.join(" ");
+const PAGE = "index.html";
+const HASHED_NAME = /^escort\.\w+\.\w+$/;
+/** The 2 is the version of the cache's layout. The first layout had the worker's scope in its place. */
+const CACHE = `escort 2 ${FILES.join(" ")}`;
+/** Other people's sites share the origin's caches, so only a name of just this form is ever deleted. */
+const OWN_CACHE = /^escort (\d+|https?:\S+\/)( escort\.\w+\.\w+)+$/;
 
-async function keepSite() {
-  const page = await fetch(scope + "index.html", { cache: "no-cache" });
-  const html = await page.text();
-  if (!FILES.some((name) => name.endsWith(".js") && html.includes(name))) throw new Error("The page is of another version.");
-  const cache = await caches.open(CACHE);
-  await cache.addAll(FILES);
-  // As a new response, since a browser refuses to show one that was redirected.
-  await cache.put(scope, new Response(html, { headers: { "Content-Type": "text/html; charset=utf-8" } }));
-  // A page that is open has all of its files already, so it goes on undisturbed.
-  await worker.skipWaiting();
+/**
+ * Where a file is kept, whichever path it came from.
+ * @param {string} name
+ * @returns {string}
+ */
+function keyOf(name) {
+  return `/escort-offline-2/${name}`;
 }
 
-async function dropOtherVersions() {
-  const others = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
-  await Promise.all(others.map((name) => caches.delete(name)));
+/**
+ * Copies only the body and its type. A `Vary` header would hide the copy from some requests,
+ * a browser refuses a page that was redirected, and a script would look for its files at the path that it came from.
+ * @param {string} name
+ * @returns {Promise<Response>}
+ */
+async function download(name) {
+  const response = await fetch(scope + name, { cache: name === PAGE ? "no-cache" : "default" });
+  if (!response.ok) throw new Error(`The server answered ${response.status} for ${name}.`);
+  return new Response(await response.blob(), { headers: { "Content-Type": response.headers.get("Content-Type") ?? "" } });
+}
+
+async function keepSite() {
+  const page = await download(PAGE);
+  const html = await page.clone().text();
+  if (!FILES.some((name) => name.endsWith(".js") && html.includes(name))) throw new Error("The page is of another version.");
+  const files = await Promise.all(FILES.map(download));
+  // Two paths that installed at once would each delete the other's copy.
+  await navigator.locks.request("escort offline", async () => {
+    const cache = await caches.open(CACHE);
+    await Promise.all(FILES.map((name, index) => cache.put(keyOf(name), files[index])));
+    // The page goes last, so that a kept page always has its files.
+    await cache.put(keyOf(PAGE), page);
+    const others = (await caches.keys()).filter((name) => OWN_CACHE.test(name) && name !== CACHE);
+    await Promise.all(others.map((name) => caches.delete(name)));
+  });
+  // A page that is open has all of its files already, so it goes on undisturbed.
+  await worker.skipWaiting();
 }
 
 /**
@@ -34,7 +62,7 @@ async function dropOtherVersions() {
  * @returns {Promise<Response>}
  */
 async function openPage(request) {
-  const [fresh, kept] = [fetch(request, { cache: "no-cache" }), await caches.match(scope, { cacheName: CACHE })];
+  const [fresh, kept] = [fetch(request, { cache: "no-cache" }), await caches.match(keyOf(PAGE))];
   if (!kept) return fresh;
   /** @type {Promise<Response>} */
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept));
@@ -42,10 +70,9 @@ async function openPage(request) {
 }
 
 worker.addEventListener("install", (event) => event.waitUntil(keepSite()));
-worker.addEventListener("activate", (event) => event.waitUntil(dropOtherVersions()));
 worker.addEventListener("fetch", (event) => {
   const { request } = event;
   const name = new URL(request.url).pathname.slice(new URL(scope).pathname.length);
-  if (request.mode === "navigate" && ["", "index.html"].includes(name)) event.respondWith(openPage(request));
-  else if (FILES.includes(name)) event.respondWith(caches.match(request, { cacheName: CACHE }).then((kept) => kept ?? fetch(request)));
+  if (request.mode === "navigate" && ["", PAGE].includes(name)) event.respondWith(openPage(request));
+  else if (HASHED_NAME.test(name)) event.respondWith(caches.match(keyOf(name)).then((kept) => kept ?? fetch(request)));
 });

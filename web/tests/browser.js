@@ -11,7 +11,7 @@ import { chromium } from "playwright-core";
 
 export const { SITE, ESCORT } = process.env;
 const CHROMIUM = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-const PATH = "/some/folder/";
+const USUAL_HOST = { folder: SITE, path: "/some/folder/", headers: {}, isDown: false };
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 // Software rendering draws only a few frames a second.
 const PATIENCE = 180_000;
@@ -21,7 +21,7 @@ export const PHONE = { viewport: { width: 844, height: 390 }, hasTouch: true, is
 let server, browser;
 
 /** A test may change what is served. With `isDown`, connections are dropped. */
-export const host = { folder: SITE, isDown: false };
+export const host = { ...USUAL_HOST };
 
 /** Another origin's page, with the game in a frame as on itch.io. */
 export function embedder(allow) {
@@ -34,7 +34,7 @@ function embedding(allow) {
 }
 
 export function address() {
-  return `http://127.0.0.1:${server.address().port}${PATH}`;
+  return `http://127.0.0.1:${server.address().port}${host.path}`;
 }
 
 before(async () => {
@@ -42,9 +42,9 @@ before(async () => {
     const { pathname, search } = new URL(request.url, address());
     if (host.isDown) return request.socket.destroy();
     if (pathname === "/embedder") return response.writeHead(200, { "Content-Type": "text/html" }).end(embedding(search.slice(1)));
-    const name = pathname.slice(PATH.length) || "index.html";
-    const body = pathname.startsWith(PATH) && (await readFile(join(host.folder, name)).catch(() => null));
-    response.writeHead(body ? 200 : 404, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
+    const name = pathname.slice(host.path.length) || "index.html";
+    const body = pathname.startsWith(host.path) && (await readFile(join(host.folder, name)).catch(() => null));
+    response.writeHead(body ? 200 : 404, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream", ...host.headers });
     response.end(body || "");
   });
   await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
@@ -68,7 +68,7 @@ export async function visit(test, { prepare, ...options } = {}) {
   const strays = [];
   page.on("request", (request) => request.url().replace(/^blob:.*|.*\/embedder.*/, address()).startsWith(address()) || strays.push(request.url()));
   test.after(async () => {
-    Object.assign(host, { folder: SITE, isDown: false });
+    Object.assign(host, USUAL_HOST);
     await profile.close();
     assert.deepEqual(strays, []);
   });
