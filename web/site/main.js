@@ -35,7 +35,9 @@ async function agreeOnDensity() {
 
 /** Where a browser refuses, as over plain HTTP or with storage denied, the game only needs its server. */
 async function keepForOffline() {
-  await navigator.serviceWorker.register("worker.js");
+  const registration = await navigator.serviceWorker.register("worker.js");
+  // A browser may put off its own check until the page is idle, which a game on a slow machine never is.
+  await registration.update();
 }
 
 async function main() {
