@@ -136,8 +136,9 @@ test("a profile with the first release's worker, stars and draft takes an update
   await keeps(player, true);
   host.isDown = true;
   await player.open();
+  // The first button goes on from the last level that has stars.
   await player.press("Enter");
-  await player.isTitled("The Sentry - Escort");
+  await player.isTitled("The Gatehouse - Escort");
   await player.open();
   await player.press("ArrowDown", "Enter");
   await player.isTitled("Mine - Escort");
