@@ -101,7 +101,7 @@ impl<'a> Maps<'a> {
             let portal = own.get::<MapPortal>().map(|portal| (ends(portal), portal.cost, portal.two_way));
             let place =
                 (own.get::<Transform>().map(|pose| pose.translation.xy()), own.get::<TilePos>().map(UVec2::from));
-            let set = own.get::<TargetSet>().map(|set| Vec::from_iter(set.listed_cells()));
+            let set = own.get::<TargetSet>().map(|set| set.listed_cells().collect::<Vec<_>>());
             Identity::Likeness(digest_of(&(place, own.get::<Penalty>(), portal, set)))
         })
     }

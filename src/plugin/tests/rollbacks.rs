@@ -125,8 +125,7 @@ impl Monkey {
             0 => _ = own.insert(target),
             1 => _ = own.insert(Destination::new(cell)),
             2 => _ = own.remove::<(Target, Destination, Follows)>(),
-            3 if other == agent => {}
-            3 => _ = own.insert(Follows::new(other, Vec2::NEG_X)),
+            3 if other != agent => _ = own.insert(Follows::new(other, Vec2::NEG_X)),
             4 => _ = own.insert(Position::at(cell)),
             5 => _ = own.insert(Solid { holds_ground: is_on }),
             6 => _ = own.remove::<(Solid, Kind, Penalty, OnMap, Disabled)>(),
@@ -138,7 +137,7 @@ impl Monkey {
                     Agent { manual: true, ..Agent::with_speed(5.0) },
                     DesiredVelocity::default(),
                     at(cell.x, 0),
-                ))
+                ));
             }
             11 | 14 => _ = own.insert(Penalty::circle(2.0, 5.0).of('f')),
             12 | 15 => _ = own.insert(Disabled),
