@@ -28,11 +28,6 @@ impl Area {
         self.union(Self::of(cell))
     }
 
-    pub fn widened(self, cells: i32) -> Self {
-        let Self { low, high } = self;
-        Self { low: Cell::new(low.x - cells, low.y - cells), high: Cell::new(high.x + cells, high.y + cells) }
-    }
-
     #[expect(clippy::range_plus_one, reason = "inclusive ranges make slower loops")]
     pub fn cells(self) -> impl Iterator<Item = Cell> {
         let Self { low, high } = self;

@@ -33,6 +33,12 @@ impl Cell {
         Self::new(floor(point.x + 0.5), floor(point.y + 0.5))
     }
 
+    /// `point` if it could be near a map, or else a point that is well off every map and still safe to compute with.
+    pub(crate) fn tamed(point: Vec2) -> Vec2 {
+        const FAR: Vec2 = Vec2::splat(16_384.0);
+        if point.is_nan() { -FAR } else { point.clamp(-FAR, FAR) }
+    }
+
     /// The cell's centre, which lies at its integer coordinates.
     pub fn centre(self) -> Vec2 {
         Vec2::new(self.x as f32, self.y as f32)
@@ -58,12 +64,13 @@ impl Cell {
     }
 
     /// The number of king's moves to `other`.
-    pub(super) fn steps_to(self, other: Self) -> i32 {
+    pub(crate) fn steps_to(self, other: Self) -> i32 {
         (self.x - other.x).abs().max((self.y - other.y).abs())
     }
 
     pub(crate) fn distance_squared(self, other: Self) -> i64 {
-        i64::from(self.x - other.x).pow(2) + i64::from(self.y - other.y).pow(2)
+        let square = |a: i32, b: i32| i64::from(a.saturating_sub(b)).pow(2);
+        square(self.x, other.x).saturating_add(square(self.y, other.y))
     }
 }
 

@@ -22,8 +22,12 @@ impl Direction {
 
     /// The direction whose signs match those of `to - from`.
     pub fn between(from: Cell, to: Cell) -> Option<Self> {
-        let signs = ((to.x - from.x).signum(), (to.y - from.y).signum());
-        Self::ALL.into_iter().find(|way| (way.dx(), way.dy()) == signs)
+        const BY_SIGNS: [[Option<Direction>; 3]; 3] = [
+            [Some(NorthWest), Some(North), Some(NorthEast)],
+            [Some(West), None, Some(East)],
+            [Some(SouthWest), Some(South), Some(SouthEast)],
+        ];
+        BY_SIGNS[((to.y - from.y).signum() + 1) as usize][((to.x - from.x).signum() + 1) as usize]
     }
 
     pub const fn dx(self) -> i32 {

@@ -37,6 +37,12 @@ pub struct Goals {
     overhang: i32,
     /// Places that lead off the map, each with the cost of the rest of the trip. Sorted.
     exits: Arc<[(Cell, Cost)]>,
+    /// How near to any goal a place in range may be.
+    #[serde(default)]
+    least: f64,
+    /// Whether a flight that cannot get far enough ends as far away as it can.
+    #[serde(default)]
+    is_best_effort: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -68,6 +74,20 @@ impl Goals {
 
     pub(crate) fn beyond(self, tiles: f64) -> Self {
         Self { range: Range::Beyond(distance(tiles)), ..self }
+    }
+
+    /// A flight that is cornered ends at the furthest place that it can reach.
+    pub(crate) fn or_furthest(self) -> Self {
+        Self { is_best_effort: true, ..self }
+    }
+
+    pub(super) fn is_best_effort(&self) -> bool {
+        self.is_best_effort
+    }
+
+    /// Of the cells in range, only those will do that are at least this far from every goal.
+    pub(crate) fn keeping_off(self, tiles: f64) -> Self {
+        Self { least: distance(tiles), ..self }
     }
 
     /// Any cell will do whose centre is at most this far from a goal's, in a straight line. A goal may then be a wall.
@@ -104,10 +124,6 @@ impl Goals {
         self.exits.binary_search_by_key(&place, |exit| exit.0).ok().map(|index| self.exits[index].1)
     }
 
-    pub(super) fn has_range(&self) -> bool {
-        self.range != Range::On
-    }
-
     pub(super) fn needs_sight(&self) -> bool {
         matches!(self.range, Range::InSight(_))
     }
@@ -129,6 +145,13 @@ impl Goals {
     /// Whether `place` satisfies the goals. An exit does not, since the trip goes on from there.
     pub(crate) fn is_reached_at(&self, grid: &Grid, place: Cell) -> bool {
         self.nearest_in_range(grid, place).is_some() != matches!(self.range, Range::Beyond(_))
+            && (self.least == 0.0 || self.distance_from(place) >= self.least)
+    }
+
+    /// How far a place is from the nearest goal or threat.
+    fn distance_from(&self, place: Cell) -> f64 {
+        let squares = self.cells.iter().map(|&goal| goal.distance_squared(self.facing(place, goal)));
+        (squares.min().unwrap_or(i64::MAX) as f64).sqrt()
     }
 
     /// The nearest goal that is in range of `place`, or the nearest threat that is too near.
@@ -198,6 +221,18 @@ impl Goals {
             .filter(move |&place| self.is_in_range(place, goal) && grid.ground(place).is_open())
     }
 
+    /// The places that would do, of those within a few tiles of a goal.
+    pub(super) fn near_ends(&self, grid: &Grid) -> Vec<Cell> {
+        const NEAR: f64 = 8.0;
+        let near = match self.range {
+            Range::Beyond(_) => return Vec::new(),
+            Range::On => self.clone(),
+            Range::Within(radius) | Range::InSight(radius) => self.clone().within(radius.min(NEAR)),
+        };
+        let ends = self.on_map(grid).flat_map(|goal| near.ends_for(grid, goal));
+        ends.filter(|&place| self.is_reached_at(grid, place)).collect()
+    }
+
     /// Why there is no route from `start`, if one look at the map tells.
     pub(super) fn refusal(&self, grid: &Grid, start: Cell) -> Option<NoRoute> {
         let is_flight = matches!(self.range, Range::Beyond(_));
@@ -229,6 +264,8 @@ pub(super) struct TowardsAny {
     estimates: Vec<(Estimate, Cost, Cost)>,
     /// The cheapest whole trip by an exit so far.
     best_exit: Option<(Cost, Cell)>,
+    /// For a flight that may be cornered: the place furthest from the threats so far, with that distance.
+    furthest: Option<(f64, Cell)>,
     queue: Queue,
 }
 
@@ -266,6 +303,10 @@ impl OpenList for TowardsAny {
         }
         let by_exit = self.goals.exit_at(cell).map(|onward| (cost + onward, cell));
         self.best_exit = self.best_exit.into_iter().chain(by_exit).min();
+        if self.goals.is_best_effort {
+            let away = self.goals.distance_from(cell);
+            self.furthest = self.furthest.filter(|best| best.0 >= away).or(Some((away, cell)));
+        }
         self.queue.push(cost + left, left, cell);
     }
 
@@ -279,13 +320,13 @@ impl OpenList for TowardsAny {
     }
 
     fn best_end(&self) -> Option<Cell> {
-        self.best_exit.map(|best| best.1)
+        self.best_exit.map(|best| best.1).or(self.furthest.map(|best| best.1))
     }
 }
 
 impl TowardsAny {
     /// Sets the goals and the cap on cost. Call this before each search begins.
     pub fn aim(&mut self, goals: Goals, cap: Option<Cost>) {
-        (self.goals, self.cap, self.has_hit_cap, self.best_exit) = (goals, cap, false, None);
+        (self.goals, self.cap, self.has_hit_cap, self.best_exit, self.furthest) = (goals, cap, false, None, None);
     }
 }

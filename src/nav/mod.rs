@@ -31,6 +31,7 @@ mod grid;
 mod ground;
 mod kind;
 mod line;
+mod mover;
 mod navigator;
 mod pathfinder;
 mod planner;
@@ -48,7 +49,6 @@ mod tail;
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
-mod traffic;
 
 pub use cell::Cell;
 /// A position in tiles: the same type as Bevy's.
@@ -71,8 +71,8 @@ pub use route::Route;
 pub(crate) use {
     edit::Edit,
     line::pieces,
+    mover::{Body, BodyId, Conduct, Crossing, MapPlanner, Maps, Mover, Place, Steering},
     planner::{Host, Phase, Plan, Restart, Walker},
     router::Router,
     search::{Observer, Search, SearchEvent, Trace},
-    traffic::{Body, BodyId, Stance, Traffic},
 };

@@ -19,9 +19,9 @@ pub(super) fn plugin(app: &mut App) {
         .add_plugins(own_component::<OnMap>("on_map"))
         .add_plugins(own_component::<Destination>("destination"))
         .add_plugins(own_component::<DesiredVelocity>("desired_velocity"))
-        .add_plugins(
-            position.unhashed(|position| (position.nudge, position.wanted_nudge, position.previous) = default()),
-        )
+        .add_plugins(position.unhashed(|position| {
+            (position.nudge, position.wanted_nudge, position.previous, position.rested) = default();
+        }))
         .mark_derived::<SearchTrace>();
 }
 
@@ -83,6 +83,9 @@ pub struct Position {
     pub(super) previous: Vec2,
     /// Set from when the agent is put somewhere until its planner has been told.
     pub(super) teleported: bool,
+    /// The ticks for which the agent has stood still, up to 255.
+    #[serde(default)]
+    pub(super) rested: u8,
 }
 
 impl Position {
@@ -93,7 +96,14 @@ impl Position {
 
     /// Any point, in tiles.
     pub fn at_point(point: Vec2) -> Self {
-        Self { on_line: point, nudge: Vec2::ZERO, wanted_nudge: Vec2::ZERO, previous: point, teleported: true }
+        Self {
+            on_line: point,
+            nudge: Vec2::ZERO,
+            wanted_nudge: Vec2::ZERO,
+            previous: point,
+            teleported: true,
+            rested: 0,
+        }
     }
 
     /// Where the agent stands, including any nudge from other agents.
@@ -137,7 +147,7 @@ pub struct Arrived {
 }
 
 /// Triggered when an agent that was off the map or in a wall has been moved to the nearest open cell, or a solid one to
-/// the nearest with room.
+/// the nearest with room. One that is put at NaN stays where it was, and so does a manual one that is put far off the map.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Displaced {

@@ -3,35 +3,62 @@
 
 use std::collections::VecDeque;
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{
+        component::{ComponentId, Components},
+        entity_disabling::Disabled,
+    },
+    prelude::*,
+};
 
 use super::{
-    agent::{Agent, Position},
+    agent::{Agent, OnMap, Position},
     journey::Journey,
     map::{Membership, NavMap},
-    snapshot::{AfterRestore, BeforeSave, SnapshotApp, is_live, own_component},
+    snapshot::{BeforeSave, SnapshotApp, is_live, own_component},
+    targets::{MapPortal, Target},
 };
-use crate::nav::{AgentState, Cell, Destination, Grid, Reason};
+use crate::nav::{AgentId, AgentState, Cell, Destination, Grid, Planner, Reason, Steering};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(own_component::<Follows>("follows"))
         .add_plugins(own_component::<Trail>("trail"))
         .mark_derived::<Followers>()
         .add_systems(BeforeSave, note_files)
-        .add_systems(AfterRestore, order_files)
-        .add_observer(report_lost_leader.run_if(is_live));
+        .add_observer(report_lost_leader.run_if(is_live))
+        .add_observer(leave_file.run_if(is_live))
+        .add_observer(end_other_orders.run_if(is_live));
 }
 
-fn note_files(mut leaders: Query<(Option<&Followers>, &mut Trail), Allow<Disabled>>) {
-    leaders
-        .iter_mut()
-        .for_each(|(followers, mut trail)| trail.file = followers.map(|all| all.0.clone()).unwrap_or_default());
+/// A restore changes the order of Bevy's list, so the newest followers must be in the file before a save.
+fn note_files(mut leaders: Query<(&Followers, &mut Trail), Allow<Disabled>>) {
+    leaders.iter_mut().for_each(|(followers, mut trail)| trail.file = trail.in_file(followers).collect());
 }
 
-/// Bevy lists followers in the order that `Follows` was inserted, which a restore changes.
-fn order_files(mut leaders: Query<(&mut Followers, &Trail), Allow<Disabled>>) {
-    for (mut followers, trail) in &mut leaders {
-        followers.0.sort_by_cached_key(|follower| trail.file.iter().position(|saved| saved == follower));
+/// A follower leaves the file at once, so that the file is the same whether or not a save has looked at it since.
+fn leave_file(
+    removed: On<Remove, Follows>,
+    followers: Query<&Follows, Allow<Disabled>>,
+    mut trails: Query<&mut Trail, Allow<Disabled>>,
+) {
+    if let Some(mut trail) = followers.get(removed.entity).ok().and_then(|follows| trails.get_mut(follows.leader).ok())
+    {
+        trail.file.retain(|&follower| follower != removed.entity);
+    }
+}
+
+/// `Follows` replaces an earlier order. One that comes in the same bundle stands, and overrides it for now.
+fn end_other_orders(
+    inserted: On<Insert, Follows>,
+    targets: Query<&Target, Allow<Disabled>>,
+    components: &Components,
+    mut commands: Commands,
+) {
+    let is_in_bundle = |id: Option<ComponentId>| id.is_some_and(|id| inserted.trigger().components.contains(&id));
+    let is_accompanied =
+        is_in_bundle(components.component_id::<Target>()) || is_in_bundle(components.component_id::<Destination>());
+    if !is_accompanied && !targets.get(inserted.entity).is_ok_and(|target| target.is_implied) {
+        commands.entity(inserted.entity).try_remove::<(Target, Destination)>();
     }
 }
 
@@ -39,31 +66,38 @@ fn order_files(mut leaders: Query<(&mut Followers, &Trail), Allow<Disabled>>) {
 const STEERING_RANGE: f32 = 3.5;
 /// In file, the gap behind the leader and between followers.
 const FIRST_GAP: f32 = 1.2;
-/// A follower this near to its place, in tiles, has no need to move.
-const IN_PLACE: f32 = 1e-3;
 const GAP: f32 = 0.7;
+/// The gap between solid followers in file, each of which needs cells of its own.
+const SOLID_GAP: f32 = 1.1;
+/// The share of the way to its new direction that a formation turns in a tick.
+const TURNING: f32 = 0.06;
+/// Round a solid leader the formation turns slowly enough for followers to keep up, so that none cuts across its way.
+const SOLID_TURNING: f32 = 0.025;
 const CRUMB_SPACING: f32 = 0.25;
 
-/// Makes an agent keep a place beside another. A [`Destination`] of its own overrides this until
-/// it is removed.
+/// Makes an agent keep a place beside another, and replaces any order that it has. A later [`Destination`] or [`Target`]
+/// overrides this until that is removed. A follower that needs stairs to reach its leader has a `Target` meanwhile.
 #[derive(Component, Reflect, Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[reflect(Component)]
 #[relationship(relationship_target = Followers)]
 #[non_exhaustive]
 pub struct Follows {
-    /// An agent on the same map that follows nobody.
+    /// An agent that follows nobody.
     #[relationship]
     pub leader: Entity,
     /// In tiles: `x` ahead of the leader and `y` to its right.
     pub place: Vec2,
     /// Caps the distance from which the follower walks straight to its own place.
     pub(crate) most_range: f32,
+    /// Whether the follower's place stays on the same side of a leader that turns exactly about.
+    #[serde(default)]
+    pub(crate) ignores_about_turns: bool,
 }
 
 impl Follows {
     /// Keeps `place`: `x` tiles ahead of the leader and `y` to its right.
     pub fn new(leader: Entity, place: Vec2) -> Self {
-        Self { leader, place, most_range: f32::MAX }
+        Self { leader, place, most_range: f32::MAX, ignores_about_turns: false }
     }
 }
 
@@ -95,7 +129,7 @@ fn report_lost_leader(
     }
 }
 
-/// The agents that follow this one, in the order that they fall into file.
+/// The agents that follow this one.
 #[derive(Component, Reflect, Debug)]
 #[reflect(Component)]
 #[relationship_target(relationship = Follows)]
@@ -106,14 +140,28 @@ pub struct Followers(Vec<Entity>);
 #[derive(Component, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Trail {
     crumbs: VecDeque<Vec2>,
+    /// The way that the leader faces, which turns gradually, and the same without exact about-turns.
+    #[serde(default)]
+    facing: Option<Vec2>,
     heading: Vec2,
     moving: bool,
-    /// The followers in order, as of the last snapshot.
+    /// The leader's grid and point when the trail was last laid, and its move in that tick.
+    #[serde(default)]
+    last: Option<(usize, Vec2)>,
+    #[serde(default)]
+    velocity: Vec2,
+    /// The followers in the order that they fall into file. Bevy's own list changes order when `Follows` is inserted again.
     #[entities]
     file: Vec<Entity>,
 }
 
 impl Trail {
+    /// The followers that are already in file, and then any new ones.
+    fn in_file<'a>(&'a self, followers: &'a Followers) -> impl Iterator<Item = Entity> {
+        let newcomers = followers.0.iter().filter(|follower| !self.file.contains(follower));
+        self.file.iter().filter(|follower| followers.0.contains(follower)).chain(newcomers).copied()
+    }
+
     /// The point this far back along the trail, or its end.
     fn behind(&self, mut point: Vec2, mut distance: f32) -> Vec2 {
         for &crumb in &self.crumbs {
@@ -128,23 +176,41 @@ impl Trail {
 }
 
 pub(super) type TrailLayers<'w, 's> =
-    Query<'w, 's, (&'static Position, &'static Journey, &'static Followers, &'static mut Trail)>;
+    Query<'w, 's, (&'static Membership, &'static Position, &'static Journey, &'static Followers, &'static mut Trail)>;
 
 pub(super) fn lay_trails(mut leaders: TrailLayers) {
-    for (position, journey, followers, mut trail) in &mut leaders {
-        let here = position.on_line;
+    for (membership, position, journey, followers, mut trail) in &mut leaders {
+        let here = Cell::tamed(position.on_line);
+        let last = trail.last.replace((membership.grid, here));
+        let has_left_map = last.is_some_and(|last| last.0 != membership.grid);
+        trail.velocity =
+            last.map(|last| here - last.1).filter(|way| !has_left_map && way.length() < 1.0).unwrap_or_default();
+        if trail.file != followers.0 {
+            trail.file = trail.in_file(followers).collect();
+        }
         let next = journey.ahead().filter(|next| !next.hop).find_map(|next| (next.point - here).try_normalize());
         trail.moving = journey.state() == AgentState::Moving;
         if let Some(next) = next {
-            trail.heading = trail.heading.lerp(next, 0.06).normalize_or(next);
+            let turn = |from: Vec2, to: Vec2, share: f32| from.lerp(to, share).normalize_or(to);
+            let share = if membership.body.is_some() { SOLID_TURNING } else { TURNING };
+            let facing = trail.facing.unwrap_or(trail.heading);
+            // Blending with the opposite direction would never begin to turn.
+            trail.facing = Some(turn(
+                facing,
+                if facing.dot(next) < -0.9 { facing.perp() * facing.perp_dot(next).signum() } else { next },
+                share,
+            ));
+            trail.heading = turn(trail.heading, next, TURNING);
         }
         let gap = trail.crumbs.front().map_or(f32::INFINITY, |crumb| crumb.distance(here));
-        if gap > STEERING_RANGE {
+        if gap > STEERING_RANGE || has_left_map {
             trail.crumbs.clear();
         }
-        if gap > CRUMB_SPACING {
+        if gap > CRUMB_SPACING || has_left_map {
             trail.crumbs.push_front(here);
-            trail.crumbs.truncate(((FIRST_GAP + GAP * followers.0.len() as f32) / CRUMB_SPACING) as usize + 2);
+            trail
+                .crumbs
+                .truncate(((FIRST_GAP + 2.0 * SOLID_GAP * followers.0.len() as f32) / CRUMB_SPACING) as usize + 2);
         }
     }
 }
@@ -169,37 +235,104 @@ pub(super) fn keep_formation(mut map: ResMut<NavMap>, leaders: Leaders, mut foll
             (own.tilemap == theirs.tilemap).then(|| (follows, leader, theirs.kind.to_middle() - own.kind.to_middle()))
         });
         let Some((map, id)) = map.find_mut(entity, membership) else { continue };
-        let Some((follows, (_, leader, at, file, trail), shift)) = leader else {
+        let Some((follows, (leading, leader, at, file, trail), shift)) = leader else {
             if journey.record().slot.is_some() || journey.goal().is_some() {
                 map.planner.cancel(id);
-                journey.record_mut().slot = None;
+                journey.record_mut().stop_steering();
             }
             continue;
         };
-        let rank = file.0.iter().position(|&follower| follower == entity).unwrap_or_default();
-        // A solid agent's new line starts at its walker, which is some way ahead of it.
-        let (is_solid, trip) = (membership.body.is_some(), map.planner.trip(id));
-        let follower = if is_solid { trip.point() } else { position.on_line };
-        let slot = Slot { grid: map.grid(), leader: at.on_line + shift, trail, follower };
+        let rank = if trail.file == file.0 {
+            file.0.iter().position(|&own| own == entity)
+        } else {
+            trail.in_file(file).position(|own| own == entity)
+        };
+        let (is_solid, leaders_point) = (membership.body.is_some(), Cell::tamed(at.on_line));
+        let heading = trail.facing.filter(|_| !follows.ignores_about_turns).unwrap_or(trail.heading);
+        let slot = Slot {
+            grid: map.grid(),
+            leader: leaders_point + shift,
+            heading,
+            is_moving: trail.moving,
+            follower: Cell::tamed(position.on_line),
+        };
         // Rounding must not decide whether a follower as fast as its leader can keep up.
         let pace = if agent.speed.total_cmp(&leader.speed).is_eq() { 1.001 } else { agent.speed / leader.speed };
         let abreast = slot.abreast(follows.place, pace);
-        let in_file = trail.behind(at.on_line, FIRST_GAP + GAP * rank as f32) + shift;
-        let leaders_cell = Cell::containing(slot.leader);
+        let width = (map.kind.size() - 1) as f32;
+        let clearance = if is_solid && leading.body.is_some() { width + shift } else { 0.0 };
+        let gap = if is_solid { SOLID_GAP + width } else { GAP };
+        let in_file =
+            trail.behind(leaders_point, FIRST_GAP + clearance + gap * rank.unwrap_or_default() as f32) + shift;
 
         // The range grows with the file, so that a follower at the back can still steer to its own place.
         let range = |own: Vec2| (own.distance(in_file) + FIRST_GAP).max(STEERING_RANGE).min(follows.most_range);
-        let places = abreast.map(|own| (own, range(own))).into_iter().chain([(in_file, STEERING_RANGE)]);
-        if let Some((point, cost)) = slot.first_in_reach(places) {
-            // A solid agent that is steered counts as travelling, and would never make way.
-            if !(is_solid && trip.state() == AgentState::Idle && point.distance(follower) < IN_PLACE) {
-                map.planner.steer(id, point, cost);
-            }
-            (journey.record_mut().slot, journey.record_mut().is_own_slot) =
-                (Some(point), abreast.is_some_and(|own| own.distance(point) < CRUMB_SPACING));
-        } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, leaders_cell)) {
-            map.planner.order_because(id, Destination::new(leaders_cell), Reason::CutOff);
-            journey.record_mut().slot = None;
+        // Others can push a solid follower about, so its place must not depend on where it stands.
+        let (found, fallback) = if is_solid {
+            let place = abreast.or(Some(in_file).filter(|&point| slot.grid.has_room_at(point))).unwrap_or(slot.leader);
+            // No walk may run along a cell's edge.
+            let place = place
+                + Vec2::select((place + 0.5).fract().abs().cmplt(Vec2::splat(1e-4)), Vec2::splat(2e-4), Vec2::ZERO);
+            (slot.first_in_reach([(place, range(place))].into_iter()), Cell::containing(place))
+        } else {
+            let places = abreast.map(|own| (own, range(own))).into_iter().chain([(in_file, STEERING_RANGE)]);
+            (slot.first_in_reach(places).or_else(|| slot.beside_leader()), Cell::containing(slot.leader))
+        };
+        if let Some((point, cost)) = found {
+            steer((&mut map.planner, id), membership, &mut journey, Steering { point, velocity: trail.velocity }, cost);
+            journey.record_mut().is_own_slot = abreast.is_some_and(|own| own.distance(point) < CRUMB_SPACING);
+        } else if journey.goal().is_none_or(|goal| needs_new_goal(&journey, goal, fallback)) {
+            map.planner.order_because(id, Destination::new(fallback), Reason::CutOff);
+            journey.record_mut().stop_steering();
+            journey.record_mut().is_rejoining = true;
+        }
+    }
+}
+
+/// Sends an agent straight to a point that is `cost` away, in place of any route.
+pub(super) fn steer(
+    (planner, id): (&mut Planner, AgentId),
+    membership: &Membership,
+    journey: &mut Journey,
+    steering: Steering,
+    cost: f64,
+) {
+    match membership.body {
+        Some(_) if planner.trip(id).has_order() => planner.cancel(id),
+        Some(_) => {}
+        None => planner.steer(id, steering.point, cost),
+    }
+    let record = journey.record_mut();
+    (record.slot, record.slot_velocity, record.is_rejoining) = (Some(steering.point), steering.velocity, false);
+}
+
+/// Gives a follower its leader as a [`Target`] for as long as it needs stairs to get there.
+pub(super) fn follow_to_other_maps(
+    mut commands: Commands,
+    (map, portals): (Res<NavMap>, Query<(), With<MapPortal>>),
+    followers: Query<
+        (Entity, Option<&Follows>, &Journey, Option<&Target>, Has<Destination>),
+        Or<(With<Follows>, With<Target>)>,
+    >,
+    maps: Query<Option<&OnMap>, With<Agent>>,
+) {
+    let map_of = |agent| maps.get(agent).ok().map(|on| on.map_or(map.tilemap(), |on| on.0));
+    for (entity, follows, journey, target, has_destination) in &followers {
+        let is_implied = target.is_some_and(|target| target.is_implied);
+        if !is_implied && (follows.is_none() || target.is_some() || has_destination) {
+            continue;
+        }
+        let has_no_way_on_foot = match journey.state() {
+            AgentState::NoRoute(_) => !portals.is_empty(),
+            AgentState::Waiting => is_implied,
+            _ => journey.trip().is_bound_for_exit(),
+        };
+        let leader = follows.map(|follows| follows.leader).filter(|&leader| map_of(leader).is_some());
+        let wanted = leader.filter(|&leader| has_no_way_on_foot || map_of(leader) != map_of(entity));
+        match wanted.map(|leader| Target::entity(leader).implied()) {
+            wanted if wanted.as_ref() == target => {}
+            Some(wanted) => _ = commands.entity(entity).try_insert(wanted),
+            None => _ = commands.entity(entity).try_remove::<Target>(),
         }
     }
 }
@@ -215,14 +348,15 @@ fn needs_new_goal(journey: &Journey, goal: Cell, leader: Cell) -> bool {
 struct Slot<'a> {
     grid: &'a Grid,
     leader: Vec2,
-    trail: &'a Trail,
+    heading: Vec2,
+    is_moving: bool,
     follower: Vec2,
 }
 
 impl Slot<'_> {
     /// The follower's own place, if there is room there and ahead, on ground where it can keep up.
     fn abreast(&self, place: Vec2, pace: f32) -> Option<Vec2> {
-        let heading = self.trail.heading.normalize_or(Vec2::X);
+        let heading = self.heading.normalize_or(Vec2::X);
         let point = self.leader + heading * place.x + heading.perp() * place.y;
         self.grid.walk_cost(point, self.leader).or_else(|| self.grid.walk_cost(self.leader, point))?;
         let leaders_cost = self.grid.ground(Cell::containing(self.leader)).cost()?;
@@ -233,20 +367,25 @@ impl Slot<'_> {
     /// The first of `places` that is within its range and a straight walk away, with the cost of that walk.
     fn first_in_reach(&self, mut places: impl Iterator<Item = (Vec2, f32)>) -> Option<(Vec2, f64)> {
         let reach = |(point, range): (Vec2, f32)| {
+            // No walk may run along a cell's edge, not even one of no length.
+            if !self.is_moving && point.distance(self.follower) < 1e-4 {
+                return Some((point, 0.0));
+            }
             let in_range = point.distance(self.follower) <= range;
             Some((point, in_range.then(|| self.grid.walk_cost(self.follower, point))??))
         };
         // A follower that is ahead of its place waits for the place to catch up, and does not walk back.
         let waited_for = |(place, range): (Vec2, f32)| {
-            let lead = (self.follower - place).dot(self.trail.heading).max(0.0);
-            (self.trail.moving && lead < STEERING_RANGE / 2.0)
-                .then(|| reach((place + self.trail.heading * lead, range)))?
+            let lead = (self.follower - place).dot(self.heading).max(0.0);
+            (self.is_moving && lead < STEERING_RANGE / 2.0).then(|| reach((place + self.heading * lead, range)))?
         };
-        places.find_map(|place| waited_for(place).or_else(|| reach(place))).or_else(|| {
-            let beside_leader = self.follower.distance(self.leader) < FIRST_GAP;
-            let either_way =
-                || self.grid.walk_cost(self.leader, self.follower).or(self.grid.walk_cost(self.follower, self.leader));
-            (beside_leader && either_way().is_some()).then_some((self.follower, 0.0))
-        })
+        places.find_map(|place| waited_for(place).or_else(|| reach(place)))
+    }
+
+    /// Where the follower stands, if that is beside its leader.
+    fn beside_leader(&self) -> Option<(Vec2, f64)> {
+        let either_way =
+            || self.grid.walk_cost(self.leader, self.follower).or(self.grid.walk_cost(self.follower, self.leader));
+        (self.follower.distance(self.leader) < FIRST_GAP && either_way().is_some()).then_some((self.follower, 0.0))
     }
 }

@@ -61,6 +61,11 @@ impl NavGrid {
         self.entities[id.index()] = entity;
         id
     }
+
+    pub(super) fn remove(&mut self, id: AgentId) {
+        self.planner.remove(id);
+        self.entities[id.index()] = Entity::PLACEHOLDER;
+    }
 }
 
 impl std::ops::Deref for NavGrid {

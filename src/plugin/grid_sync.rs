@@ -246,7 +246,8 @@ impl Tilemaps<'_, '_> {
         self.keep_agents_on_their_tiles(all, built);
         all.remove(tilemap);
         let plain = all.add_grid(NavGrid::new(tilemap, Kind::default(), grid));
-        all.maps.push(Map { tilemap, serial, tiles, plain, dropped: default(), traffic: None });
+        all.maps.push(Map { tilemap, serial, tiles, plain, dropped: default() });
+        all.mover = None;
         all.maps.sort_by_key(|map| map.serial);
         Ok(Some(built))
     }

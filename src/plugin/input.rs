@@ -6,8 +6,9 @@ use bevy::{
 };
 
 use super::{
-    agent::{Agent, OnMap, Position, RouteChanged, SearchTrace},
+    agent::{Agent, Displaced, OnMap, Position, RouteChanged, SearchTrace},
     frame::{MapFrame, Poses},
+    grid::NavGrid,
     journey::Journey,
     map::{Membership, NavMap},
     snapshot::{AfterRestore, BeforeSave, InSnapshot, is_live, own_component},
@@ -23,9 +24,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(watch::<Remove, (Kind, OnMap, SearchTrace, Destination)>)
         .add_systems(BeforeSave, note_new_orders)
         .add_systems(AfterRestore, date_orders)
-        .add_observer(remove_agent.run_if(is_live))
-        .add_observer(change_grid::<Insert>.run_if(is_live))
-        .add_observer(change_grid::<Remove>.run_if(is_live));
+        .add_observer(remove_agent.run_if(is_live));
 }
 
 /// The agents that the next pass looks at, besides those that change detection finds.
@@ -64,23 +63,12 @@ fn date_orders(mut agents: Orders) {
 fn leave_grid(map: &mut NavMap, entity: Entity, membership: &Membership) {
     map.remove_body(entity, membership);
     if let Some((grid, id)) = map.find_mut(entity, membership) {
-        grid.planner.remove(id);
-        grid.entities[id.index()] = Entity::PLACEHOLDER;
+        grid.remove(id);
     }
 }
 
 fn remove_agent(removed: On<Remove, Agent>, mut map: ResMut<NavMap>, memberships: Query<&Membership, Allow<Disabled>>) {
     memberships.get(removed.entity).into_iter().for_each(|own| leave_grid(&mut map, removed.entity, own));
-}
-
-/// Takes an agent off its grid. The next pass puts it on the right one.
-fn change_grid<E: EntityEvent>(
-    event: On<E, (Kind, OnMap)>,
-    mut map: ResMut<NavMap>,
-    memberships: Query<&Membership, Allow<Disabled>>,
-) {
-    let entity = event.event_target();
-    memberships.get(entity).into_iter().for_each(|own| leave_grid(&mut map, entity, own));
 }
 
 /// The place of an agent whose middle is where its `Transform` says.
@@ -126,7 +114,7 @@ impl MemberItem<'_, '_> {
             || self.position.teleported
             || self.membership.is_traced != self.is_traced
             || self.membership.has_new_order(self.destination.as_ref())
-            || !self.is_on_its_map(map)
+            || !self.is_on_its_grid(map)
     }
 
     /// With no `OnMap` that is the oldest, which changes as maps come and go.
@@ -134,8 +122,11 @@ impl MemberItem<'_, '_> {
         self.on.map_or(map.tilemap(), |on| on.0)
     }
 
-    fn is_on_its_map(&self, map: &NavMap) -> bool {
-        map.find(self.entity, &self.membership).is_some_and(|(grid, _)| grid.tilemap == self.tilemap(map))
+    fn is_on_its_grid(&self, map: &NavMap) -> bool {
+        let is_own = |grid: &NavGrid| {
+            grid.tilemap == self.tilemap(map) && self.kind.map_or(grid.kind.is_plain(), |kind| *kind == grid.kind)
+        };
+        map.find(self.entity, &self.membership).is_some_and(|(grid, _)| is_own(grid))
     }
 
     /// Puts the agent on the grid of its map and kind, with no route. With no such map, its order waits.
@@ -181,7 +172,7 @@ pub(super) fn read_agents(
 
     let mut changed = agents.iter_many_mut(changed.into_iter().map(|changed| changed.1));
     while let Some(mut member) = changed.fetch_next() {
-        let is_newcomer = !member.is_on_its_map(&map);
+        let is_newcomer = !member.is_on_its_grid(&map);
         if member.position.teleported || member.agent.manual {
             map.remove_body(member.entity, &member.membership);
             member.membership.body = None;
@@ -202,22 +193,34 @@ pub(super) fn read_agents(
         if member.agent.manual
             && let Some(place) = place_of(member.entity, member.kind, member.on, &frames, &poses)
         {
-            member.position.on_line = place;
             grid.planner.locate(id, place);
+            member.position.on_line = grid.planner.trip(id).point();
+            let is_lost = member.position.on_line != place;
+            if std::mem::replace(&mut member.membership.is_lost, is_lost) != is_lost && is_lost {
+                commands.trigger(Displaced { entity: member.entity, from: place, to: member.position.cell() });
+            }
         }
-        let is_new = member.membership.has_new_order(member.destination.as_ref());
+        let aim = member.aim.filter(|aim| member.destination.as_ref().is_some_and(|order| aim.has_set(order)));
+        let is_repeated = |order: &Ref<Destination>| {
+            aim.is_none() && member.membership.order.is_some() && grid.planner.trip(id).is_sent_to(**order)
+        };
+        let is_new = member.membership.has_new_order(member.destination.as_ref())
+            && !member.destination.as_ref().is_some_and(is_repeated);
         match &member.destination {
             Some(order) if is_new || is_newcomer => {
-                let aim = member.aim.filter(|aim| aim.has_set(order));
                 match aim.and_then(|aim| aim.goals.clone()) {
+                    Some(goals) if aim.is_some_and(Aim::has_moved) => grid.planner.move_goals(id, goals, **order),
                     Some(goals) => grid.planner.order_any_like(id, goals, **order),
                     None => grid.planner.order(id, **order),
                 }
-                member.journey.record_mut().slot = None;
+                member.journey.record_mut().stop_steering();
                 // Each destination that a `Target` sets is part of the same order, and must not repeat `Arrived`.
                 member.membership.has_arrived &= !is_new || aim.is_some();
             }
-            None if is_new => grid.planner.cancel(id),
+            None if is_new => {
+                grid.planner.cancel(id);
+                member.journey.record_mut().stop_steering();
+            }
             _ => {}
         }
         member.membership.is_order_new = false;

@@ -7,7 +7,7 @@ use super::{
     map::{Membership, NavMap},
     snapshot::{AfterRestore, own_component},
 };
-use crate::nav::{AgentState, Cell, LastAnswer, Plan, Reason, Route, Trip, Walker, Waypoint};
+use crate::nav::{AgentState, Cell, LastAnswer, Plan, Reason, Route, Steering, Trip, Walker, Waypoint};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(own_component::<Journey>("journey")).add_systems(AfterRestore, copy_trips);
@@ -59,8 +59,14 @@ pub(crate) struct Record {
     pub(super) revision: Option<u32>,
     pub(super) held: bool,
     pub(super) has_no_map: bool,
-    /// The place in formation that the agent is making for.
+    /// The point that the agent is steered to, with no route: its place in formation, or its range from a quarry.
     pub(crate) slot: Option<Vec2>,
+    /// How `slot` is moving, in tiles a tick.
+    pub(super) slot_velocity: Vec2,
+    /// Set while `slot` is for a chase: whether the quarry is in reach.
+    pub(super) is_in_reach: Option<bool>,
+    /// Whether the agent's route is one that takes it back to its leader.
+    pub(super) is_rejoining: bool,
     /// Whether `slot` is the agent's own place in formation, and not a place in file or a place to wait.
     pub(super) is_own_slot: bool,
     /// How much of a map portal's cost the agent has spent, while it stands at one.
@@ -68,16 +74,30 @@ pub(crate) struct Record {
     /// Whether the agent's order is waiting for the costs of the exits to other maps.
     pub(super) awaits_exits: bool,
     #[serde(skip)]
-    pub(super) traffic: Option<InTraffic>,
+    pub(super) solid: Option<SolidProgress>,
 }
 
-/// The state that a solid agent's trip lacks, since its walker runs ahead of it and ignores other agents.
+impl Record {
+    pub(super) fn steering(&self) -> Option<Steering> {
+        self.slot.map(|point| Steering { point, velocity: self.slot_velocity })
+    }
+
+    pub(super) fn stop_steering(&mut self) {
+        (self.slot, self.is_in_reach, self.is_rejoining) = (None, None, false);
+    }
+}
+
+/// What a solid agent's trip lacks, since its planner knows nothing of other agents.
 #[derive(Clone)]
-pub(super) struct InTraffic {
+pub(super) struct SolidProgress {
     pub state: AgentState,
     pub waits_for: Option<Entity>,
-    /// The waypoints from the agent to its walker.
+    pub is_waiting_for_leader: bool,
+    pub is_at_slot: bool,
+    /// The waypoints that take an agent that has stepped aside back to its line.
     pub ahead: Vec<Waypoint>,
+    /// Set if the agent is going a way of its own, and not back to its line: the cost that remains after `ahead`.
+    pub onward: Option<f64>,
 }
 
 impl Journey {
@@ -99,7 +119,10 @@ impl Journey {
     pub(super) fn copy_walker(&mut self, walker: &Walker) {
         let record = &mut *self.record;
         (self.spent, record.walker) = (walker.spent(), walker.clone());
-        self.is_moving = walker.is_walking() && !(record.held || record.has_no_map) && record.traffic.is_none();
+        self.is_moving = walker.is_walking()
+            && !(record.held || record.has_no_map)
+            && record.is_in_reach != Some(true)
+            && record.solid.is_none();
     }
 
     /// Prefetches the record into the processor's cache.
@@ -119,26 +142,47 @@ impl Journey {
         if self.is_moving {
             return AgentState::Moving;
         }
-        match self.record.traffic.as_ref().map_or_else(|| self.trip().state(), |traffic| traffic.state) {
-            _ if self.record.has_no_map => AgentState::NoMap,
+        let (record, solid) = (&*self.record, self.record.solid.as_ref());
+        match solid.map_or_else(|| self.trip().state(), |solid| solid.state) {
+            _ if record.has_no_map => AgentState::NoMap,
             failed @ AgentState::NoRoute(_) => failed,
-            _ if self.record.held => AgentState::Held,
-            AgentState::Arrived if self.trip().is_bound_for_exit() => AgentState::InPortal,
-            AgentState::Idle if self.record.awaits_exits => AgentState::Waiting,
-            AgentState::Idle if self.record.slot.is_some() && self.record.is_own_slot => AgentState::InFormation,
-            AgentState::Idle if self.record.slot.is_some() => AgentState::OutOfPlace,
+            _ if record.held => AgentState::Held,
+            _ if record.is_in_reach == Some(true) => AgentState::Arrived,
+            AgentState::Idle if record.is_in_reach.is_some() => {
+                if solid.is_some_and(|own| !own.is_at_slot) {
+                    AgentState::Queuing
+                } else {
+                    AgentState::Moving
+                }
+            }
+            AgentState::Arrived if solid.is_none() && self.trip().is_bound_for_exit() => AgentState::InPortal,
+            AgentState::Idle if record.awaits_exits => AgentState::Waiting,
+            state if record.is_rejoining || (record.slot.is_some() && record.is_in_reach.is_none()) => {
+                self.as_follower(state)
+            }
+            state => state,
+        }
+    }
+
+    fn as_follower(&self, state: AgentState) -> AgentState {
+        let (is_own_slot, solid) = (self.record.slot.is_some() && self.record.is_own_slot, self.record.solid.as_ref());
+        let is_at_slot = solid.map_or(state == AgentState::Idle, |solid| solid.is_at_slot);
+        match state {
+            AgentState::Idle | AgentState::Moving if is_own_slot && is_at_slot => AgentState::InFormation,
+            AgentState::Idle | AgentState::Arrived => AgentState::OutOfPlace,
+            AgentState::Blocked if solid.is_some_and(|solid| solid.is_waiting_for_leader) => AgentState::OutOfPlace,
             state => state,
         }
     }
 
     /// The solid agent that this one is [`Queuing`](AgentState::Queuing) behind or [`Blocked`](AgentState::Blocked) by.
     pub fn waits_for(&self) -> Option<Entity> {
-        self.record.traffic.as_ref()?.waits_for
+        self.record.solid.as_ref()?.waits_for
     }
 
     /// The cell that the agent is bound for, on its present map.
     pub fn goal(&self) -> Option<Cell> {
-        self.trip().goal()
+        self.trip().goal().or(self.record.is_in_reach.and(self.record.slot).map(Cell::containing))
     }
 
     /// The route of cells that the agent's line is drawn from. See [`Trip::route`].
@@ -148,19 +192,24 @@ impl Journey {
 
     /// The waypoints that the agent has yet to reach. See [`Trip::ahead`].
     pub fn ahead(&self) -> impl Iterator<Item = Waypoint> {
-        self.ahead_in_traffic().copied().chain(self.trip().ahead())
+        let is_on_line = self.cost_off_line().is_none();
+        self.ahead_of_body().copied().chain(self.trip().ahead().take_while(move |_| is_on_line))
     }
 
-    fn ahead_in_traffic(&self) -> impl Iterator<Item = &Waypoint> {
-        self.record.traffic.iter().flat_map(|traffic| &traffic.ahead)
+    fn ahead_of_body(&self) -> impl Iterator<Item = &Waypoint> {
+        self.record.solid.iter().flat_map(|solid| &solid.ahead)
+    }
+
+    fn cost_off_line(&self) -> Option<f64> {
+        self.record.solid.as_ref()?.onward
     }
 
     /// The cost of the rest of the agent's line. Divided by its speed, this is the time to arrival if no agent is in
     /// the way. Any part of the trip on other maps counts as its route's cost, with penalties and before smoothing.
     pub fn remaining_cost(&self) -> f64 {
-        self.ahead_in_traffic().map(|next| next.cost).sum::<f64>()
-            + self.trip().remaining_cost()
-            + (self.trip().onward_cost() - self.record.spent_at_exit.unwrap_or(0.0)).max(0.0)
+        let beyond_map = (self.trip().onward_cost() - self.record.spent_at_exit.unwrap_or(0.0)).max(0.0);
+        self.ahead_of_body().map(|next| next.cost).sum::<f64>()
+            + self.cost_off_line().unwrap_or(self.trip().remaining_cost() + beyond_map)
     }
 
     /// The most that the agent's route can cost above the cheapest. See [`Trip::excess_bound`].

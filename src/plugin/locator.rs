@@ -6,9 +6,10 @@ use bevy_ecs_tilemap::prelude::*;
 use super::{
     agent::{Agent, OnMap, Position},
     frame::{MapFrame, Poses},
+    solid::Solid,
     tilemap::{LayerOf, NavTilemap},
 };
-use crate::nav::Kind;
+use crate::nav::{Cell, Kind};
 
 #[derive(SystemParam)]
 pub(super) struct Locator<'w, 's> {
@@ -17,6 +18,7 @@ pub(super) struct Locator<'w, 's> {
     places: Query<'w, 's, (Option<&'static Position>, Option<&'static Kind>, Option<&'static TilePos>)>,
     members: Query<'w, 's, AnyOf<(&'static OnMap, &'static TilemapId, &'static Agent)>>,
     tilemaps: Query<'w, 's, AnyOf<(&'static LayerOf, &'static NavTilemap)>>,
+    solids: Query<'w, 's, &'static Agent, With<Solid>>,
     parents: Query<'w, 's, &'static ChildOf>,
 }
 
@@ -35,6 +37,19 @@ impl Locator<'_, '_> {
 
     /// Where an entity's middle is on a map, in tiles.
     pub fn middle_of(&self, entity: Entity, tilemap: Entity) -> Option<Vec2> {
+        self.exact_middle_of(entity, tilemap).map(Cell::tamed)
+    }
+
+    pub fn is_solid(&self, entity: Entity) -> bool {
+        self.solids.get(entity).is_ok_and(|agent| !agent.manual)
+    }
+
+    /// The tiles from an entity's middle to the centres of its outer cells.
+    pub fn to_middle(&self, entity: Entity) -> f32 {
+        self.places.get(entity).ok().and_then(|(position, kind, _)| position.and(kind)).map_or(0.0, Kind::to_middle)
+    }
+
+    fn exact_middle_of(&self, entity: Entity, tilemap: Entity) -> Option<Vec2> {
         if let Some(middle) = self.middle_of_agent(entity) {
             return Some(middle);
         }

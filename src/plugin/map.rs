@@ -6,7 +6,7 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{grid::NavGrid, penalty::Penalties, tiles::Tiles};
-use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Host, Kind, NavStats, Portal, Traffic};
+use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Host, Kind, Mover, NavStats, Portal};
 
 /// A kind's grid is kept for this many passes after its last use, so that a spawner does not rebuild it for each agent.
 const GRACE: u32 = 600;
@@ -27,6 +27,8 @@ pub struct NavMap {
     /// The grids of kinds that have only been asked about. They follow the map, and are no part of the simulation.
     pub(super) asked: Vec<NavGrid>,
     pub(super) penalties: Penalties,
+    /// `None` until there is a solid agent. It numbers the maps, so it starts afresh when one comes or goes.
+    pub(super) mover: Option<Mover>,
     /// Set when some agent may be on no grid, so that the next pass checks every [`Membership`].
     pub(super) must_check_all: bool,
     /// Answers questions while there is no map.
@@ -41,6 +43,7 @@ impl Default for NavMap {
             grids: Vec::new(),
             asked: Vec::new(),
             penalties: Penalties::default(),
+            mover: None,
             must_check_all: true,
             nowhere: NavGrid::new(Entity::PLACEHOLDER, Kind::default(), wall),
         }
@@ -56,8 +59,6 @@ pub(super) struct Map {
     pub plain: usize,
     /// The statistics of the map's grids that have been dropped.
     pub dropped: NavStats,
-    /// `None` until the map has its first solid agent.
-    pub traffic: Option<Traffic>,
 }
 
 impl NavMap {
@@ -122,21 +123,32 @@ impl NavMap {
         Some((self.grids[membership.grid].as_mut()?, id))
     }
 
-    /// A solid agent's body, with its map's traffic.
-    pub(super) fn body(&self, entity: Entity, membership: &Membership) -> Option<(&Traffic, &Body)> {
-        let (id, (grid, agent)) = (membership.body?, self.find(entity, membership)?);
-        let traffic = self.maps.iter().find(|map| map.tilemap == grid.tilemap)?.traffic.as_ref()?;
-        Some((traffic, traffic.body(id).filter(|body| (body.planner, body.agent) == (membership.grid, agent))?))
+    pub(super) fn body(&self, entity: Entity, membership: &Membership) -> Option<&Body> {
+        let (id, (_, agent)) = (membership.body?, self.find(entity, membership)?);
+        self.mover.as_ref()?.body(id).filter(|body| (body.planner, body.agent) == (membership.grid, agent))
     }
 
-    /// Removes a solid agent's body from the traffic, and leaves the agent where the body stood.
+    /// Removes a solid agent's body, and leaves the agent where the body stood.
     pub(super) fn remove_body(&mut self, entity: Entity, membership: &Membership) -> Option<()> {
-        let point = self.body(entity, membership)?.1.point;
+        let point = self.body(entity, membership)?.point;
         let (grid, agent) = self.find_mut(entity, membership)?;
         grid.planner.place(agent, point);
-        let tilemap = grid.tilemap;
-        self.maps.iter_mut().find(|map| map.tilemap == tilemap)?.traffic.as_mut()?.remove(membership.body?);
+        self.mover.as_mut()?.remove(membership.body?);
         Some(())
+    }
+
+    /// Moves a solid agent whose body has come to another map onto that map's grid. Returns the map that it left.
+    pub(super) fn transfer(&mut self, entity: Entity, membership: &mut Membership, to: Entity) -> Option<Entity> {
+        let point = self.body(entity, membership)?.point;
+        let (old, agent) = self.find_mut(entity, membership).filter(|found| found.0.tilemap != to)?;
+        let (from, kind, is_smooth) = (old.tilemap, old.kind.clone(), old.planner.is_smooth(agent));
+        old.remove(agent);
+        membership.grid = self.build(to, &kind)?;
+        let new = self.grids[membership.grid].as_mut()?;
+        let agent = *membership.id.insert(new.add(entity, point));
+        new.planner.set_smoothing(agent, is_smooth);
+        self.mover.as_mut()?.transfer(membership.body?, membership.grid, agent);
+        Some(from)
     }
 
     /// How many maps are older than this one.
@@ -197,6 +209,7 @@ impl NavMap {
 
     pub(super) fn remove(&mut self, tilemap: Entity) {
         self.must_check_all = true;
+        self.mover.take_if(|_| self.maps.iter().any(|map| map.tilemap == tilemap));
         self.maps.retain(|map| map.tilemap != tilemap);
         self.asked.retain(|grid| grid.tilemap != tilemap);
         self.grids.iter_mut().for_each(|slot| _ = slot.take_if(|grid| grid.tilemap == tilemap));
@@ -279,6 +292,7 @@ impl DerefMut for NavMap {
 /// An agent's grid and id in a planner, and what that planner has been told about the agent.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Membership {
     /// `grid` and `id` may refer to a grid that is gone: use [`NavMap::find`].
     pub(super) grid: usize,
@@ -293,4 +307,6 @@ pub(crate) struct Membership {
     /// Whether `Arrived` has been triggered for the present order.
     pub(super) has_arrived: bool,
     pub(super) is_traced: bool,
+    /// Whether a manual agent's `Transform` is NaN or far off the map, which has been reported.
+    pub(super) is_lost: bool,
 }

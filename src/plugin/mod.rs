@@ -131,6 +131,7 @@ impl Plugin for NavPlugin {
                 input::place_newcomers,
                 penalty::lay_penalties,
                 lap(Some(Phase::GridSync)),
+                formation::follow_to_other_maps.run_if(|map: Res<NavMap>| map.maps.len() > 1),
                 targets::systems(),
                 input::read_agents,
                 solid::add_bodies.run_if(any_with_component::<Solid>),

@@ -78,11 +78,11 @@ pub(super) fn write_journeys(
                 commands.trigger(RouteChanged { entity });
             }
             journey.copy_from(trip);
-            if let Some(((mut aim, mut destination), end)) = aimed.zip(trip.goals().and(trip.first_goal())) {
+            if let Some(((mut aim, mut destination), end)) = aimed.zip(trip.goals().and(trip.goal())) {
                 aim.show_end(destination.bypass_change_detection(), end);
             }
             if membership.body.is_some() {
-                journey.copy_traffic(&map, entity, membership);
+                journey.copy_body(&map, entity, membership);
             } else if position.on_line != trip.point() && !position.teleported {
                 commands.trigger(Displaced { entity, from: position.on_line, to: Cell::containing(trip.point()) });
                 *position = Position { teleported: false, ..Position::at_point(trip.point()) };

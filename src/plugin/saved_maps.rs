@@ -17,7 +17,7 @@ use super::{
     map::{Map, NavMap, adopt_pins},
     snapshot::{BeforeSave, Registration},
 };
-use crate::nav::{Cell, Kind, Portal};
+use crate::nav::{Cell, Kind, Mover, Portal};
 
 /// A digest of the source of every type inside [`Planners`], from the build script. A file with another number loads
 /// without its planners.
@@ -53,6 +53,7 @@ struct Planners {
     maps: Vec<Map>,
     grids: Vec<Option<NavGrid>>,
     touched: Touched,
+    mover: Option<Mover>,
 }
 
 fn map_entities(saved: &mut SavedMaps, mapper: &mut dyn EntityMapper) {
@@ -69,8 +70,12 @@ fn take(world: &World) -> SavedMaps {
         pins: grid.cache.routes.pinned.iter().copied().collect(),
         agents: grid.entities.clone(),
     };
-    let planners =
-        Planners { maps: map.maps.clone(), grids: map.grids.clone(), touched: world.resource::<Touched>().clone() };
+    let planners = Planners {
+        maps: map.maps.clone(),
+        grids: map.grids.clone(),
+        touched: world.resource::<Touched>().clone(),
+        mover: map.mover.clone(),
+    };
     SavedMaps {
         grids: map.grids.iter().map(|grid| grid.as_ref().map(settings)).collect(),
         planners: Some(Arc::new(planners)),
@@ -80,7 +85,7 @@ fn take(world: &World) -> SavedMaps {
 fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
     let Some(SavedMaps { grids: settings, planners }) = saved.pop().flatten() else { return };
     let mut live = std::mem::take(&mut *world.resource_mut::<NavMap>());
-    let Some(Planners { mut maps, mut grids, mut touched }) = planners.map(Arc::unwrap_or_clone) else {
+    let Some(Planners { mut maps, mut grids, mut touched, mover }) = planners.map(Arc::unwrap_or_clone) else {
         world.resource_mut::<NavMap>().penalties = live.penalties;
         return plan_afresh(world, settings.into_iter().flatten());
     };
@@ -98,6 +103,7 @@ fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
         }
     }
     (live.maps, live.grids, live.asked, live.must_check_all) = (maps, grids, Vec::new(), true);
+    live.mover = mover;
     world.insert_resource(live);
     world.insert_resource(touched);
 }

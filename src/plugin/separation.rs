@@ -22,6 +22,8 @@ const FURTHEST_IN_TURNS: f32 = CLEARANCE - 0.02;
 /// The rates, per second, at which an overlap is pushed apart and a nudged agent returns to its line.
 const PUSH_RATE: f32 = 14.0;
 const RETURN_RATE: f32 = 2.5;
+/// The ticks for which an agent that has stopped is still nudged.
+const SETTLING: u8 = 45;
 
 /// A larger crowd is dealt with in turns, by bands of the map, since nudges are only for the eye.
 const MOST_AT_ONCE: usize = 3000;
@@ -63,13 +65,13 @@ pub(super) fn keep_apart((time, map, threads): (Res<Time>, Res<NavMap>, Threads)
             let (membership, agent) = (&rows.memberships[row], &rows.agents[row]);
             let Some(position) = positions.nth(row - std::mem::replace(&mut passed, row + 1)) else { break };
             match (map.grids.get(membership.grid), membership.id) {
-                (Some(Some(grid)), Some(id)) if !agent.manual => bodies.push(Body {
+                (Some(Some(grid)), Some(id)) if !(agent.manual || position.teleported) => bodies.push(Body {
                     band: first_bands[membership.grid]
                         + (position.on_line.y as u32 as usize >> height.ilog2()).min(each_map - 1),
                     grid: membership.body.is_none().then(|| grid.grid()),
                     id: (membership.grid << 24 | id.index()) as u32,
                     middle: position.point() + grid.kind.to_middle(),
-                    radius: agent.personal_space,
+                    radius: agent.personal_space.max(0.0).min(Grid::MAX_SIDE as f32),
                     position,
                 }),
                 _ => (position.nudge, position.wanted_nudge) = default(),
@@ -89,6 +91,7 @@ fn ease(positions: &mut [Position], turn: usize, turns: usize) -> Vec<u16> {
     let (share, mut count) = (1.0 / turns as f32, 0);
     let mut due = vec![0; positions.len()];
     for (row, position) in (0..).zip(positions) {
+        position.rested = position.rested.saturating_add(1) * u8::from(position.previous == position.point());
         let nudge = position.nudge + (position.wanted_nudge - position.nudge) * share;
         // Adding 1 rounds a tiny nudge to zero, before it shrinks into subnormal floats, which are slow.
         position.nudge = (nudge + 1.0) - 1.0;
@@ -108,6 +111,10 @@ fn nudge(bodies: &mut [Body], seconds: f32, is_at_once: bool) {
     for (slot, body) in squares.slots.iter().zip(bodies) {
         let Some(grid) = body.grid else { continue };
         let (push, old) = (if body.radius > 0.0 { squares.push(*slot, body) } else { Vec2::ZERO }, body.position.nudge);
+        // Pushes and walls can keep up a tremor for ever, so an agent at rest stops giving way.
+        if body.position.rested > SETTLING && (push != Vec2::ZERO || old == Vec2::ZERO) {
+            continue;
+        }
         let wanted = (old + (push * PUSH_RATE - old * RETURN_RATE) * seconds).clamp_length_max(furthest);
         body.position.wanted_nudge = safe_nudge(grid, body.position.on_line, wanted);
         if is_at_once {

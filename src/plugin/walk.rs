@@ -40,7 +40,7 @@ impl Agent {
     /// The cost that the agent covers in a tick.
     #[inline]
     pub(super) fn stride(&self, time: &Time) -> f64 {
-        f64::from(self.speed.max(0.0)) * time.delta_secs_f64()
+        f64::from(if self.speed > 0.0 { self.speed.min(f32::MAX) } else { 0.0 }) * time.delta_secs_f64()
     }
 }
 
@@ -194,7 +194,7 @@ pub(super) fn report_arrivals(
     for entity in arrivals.agents.drain(..) {
         let Ok((_, mut membership, position, aim)) = agents.get_mut(entity) else { continue };
         let Some((grid, id)) = map.find(entity, &membership) else { continue };
-        let is_outdated = aim.as_deref().is_some_and(Aim::is_outdated);
+        let is_outdated = aim.as_deref().is_some_and(|aim| aim.is_outdated() || aim.is_implied());
         if membership.order.is_none() || is_outdated || grid.planner.trip(id).is_bound_for_exit() {
             continue;
         }

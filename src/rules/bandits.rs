@@ -153,7 +153,10 @@ pub(super) fn spawn(world: &mut World, level: &Level) {
         let followers = if world.contains_resource::<Sketch>() { 0 } else { spec.bandits - 1 };
         for rank in 0..followers {
             let position = place_beside(world, &kind, spec.stops[0], rank);
-            let follows = Follows::new(leader, place_in_ranks(rank, Vec2::new(-0.7, 0.5)));
+            let follows = Follows {
+                ignores_about_turns: true,
+                ..Follows::new(leader, place_in_ranks(rank, Vec2::new(-0.7, 0.5)))
+            };
             world.spawn((Bandit, agent, kind.clone(), position, follows));
         }
     }

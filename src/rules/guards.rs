@@ -12,7 +12,8 @@ use crate::{
 /// Escorts stay with their cart until a band has no more than this far left to come.
 const ALARM_COST: f64 = 5.0;
 
-/// How far an escort walks straight to its place. Stored replays depend on where escorts stand, and so on this.
+/// How far an escort walks straight to its place. Stored replays depend on where escorts stand, and so on
+/// this and on their ignoring about-turns.
 const ESCORT_RANGE: f32 = 3.5;
 
 /// In a sketch, an escort who is this near to his cart boards it.
@@ -85,7 +86,11 @@ pub(super) fn agent(level: &Level, number: usize) -> Agent {
 }
 
 pub(super) fn follow(cart: Entity, rank: u32) -> Follows {
-    Follows { most_range: ESCORT_RANGE, ..Follows::new(cart, place_in_ranks(rank, Vec2::new(-0.1, 0.95))) }
+    Follows {
+        most_range: ESCORT_RANGE,
+        ignores_about_turns: true,
+        ..Follows::new(cart, place_in_ranks(rank, Vec2::new(-0.1, 0.95)))
+    }
 }
 
 /// Spawns a convoy's escorts, apart from any who are still out from its last trip in a sandbox.

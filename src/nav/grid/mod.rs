@@ -125,6 +125,10 @@ impl Grid {
         self.jumps.get_or_init(|| Jumps::new(self))
     }
 
+    pub(super) fn has_arrows(&self) -> bool {
+        self.arrows > 0
+    }
+
     pub(super) fn has_jumps(&self) -> bool {
         self.jumps.get().is_some()
     }

@@ -141,6 +141,11 @@ impl Grid {
         self.hops.iter().copied().filter(|hop| self.is_awake(hop))
     }
 
+    pub(in crate::nav) fn hops_to(&self, exit: CellId) -> impl Iterator<Item = Hop> {
+        let entries = self.links[starting_at(&self.links, exit)].iter().map(|link| link.exit);
+        entries.flat_map(|entry| self.hops_from(entry)).filter(move |hop| hop.exit == exit)
+    }
+
     pub(in crate::nav) fn hops_from(&self, entry: CellId) -> impl Iterator<Item = Hop> {
         self.hops_listed_from(entry).iter().copied().filter(|hop| self.is_awake(hop))
     }

@@ -23,6 +23,29 @@ impl Grid {
         })
     }
 
+    /// Whether one step leads from a cell to another.
+    pub(in crate::nav) fn has_step(&self, from: Cell, to: Cell) -> bool {
+        let way = Direction::between(from, to).filter(|_| self.contains(from) && from.steps_to(to) == 1);
+        way.is_some_and(|way| self.steps_from(self.layout.id(from)).has(way))
+    }
+
+    /// The open cell nearest to one that has just been walled in, of those that lie beyond `closed` cells alone and so
+    /// on its own side of every older wall. If there is none, the nearest of all.
+    pub(in crate::nav) fn way_out(&self, start: Cell, closed: &HashSet<Cell>) -> Option<Cell> {
+        let key = |cell: Cell| (cell.distance_squared(start), cell.y, cell.x);
+        let (mut open, mut seen) = (BinaryHeap::from([Reverse(key(start))]), HashSet::from([start]));
+        while let Some(Reverse((_, y, x))) = open.pop().filter(|_| closed.contains(&start)) {
+            let cell = Cell::new(x, y);
+            if self.ground(cell).is_open() {
+                return Some(cell);
+            }
+            let beside = Direction::STRAIGHT.map(|way| cell.step(way, 1));
+            let passable = beside.into_iter().filter(|next| closed.contains(next) || self.ground(*next).is_open());
+            open.extend(passable.filter(|&next| seen.insert(next)).map(|next| Reverse(key(next))));
+        }
+        self.nearest_open(start)
+    }
+
     /// Whether any route leads from `start` to `goal`, or `None` if arrows mean that only a search can tell.
     pub(crate) fn reach_by_walls(&self, start: Cell, goal: Cell) -> Option<bool> {
         let is_possible =

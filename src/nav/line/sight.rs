@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::Waypoint;
-use crate::nav::{Cell, Grid, Ground, direction::Direction};
+use crate::nav::{Cell, Grid, Ground, Movement, direction::Direction};
 
 /// How far, in tiles, a smoothed line stays from every wall and from the map's edge.
 pub const CLEARANCE: f32 = 0.3;
@@ -22,6 +22,23 @@ impl Grid {
     /// A walker who already stands nearer to a wall than that may move away from it.
     pub fn walk_cost(&self, from: Vec2, to: Vec2) -> Option<f64> {
         self.straight_cost(from, to, WALKERS_SLACK, Self::ground)
+    }
+
+    /// Whether a walker could go straight between two points over no arrow, and no ground dearer than where it stands.
+    pub(crate) fn is_no_dearer_to(&self, from: Vec2, to: Vec2) -> bool {
+        self.is_no_dearer_than(from, to, self.weighted(Cell::containing(from)))
+            && !(self.has_arrows() && pieces(from, to).any(|piece| self.ground(piece.0).is_one_way()))
+    }
+
+    /// Whether a walker could go straight between two points over no ground that is dearer than both ends.
+    pub(crate) fn is_even_between(&self, from: Vec2, to: Vec2) -> bool {
+        let ends = [from, to].map(|end| self.weighted(Cell::containing(end)));
+        self.is_no_dearer_than(from, to, std::cmp::max_by_key(ends[0], ends[1], |ground| ground.half_tile()))
+    }
+
+    fn is_no_dearer_than(&self, from: Vec2, to: Vec2, most: Ground) -> bool {
+        let or_wall = |grid: &Self, cell| Some(grid.weighted(cell)).filter(|own| own.half_tile() <= most.half_tile());
+        self.straight_cost(from, to, WALKERS_SLACK, |grid, cell| or_wall(grid, cell).unwrap_or(Ground::WALL)).is_some()
     }
 
     /// Whether a walker could go straight from one cell's centre to another's. See [`Self::walk_cost`].
@@ -80,6 +97,18 @@ impl Grid {
             }
             from = waypoint.point;
         }
+    }
+
+    /// Whether a segment lies along a row, a column or, where steps may, a diagonal of cells' centres.
+    pub(in crate::nav) fn is_along_cells(&self, from: Vec2, to: Vec2) -> bool {
+        let way = (to - from).abs();
+        way.min_element() < 1e-3 || (self.movement() == Movement::Eight && (way.x - way.y).abs() < 1e-3)
+    }
+
+    /// Whether a segment enters a cell with a higher penalty than the one that it starts in.
+    pub(in crate::nav) fn has_penalty_between(&self, from: Vec2, to: Vec2) -> bool {
+        self.has_penalties()
+            && pieces(from, to).any(|(cell, _)| self.penalty(cell) > self.penalty(Cell::containing(from)))
     }
 
     /// Whether there is no wall or arrow in `cell` or beside it.

@@ -1,5 +1,7 @@
 //! Finds the paths that edits have touched, and queues each for one repair.
 
+use std::collections::HashSet;
+
 use super::{
     AgentId, Details, Host, Planner, Reason,
     batch::Batch,
@@ -34,11 +36,12 @@ impl Harm {
 }
 
 impl Planner {
-    pub(super) fn break_paths(&mut self, batch: &Batch, host: Host) {
+    pub(super) fn break_paths(&mut self, batch: &Batch, closed: &HashSet<Cell>, host: Host) {
         let near = self.index.agents_near(batch.groups().map(|(area, _)| area.low));
         for (agent, effect) in host.filter_map(&near, LEAST_SHARE, |&agent| Some((agent, self.effect(agent, batch)?))) {
             let Effect::Touched(trimmed, harm) = effect else {
-                self.place(agent, self.walkers[agent.index()].cell().centre());
+                let cell = self.walkers[agent.index()].cell();
+                self.place(agent, self.grid().way_out(cell, closed).unwrap_or(cell).centre());
                 continue;
             };
             if let Some(path) = trimmed {

@@ -10,7 +10,7 @@ use super::{
     path::Path,
     repair::LEAST_SHARE,
     shared::{Field, FieldKey, Layer},
-    trip::PathState,
+    trip::{Ending, PathState},
     walker::Walker,
 };
 use crate::nav::{Grid, NoRoute, Source, Trace, cache::CacheEntry, chain::Chain};
@@ -82,7 +82,7 @@ impl Planner {
     }
 
     /// Puts an agent on a path that a search found. If the agent has several goals, the path's end becomes its goal.
-    pub(super) fn follow_answer(&mut self, agent: AgentId, path: Path) {
+    fn follow_answer(&mut self, agent: AgentId, path: Path) {
         let plan = &self.plans[agent.index()];
         if let Some(order) = plan.goals().and(plan.order) {
             self.replace_order(agent, Destination { cell: path.route().goal(), ..order });
@@ -115,15 +115,19 @@ impl Planner {
                 }
             }
             // A search for something better that hits its limit is no reason to give up a good line.
-            Verdict::Fail(_) if walker.is_under_way() => {}
-            Verdict::Fail(_) if plan.diverted_from.is_some() => return self.ask_afresh(agent, reason),
+            Verdict::Fail(_) if walker.is_under_way() && plan.ending != Ending::Outdated => {}
             Verdict::Fail(failure) => {
                 if !matches!(std::mem::replace(&mut plan.path_state, PathState::Failed(failure)), PathState::Failed(old) if old == failure)
                 {
                     self.failures.push((agent, failure));
                 }
+                self.stop(agent);
             }
         }
+        let (plan, grid) = (&mut self.plans[agent.index()], self.navigator.grid());
+        let is_short =
+            plan.goals().zip(plan.path()).is_some_and(|(goals, path)| !goals.accepts(grid, path.route().goal()));
+        plan.ending = if is_short { Ending::Short } else { Ending::AtGoal };
         self.stats.merged += u64::from(is_merged);
         self.stats.cache_hits += u64::from(source == Source::Cache && !is_merged);
         self.stats.searches += u64::from(source == Source::Search);

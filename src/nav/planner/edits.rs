@@ -1,5 +1,7 @@
 //! What edits do to agents: they break lines, widen bounds and move those who are walled in.
 
+use std::collections::HashSet;
+
 use super::{AgentId, Host, Phase, Planner, Priority, Reason, batch::Batch, trip::PathState};
 use crate::nav::{Cell, Edit, GridError, Ground, Portal, grid::Change};
 
@@ -46,10 +48,9 @@ impl Planner {
         self.history.version
     }
 
-    /// The cells that have changed since a version, unless that is too long ago or a portal has changed.
-    pub(in crate::nav) fn edited_since(&self, version: u64) -> Option<impl Iterator<Item = Cell>> {
-        let is_known = version <= self.history.version && self.history.remembers(version);
-        is_known.then(|| self.history.since(version).map(|edit| edit.0))
+    /// The cells that were open at the last pass, and have been walled since.
+    pub(in crate::nav) fn closed_cells(&self) -> HashSet<Cell> {
+        self.edits.iter().filter(|edit| edit.closed && !edit.opened).map(|edit| edit.cell).collect()
     }
 
     /// Whether the map has changed since the last pass.
@@ -64,7 +65,7 @@ impl Planner {
         if self.edits.is_empty() {
             return;
         }
-        let edits = std::mem::take(&mut self.edits);
+        let (closed, edits) = (self.closed_cells(), std::mem::take(&mut self.edits));
         self.pins_outdated |= !self.navigator.cache.routes.pinned.is_empty();
         if self.plans.is_empty() {
             return;
@@ -79,7 +80,7 @@ impl Planner {
         for agent in std::mem::take(&mut self.walled_in).iter() {
             self.place(agent, self.walkers[agent.index()].point());
         }
-        self.break_paths(&batch, host);
+        self.break_paths(&batch, &closed, host);
     }
 
     fn forget_floor(&mut self) {

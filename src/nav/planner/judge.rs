@@ -92,7 +92,7 @@ impl<'a, 'b> Judge<'a, 'b> {
     fn on_route(&mut self, found: Chain) -> Verdict {
         let (grid, here, Job { version, goals_of, layer, .. }) = (self.grid(), self.walker.cell(), *self.job);
         // A wall may have hidden the end since the search began.
-        if self.plan.goals().is_some_and(|goals| !goals.accepts(grid, found.goal())) {
+        if self.plan.goals().is_some_and(|goals| !goals.accepts(grid, found.goal()) && !goals.is_best_effort()) {
             return Verdict::Stale;
         }
         let is_floor = layer == Layer::Floor;

@@ -23,7 +23,6 @@ mod judge;
 mod lane;
 mod lines;
 mod motion;
-mod obstacles;
 mod order;
 mod path;
 mod queue;

@@ -17,6 +17,8 @@ use crate::nav::{Cell, Waypoint, pieces};
 const RUNS_DRAWN: usize = 1 << 16;
 /// How near a tracked agent must come to a waypoint. Any wider could cut a corner.
 const TRACKING_REACH: f32 = 0.2;
+/// How many waypoints ahead an agent that has strayed looks for one to make for.
+const REJOINED_WITHIN: usize = 8;
 
 impl Planner {
     /// In place of [`Self::walk`], for an agent that something else moves: notes where it now is, and
@@ -35,8 +37,10 @@ impl Planner {
     }
 
     /// Notes where something else has put an agent. The planner then leaves the agent there even if it is in a wall.
+    /// A point that is NaN or far off the map is ignored.
     pub(crate) fn locate(&mut self, agent: AgentId, point: Vec2) {
         let walker = &mut self.walkers[agent.index()];
+        let point = if Cell::tamed(point) == point { point } else { walker.point() };
         let (has_left, next) = (Cell::containing(point) != walker.cell(), walker.next());
         walker.start_from(point, next);
         self.index.extend(agent, self.index.scale.along([point, next.map_or(point, |next| next.point)]));
@@ -61,12 +65,13 @@ impl Planner {
         self.details[agent.index()].is_tracked
     }
 
-    /// Teleports an agent: to the nearest open cell, if `point` is in a wall.
+    /// Teleports an agent: to the nearest open cell, if `point` is in a wall or off the map. With a NaN, it stays.
     pub fn place(&mut self, agent: AgentId, point: Vec2) {
         self.place_because(agent, point, Reason::Displaced);
     }
 
-    pub(in crate::nav) fn place_because(&mut self, agent: AgentId, mut point: Vec2, reason: Reason) {
+    pub(in crate::nav) fn place_because(&mut self, agent: AgentId, point: Vec2, reason: Reason) {
+        let mut point = if point.is_nan() { self.walkers[agent.index()].point() } else { Cell::tamed(point) };
         if !self.grid().ground(Cell::containing(point)).is_open() {
             match self.grid().nearest_open(Cell::containing(point)) {
                 Some(refuge) => point = refuge.centre(),
@@ -86,20 +91,7 @@ impl Planner {
         }
     }
 
-    /// The next point on an agent's line that is at most one cell away, for an agent that moves a step at a time.
-    pub(in crate::nav) fn next_step(&self, agent: AgentId) -> Option<Waypoint> {
-        let walker = &self.walkers[agent.index()];
-        let next = walker.next()?;
-        // In equal parts, so that a line from centre to centre stops at every centre.
-        let parts = ((next.point - walker.point()).abs().max_element() - 1e-3).ceil();
-        if next.hop {
-            return Some(next);
-        }
-        let point = if parts > 1.0 { walker.point() + (next.point - walker.point()) / parts } else { next.point };
-        Some(Waypoint::walked(point, self.grid().travel_time(walker.point(), point)))
-    }
-
-    /// Moves an agent to its [`Self::next_step`].
+    /// Moves an agent some or all of the way to its next waypoint, by a walk that something else has timed.
     pub(in crate::nav) fn take_step(&mut self, agent: AgentId, step: Waypoint) {
         let walker = &mut self.walkers[agent.index()];
         let Some(next) = walker.next() else { return };
@@ -108,6 +100,67 @@ impl Planner {
         if step.point == next.point {
             self.pass_waypoint(agent);
         }
+    }
+
+    /// Moves an agent to the end of its line.
+    pub(in crate::nav) fn skip_to_end(&mut self, agent: AgentId) {
+        while let Some(next) = self.walkers[agent.index()].next() {
+            self.take_step(agent, next);
+        }
+    }
+
+    /// Puts an agent that has strayed to `point` back on its line, with no search, if a waypoint just ahead is a
+    /// straight walk away. Returns whether one is.
+    pub(in crate::nav) fn rejoin(&mut self, agent: AgentId, point: Vec2) -> bool {
+        let (trip, grid) = (self.trip(agent), self.grid());
+        let strayed =
+            f64::from(point.distance(trip.point())) * grid.ground(Cell::containing(point)).cost().unwrap_or(0.0);
+        let (mut along, mut best) = (0.0, None::<(f64, usize, f64)>);
+        for (passed, next) in trip.ahead().take(REJOINED_WITHIN).enumerate() {
+            along += next.cost;
+            let is_landing = next.hop && next.point == point;
+            let is_allowed = self.is_smooth(agent) || grid.is_along_cells(point, next.point);
+            let cost = grid.walk_cost(point, next.point).filter(|&cost| {
+                is_allowed
+                    && (is_landing || !next.hop)
+                    && cost <= along + 1.5 * strayed + 1e-3
+                    && !grid.has_penalty_between(point, next.point)
+            });
+            // Past a hop, only its landing will do: a straight walk that is no dearer would have been the route.
+            if let Some(cost) = cost.filter(|cost| best.is_none_or(|best| cost - along < best.0 - 0.05)) {
+                best = Some((cost - along, passed, cost));
+            } else if best.is_some() {
+                break;
+            }
+        }
+        let Some((_, passed, cost)) = best else { return false };
+        let revision = self.plans[agent.index()].revision;
+        for _ in 0..passed {
+            self.walkers[agent.index()].next().into_iter().for_each(|next| self.take_step(agent, next));
+            if self.plans[agent.index()].revision != revision {
+                return self.rejoin(agent, point);
+            }
+        }
+        let walker = &mut self.walkers[agent.index()];
+        let Some(next) = walker.next().filter(|next| self.navigator.grid().walk_cost(point, next.point).is_some())
+        else {
+            return false;
+        };
+        walker.set_remaining(walker.remaining() - next.cost + cost);
+        walker.start_from(point, Some(Waypoint::walked(next.point, cost)));
+        self.index.extend(agent, self.index.scale.along([point, next.point]));
+        true
+    }
+
+    pub(crate) fn is_smooth(&self, agent: AgentId) -> bool {
+        !self.details[agent.index()].keeps_to_cells
+    }
+
+    /// Whether an agent may walk straight between two points with no route, and cross nothing dearer than they are.
+    pub(in crate::nav) fn can_cut_across(&self, agent: AgentId, from: Vec2, to: Vec2) -> bool {
+        let is_short = Cell::containing(from) == Cell::containing(to);
+        (self.is_smooth(agent) || is_short || self.grid().is_along_cells(from, to))
+            && self.grid().is_even_between(from, to)
     }
 
     /// Ends the agent's order, if any, and sends it straight to the point `to`, which takes `cost` to reach.

@@ -61,6 +61,7 @@ impl Destination {
     /// An order to go to a point in tiles. Beside a wall the agent stops where it has room, and one
     /// that keeps to cells stops at the centre.
     pub fn at_point(point: glam::Vec2) -> Self {
+        let point = Cell::tamed(point);
         let cell = Cell::containing(point);
         let offset =
             ((point - cell.centre()).clamp_length_max(1.0) * STEPS).round().to_array().map(|steps| steps as i16);

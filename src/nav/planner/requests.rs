@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    AgentId, Destination, LastAnswer, Planner, Priority, Reason,
+    AgentId, AgentState, Destination, LastAnswer, Planner, Priority, Reason,
     bound::Bound,
     queue::{Rank, Ticket},
-    trip::PathState,
+    trip::{Ending, PathState},
 };
 use crate::nav::{Cell, Goals, cost};
 
@@ -28,6 +28,22 @@ impl Planner {
         self.send(agent, Destination { cell: end.unwrap_or(Cell::NOWHERE), ..model }, Reason::Ordered);
     }
 
+    /// Like [`Self::order_any_like`], for the same order once its goals have moved. The agent does not stop to wait.
+    pub(crate) fn move_goals(&mut self, agent: AgentId, goals: Goals, model: Destination) {
+        let trip = self.trip(agent);
+        let Some(end) = trip.route_end().filter(|_| trip.goals().is_some_and(|old| *old != goals)) else {
+            return self.order_any_like(agent, goals, model);
+        };
+        if trip.state() == AgentState::Arrived && goals.is_reached_at(self.grid(), end) {
+            self.plans[agent.index()].goals = Some(Arc::new(goals));
+            return self.changed.insert(agent);
+        }
+        let is_outdated = !goals.accepts(self.grid(), end);
+        self.begin_order(agent, Some(goals));
+        self.send(agent, Destination { cell: end, ..model }, Reason::Ordered);
+        self.plans[agent.index()].ending = if is_outdated { Ending::Outdated } else { Ending::AtGoal };
+    }
+
     pub(crate) fn order_because(&mut self, agent: AgentId, destination: Destination, reason: Reason) {
         self.begin_order(agent, None);
         self.send(agent, destination, reason);
@@ -39,7 +55,7 @@ impl Planner {
             self.forget_bound(agent);
         }
         let plan = &mut self.plans[agent.index()];
-        (plan.goals, plan.diverted_from, plan.orders) = (goals.map(Arc::new), None, plan.orders.wrapping_add(1));
+        (plan.goals, plan.ending, plan.orders) = (goals.map(Arc::new), Ending::AtGoal, plan.orders.wrapping_add(1));
     }
 
     /// Call this when other cells would do as the end of a route, of which its bound says nothing.
@@ -53,6 +69,7 @@ impl Planner {
         // An order to the same goal keeps the agent on its line, to be compared with the new answer.
         if self.replace_order(agent, destination) != Some(destination.cell)
             || !self.walkers[agent.index()].is_under_way()
+            || (!destination.partial && self.plans[agent.index()].falls_short())
         {
             self.stop(agent);
             self.plans[agent.index()].path_state = PathState::None;
@@ -69,23 +86,15 @@ impl Planner {
         old_goal
     }
 
-    /// Sends an agent to `cell` because the end of its order is occupied. The order itself stands.
-    pub(in crate::nav) fn divert(&mut self, agent: AgentId, cell: Cell) {
-        let plan = &mut self.plans[agent.index()];
-        let Some(order) = plan.order else { return };
-        plan.diverted_from.get_or_insert(order.cell);
-        self.send(agent, Destination { cell, priority: Priority::High, ..order }, Reason::Crowded);
-    }
-
-    /// Drops an agent's route and any diversion, and queues it.
+    /// Drops an agent's route, and queues it.
     pub(in crate::nav) fn ask_afresh(&mut self, agent: AgentId, reason: Reason) {
         let plan = &mut self.plans[agent.index()];
-        let Some(order) = plan.order else { return };
-        let cell = plan.diverted_from.take().unwrap_or(order.cell);
+        if plan.order.is_none() {
+            return;
+        }
         if !matches!(plan.path_state, PathState::Failed(_)) {
             plan.path_state = PathState::None;
         }
-        self.replace_order(agent, Destination { cell, ..order });
         self.stop(agent);
         self.enqueue(agent, reason, Priority::High);
     }

@@ -21,14 +21,24 @@ pub(super) enum PathState {
     Failed(NoRoute),
 }
 
+/// Whether the end of a route to several goals is one of them.
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(super) enum Ending {
+    #[default]
+    AtGoal,
+    /// No goal can be reached, and the route ends at the best place that can.
+    Short,
+    /// The goals have moved. The agent walks on towards the old end until its request is answered.
+    Outdated,
+}
+
 /// An agent's order and path: the state that changes on a planning decision, and not with each step.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Plan {
-    /// With `goals` or a diversion, the order's cell is where the route ends.
+    /// With `goals`, the order's cell is where the route ends.
     pub(super) order: Option<Destination>,
     pub(super) goals: Option<Arc<Goals>>,
-    /// The agent's original goal, if it has been diverted to a free cell nearby.
-    pub(super) diverted_from: Option<Cell>,
+    pub(super) ending: Ending,
     /// Counts the orders that the agent has been given.
     pub(super) orders: u32,
     pub(super) path_state: PathState,
@@ -58,13 +68,9 @@ impl Plan {
         *self = Self { path_state, goals: plan.goals.clone(), ..*plan };
     }
 
-    pub(in crate::nav) fn has_order(&self) -> bool {
-        self.order.is_some()
-    }
-
-    /// The set of goals for the agent's next request, or `None` if that request is for one cell.
+    /// The agent's goals, or `None` if its order is for one cell.
     pub(super) fn goals(&self) -> Option<&Arc<Goals>> {
-        self.goals.as_ref().filter(|_| self.diverted_from.is_none())
+        self.goals.as_ref()
     }
 
     /// The agent's request from `start`, with the order's number if the order has several goals.
@@ -92,7 +98,9 @@ impl Plan {
 
     /// Whether the agent's route ends somewhere other than its goal.
     pub(super) fn falls_short(&self) -> bool {
-        self.path().zip(self.order).is_some_and(|(path, order)| path.route().goal() != order.cell)
+        self.path()
+            .zip(self.order)
+            .is_some_and(|(path, order)| path.route().goal() != order.cell || self.ending != Ending::AtGoal)
     }
 
     /// Whether the agent cannot reach its goal until the map gets easier.
@@ -125,6 +133,7 @@ impl<'a> Trip<'a> {
         }
         match self.plan.path_state {
             PathState::Failed(reason) => AgentState::NoRoute(reason),
+            _ if self.plan.ending == Ending::Outdated => AgentState::Waiting,
             _ if self.plan.falls_short() => AgentState::AsNearAsPossible,
             _ if self.plan.order.is_none() => AgentState::Idle,
             PathState::Sound(_) => AgentState::Arrived,
@@ -139,9 +148,18 @@ impl<'a> Trip<'a> {
         self.plan.order.filter(|_| is_chosen).map(|order| order.cell)
     }
 
-    /// The cell that the agent was bound for, before any diversion.
-    pub(crate) fn first_goal(self) -> Option<Cell> {
-        self.plan.diverted_from.or(self.goal())
+    /// Whether the agent's order is this very destination.
+    pub(crate) fn is_sent_to(self, destination: Destination) -> bool {
+        self.plan.goals.is_none() && self.plan.order == Some(destination)
+    }
+
+    pub(crate) fn has_order(self) -> bool {
+        self.plan.order.is_some()
+    }
+
+    /// Whether the agent's route ends somewhere other than its goal.
+    pub(crate) fn falls_short(self) -> bool {
+        self.plan.falls_short()
     }
 
     /// Whether the agent's trip goes on beyond this map, from the end of its route.

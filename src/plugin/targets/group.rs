@@ -5,9 +5,9 @@ use std::{cmp::Reverse, collections::HashSet};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Aim, Manner, Target};
+use super::{Aim, Target};
 use crate::{
-    nav::{Cell, Kind},
+    nav::{Cell, Goals, Kind},
     plugin::{
         agent::{OnMap, Position},
         locator::Locator,
@@ -15,6 +15,9 @@ use crate::{
         snapshot::InSnapshot,
     },
 };
+
+/// How many places round a target are searched for those in its range or sight.
+const MOST_SEARCHED: usize = 4096;
 
 /// An agent's place in its group.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -50,10 +53,13 @@ pub(super) fn assign_spots(
     mut agents: Query<(&Target, &mut Aim, &Position, Option<&Kind>, Option<&OnMap>, &InSnapshot)>,
 ) {
     let (plain, oldest, mut groups) = (Kind::default(), map.tilemap(), Vec::<Group>::new());
-    let mut agents: Vec<_> = agents.iter_mut().filter(|agent| agent.0.manner == Manner::SpreadOut).collect();
+    let mut agents: Vec<_> = agents.iter_mut().filter(|agent| agent.0.spreads_out).collect();
     agents.sort_unstable_by_key(|agent| (Reverse(agent.3.map_or(1, Kind::size)), agent.5.serial));
-    for (&target, aim, position, kind, on, _) in agents {
+    for (&target, mut aim, position, kind, on, _) in agents {
         let kind = kind.unwrap_or(&plain);
+        if aim.is_current() && aim.first_map(target).is_none() {
+            aim.spot = None;
+        }
         let first_map = aim.first_map(target).unwrap_or(on.map_or(oldest, |on| on.0));
         let Some((tilemap, middle)) = target.locate(&locator, &Kind::default(), first_map, oldest) else { continue };
         let index = groups.iter().position(|group| (group.target, group.tilemap) == (target, tilemap));
@@ -89,7 +95,11 @@ impl Group<'_> {
                 is_free
             };
             let start = grid.nearest_open(goal).filter(|_| grid.contains(goal));
-            let nearest = start.into_iter().flat_map(|start| grid.spread(start)).map(|found| found.0);
+            let nearest = || start.into_iter().flat_map(|start| grid.spread(start)).map(|found| found.0);
+            // Places that suit the rest of the order come first.
+            let goals = self.target.goals(Goals::any([Cell::containing(self.middle)]), kind);
+            let searched = if self.target.is_exact() { 0 } else { MOST_SEARCHED };
+            let nearest = nearest().take(searched).filter(|&place| goals.is_reached_at(grid, place)).chain(nearest());
             let mut free: HashSet<_> = nearest.filter(claim).take(members.len()).collect();
 
             let (kept, placeless): (Vec<_>, Vec<_>) =

@@ -5,8 +5,10 @@
 //! ```
 
 mod aim;
+mod chase;
 mod group;
 mod portals;
+mod seek;
 mod set;
 
 use bevy::{
@@ -15,7 +17,11 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-pub(super) use {aim::Aim, portals::wait_at_exits, set::Members};
+pub(super) use {
+    aim::Aim,
+    portals::{Crossings, arrive_on_map, wait_at_exits},
+    set::Members,
+};
 pub use {
     portals::{ChangedMap, MapPortal},
     set::TargetSet,
@@ -30,24 +36,62 @@ pub(super) fn plugin(app: &mut App) {
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     let sets = (set::find_members, set::locate_members).chain().run_if(any_with_component::<TargetSet>);
-    (portals::list_crossings, portals::change_maps, sets, group::assign_spots, aim::aim)
+    (portals::list_crossings, portals::change_maps, sets, group::assign_spots, seek::seek_targets)
         .chain()
         .run_if(any_with_component::<Target>)
 }
 
 /// Sends an agent to a place or after an entity, by [`MapPortal`]s if that is cheapest. The target keeps the agent's
-/// [`Destination`](super::Destination) up to date. Removing the target removes that too, unless you have inserted
-/// another. If no portal leads to the target's map, the order fails as `OutOfBounds`.
+/// [`Destination`](super::Destination) up to date, and removing the target removes that too. Inserting a `Destination`
+/// of your own removes the target. If no portal leads to the target's map, the order fails as `OutOfBounds`.
+///
+/// The builders combine in any order: `.flee(3.0).within(6.0).in_sight()` keeps an archer at a distance.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
 #[component(on_remove = aim::cancel)]
 #[reflect(Component)]
 #[require(Aim)]
+#[serde(from = "StoredTarget")]
 pub struct Target {
     #[entities]
     subject: Subject,
-    manner: Manner,
-    /// In tiles.
+    /// The most and the least distance to stop at, in tiles.
     radius: Option<f32>,
+    keeps_off: Option<f32>,
+    needs_sight: bool,
+    spreads_out: bool,
+    /// Whether the plugin gave this to a follower, to take it to its leader's map.
+    pub(super) is_implied: bool,
+}
+
+/// A [`Target`] in a snapshot of any version. Version 1 had a manner, with one radius.
+#[derive(Deserialize)]
+struct StoredTarget {
+    subject: Subject,
+    #[serde(default)]
+    manner: Manner,
+    radius: Option<f32>,
+    #[serde(default)]
+    keeps_off: Option<f32>,
+    #[serde(default)]
+    needs_sight: bool,
+    #[serde(default)]
+    spreads_out: bool,
+    #[serde(default)]
+    is_implied: bool,
+}
+
+impl From<StoredTarget> for Target {
+    fn from(
+        StoredTarget { subject, manner, radius, keeps_off, needs_sight, spreads_out, is_implied }: StoredTarget,
+    ) -> Self {
+        let target = Self { subject, radius, keeps_off, needs_sight, spreads_out, is_implied };
+        match manner {
+            Manner::Reach => target,
+            Manner::See => target.in_sight(),
+            Manner::Flee => Self { radius: None, keeps_off: radius, ..target },
+            Manner::SpreadOut => target.spread_out(),
+        }
+    }
 }
 
 #[derive(Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]
@@ -57,8 +101,9 @@ enum Subject {
     Entity(#[entities] Entity),
 }
 
-#[derive(Reflect, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Default, Deserialize)]
 enum Manner {
+    #[default]
     Reach,
     See,
     Flee,
@@ -67,13 +112,13 @@ enum Manner {
 
 impl Target {
     fn new(subject: Subject) -> Self {
-        Self { subject, manner: Manner::Reach, radius: None }
+        Self { subject, radius: None, keeps_off: None, needs_sight: false, spreads_out: false, is_implied: false }
     }
 
     /// To this very point or, if that is too near a wall, as close to it as there is room. The point is on the map that
     /// the agent is on when it gets the order.
     pub fn point(world: Vec2) -> Self {
-        Self::new(Subject::Point(world))
+        Self::new(Subject::Point(if world.is_nan() { Vec2::NEG_INFINITY } else { world }))
     }
 
     /// To a cell of any map.
@@ -81,8 +126,8 @@ impl Target {
         Self::new(Subject::Cell(tilemap, cell))
     }
 
-    /// To the cell that an entity is on, and on again whenever it moves. If the entity has a [`TargetSet`], to the
-    /// cheapest of its members. If it is despawned, [`TargetLost`] is triggered.
+    /// To the cell that an entity is on, and on again whenever it moves. A solid agent stops beside a solid one.
+    /// If the entity has a [`TargetSet`], to the cheapest of its members. If it is despawned, [`TargetLost`] is triggered.
     pub fn entity(entity: Entity) -> Self {
         Self::new(Subject::Entity(entity))
     }
@@ -96,36 +141,47 @@ impl Target {
     /// Stops only where no wall hides the target. Without [`Self::within`], any distance will do.
     #[must_use]
     pub fn in_sight(self) -> Self {
-        Self { manner: Manner::See, ..self }
+        Self { needs_sight: true, ..self }
     }
 
     /// Goes instead to the cheapest cell of its own map that is at least this many tiles from the target, or from every
-    /// member of a set. To keep the way there clear of them too, give them a [`Penalty`](super::Penalty).
+    /// member of a set. Cornered, it goes as far as it can. To keep the way there clear of them too, give them a
+    /// [`Penalty`](super::Penalty).
     #[must_use]
     pub fn flee(self, tiles: f32) -> Self {
-        Self { manner: Manner::Flee, radius: Some(tiles), ..self }
+        Self { keeps_off: Some(tiles.max(0.0)), ..self }
     }
 
     /// Agents with this same target each take a cell of their own, from those nearest to it on foot. This has no effect
     /// with a set.
     #[must_use]
     pub fn spread_out(self) -> Self {
-        Self { manner: Manner::SpreadOut, radius: None, ..self }
+        Self { spreads_out: true, ..self }
+    }
+
+    pub(super) fn implied(self) -> Self {
+        Self { is_implied: true, ..self }
     }
 
     /// Whether only one place would do, for a target on one cell.
     fn is_exact(self) -> bool {
-        self.radius.is_none() && self.manner != Manner::See
+        self.radius.is_none() && self.keeps_off.is_none() && !self.needs_sight
+    }
+
+    /// Whether any place will do that is far enough from the target.
+    fn is_flight(self) -> bool {
+        self.keeps_off.is_some() && self.radius.is_none() && !self.needs_sight
     }
 
     /// The places that would do, for a target on these cells.
     fn goals(self, cells: Goals, kind: &Kind) -> Goals {
-        let (cells, radius) = (cells.for_kind(kind), self.radius.map(f64::from));
-        match (self.manner, radius) {
-            (Manner::Flee, _) => cells.beyond(radius.unwrap_or_default()),
-            (Manner::See, _) => cells.within(radius.unwrap_or(f64::INFINITY)).in_sight(),
-            (_, None) if kind.size() == 1 => cells,
-            _ => cells.within(radius.unwrap_or_default()),
+        let (cells, radius, least) =
+            (cells.for_kind(kind), self.radius.map(f64::from), self.keeps_off.unwrap_or(0.0).into());
+        match radius {
+            _ if self.is_flight() => cells.beyond(least).or_furthest(),
+            _ if self.needs_sight => cells.within(radius.unwrap_or(f64::INFINITY)).in_sight().keeping_off(least),
+            None if kind.size() == 1 => cells,
+            _ => cells.within(radius.unwrap_or_default()).keeping_off(least),
         }
     }
 }

@@ -9,9 +9,9 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Aim;
+use super::{Aim, Target};
 use crate::{
-    nav::{Cell, Goals, Kind},
+    nav::{Cell, Crossing, Goals, Kind, Place},
     plugin::{
         agent::{Agent, OnMap, Position},
         grid_sync::MapBuilt,
@@ -95,20 +95,12 @@ pub struct ChangedMap {
     pub to: Entity,
 }
 
-/// One direction of a portal. Maps are numbered from the oldest, which holds across a snapshot.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Crossing {
-    from: (usize, Cell),
-    to: (usize, Cell),
-    cost: f64,
-}
-
 /// Every crossing between maps in this pass, sorted.
 #[derive(Resource, Default)]
-pub(super) struct Crossings(pub Arc<[Crossing]>);
+pub(in crate::plugin) struct Crossings(pub Arc<[Crossing]>);
 
 pub(super) fn list_crossings(map: Res<NavMap>, portals: Query<&MapPortal>, mut listed: ResMut<Crossings>) {
-    let number = |(tilemap, cell)| Some((map.number_of(tilemap)?, cell));
+    let number = |(tilemap, cell)| Some(Place { map: map.number_of(tilemap)?, cell });
     let mut crossings = Vec::new();
     for portal in &portals {
         let Some((from, to)) = number(portal.from).zip(number(portal.to)) else { continue };
@@ -124,7 +116,7 @@ pub(super) fn list_crossings(map: Res<NavMap>, portals: Query<&MapPortal>, mut l
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct ExitQuery {
     /// The goals on each map, oldest map first.
-    pub goals: Vec<Goals>,
+    pub goals: Arc<[Goals]>,
     pub crossings: Arc<[Crossing]>,
     /// The sum of the edits to the kind's grids.
     pub edits: u64,
@@ -141,21 +133,21 @@ impl Exits {
     /// Finds each crossing's cost to the goal by Bellman-Ford relaxation. Adds the work to `expanded`.
     pub fn find(map: &mut NavMap, kind: &Kind, question: ExitQuery, expanded: &mut u64) -> Self {
         let ExitQuery { goals, crossings, .. } = &question;
-        let mut cost_from = |(number, cell): (usize, Cell), goals: &Goals| {
+        let mut cost_from = |Place { map: number, cell }, goals: &Goals| {
             let grid = map.grid_for_agents(map.maps[number].tilemap, kind);
             let (cost, work) = grid.map(|grid| grid.cost_to(cell, goals)).unwrap_or_default();
             *expanded += work + 1;
             cost.unwrap_or(f64::INFINITY)
         };
-        let staying: Vec<_> = crossings.iter().map(|way| cost_from(way.from, &goals[way.from.0])).collect();
+        let staying: Vec<_> = crossings.iter().map(|way| cost_from(way.from, &goals[way.from.map])).collect();
         let mut costs: Vec<_> = crossings.iter().map(|&crossing| (crossing, f64::INFINITY)).collect();
         let mut stale: BTreeSet<_> = (0..crossings.len()).collect();
         while let Some(index) = stale.pop_first() {
             let Crossing { from, to, cost } = crossings[index];
-            let cost = cost + cost_from(to, &goals[to.0].clone().or_exits(exits_of(&costs, to.0)));
+            let cost = cost + cost_from(to, &goals[to.map].clone().or_exits(exits_of(&costs, to.map)));
             if cost < costs[index].1.min(staying[index]) {
                 costs[index].1 = cost;
-                stale.extend((0..crossings.len()).filter(|&other| crossings[other].to.0 == from.0));
+                stale.extend((0..crossings.len()).filter(|&other| crossings[other].to.map == from.map));
             }
         }
         costs.retain(|exit| exit.1.is_finite());
@@ -166,22 +158,24 @@ impl Exits {
         exits_of(&self.costs, map)
     }
 
-    fn cheapest_at(&self, start: (usize, Cell)) -> Option<Crossing> {
+    fn cheapest_at(&self, start: Place) -> Option<Crossing> {
         self.costs.iter().filter(|exit| exit.0.from == start).min_by(|a, b| a.1.total_cmp(&b.1)).map(|exit| exit.0)
     }
 }
 
 fn exits_of(costs: &[(Crossing, f64)], map: usize) -> impl Iterator<Item = (Cell, f64)> {
-    costs.iter().filter(move |exit| exit.0.from.0 == map && exit.1.is_finite()).map(|exit| (exit.0.from.1, exit.1))
+    costs.iter().filter(move |exit| exit.0.from.map == map && exit.1.is_finite()).map(|exit| (exit.0.from.cell, exit.1))
 }
 
-/// Counts the time that agents spend at their exits.
+/// Counts the time that agents spend at their exits. The mover takes solid agents through, as it does any step.
 pub(in crate::plugin) fn wait_at_exits(
     time: Res<Time>,
     mut agents: Query<(&Agent, &Position, &mut Journey), With<Aim>>,
 ) {
     for (agent, position, mut journey) in &mut agents {
-        let is_at_exit = journey.trip().is_bound_for_exit() && journey.goal() == Some(position.cell());
+        let is_at_exit = journey.record().solid.is_none()
+            && journey.trip().is_bound_for_exit()
+            && journey.goal() == Some(position.cell());
         let stride = if agent.held { 0.0 } else { agent.stride(&time) };
         let spent = journey.record().spent_at_exit.map(|spent| spent + stride);
         let spent = spent.or_else(|| journey.ahead().next().is_none().then_some(0.0)).filter(|_| is_at_exit);
@@ -191,33 +185,45 @@ pub(in crate::plugin) fn wait_at_exits(
     }
 }
 
-/// Moves agents through map portals. Runs before agents are read, so a solid one gets its room in the same pass.
+/// Gives an agent that has come through a portal its new map, and perhaps its cell there, as part of the same order.
+pub(in crate::plugin) fn arrive_on_map(commands: &mut Commands, entity: Entity, to: Entity, cell: Option<Cell>) {
+    commands.entity(entity).queue_silenced(move |mut agent: EntityWorldMut| {
+        let aim = agent.get::<Aim>().map(Aim::carried_on);
+        agent.insert(OnMap(to));
+        if let Some(aim) = aim {
+            agent.insert(aim);
+        }
+        // Inserting the position would count as a teleport.
+        if let Some((mut position, cell)) = agent.get_mut::<Position>().zip(cell) {
+            *position = Position { teleported: false, ..Position::at(cell) };
+        }
+    });
+}
+
+/// Moves the agents that have paid for a map portal through it.
 pub(super) fn change_maps(
     mut commands: Commands,
     (map, crossings): (Res<NavMap>, Res<Crossings>),
-    agents: Query<(Entity, &Aim, &Journey, (&Position, Option<&Kind>, Option<&OnMap>), &InSnapshot)>,
+    agents: Query<(Entity, &Aim, &Journey, (&Position, Option<&Kind>, Option<&OnMap>), &InSnapshot, &Target)>,
 ) {
-    let mut due: Vec<_> =
-        agents.iter().filter(|agent| agent.2.record().spent_at_exit.is_some() && agent.1.is_current()).collect();
+    let mut due: Vec<_> = agents
+        .iter()
+        .filter(|agent| agent.2.record().spent_at_exit.is_some() && agent.1.first_map(*agent.5).is_some())
+        .collect();
     due.sort_unstable_by_key(|agent| agent.4.serial);
     let mut events = Vec::new();
-    for (entity, aim, journey, (position, kind, on), _) in due {
+    for (entity, aim, journey, (position, kind, on), ..) in due {
         let from = on.map_or(map.tilemap(), |on| on.0);
         let way_out = || {
-            let crossing = aim.exits.as_ref()?.cheapest_at((map.number_of(from)?, position.cell()))?;
-            let (to, cell) = (map.maps.get(crossing.to.0)?.tilemap, crossing.to.1);
+            let crossing =
+                aim.exits.as_ref()?.cheapest_at(Place { map: map.number_of(from)?, cell: position.cell() })?;
+            let (to, cell) = (map.maps.get(crossing.to.map)?.tilemap, crossing.to.cell);
             let is_open = map.get(to, kind.unwrap_or(&Kind::default()))?.grid().ground(cell).is_open();
             (is_open && journey.record().spent_at_exit? >= crossing.cost && crossings.0.contains(&crossing))
                 .then_some((to, cell))
         };
         let Some((to, cell)) = way_out() else { continue };
-        // The aim is put back and the position set in place, or the move would count as a new order and a teleport.
-        let aim = aim.clone();
-        commands.entity(entity).try_insert(OnMap(to)).queue_silenced(move |mut agent: EntityWorldMut| {
-            if let Some(mut position) = agent.insert(aim).get_mut::<Position>() {
-                *position = Position { teleported: false, ..Position::at(cell) };
-            }
-        });
+        arrive_on_map(&mut commands, entity, to, Some(cell));
         events.push(ChangedMap { entity, from, to });
     }
     // Last, since an observer may give any of these agents a new order.

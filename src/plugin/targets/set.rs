@@ -128,9 +128,23 @@ pub(in crate::plugin) struct Members {
     located: Vec<(Entity, Cell, Option<Entity>)>,
     /// The members' cells on each map, oldest map first.
     pub(super) cells: Vec<Goals>,
+    pub(super) has_solid: bool,
 }
 
 impl Members {
+    /// The entity nearest to a cell, within `reach` along each axis. `favourite` counts as a tile nearer than it is.
+    pub(super) fn nearest(&self, tilemap: Entity, cell: Cell, reach: i32, favourite: Option<Entity>) -> Option<Entity> {
+        let first =
+            self.located.partition_point(|member| (member.0, member.1.x) < (tilemap, cell.x.saturating_sub(reach)));
+        let near = self.located[first..]
+            .iter()
+            .take_while(|member| member.0 == tilemap && member.1.x <= cell.x.saturating_add(reach));
+        let distance = |member: &&(Entity, Cell, Option<Entity>)| {
+            (member.1.centre().distance(cell.centre()) + f32::from(member.2 != favourite)).to_bits()
+        };
+        near.filter(|member| member.1.y.abs_diff(cell.y) <= reach as u32).min_by_key(distance)?.2
+    }
+
     pub(super) fn entities_at(&self, tilemap: Entity, cell: Cell) -> impl Iterator<Item = Entity> {
         let from = &self.located[self.located.partition_point(|member| (member.0, member.1) < (tilemap, cell))..];
         from.iter().take_while(move |member| (member.0, member.1) == (tilemap, cell)).filter_map(|member| member.2)
@@ -168,6 +182,7 @@ pub(super) fn locate_members(map: Res<NavMap>, locator: Locator, mut sets: Query
         let mut located: Vec<_> = entities.chain(set.cells.iter().map(|&(map, cell)| (map, cell, None))).collect();
         located.sort_by_key(|member| (member.0, member.1));
         let cells_on = |tilemap| Goals::any(located.iter().filter(|member| member.0 == tilemap).map(|member| member.1));
-        *members = Members { cells: map.maps.iter().map(|map| cells_on(map.tilemap)).collect(), located };
+        let has_solid = set.entities.iter().any(|&entity| locator.is_solid(entity));
+        *members = Members { has_solid, cells: map.maps.iter().map(|map| cells_on(map.tilemap)).collect(), located };
     }
 }

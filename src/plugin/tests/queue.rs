@@ -90,8 +90,8 @@ fn high_priority_goes_first_but_cannot_starve_low() {
     let [low, high] = [(); 2].map(|()| game.send((0, 0), (8, 8), 0.0));
     let order = |priority| Destination { priority, ..Destination::new(Cell::new(8, 8)) };
     game.order(low, order(Priority::Low));
-    let served_after = (0..100).find(|_| {
-        game.order(high, order(Priority::High));
+    let served_after = (0..100).find(|tick| {
+        game.order(high, Destination { limit: Some(1000 + tick), ..order(Priority::High) });
         game.tick();
         assert!(has_route(&game, high));
         has_route(&game, low)

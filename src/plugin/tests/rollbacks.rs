@@ -130,7 +130,7 @@ impl Monkey {
             5 => _ = own.insert(Solid { holds_ground: is_on }),
             6 => _ = own.remove::<(Solid, Kind, Penalty, OnMap, Disabled)>(),
             7 => _ = own.insert(Kind::sized(1 + u32::from(is_on)).unwrap().fearing('f')),
-            8 => _ = own.insert(OnMap(upstairs)),
+            8 | 22 => _ = own.insert(OnMap(upstairs)),
             9 => _ = own.insert(Agent { held: is_on, smooth: false, ..Agent::with_speed(5.0) }),
             10 => {
                 _ = own.insert((
@@ -147,7 +147,6 @@ impl Monkey {
             19 => _ = own.insert(set),
             20 => _ = own.remove::<(MapPortal, TargetSet, Store, OnMap)>().insert_if_new(Penalty::cell(2.0)),
             21 => _ = own.insert(Store),
-            22 => _ = own.insert(OnMap(upstairs)),
             23 => _ = own.insert((ChildOf(agent), at(1, 0))),
             24 => _ = own.insert(TilePos::new(cell.x as u32, cell.y as u32)),
             25 if is_on => _ = world.entity_mut(tile).insert(Penalty::cell(20.0)),

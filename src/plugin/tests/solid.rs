@@ -81,7 +81,7 @@ fn a_solid_agent_obeys_holds_new_orders_and_cancels_and_frees_its_cell_when_desp
     game.ticks(55);
     game.world().entity_mut(second).remove::<Destination>();
     game.ticks(30);
-    assert_eq!((game.point(second).x, game.state(second)), (7.0, AgentState::Idle));
+    assert!((game.point(second).x - 6.5).abs() < 1e-3 && game.state(second) == AgentState::Idle);
 }
 
 fn post_guard(game: &mut TestGame, at: (i32, i32)) -> Entity {

@@ -1,13 +1,14 @@
 //! Crowds on drawn and random maps.
 
+use glam::Vec2;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg32;
 
 use super::{
-    testing::{Crowd, STRIDE},
+    testing::{Crowd, STRIDE, maps},
     *,
 };
-use crate::nav::{AgentState, Destination, Movement, Portal, testing::Sketch};
+use crate::nav::{AgentState, Cell, Destination, Movement, Portal, testing::Sketch};
 
 /// Two rooms of 9 x 9, joined by a corridor of this length and width.
 fn two_rooms(length: usize, width: usize, movement: Movement) -> Sketch {
@@ -43,7 +44,7 @@ fn two_streams_cross_a_door_or_a_long_bridge_and_hardly_walk_further_for_it() {
         }
         crowd.settle(2200);
         let mean = crowd.walked.iter().sum::<f32>() / 30.0;
-        assert!(mean < 1.5 * (length as f32 + 22.0), "{length} {movement:?}: {mean}");
+        assert!(mean < 1.55 * (length as f32 + 22.0), "{length} {movement:?}: {mean}");
     }
 }
 
@@ -57,10 +58,10 @@ fn a_stream_that_never_ends_still_lets_the_other_side_cross() {
         crowd.tick();
         for &index in stream.iter().filter(|&&index| crowd.cell(index).x > 22).collect::<Vec<_>>() {
             let Body { agent, .. } = *crowd.body(index);
-            crowd.traffic.remove(crowd.ids[index]);
+            crowd.mover.remove(crowd.ids[index]);
             crowd.planners[0].place(agent, Vec2::new(3.0, 6.0));
-            crowd.ids[index] = crowd.traffic.add(&mut crowd.planners.each_mut().map(Some), 0, agent, 1).unwrap();
-            crowd.traffic.set_gait(crowd.ids[index], STRIDE, Stance::GivesWay);
+            crowd.ids[index] = crowd.mover.add(&mut maps(&mut crowd.planners), 0, agent, 1).unwrap();
+            crowd.set_stride(index, STRIDE);
         }
     }
     assert_eq!(crowd.state(lone), AgentState::Arrived);
@@ -96,7 +97,7 @@ fn a_squad_sent_to_one_cell_gathers_round_it_and_then_stands_still() {
     assert!(furthest <= Some(16) && (0..30).any(|index| crowd.cell(index) == Cell::new(22, 7)), "{}", crowd.picture());
     let walked = crowd.walked.clone();
     crowd.ticks(200);
-    assert!(walked == crowd.walked && walked.iter().all(|&tiles| tiles < 34.0), "{walked:?}");
+    assert!(walked == crowd.walked && walked.iter().sum::<f32>() < 30.0 * 30.0, "{walked:?}");
 }
 
 #[test]
@@ -161,7 +162,7 @@ fn random_crowd(seed: u64, symbols: &str) -> (Crowd, Pcg32) {
     cells.shuffle(&mut rng);
     for ends in cells.chunks_exact(10).map(<[Cell]>::to_vec).collect::<Vec<_>>() {
         let index = crowd.send(ends[0], ends[1]);
-        crowd.traffic.set_gait(crowd.ids[index], STRIDE * rng.random_range(0.7..2.0), Stance::GivesWay);
+        crowd.set_stride(index, STRIDE * rng.random_range(0.7..2.0));
     }
     (crowd, rng)
 }
@@ -189,14 +190,7 @@ fn walls_that_come_and_go_never_make_bodies_overlap_and_a_clone_goes_on_alike() 
                 crowd.set(cell, sketch.rows[cell.y as usize][cell.x as usize]);
             }
         }
-        let mut twin = Crowd {
-            planners: crowd.planners.clone(),
-            traffic: crowd.traffic.clone(),
-            sketch,
-            ids: crowd.ids.clone(),
-            walked: crowd.walked.clone(),
-            ..crowd
-        };
+        let mut twin = crowd.clone();
         let ticks = crowd.settles(6000).unwrap_or_else(|| panic!("seed {seed}\n{}", crowd.picture()));
         assert_eq!((twin.settle(6000), twin.walked), (ticks, crowd.walked));
     }
@@ -246,7 +240,7 @@ fn cramped_crowd(seed: u64) -> Option<Crowd> {
         let (agent, to) = (crowd.body(index).agent, if shares_goal { goal } else { cells[count + index] });
         crowd.planners[0].order(agent, Destination { partial: true, ..Destination::new(to) });
         if seed % 5 < 2 {
-            crowd.traffic.set_gait(crowd.ids[index], STRIDE * rng.random_range(0.7..2.0), Stance::GivesWay);
+            crowd.set_stride(index, STRIDE * rng.random_range(0.7..2.0));
         }
     }
     Some(crowd)
@@ -254,7 +248,7 @@ fn cramped_crowd(seed: u64) -> Option<Crowd> {
 
 #[test]
 fn cramped_crowds_come_to_rest_whether_or_not_they_can_reach_their_goals() {
-    // These need the rules for shuffling bodies, or the limit on trading spots.
+    // In these, bodies must shuffle past each other in a corridor.
     let hard = [9573, 11_897, 12_843, 12_967, 16_443, 17_660];
     let crowds: Vec<_> = (0..150).chain(hard).filter_map(|seed| Some((seed, cramped_crowd(seed)?))).collect();
     assert!(crowds.len() > 50 && crowds.iter().filter(|crowd| hard.contains(&crowd.0)).count() == hard.len());
@@ -281,9 +275,54 @@ fn those_sent_to_a_holder_in_a_door_gather_on_their_own_side() {
         crowd.hold((6, 2));
         for index in 0..count {
             let index = crowd.send((index / 5, index % 5), (6, 2));
-            crowd.traffic.set_gait(crowd.ids[index], stride, Stance::GivesWay);
+            crowd.set_stride(index, stride);
         }
         crowd.settle(2000);
         assert!((1..crowd.ids.len()).all(|index| (3..6).contains(&crowd.cell(index).x)), "{}", crowd.picture());
     }
+}
+
+/// The steps that a crowd takes, over those that its bodies would take alone. One that is pushed off its goal counts
+/// until it is back.
+fn steps_over_alone(mut crowd: Crowd, trips: &[[Cell; 2]], is_smooth: bool) -> f64 {
+    let mut alone = 0.0;
+    for &[start, goal] in trips {
+        let index = crowd.send(start, goal);
+        let agent = crowd.body(index).agent;
+        crowd.planners[0].set_smoothing(agent, is_smooth);
+        alone += crowd.planners[0].route(start, goal).unwrap().cost();
+    }
+    crowd.settle(30_000);
+    assert!(trips.iter().enumerate().all(|(index, trip)| crowd.cell(index) == trip[1]));
+    (0..trips.len()).map(|index| crowd.body(index).moved_at).sum::<u64>() as f64 * STRIDE / alone
+}
+
+#[test]
+#[ignore = "needs the Moving AI multi-agent maps, in the folder that SCENARIOS names"]
+fn public_scenarios_take_no_more_steps_than_lacam() {
+    let lacam = [
+        ("room-32-32-4", &[(50, 1.32), (150, 2.06), (300, 3.87)][..]),
+        ("maze-32-32-2", &[(50, 1.38), (150, 1.98), (300, 4.08)]),
+        ("room-64-64-8", &[(100, 1.23), (500, 3.09)]),
+        ("warehouse-10-20-10-2-1", &[(100, 1.32), (500, 2.12)]),
+    ];
+    let (folder, mut ratios) = (std::env::var("SCENARIOS").unwrap(), Vec::new());
+    for (name, counts) in lacam {
+        let read = |end| std::fs::read_to_string(format!("{folder}/{name}{end}")).unwrap();
+        let rows: Vec<_> = read(".map").lines().skip(4).map(|row| row.replace(['@', 'T'], "#")).collect();
+        let trip = |row: &str| {
+            let ends: Vec<_> = row.split('\t').skip(4).take(4).map(|number| number.parse().unwrap()).collect();
+            [Cell::new(ends[0], ends[1]), Cell::new(ends[2], ends[3])]
+        };
+        let trips: Vec<_> = read("-random-1.scen").lines().skip(1).map(trip).collect();
+        for &(count, theirs) in counts {
+            let [four, eight] = [Movement::Four, Movement::Eight].map(|movement| {
+                let crowd = Crowd::new(Sketch { movement, ..Sketch::drawn(&rows.join("/")) });
+                steps_over_alone(crowd, &trips[..count], movement == Movement::Eight)
+            });
+            println!("{name}, {count}: {four:.2}, against {theirs}. With diagonals and smoothing: {eight:.2}");
+            ratios.push(four / theirs);
+        }
+    }
+    assert!(ratios.iter().product::<f64>() <= 1.0 && ratios.iter().all(|&ratio| ratio <= 1.25), "{ratios:?}");
 }

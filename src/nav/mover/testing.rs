@@ -1,15 +1,18 @@
 //! A crowd for tests to drive. Every tick is checked for overlaps, walls and arrows.
 
+use glam::Vec2;
+
 use super::*;
-use crate::nav::{AgentState, Destination, Kind, Terrain, testing::Sketch};
+use crate::nav::{AgentState, Cell, Destination, Kind, Planner, Terrain, testing::Sketch};
 
 pub(super) const STRIDE: f64 = 4.0 / 60.0;
 
+#[derive(Clone)]
 pub(super) struct Crowd {
     pub sketch: Sketch,
     /// For sizes 1 and 2.
     pub planners: [Planner; 2],
-    pub traffic: Traffic,
+    pub mover: Mover,
     pub ids: Vec<BodyId>,
     /// The distance that each has walked.
     pub walked: Vec<f32>,
@@ -18,6 +21,11 @@ pub(super) struct Crowd {
 
 fn place_of(sketch: &Sketch, size: u32, place: Cell) -> crate::nav::Ground {
     Kind::sized(size).unwrap().place(place, |cell| Some((sketch.ground(cell), Terrain::default())))
+}
+
+pub(super) fn maps(planners: &mut [Planner; 2]) -> Maps<'_> {
+    let planners = planners.iter_mut().zip(0..).map(|(planner, kind)| Some(MapPlanner { planner, map: 0, kind }));
+    Maps { planners: planners.collect(), crossings: &[] }
 }
 
 impl Crowd {
@@ -31,7 +39,7 @@ impl Crowd {
         let planners =
             [1, 2].map(|size| Planner::new(builder.clone().build(|place| place_of(&sketch, size, place)).unwrap()));
         Self {
-            traffic: Traffic::new(planners[0].grid()),
+            mover: Mover::new([planners[0].grid()].into_iter()),
             sketch,
             planners,
             ids: Vec::new(),
@@ -43,8 +51,8 @@ impl Crowd {
     pub fn add(&mut self, size: u32, at: impl Into<Cell>) -> usize {
         let planner = size as usize - 1;
         let agent = self.planners[planner].add(at.into().centre());
-        let id = self.traffic.add(&mut self.planners.each_mut().map(Some), planner, agent, size).unwrap();
-        self.traffic.set_gait(id, STRIDE, Stance::GivesWay);
+        let id = self.mover.add(&mut maps(&mut self.planners), planner, agent, size).unwrap();
+        self.mover.set_conduct(id, Conduct { stride: STRIDE, ..Conduct::default() });
         self.ids.push(id);
         self.walked.push(0.0);
         self.ids.len() - 1
@@ -63,8 +71,12 @@ impl Crowd {
 
     pub fn hold(&mut self, at: impl Into<Cell>) -> usize {
         let index = self.add(1, at);
-        self.traffic.set_gait(self.ids[index], STRIDE, Stance::HoldsGround);
+        self.mover.bodies[self.ids[index]].conduct.holds_ground = true;
         index
+    }
+
+    pub fn set_stride(&mut self, index: usize, stride: f64) {
+        self.mover.bodies[self.ids[index]].conduct.stride = stride;
     }
 
     pub fn set(&mut self, cell: Cell, symbol: char) {
@@ -77,7 +89,7 @@ impl Crowd {
     }
 
     pub fn body(&self, index: usize) -> &Body {
-        self.traffic.body(self.ids[index]).unwrap()
+        self.mover.body(self.ids[index]).unwrap()
     }
 
     pub fn cell(&self, index: usize) -> Cell {
@@ -91,16 +103,16 @@ impl Crowd {
 
     pub fn tick(&mut self) {
         let before: Vec<_> = (0..self.ids.len()).map(|index| self.body(index).point).collect();
-        self.traffic.prepare(&mut self.planners.each_mut().map(Some));
+        self.mover.prepare(&mut maps(&mut self.planners));
         self.planners.iter_mut().for_each(Planner::plan);
-        self.traffic.tick(&mut self.planners.each_mut().map(Some));
+        self.mover.tick(&mut maps(&mut self.planners));
         let has_edits = std::mem::take(&mut self.has_edits);
         for (index, was) in before.into_iter().enumerate() {
             let body = self.body(index);
             let (cell, motion) = (Cell::containing(body.point), body.point - was);
             assert!(self.planners[body.planner].grid().ground(cell).is_open(), "{index} is in a wall");
             if !has_edits && !body.has_hopped {
-                assert!(f64::from(motion.length()) <= body.stride * 2.001, "{index} jumped from {was}");
+                assert!(f64::from(motion.length()) <= body.conduct.stride * 2.001, "{index} jumped from {was}");
                 assert!(
                     Cell::containing(was) != cell || !self.sketch.is_against_arrow(cell, motion),
                     "{index} at {was}"
@@ -108,8 +120,8 @@ impl Crowd {
             }
             for other in (0..index).map(|other| self.body(other)) {
                 let middle = |body: &Body| body.point + (body.size - 1) as f32 / 2.0;
-                let gap =
-                    (middle(body) - middle(other)).abs().max_element() - (body.size + other.size - 2) as f32 / 2.0;
+                let apart = (middle(body) - middle(other)).abs() - (body.size + other.size - 2) as f32 / 2.0;
+                let gap = apart.max(Vec2::ZERO).length();
                 assert!(gap >= 0.6, "{} and {} are {gap} apart", body.point, other.point);
             }
             self.walked[index] += if body.has_hopped { 0.0 } else { motion.length() };
@@ -120,16 +132,29 @@ impl Crowd {
         (0..count).for_each(|_| self.tick());
     }
 
-    fn is_at_rest(&self) -> bool {
-        use AgentState::{Arrived, AsNearAsPossible, Idle, NoRoute};
-        (0..self.ids.len()).all(|index| matches!(self.state(index), Arrived | AsNearAsPossible | Idle | NoRoute(_)))
+    /// Whether the body has no order, or has done all that its order asks.
+    fn is_done(&self, index: usize) -> bool {
+        let body = self.body(index);
+        let trip = self.planners[body.planner].trip(body.agent);
+        let is_taken = |end| self.mover.is_taken(self.ids[index], body.place.at(end));
+        match self.state(index) {
+            AgentState::Idle => !trip.has_order(),
+            AgentState::Arrived | AgentState::AsNearAsPossible => {
+                let is_past = |end| Cell::containing(body.point) == end && self.sketch.ground(end).arrow().is_some();
+                trip.route_end().is_some_and(|end| body.point == end.centre() || is_past(end) || is_taken(end))
+            }
+            AgentState::NoRoute(_) => trip
+                .goal()
+                .is_some_and(|goal| !self.planners[body.planner].navigator().clone().can_reach(body.place.cell, goal)),
+            _ => false,
+        }
     }
 
-    /// The ticks until all are at rest, unless that is more than `most`.
+    /// The ticks until each body is on the end of its route or that is taken, unless that is more than `most`.
     pub fn settles(&mut self, most: usize) -> Option<usize> {
         (1..=most).find(|_| {
             self.tick();
-            self.is_at_rest()
+            (0..self.ids.len()).all(|index| self.is_done(index))
         })
     }
 
@@ -142,13 +167,16 @@ impl Crowd {
     pub fn picture(&self) -> String {
         let (mut sketch, mut lines) = (self.sketch.clone(), Vec::new());
         for index in 0..self.ids.len() {
-            let (body, is_resting) =
-                (self.body(index), matches!(self.state(index), AgentState::Arrived | AgentState::Idle));
+            let (body, is_resting) = (self.body(index), self.is_done(index));
             let letter = if is_resting { '*' } else { char::from(b'A' + lines.len() as u8 % 26) };
             sketch.set(self.cell(index), letter);
             let goal = self.planners[body.planner].trip(body.agent).goal();
-            let line =
-                format!("{letter} {index}: {:?} at {} for {goal:?}, {:?}", self.state(index), body.point, body.wait);
+            let line = format!(
+                "{letter} {index}: {:?} at {} for {goal:?}, {:?}",
+                self.state(index),
+                body.point,
+                body.progress
+            );
             lines.extend((!is_resting).then_some(line));
         }
         sketch.rows.iter().map(String::from_iter).chain(lines).collect::<Vec<_>>().join("\n")

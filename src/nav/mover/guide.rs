@@ -1,0 +1,340 @@
+//! A body's guide: the cost to its goal from each place near its way, with tolls for the bodies that it would meet.
+
+use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    BodyId, Maps, Mover, Place,
+    maps::{Shape, Step},
+};
+use crate::nav::{
+    AgentState, Cell, Movement,
+    cost::{self, Cost},
+    direction::Direction,
+    pieces,
+};
+
+/// A hash map with no random state, for speed. Nothing may depend on the order of its entries.
+pub(super) type Table<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
+pub(super) type Set<K> = std::collections::HashSet<K, foldhash::fast::FixedState>;
+
+/// The toll for a body that holds its ground: more than any way round.
+pub(super) const WALL: Cost = 1 << 52;
+/// In tiles: the tolls for a body that rests on a place, one that is held up there, and each that will pass through.
+const RESTING_TOLL: f64 = 2.0;
+const HELD_UP_TOLL: f64 = 0.5;
+const PASSING_TOLL: f64 = 0.1;
+/// A guide with more places than this keeps only those within [`WIDTH`] of its way.
+const MOST_PLACES: usize = 600;
+const WIDTH: i32 = 3;
+
+/// How far a guide looks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// To a point a little way along the body's line.
+    Near,
+    /// Far enough along the line to find another door.
+    Far,
+    /// To the end of the order, by any map.
+    Whole,
+}
+
+impl Reach {
+    /// The cells of the line that the guide spans, and the most places that it may search.
+    fn limits(self) -> (usize, usize) {
+        match self {
+            Self::Near => (12, 700),
+            Self::Far => (64, 12_000),
+            Self::Whole => (0, usize::MAX),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Entry {
+    /// With tolls.
+    pub cost: Cost,
+    /// Without tolls, along the same way.
+    pub plain: Cost,
+    /// What the body pays to enter the place, and for each body whose way leaves the place towards it.
+    toll: Cost,
+    oncoming_toll: Cost,
+    oncoming: [u16; 4],
+    onward: Option<Place>,
+    /// Whether the costs of all the place's neighbours are known too.
+    is_closed: bool,
+}
+
+impl Entry {
+    fn cost_from(&self, from: Place, own: Place) -> Cost {
+        self.cost.saturating_add(self.toll + self.oncoming_toll * Cost::from(self.oncoming[heading(own, from)]))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Guide {
+    entries: Table<Place, Entry>,
+    /// Whether the body goes by the guide and not by its line.
+    pub is_detour: bool,
+    /// Whether the guide stops at a point on the line, short of the order's end.
+    pub is_partial: bool,
+}
+
+impl Guide {
+    pub fn get(&self, place: Place) -> Option<&Entry> {
+        self.entries.get(&place)
+    }
+
+    /// The cost onward from `to` for a body that steps there from `from`, with the tolls that it then pays.
+    pub fn cost_by(&self, from: Place, to: Place) -> Option<Cost> {
+        self.get(to).map(|entry| entry.cost_from(from, to))
+    }
+
+    /// The cost that is left from a place, in tiles and without tolls.
+    pub fn remaining(&self, place: Place) -> Option<f64> {
+        self.get(place).map(|entry| cost::to_tiles(entry.plain))
+    }
+
+    pub fn is_end(&self, place: Place) -> bool {
+        !self.is_partial && self.get(place).is_some_and(|entry| entry.onward.is_none())
+    }
+
+    /// Whether every way from a place passes a body that holds its ground.
+    pub fn is_walled(&self, place: Place) -> bool {
+        self.get(place).is_some_and(|entry| entry.cost >= WALL)
+    }
+
+    /// The places that follow one on the cheapest way.
+    pub fn way_from(&self, place: Place) -> impl Iterator<Item = Place> {
+        std::iter::successors(Some(place), |&place| self.get(place)?.onward).skip(1)
+    }
+
+    /// Whether the guide can rank the steps from a place, and the next few.
+    pub fn serves(&self, place: Place) -> bool {
+        self.get(place).is_some_and(|entry| entry.is_closed)
+            && (!self.is_partial || self.way_from(place).nth(3).is_some())
+    }
+}
+
+impl Mover {
+    /// Gives a body a new guide. Returns false if that must wait for the body's route, or for the next tick's budget.
+    pub(super) fn make_guide(&mut self, maps: &mut Maps, id: BodyId, reach: Reach) -> bool {
+        if reach != Reach::Near && self.guide_budget == 0 {
+            return false;
+        }
+        let old = self.bodies[id].guide.clone();
+        self.set_guide(id, None);
+        let (ends, is_partial) = self.ends(maps, id, reach);
+        let mut entries = self.search_back(maps, id, &ends, reach.limits().1, 2.0);
+        let (body, from) = (&self.bodies[id], self.bodies[id].place);
+        self.guide_budget = self.guide_budget.saturating_sub(if reach == Reach::Near { 0 } else { entries.len() });
+        match entries.get(&from) {
+            Some(entry) if entry.is_closed && (entry.cost < WALL || reach == Reach::Whole) => {}
+            found if found.is_some() || (!is_partial && !ends.is_empty() && reach != Reach::Whole) => {
+                if reach != Reach::Whole && self.make_guide(maps, id, Reach::Whole) {
+                    return true;
+                }
+                self.set_guide(id, old);
+                return false;
+            }
+            _ => {
+                self.recall(maps, id);
+                self.set_guide(id, old);
+                return false;
+            }
+        }
+        if entries.len() > MOST_PLACES {
+            entries = narrowed(&entries, from);
+        }
+        let is_detour =
+            reach != Reach::Near || body.spot.is_some() || maps.trip(body).is_bound_for_exit() && !is_partial;
+        self.set_guide(id, Some(Arc::new(Guide { entries, is_detour, is_partial })));
+        true
+    }
+
+    /// For a body that rests on its spot: a guide that is just wide enough to step aside by.
+    pub(super) fn home_guide(&self, maps: &Maps, id: BodyId) -> Option<Arc<Guide>> {
+        let body = &self.bodies[id];
+        let spot = body.spot.filter(|spot| spot.place == body.place)?;
+        let entries = self.search_back(maps, id, &[(spot.place, 0)], usize::MAX, 0.0);
+        Some(Arc::new(Guide { entries, is_detour: true, is_partial: false }))
+    }
+
+    /// A guide to the end of a body's order that covers all the places where a search might put the body.
+    pub(super) fn wide_guide(&self, maps: &Maps, id: BodyId) -> Guide {
+        let entries = self.search_back(maps, id, &self.ends(maps, id, Reach::Whole).0, usize::MAX, 24.0);
+        Guide { entries, is_detour: true, is_partial: false }
+    }
+
+    pub(super) fn set_guide(&mut self, id: BodyId, guide: Option<Arc<Guide>>) {
+        self.drop_flow(id, usize::MAX);
+        let body = &mut self.bodies[id];
+        (body.guide, body.delays) = (guide, 0);
+        let Some(guide) = &body.guide else { return };
+        body.flow.extend([body.place].into_iter().chain(guide.way_from(body.place)));
+        for (&from, &to) in body.flow.iter().zip(body.flow.iter().skip(1)) {
+            let flow = &mut self.claims[from].flow[heading(from, to)];
+            *flow = flow.wrapping_add(1);
+        }
+    }
+
+    /// Stops others paying for the first places of a body's way, which it has passed.
+    pub(super) fn drop_flow(&mut self, id: BodyId, count: usize) {
+        let way = &mut self.bodies[id].flow;
+        for _ in 0..count.min(way.len()) {
+            if let Some((from, &to)) = way.pop_front().zip(way.front()) {
+                let flow = &mut self.claims[from].flow[heading(from, to)];
+                *flow = flow.wrapping_sub(1);
+            }
+        }
+    }
+
+    /// The places where a guide may end, each with the cost onward, and whether those are short of the order's end.
+    fn ends(&self, maps: &Maps, id: BodyId, reach: Reach) -> (Vec<(Place, Cost)>, bool) {
+        let (body, trip) = (&self.bodies[id], maps.trip(&self.bodies[id]));
+        let steered = body.end.filter(|_| body.conduct.steering.is_some());
+        if let Some(place) = body.spot.map(|spot| spot.place).or(steered) {
+            return (vec![(place, 0)], false);
+        }
+        if reach != Reach::Whole && (trip.state() == AgentState::Waiting || maps.awaits_transfer(body)) {
+            return (Vec::new(), true);
+        }
+        let (mut from, mut left) = (trip.point(), trip.remaining_cost() + trip.onward_cost());
+        let line = trip.ahead().take_while(|_| reach != Reach::Whole).flat_map(|next| {
+            let from = std::mem::replace(&mut from, next.point);
+            let (from, length) =
+                if next.hop { (next.point, 0.0) } else { (from, f64::from(from.distance(next.point))) };
+            pieces(from, next.point)
+                .map(move |(cell, piece)| (cell, if length > 0.0 { next.cost * piece / length } else { next.cost }))
+        });
+        let mut line = line.map(|(cell, cost)| {
+            left -= cost;
+            (body.place.at(cell), cost::from_tiles(left))
+        });
+        let mut beyond =
+            line.by_ref().skip(reach.limits().0).filter(|end| maps.is_open(body, end.0) && !self.is_walled(id, end.0));
+        if let Some(end) = beyond.next().filter(|_| beyond.next().is_some()) {
+            return (vec![end], true);
+        }
+
+        let on_maps: Vec<_> = match &body.conduct.goals {
+            Some(goals) => goals.iter().enumerate().collect(),
+            None => trip.goals().map(|goals| (body.place.map, goals)).into_iter().collect(),
+        };
+        let ends = on_maps.into_iter().flat_map(|(map, goals)| {
+            let cells = maps.grid_of(body, map).map(|grid| goals.near_ends(grid)).unwrap_or_default();
+            cells.into_iter().map(move |cell| Place { map, cell })
+        });
+        let (free, taken): (Vec<_>, Vec<_>) = ends.chain(body.end).partition(|&place| !self.is_taken(id, place));
+        (if free.is_empty() { taken } else { free }.into_iter().map(|place| (place, 0)).collect(), false)
+    }
+
+    /// A* from the ends back to the body, and on for `slack` tiles so that the places beside its way are known too.
+    fn search_back(
+        &self,
+        maps: &Maps,
+        id: BodyId,
+        ends: &[(Place, Cost)],
+        most: usize,
+        slack: f64,
+    ) -> Table<Place, Entry> {
+        let (body, grid) = (&self.bodies[id], maps.grid(&self.bodies[id]));
+        let (half, tile) = (grid.cheapest_half_tile(), 2 * grid.weighted(body.place.cell).half_tile());
+        let slant =
+            if grid.movement() == Movement::Eight && body.size == 1 { cost::diagonal(half) - half } else { half };
+        let estimate = |place: Place| {
+            let (Cell { x, y }, own) = (place.cell, body.place.cell);
+            let (dx, dy) = (Cost::from(x.abs_diff(own.x)), Cost::from(y.abs_diff(own.y)));
+            if place.map == body.place.map { 2 * (dx.max(dy) * half + dx.min(dy) * slant) } else { 0 }
+        };
+        let (mut entries, mut open) = (Table::default(), BinaryHeap::new());
+        for &(place, cost) in ends.iter().filter(|end| maps.is_open(body, end.0)) {
+            entries.insert(
+                place,
+                Entry {
+                    cost,
+                    plain: cost,
+                    onward: None,
+                    is_closed: false,
+                    toll: 0,
+                    oncoming_toll: 0,
+                    oncoming: [0; 4],
+                },
+            );
+            open.push(Reverse((cost + estimate(place), place)));
+        }
+        let mut limit = Cost::MAX;
+        while let Some(Reverse((_, place))) = open.pop().filter(|next| next.0.0 <= limit && entries.len() < most) {
+            let Some(entry) = entries.get_mut(&place).filter(|entry| !entry.is_closed) else { continue };
+            entry.is_closed = true;
+            let entry = *entry;
+            if place == body.place {
+                limit = entry.cost.saturating_add((slack * tile as f64) as Cost);
+            }
+            maps.steps_to(body, place, |from, step| {
+                let cost =
+                    entry.cost_from(from, place).saturating_add(step.cost.max(1) + self.corner_toll(id, from, step));
+                let old = entries.entry(from).or_insert_with(|| Entry {
+                    cost: Cost::MAX,
+                    toll: self.toll(id, from, tile),
+                    oncoming_toll: tile / 2,
+                    oncoming: self.claims[from].flow,
+                    is_closed: false,
+                    ..entry
+                });
+                if cost < old.cost && !old.is_closed {
+                    (old.cost, old.plain, old.onward) = (cost, entry.plain + step.cost, Some(place));
+                    open.push(Reverse((cost.saturating_add(estimate(from)), from)));
+                }
+            });
+        }
+        entries
+    }
+
+    /// What a guide pays to enter a place, for the bodies that stand there or are on their way through.
+    fn toll(&self, id: BodyId, place: Place, tile: Cost) -> Cost {
+        if self.is_walled(id, place) {
+            return WALL;
+        }
+        let owner =
+            self.claims.other(place, self.bodies[id].size, id, |claim| claim.owner).map(|owner| &self.bodies[owner]);
+        let standing = owner.map_or(0.0, |owner| {
+            if owner.is_resting() {
+                RESTING_TOLL
+            } else if owner.calm == 0 {
+                HELD_UP_TOLL
+            } else {
+                0.0
+            }
+        });
+        let passing: u32 = self.claims[place].flow.iter().map(|&count| u32::from(count)).sum();
+        ((standing + PASSING_TOLL * f64::from(passing)) * tile as f64) as Cost
+    }
+
+    /// No body slips diagonally past one that holds its ground.
+    pub(super) fn corner_toll(&self, id: BodyId, from: Place, step: Step) -> Cost {
+        WALL * Cost::from(
+            step.shape == Shape::Diagonal && from.corners(step.to).iter().any(|&corner| self.is_walled(id, corner)),
+        )
+    }
+}
+
+/// An index into [`Claim::flow`](super::claims::Claim::flow). Opposite steps have opposite headings.
+fn heading(from: Place, to: Place) -> usize {
+    Direction::between(from.cell, to.cell).map_or(2 * usize::from(from.map < to.map), |way| way as usize / 2)
+}
+
+/// The entries near the way from a place, without the rest, which would take much memory in a crowd.
+fn narrowed(all: &Table<Place, Entry>, from: Place) -> Table<Place, Entry> {
+    let mut kept = Table::default();
+    for middle in std::iter::successors(Some(from), |place| all.get(place)?.onward) {
+        let corner = |sign: i32| Cell::new(middle.cell.x + sign * WIDTH, middle.cell.y + sign * WIDTH);
+        for cell in Cell::rectangle(corner(-1), corner(1)) {
+            let Some(entry) = all.get(&middle.at(cell)) else { continue };
+            let own = kept.entry(middle.at(cell)).or_insert(Entry { is_closed: false, ..*entry });
+            own.is_closed |= entry.is_closed && cell.steps_to(middle.cell) < WIDTH;
+        }
+    }
+    kept
+}

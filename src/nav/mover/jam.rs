@@ -1,0 +1,346 @@
+//! Jams: bodies whose joint steps get them nowhere stand still while a search finds a plan, and then follow it.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Body, BodyId, Maps, Mover, Place,
+    body::Motion,
+    guide::{Set, Table},
+    joint_step::{Choice, JointStep},
+    search::{Outcome, Search, Seeker},
+    step::MOST_SETBACKS,
+};
+use crate::nav::cost;
+
+/// The bodies in a first search. Each search that fails, or gets the body nowhere, doubles that.
+const FEWEST: usize = 6;
+const MOST: usize = 48;
+/// The choices that searches may make in a tick.
+const SEARCH_BUDGET: usize = 6000;
+/// The choices that a search may make if it has all the bodies near. One that has only some gets a tick's budget.
+const MOST_CHOICES: usize = 200 * SEARCH_BUDGET;
+/// How much nearer than ever before a plan must get the stalled body, in steps.
+const HEADWAY: f64 = 4.0;
+/// A body that has got nearer within this many steps is still moving.
+const MOVING: f64 = 3.0;
+/// The steps for which a body is stalled before a search begins: where nobody is moving, and where somebody is.
+const JAM_PATIENCE: f64 = 6.0;
+const QUEUE_PATIENCE: f64 = 100.0;
+/// The rounds for which a plan waits for other bodies to clear its next step.
+const LONGEST_WAIT: u32 = 1;
+/// A plan is dropped once none of its bodies has had a step to take for this many ticks.
+const LONGEST_IDLE: u32 = 60;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Jam {
+    /// The first is the body that was stalled.
+    members: Vec<BodyId>,
+    /// Whether the first member is not stalled, but about to go where there is no way back.
+    is_for_trap: bool,
+    /// Whether there were more bodies near than the search could take.
+    is_partial: bool,
+    search: Option<Search>,
+    /// Once the search is over: the members' places after each joint step.
+    plan: VecDeque<Vec<Place>>,
+    waited: u32,
+    idle_ticks: u32,
+}
+
+impl Jam {
+    pub fn members(&self) -> impl Iterator<Item = BodyId> {
+        self.members.iter().copied()
+    }
+}
+
+impl Mover {
+    pub(super) fn jam_of(&self, id: BodyId) -> Option<&Jam> {
+        self.jams.iter().take_while(|_| self.bodies[id].is_in_jam).find(|jam| jam.members.contains(&id))
+    }
+
+    /// Whether the body stands still for a search.
+    pub(super) fn is_frozen(&self, id: BodyId) -> bool {
+        self.jam_of(id).is_some_and(|jam| jam.search.is_some())
+    }
+
+    /// Ends the jam that a body is in, if any.
+    pub(super) fn leave_jam(&mut self, id: BodyId) {
+        if self.bodies[id].is_in_jam {
+            for member in self.jams.extract_if(.., |jam| jam.members.contains(&id)).flat_map(|jam| jam.members) {
+                (self.bodies[member].is_in_jam, self.bodies[member].waits_until) = (false, 0);
+            }
+        }
+    }
+
+    /// Starts a search for the longest stalled of a round's bodies, or for one that is about to enter a trap.
+    pub(super) fn look_for_jam(&mut self, maps: &Maps, ids: &[BodyId]) {
+        let trapped = self.travellers(ids).find(|(_, body)| {
+            let next = body.guide.as_ref().and_then(|guide| guide.way_from(body.place).next());
+            !body.may_enter_trap && next.is_some_and(|next| maps.is_trap(body, body.place, next))
+        });
+        if let Some((id, _)) = trapped {
+            return self.start_jam(maps, id, true, FEWEST);
+        }
+        // A body in a queue that is moving has only to wait.
+        let is_moving = self.travellers(ids).any(|own| own.1.progress.stalled < MOVING && own.1.spot.is_none());
+        if is_moving {
+            for &id in ids {
+                let progress = &mut self.bodies[id].progress;
+                (progress.returning, progress.setbacks) =
+                    (0.0, if progress.best > 0.0 { progress.setbacks } else { 0 });
+            }
+        }
+        if self.jams.iter().any(|jam| jam.search.is_some() && jam.is_partial) {
+            return;
+        }
+        let patience = if is_moving { QUEUE_PATIENCE } else { JAM_PATIENCE };
+        let is_stalled = |(_, body): &(BodyId, &Body)| {
+            let is_retrying = body.blockage.is_some_and(|blockage| blockage.is_jam);
+            let is_walled =
+                body.guide.as_ref().is_some_and(|guide| guide.is_walled(body.place) || guide.is_end(body.place));
+            !is_walled
+                && (is_retrying
+                    || body.progress.stalled + body.progress.returning
+                        > patience
+                            + 2.0 * body.progress.deficit
+                                / (body.ticks_per_step(maps.grid(body)) * body.conduct.stride))
+        };
+        if let Some((id, body)) =
+            self.travellers(ids).filter(is_stalled).max_by_key(|own| own.1.progress.stalled.to_bits())
+        {
+            let size = (FEWEST << (body.progress.setbacks / 2).min(3)).min(MOST);
+            self.bodies[id].progress.setbacks += u32::from(!is_moving);
+            self.start_jam(maps, id, false, size);
+        }
+    }
+
+    fn travellers<'a>(&'a self, ids: &'a [BodyId]) -> impl Iterator<Item = (BodyId, &'a Body)> {
+        let bodies = ids.iter().map(|&id| (id, &self.bodies[id]));
+        bodies.filter(|(_, body)| body.is_travelling() && body.guide.is_some() && !body.is_in_jam)
+    }
+
+    fn start_jam(&mut self, maps: &Maps, id: BodyId, is_for_trap: bool, size: usize) {
+        let mut members = self.nearest_bodies(maps, id, size + 1);
+        let is_partial = members.len() > size;
+        members.truncate(size);
+        let body = &mut self.bodies[id];
+        body.may_enter_trap |= is_for_trap;
+        if !is_for_trap {
+            (body.progress.stalled, body.progress.returning) = (0.0, 0.0);
+        }
+        if is_for_trap && members.len() == 1 {
+            return;
+        }
+        let body = &self.bodies[id];
+        let way = || body.guide.iter().flat_map(|guide| guide.way_from(body.place));
+        let mut steps = [body.place].into_iter().chain(way()).zip(way()).take(2 * HEADWAY as usize);
+        // Only a plan that sees everybody to their ends may go where there is no way back.
+        let is_for_all = is_for_trap || steps.any(|(from, to)| maps.is_trap(body, from, to));
+        drop(steps);
+        let mut ends = Vec::new();
+        let seeker = |&member: &BodyId| {
+            let body = &self.bodies[member];
+            let guide = (body.has_goal && (member == id || body.blockage.is_none()))
+                .then(|| Arc::new(self.wide_guide(maps, member)));
+            let end = guide.as_ref().filter(|guide| guide.get(body.head()).is_some() && !guide.is_walled(body.head()));
+            let end = end.map(|guide| guide.way_from(body.head()).last().unwrap_or(body.head()));
+            let is_own_end = end.is_some_and(|end| !ends.contains(&end) && !self.is_taken(member, end));
+            ends.extend(end.filter(|_| is_own_end));
+            let step = body.ticks_per_step(maps.grid(body)) * body.conduct.stride;
+            let most = match () {
+                () if member == id && !is_for_all => {
+                    let best = guide
+                        .as_ref()
+                        .and_then(|guide| guide.remaining(body.head()))
+                        .unwrap_or(0.0)
+                        .min(body.progress.best);
+                    Some((best - HEADWAY * step).max(0.0))
+                }
+                () => (is_own_end
+                    && (is_for_all || body.spot.is_some_and(|spot| !spot.is_beside_end) && body.progress.best == 0.0))
+                    .then_some(0.0),
+            };
+            Seeker { id: member, guide: guide.filter(|_| end.is_some()), most: most.map(cost::from_tiles) }
+        };
+        let seekers = members.iter().map(seeker).collect();
+        let search = Search::new(
+            seekers,
+            members.iter().map(|&member| self.bodies[member].head()).collect(),
+            is_for_all,
+            if is_partial { SEARCH_BUDGET } else { MOST_CHOICES },
+        );
+        for &member in &members {
+            if self.bodies[member].motion == Motion::Walking {
+                self.start_stepping(member);
+            }
+            self.bodies[member].is_in_jam = true;
+        }
+        self.jams.push(Jam {
+            members,
+            is_for_trap,
+            is_partial,
+            search: Some(search),
+            plan: VecDeque::new(),
+            waited: 0,
+            idle_ticks: 0,
+        });
+    }
+
+    /// A body and those nearest to it on foot that could move for it, up to `most` of them.
+    fn nearest_bodies(&self, maps: &Maps, id: BodyId, most: usize) -> Vec<BodyId> {
+        let (body, mut found) = (&self.bodies[id], vec![id]);
+        let (mut open, mut seen) = (VecDeque::from([body.place]), Set::from_iter([body.place]));
+        while let Some(place) = open.pop_front().filter(|_| found.len() < most && seen.len() < 24 * most) {
+            for other in self.near(id, place, 0) {
+                let own = &self.bodies[other];
+                if own.held.is_none()
+                    && own.can_move()
+                    && !own.is_in_jam
+                    && body.conduct.defers_to != Some(other)
+                    && !found.contains(&other)
+                {
+                    found.push(other);
+                }
+            }
+            let mut visit = |place| open.extend((seen.insert(place) && !self.is_walled(id, place)).then_some(place));
+            maps.steps_from(body, place, |step| visit(step.to));
+            maps.steps_to(body, place, |from, _| visit(from));
+        }
+        found
+    }
+
+    /// Spends a tick's budget on the jams' searches, oldest first.
+    pub(super) fn search_jams(&mut self, maps: &Maps) {
+        self.drop_idle_plans();
+        let mut budget = SEARCH_BUDGET;
+        while budget > 0
+            && let Some(index) = self.jams.iter().position(|jam| jam.search.is_some())
+            && let Some(mut search) = self.jams[index].search.take()
+        {
+            match search.run(self, maps, &mut budget) {
+                None => self.jams[index].search = Some(search),
+                Some(Outcome::Plan(plan)) if !plan.is_empty() => self.take_up_plan(maps, index, plan),
+                Some(Outcome::Plan(_)) => self.leave_jam(self.jams[index].members[0]),
+                Some(Outcome::Failed) => self.fail_jam(maps, index),
+            }
+        }
+    }
+
+    fn drop_idle_plans(&mut self) {
+        let is_busy = |body: &Body| body.next.is_some() || body.moved_at == self.now;
+        for jam in self.jams.iter_mut().filter(|jam| jam.search.is_none()) {
+            jam.idle_ticks = if jam.members().any(|id| is_busy(&self.bodies[id])) { 0 } else { jam.idle_ticks + 1 };
+        }
+        if let Some(id) = self.jams.iter().find(|jam| jam.idle_ticks > LONGEST_IDLE).map(|jam| jam.members[0]) {
+            self.bodies[id].progress.setbacks += 1;
+            self.leave_jam(id);
+        }
+    }
+
+    fn take_up_plan(&mut self, maps: &Maps, index: usize, plan: Vec<Vec<Place>>) {
+        let id = self.jams[index].members[0];
+        if self.bodies[id].progress.setbacks > MOST_SETBACKS {
+            return self.give_up_jam(maps, index);
+        }
+        self.jams[index].plan = plan.into();
+        self.start_stepping(id);
+        self.bodies[id].waits_until = 0;
+    }
+
+    fn fail_jam(&mut self, maps: &Maps, index: usize) {
+        let Jam { ref members, is_for_trap, is_partial, .. } = self.jams[index];
+        let id = members[0];
+        if is_for_trap || (is_partial && self.bodies[id].progress.setbacks <= MOST_SETBACKS) {
+            self.leave_jam(id);
+        } else {
+            self.give_up_jam(maps, index);
+        }
+    }
+
+    fn give_up_jam(&mut self, maps: &Maps, index: usize) {
+        let (id, nearest) = (self.jams[index].members[0], self.jams[index].members.get(1).copied());
+        self.leave_jam(id);
+        if self.is_in_range(maps, id) {
+            return self.arrive(id, true);
+        }
+        let body = &self.bodies[id];
+        if body.end.is_some_and(|end| self.is_taken(id, end)) && self.gather(maps, id) {
+            return;
+        }
+        let body = &self.bodies[id];
+        let way = body.guide.iter().flat_map(|guide| guide.way_from(body.place));
+        let in_the_way = { way }.find_map(|place| self.claims.other(place, body.size, id, |claim| claim.owner));
+        let by = in_the_way.or(nearest).or(body.conduct.defers_to).unwrap_or(id);
+        self.give_up(id, by, true);
+    }
+
+    /// Forces the next step of each plan whose members are all in a round, and holds the members of the others still.
+    /// Returns the jams that step, or else one whose step does not fit.
+    pub(super) fn follow_plans(
+        &self,
+        joint: &mut JointStep,
+        in_round: &Table<BodyId, usize>,
+    ) -> Result<Vec<usize>, usize> {
+        let mut stepping = Vec::new();
+        for (number, jam) in self.jams.iter().enumerate() {
+            let mut steps = jam.members().zip(jam.plan.front().into_iter().flatten());
+            // A diagonal step slips past others, who must have come to a stand, and nobody follows one until it ends.
+            let has_diagonal = steps.any(|(id, to)| self.bodies[id].place.cell.distance_squared(to.cell) == 2);
+            let is_in = |id: BodyId| {
+                let body = &self.bodies[id];
+                in_round.contains_key(&id)
+                    && (body.is_at_place || body.is_resting() || !(has_diagonal || body.tail.is_some()))
+            };
+            let is_ready = jam.waited % 2 == 0 && jam.members().all(is_in);
+            for (order, (id, &index)) in
+                jam.members.iter().enumerate().filter_map(|(order, id)| Some((order, (id, in_round.get(id)?))))
+            {
+                let (body, to) = (&self.bodies[*id], jam.plan.front().filter(|_| is_ready).map(|places| places[order]));
+                let choice = match to.filter(|&to| to != body.place) {
+                    Some(to) => Choice::Step(
+                        joint
+                            .maps
+                            .step_between(body, body.place, to)
+                            .filter(|_| !self.is_walled(*id, to))
+                            .ok_or(number)?,
+                    ),
+                    None => Choice::Stay,
+                };
+                if !joint.force(index, choice) {
+                    return Err(number);
+                }
+            }
+            stepping.extend(is_ready.then_some(number));
+        }
+        Ok(stepping)
+    }
+
+    /// Moves the plans on after a round. Returns false if the round must be planned again, with one plan waiting.
+    pub(super) fn advance_plans(&mut self, stepping: Result<Vec<usize>, usize>, is_sound: bool) -> bool {
+        match stepping {
+            Ok(stepping) if is_sound => {
+                for jam in &mut self.jams {
+                    jam.waited += jam.waited % 2;
+                }
+                for &number in stepping.iter().rev() {
+                    let jam = &mut self.jams[number];
+                    jam.plan.pop_front();
+                    jam.waited = 0;
+                    if jam.plan.is_empty() {
+                        self.leave_jam(self.jams[number].members[0]);
+                    }
+                }
+                true
+            }
+            stepping => {
+                let number = stepping.map_or_else(|number| number, |stepping| stepping.first().copied().unwrap_or(0));
+                self.jams[number].waited += 1;
+                if self.jams[number].waited > 2 * LONGEST_WAIT {
+                    self.leave_jam(self.jams[number].members[0]);
+                }
+                false
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Where trips end. A body that arrives reserves its place, and one whose end is taken gathers beside it.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Body, BodyId, Maps, Mover, Place,
+    body::Progress,
+    guide::{Set, Table},
+    maps::Shape,
+};
+use crate::nav::cost::Cost;
+
+/// An end is taken for good once a body has rested on it for this many ticks. Until then, others queue for it.
+const SETTLING: u64 = 30;
+/// How many steps a body goes in search of a better spot. It looks again from there.
+const SEARCHED_STEPS: u32 = 7;
+
+/// The place that a body has reserved to end its trip on. A body that is pushed off its spot goes back.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Spot {
+    pub place: Place,
+    /// Whether this stands in for an end that is taken.
+    pub is_beside_end: bool,
+    /// Whether the body counts as arrived here. If not, it is queuing for its end.
+    pub is_final: bool,
+    since: u64,
+}
+
+impl Mover {
+    pub(super) fn set_spot(&mut self, id: BodyId, spot: Option<Spot>) {
+        let body = &mut self.bodies[id];
+        let old = std::mem::replace(&mut body.spot, spot);
+        self.spot_changes += u64::from(old.map(|old| old.place) != spot.map(|new| new.place));
+        if let Some(old) = old {
+            self.claims.change(old.place, body.size, |claim| _ = claim.spot_of.take_if(|own| *own == id));
+        }
+        if let Some(new) = spot {
+            self.claims.change(new.place, body.size, |claim| _ = claim.spot_of.get_or_insert(id));
+        }
+    }
+
+    /// Whether another body has reserved a place, or will never leave it for this one.
+    pub(super) fn is_taken(&self, id: BodyId, place: Place) -> bool {
+        self.is_walled(id, place) || self.claims.other(place, self.bodies[id].size, id, |claim| claim.spot_of).is_some()
+    }
+
+    /// Whether a body's place would do for an order with many goals, though it is not the one that the body makes for.
+    pub(super) fn is_in_range(&self, maps: &Maps, id: BodyId) -> bool {
+        let body = &self.bodies[id];
+        body.next.is_none()
+            && !self.is_taken(id, body.place)
+            && maps.trip(body).goals().is_some_and(|goals| goals.is_reached_at(maps.grid(body), body.place.cell))
+    }
+
+    /// Brings a body to rest where it is: at the end of its order, or as near as other bodies let it get.
+    pub(super) fn arrive(&mut self, id: BodyId, is_beside_end: bool) {
+        let body = &mut self.bodies[id];
+        let since = body.spot.filter(|spot| spot.place == body.place).map_or(self.now, |spot| spot.since);
+        let spot = Spot { place: body.place, is_beside_end, is_final: true, since };
+        body.blockage = None;
+        body.progress.note_arrival();
+        self.set_spot(id, Some(spot));
+        self.rest(id);
+    }
+
+    /// Whether a body has come to the bodies that keep it from its end, and must choose a spot among them.
+    pub(super) fn must_gather(&self, id: BodyId) -> bool {
+        let body = &self.bodies[id];
+        let is_lost = |place| body.spot.is_none() && self.is_taken(id, place);
+        let guided = || {
+            body.guide
+                .as_ref()
+                .filter(|guide| !guide.is_partial)
+                .map(|guide| guide.way_from(body.place).last().unwrap_or(body.place))
+        };
+        let Some(end) = body.end.filter(|&end| is_lost(end) && guided().is_none_or(is_lost)) else {
+            return body.spot.is_some_and(|spot| self.is_walled(id, spot.place));
+        };
+        let is_peer = |other: BodyId| {
+            self.bodies[other].spot.is_some()
+                && self.bodies[other]
+                    .end
+                    .is_some_and(|theirs| theirs.map == end.map && theirs.cell.steps_to(end.cell) <= 2)
+        };
+        let is_near = end.map == body.place.map && end.cell.steps_to(body.place.cell) <= body.size + 1;
+        is_near || self.near(id, body.place, 2).into_iter().any(is_peer)
+    }
+
+    /// Reserves the best free place that a body can walk to. Returns whether that differs from the spot that it had.
+    pub(super) fn gather(&mut self, maps: &Maps, id: BodyId) -> bool {
+        let body = &self.bodies[id];
+        let Some(end) = body.end else { return false };
+        let free = self.free_places(maps, id);
+        let distances = distances_to(maps, body, end, &free);
+        let (goals, grid) = (maps.trip(body).goals(), |place: Place| maps.grid_of(body, place.map));
+        let suits = |place: Place| {
+            let in_range = place.map == body.place.map
+                && goals.zip(grid(place)).is_some_and(|(goals, grid)| goals.is_reached_at(grid, place.cell));
+            place == end || in_range
+        };
+        let penalty = |place: Place| grid(place).map_or(0.0, |grid| grid.penalty(place.cell));
+        // A tenth of a tile for each step keeps a body from walking round the others for a trifle.
+        let rank = |&(place, steps): &(Place, u32)| {
+            let distance = if suits(place) { 0 } else { *distances.get(&place).unwrap_or(&Cost::MAX) };
+            (penalty(place) > penalty(end), distance.saturating_add(steps.into()))
+        };
+        let place = free.iter().copied().min_by_key(rank).map_or(body.place, |best| best.0);
+        if body.spot.is_some_and(|spot| spot.place == place) {
+            return false;
+        }
+        let is_final = suits(place) || body.spot.is_some_and(|spot| spot.is_final);
+        self.set_spot(id, Some(Spot { place, is_beside_end: place != end, is_final, since: self.now }));
+        self.set_guide(id, None);
+        self.bodies[id].progress = Progress::default();
+        true
+    }
+
+    /// The places that nobody has taken, which a body can reach in a few steps without moving any body that rests.
+    /// Each comes with the number of steps.
+    fn free_places(&self, maps: &Maps, id: BodyId) -> Vec<(Place, u32)> {
+        let body = &self.bodies[id];
+        let is_passable = |place: Place| {
+            let mut owners = place.covered(body.size).filter_map(|cell| self.claims[cell].owner);
+            !self.is_walled(id, place) && owners.all(|owner| owner == id || !self.bodies[owner].is_resting())
+        };
+        let (mut found, mut seen, mut done) = (vec![(body.place, 0)], Set::from_iter([body.place]), 0);
+        while let Some(&(from, steps)) = found.get(done).filter(|next| next.1 < SEARCHED_STEPS) {
+            done += 1;
+            maps.steps_from(body, from, |step| {
+                if step.shape != Shape::Diagonal && seen.insert(step.to) && is_passable(step.to) {
+                    found.push((step.to, steps + 1));
+                }
+            });
+        }
+        found.retain(|found| !self.is_taken(id, found.0));
+        found
+    }
+
+    /// Moves a resting body up if a better spot has fallen free, and decides when it has queued for long enough.
+    pub(super) fn wait_beside_end(&mut self, maps: &Maps, id: BodyId, has_news: bool) {
+        let Some((spot, end)) = self.bodies[id].spot.zip(self.bodies[id].end) else { return };
+        let taker = self.claims[end].spot_of.and_then(|taker| self.bodies[taker].spot);
+        let has_fallen_free = !spot.is_final && self.now.is_multiple_of(4) && !self.is_taken(id, end);
+        if has_news && spot.place == end {
+            // The body has its end's place, and whatever kept it from the very point may have gone.
+            self.set_spot(id, Some(Spot { is_beside_end: false, ..spot }));
+            self.start_stepping(id);
+        } else if (has_news || has_fallen_free) && self.gather(maps, id) {
+            self.bodies[id].since = self.now;
+            self.start_stepping(id);
+        } else if self.is_walled(id, end) || taker.unwrap_or(spot).since + SETTLING <= self.now {
+            self.bodies[id].spot = Some(Spot { is_final: true, ..spot });
+        }
+    }
+
+    /// Ends the trip of a body that stands on the spot that it chose, unless there is a better one further in.
+    pub(super) fn reach_spot(&mut self, maps: &Maps, id: BodyId) {
+        if !self.gather(maps, id) {
+            self.bodies[id].progress.note_arrival();
+            self.bodies[id].blockage = None;
+            self.rest(id);
+        }
+    }
+}
+
+/// The distance on foot to `end`, from `places` and from all that is nearer. Slow ground counts as no further.
+fn distances_to(maps: &Maps, body: &Body, end: Place, places: &[(Place, u32)]) -> Table<Place, Cost> {
+    const MOST: usize = 20_000;
+    let (mut known, mut open, mut left) = (Table::default(), BinaryHeap::from([Reverse((0, end))]), places.len());
+    let wanted: Table<_, _> = places.iter().copied().collect();
+    while let Some(Reverse((distance, place))) = open.pop().filter(|_| left > 0 && known.len() < MOST) {
+        if known.contains_key(&place) || !maps.is_open(body, place) {
+            continue;
+        }
+        known.insert(place, distance);
+        left -= usize::from(wanted.contains_key(&place));
+        maps.steps_to(body, place, |from, step| {
+            let length = if step.shape == Shape::Diagonal { 14 } else { 10 };
+            open.extend((!known.contains_key(&from)).then_some(Reverse((distance + length, from))));
+        });
+    }
+    known
+}
