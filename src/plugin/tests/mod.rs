@@ -1,18 +1,23 @@
 //! The real systems, ticked by hand with no window.
 #![expect(clippy::float_cmp, reason = "these costs and places are exact")]
 
+mod escorts;
 mod formation;
 mod kinds;
 mod maps;
 mod movement;
+mod moving;
 mod orders;
 mod penalties;
 mod queue;
+mod random_scenes;
 mod recipes;
 mod rollbacks;
+mod scene;
 mod snapshots;
 mod soak;
 mod solid;
+mod stairs;
 mod targets;
 mod tiles;
 
