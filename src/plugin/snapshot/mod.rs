@@ -10,7 +10,12 @@ mod scenery;
 use std::{any::Any, sync::Arc};
 
 use bevy::{
-    ecs::{component::ComponentId, entity::EntityHashMap, entity_disabling::Disabled, schedule::ScheduleLabel},
+    ecs::{
+        component::ComponentId,
+        entity::EntityHashMap,
+        entity_disabling::Disabled,
+        schedule::{ScheduleLabel, SingleThreadedExecutor},
+    },
     prelude::*,
 };
 
@@ -30,7 +35,12 @@ use {
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Spawned>().init_schedule(BeforeSave).init_schedule(AfterRestore).add_observer(number);
+    // A snapshot may be taken from inside a system, which would wait for ever on a thread pool that it has filled itself.
+    for mut schedule in [Schedule::new(BeforeSave), Schedule::new(AfterRestore)] {
+        schedule.set_executor(SingleThreadedExecutor::new());
+        app.add_schedule(schedule);
+    }
+    app.init_resource::<Spawned>().add_observer(number);
     app.mark_derived::<InSnapshot>()
         .mark_derived::<Revived>()
         .mark_derived::<Disabled>()
