@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Forecast, IncidentKind, Odds, seconds};
+use super::{Command, Forecast, IncidentKind, Loss, Odds, TimedIncident, seconds};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Fate {
@@ -16,13 +16,17 @@ pub(crate) enum Fate {
     },
     /// Late by this many seconds.
     Late(f64),
-    NeverArrives,
+    CutOff,
+    Held,
 }
 
 impl Forecast {
-    /// How a convoy's trip goes on from this tick. `None` if the forecast stops first, or the trip is over.
-    pub fn fate(&self, convoy: usize, from: u32) -> Option<Fate> {
-        let late = |by: Option<f64>| by.map_or(Fate::NeverArrives, Fate::Late);
+    /// How the trip goes that a convoy is on at this tick, or else its last. `None` if the forecast stops first.
+    pub fn fate(&self, convoy: usize, now: u32) -> Option<Fate> {
+        // Only with no goal does a convoy set out again.
+        let last_end = self.history.iter().rfind(|entry| entry.tick < now && entry.incident.ends_trip_of(convoy));
+        let from = last_end.filter(|_| self.level.goal.is_none()).map_or(0, |entry| entry.tick + 1);
+        let late = |by: Option<f64>| by.map_or(Fate::CutOff, Fate::Late);
         let robbery = self.trip(convoy, from).find(|entry| matches!(entry.incident, IncidentKind::Robbed { .. }));
         if let Some(tick) = robbery.map(|entry| entry.tick) {
             let before = || self.history.iter().rev().filter(|entry| entry.tick <= tick);
@@ -36,7 +40,28 @@ impl Forecast {
         match self.trip(convoy, from).last().map(|entry| (entry.incident, entry.tick)) {
             Some((IncidentKind::Delivered { .. }, tick)) => Some(Fate::Arrives { tick }),
             Some((IncidentKind::Overdue { by, .. }, _)) => Some(late(by)),
-            _ => self.outcome.and(self.unfinished.iter().find(|cart| cart.0 == convoy)).map(|cart| late(cart.1)),
+            _ => {
+                let time = self.outcome.and(self.unfinished.iter().find(|cart| cart.0 == convoy))?.1;
+                Some(if self.ends_held(convoy) { Fate::Held } else { late(time) })
+            }
+        }
+    }
+
+    fn ends_held(&self, convoy: usize) -> bool {
+        let mut obeyed = self.plan.iter().filter(|&stamped| self.refused.iter().all(|refused| refused.0 != *stamped));
+        let orders = [Command::Hold { convoy }, Command::Go { convoy }];
+        obeyed.rfind(|stamped| orders.contains(&stamped.1)).is_some_and(|last| last.1 == orders[0])
+    }
+}
+
+impl Loss {
+    /// The same loss, with a missed deadline counted as `CutOff` if the convoy had no way to go.
+    pub fn root_cause(self, history: &[TimedIncident]) -> Self {
+        let had_no_way =
+            |convoy| history.iter().any(|entry| entry.incident == IncidentKind::Overdue { convoy, by: None });
+        match self {
+            Self::Overdue { convoy } if had_no_way(convoy) => Self::CutOff { convoy },
+            loss => loss,
         }
     }
 }
@@ -58,7 +83,8 @@ impl fmt::Display for Fate {
             Self::Arrives { tick } => write!(f, "Arrives {:.1} s", seconds(tick)),
             Self::Robbed { tick, .. } => write!(f, "Robbed {:.1} s", seconds(tick)),
             Self::Late(by) => write!(f, "{:.1} s late", by.max(0.1)),
-            Self::NeverArrives => f.write_str("Never arrives"),
+            Self::CutOff => f.write_str("Cut off"),
+            Self::Held => f.write_str("Held to the end"),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    Band, Cart, Checkpoint, Escort, IncidentKind, Outcome, Refusal, Run, Simulation, Stamped, TimedIncident, middle,
-    patrol_lines, play_script,
+    Band, Cart, Checkpoint, Escort, Outcome, Refusal, Run, Simulation, Stamped, TimedIncident, middle, patrol_lines,
+    play_script,
 };
 use crate::{
     level::Level,
@@ -180,21 +180,14 @@ impl Forecast {
         self.history
             .iter()
             .filter(move |entry| entry.tick >= from && entry.incident.convoy() == Some(convoy))
-            .take_while(move |entry| {
-                !std::mem::replace(
-                    &mut is_over,
-                    matches!(entry.incident, IncidentKind::Delivered { .. } | IncidentKind::Overdue { .. }),
-                )
-            })
+            .take_while(move |entry| !std::mem::replace(&mut is_over, entry.incident.ends_trip_of(convoy)))
     }
 
     /// A walker's points from this tick on: for a convoy, to the end of its trip.
     pub fn track(&self, walker: Tracked, from: u32) -> &[(u32, Vec2)] {
         let track = self.tracks.get(&walker).map_or(&[][..], Vec::as_slice);
         let last = match walker {
-            Tracked::Convoy(convoy) => self
-                .trip(convoy, from)
-                .find(|entry| matches!(entry.incident, IncidentKind::Delivered { .. } | IncidentKind::Overdue { .. })),
+            Tracked::Convoy(convoy) => self.trip(convoy, from).find(|entry| entry.incident.ends_trip_of(convoy)),
             Tracked::Band(_) | Tracked::Guard(_) => None,
         };
         let track = &track[track.partition_point(|point| point.0 <= from)..];

@@ -87,6 +87,10 @@ impl IncidentKind {
         }
     }
 
+    pub fn ends_trip_of(self, convoy: usize) -> bool {
+        matches!(self, Self::Delivered { .. } | Self::Overdue { .. }) && self.convoy() == Some(convoy)
+    }
+
     pub fn is_a_loss(self) -> bool {
         matches!(self, Self::Robbed { .. } | Self::Overdue { .. })
     }

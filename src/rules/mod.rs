@@ -52,7 +52,7 @@ pub(crate) use {
     refusal::{CommandCheck, Refusal, judge},
     replay::Replay,
     run::{Run, Started, TICKS_PER_SECOND, follow, middle, seconds, start, step, ticks},
-    score::{Loss, Outcome, Stars},
+    score::{Loss, Outcome, PlayOn, Stars},
     solver::{Review, Solution, Solver},
     tilemap::repaint,
 };

@@ -46,7 +46,7 @@ pub(crate) enum Loss {
 
 /// Marks a run that goes on after it is lost, until every convoy's fate is known.
 #[derive(Resource)]
-pub(super) struct PlayOn;
+pub(crate) struct PlayOn;
 
 pub(super) fn close_tick(mut run: ResMut<Run>, carts: Query<(&Cart, &Journey)>, play_on: Option<Res<PlayOn>>) {
     run.tick = run.tick.saturating_add(1);

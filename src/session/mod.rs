@@ -75,6 +75,8 @@ pub(crate) struct Rewound;
 pub(crate) enum NotTaken {
     #[error("This is a replay. Retry lets you play from its plan.")]
     Watching,
+    #[error("The level is lost by now. Go back to change that.")]
+    Lost,
     #[error(transparent)]
     Refused(#[from] Refusal),
 }
@@ -82,8 +84,10 @@ pub(crate) enum NotTaken {
 impl Session {
     /// Opens a level to plan, or to watch a replay on.
     pub fn open(world: &mut World, source: Option<Source>, mode: Mode, level: Arc<Level>, plan: Vec<Stamped>) {
+        // A crowd gathers only once the clock runs, and with no goal there is nothing to plan first.
+        let running = mode == Mode::Watching || (level.crowd.is_some() && level.goal.is_none());
         begin(world, level, plan);
-        world.insert_resource(Self { source, mode, running: mode == Mode::Watching, ..default() });
+        world.insert_resource(Self { source, mode, running, ..default() });
     }
 
     /// Whether ticks are being played at full speed to reach a moment.
@@ -111,6 +115,9 @@ pub(crate) fn give(world: &mut World, command: Command) -> Result<(), NotTaken> 
         return Err(NotTaken::Watching);
     }
     let run = world.resource::<Run>();
+    if run.lost.is_some() {
+        return Err(NotTaken::Lost);
+    }
     let before = run.plan.clone();
     if run.overruled_by(command).is_some() && (run.is_planning() || world.resource::<Forecasts>().can_rewind()) {
         let plan = run.plan_with(command);

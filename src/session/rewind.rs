@@ -5,14 +5,15 @@ use std::{mem::take, sync::Arc, time::Duration};
 use bevy::{platform::time::Instant, prelude::*};
 
 use super::{Forecasts, Mode, Rewound, Session, begin};
-use crate::rules::{self, Run, Stamped};
+use crate::rules::{self, PlayOn, Run, Stamped};
 
 /// The most ticks that a seek plays in one frame, so that a seek far beyond a checkpoint does not stall the game.
 const TICKS_PER_FRAME: u32 = 240;
 /// The same limit as a time, for a run with no forecast, whose ticks may each take as long as a frame.
 const TIME_PER_FRAME: Duration = Duration::from_millis(200);
+const RUN_UP: u32 = 3 * rules::TICKS_PER_SECOND;
 
-/// Pauses, and takes the run to this tick, or to its last tick if the run ends sooner.
+/// Pauses, and takes the run to this tick. Like its forecast, the run plays on after a loss, until every fate is known.
 pub(crate) fn seek(world: &mut World, tick: u32) {
     if world.resource::<Forecasts>().can_rewind() {
         head_for(world, tick);
@@ -45,15 +46,19 @@ pub(super) fn go_on_seeking(world: &mut World) {
     let Some(tick) = world.resource::<Session>().seeking else { return };
     let (run, base) = (world.resource::<Run>(), world.resource::<Forecasts>().base.as_ref());
     let saved_at = base.map_or(0, |base| base.checkpoint(&run.plan, tick).tick);
-    let longest = if base.is_some() { Duration::MAX } else { TIME_PER_FRAME };
+    let (has_forecast, longest) = (base.is_some(), if base.is_some() { Duration::MAX } else { TIME_PER_FRAME });
     if !(saved_at..=tick).contains(&run.tick) {
         go_back(world, run.plan.clone(), tick);
+    }
+    if has_forecast {
+        world.insert_resource(PlayOn);
     }
     let (began, stop) = (Instant::now(), tick.min(world.resource::<Run>().tick + TICKS_PER_FRAME));
     while world.resource::<Run>().tick < stop && world.resource::<Run>().outcome.is_none() && began.elapsed() < longest
     {
         rules::step(world);
     }
+    world.remove_resource::<PlayOn>();
     let run = world.resource::<Run>();
     if run.outcome.is_some() {
         world.resource_mut::<Session>().seeking = Some(run.tick - 1);
@@ -61,6 +66,14 @@ pub(super) fn go_on_seeking(world: &mut World) {
     } else if run.tick == tick {
         rules::play_script(world);
         world.resource_mut::<Session>().seeking = None;
+    }
+}
+
+/// Starts or stops the clock. After a loss there is no run to go on with, so this goes back to shortly before it.
+pub(crate) fn go_or_pause(world: &mut World) {
+    match world.resource::<Run>().lost {
+        Some((lost_at, _)) => seek(world, lost_at.saturating_sub(RUN_UP)),
+        None => world.resource_mut::<Session>().running ^= true,
     }
 }
 
