@@ -35,7 +35,7 @@ pub use report::Report;
 
 pub(crate) use {
     campaign::Campaign,
-    check::Problem,
+    check::{Problem, Step},
     digest::digest,
     format::Level,
     game_fields::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Trigger, Tuning},

@@ -105,6 +105,11 @@ impl Source {
         self.playable(self.read_excusing(|problem| problem.is_of_a_draft() || (is_ron && problem.cell.is_some()))?.0)
     }
 
+    /// Whether the level cannot be played, but only for faults that the editor can mend.
+    pub fn is_half_made(&self) -> bool {
+        self.read().is_err() && self.read_draft().is_ok()
+    }
+
     pub fn playable(&self, level: Level) -> Result<Level, Report> {
         let (width, height) = (level.map.width(), level.map.height());
         if width.max(height) > MAX_PLAYED_SIDE {

@@ -39,6 +39,7 @@ mod host {
         pub fn switch_full_screen();
         pub fn hold(work: &str, text: Option<String>);
         pub fn address() -> String;
+        pub fn now() -> f64;
         pub fn announce(words: &str);
         pub fn copy(text: &str);
         pub fn download(name: &str, bytes: &[u8]);
@@ -122,6 +123,11 @@ pub(crate) fn site() -> Option<String> {
 pub(crate) fn copy(_: &mut World, text: &str) -> io::Result<()> {
     host::copy(text);
     Ok(())
+}
+
+/// The seconds since the start of 1970, in UTC.
+pub(crate) fn now() -> u64 {
+    host::now() as u64
 }
 
 pub(crate) fn switch_full_screen(_: &mut World) {

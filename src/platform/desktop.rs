@@ -111,6 +111,11 @@ pub(crate) fn site() -> Option<String> {
     None
 }
 
+/// The seconds since the start of 1970, in UTC.
+pub(crate) fn now() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
 /// Whether to assume a touch screen before the first touch.
 pub(crate) fn has_touch_screen() -> bool {
     false

@@ -27,6 +27,9 @@ pub(crate) struct DraftRecord {
     /// How the level's file was encoded. Since version 3.
     #[serde(default)]
     pub style: TextStyle,
+    /// When the draft was last changed, as [`now`](super::now) gives it. Since version 3.
+    #[serde(default)]
+    pub changed: Option<u64>,
     /// A level file's text, with a version of its own.
     pub level: String,
 }
@@ -41,7 +44,7 @@ pub(crate) struct DraftFile {
 
 impl DraftRecord {
     pub fn new(name: PathBuf, level: String) -> Self {
-        Self { version: VERSION, name, home: None, origin: None, style: TextStyle::default(), level }
+        Self { version: VERSION, name, home: None, origin: None, style: TextStyle::default(), changed: None, level }
     }
 
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, Report> {
@@ -54,12 +57,25 @@ impl DraftRecord {
         Source::of_bytes("level.ron".to_owned(), &self.style.encode(&self.level))
     }
 
+    /// How long ago the draft was changed, in words. Empty for one from a release that kept no time.
+    pub fn age(&self) -> String {
+        let Some(seconds) = self.changed.map(|changed| super::now().saturating_sub(changed)) else {
+            return String::new();
+        };
+        let units = [(86_400, "day"), (3600, "hour"), (60, "minute")].map(|(unit, name)| (seconds / unit, name));
+        match units.into_iter().find(|unit| unit.0 > 0) {
+            Some((count, name)) => format!("{count} {name}{} ago", if count > 1 { "s" } else { "" }),
+            None => "Just now".to_owned(),
+        }
+    }
+
     pub fn to_ron(&self) -> String {
         RonWriter::new(self.version)
             .field("name", &self.name.to_string_lossy())
             .optional("home", self.home.as_ref())
             .optional("origin", self.origin)
             .field("style", &self.style)
+            .optional("changed", self.changed)
             .field("level", &self.level)
             .finish()
     }
@@ -88,6 +104,17 @@ impl Store {
         let mut damaged: Vec<_> = self.names()?.into_iter().filter_map(set_aside).collect();
         damaged.sort();
         Ok(self.drafts()?.into_iter().chain(damaged.into_iter().rev().map(|numbered| numbered.1)).collect())
+    }
+
+    /// The drafts that can be read, newest first, each with its number.
+    pub fn draft_records(&self) -> impl Iterator<Item = (i64, DraftRecord)> {
+        let record = |name: String| Some((number(&name)?, DraftRecord::parse(&name, &self.bytes(&name)?).ok()?));
+        self.drafts().unwrap_or_default().into_iter().filter_map(record)
+    }
+
+    /// The name of the draft with this number.
+    pub fn draft_name(&self, wanted: i64) -> Option<String> {
+        self.drafts().ok()?.into_iter().find(|name| number(name) == Some(wanted))
     }
 
     /// Stores a draft as the newest, and returns its name.

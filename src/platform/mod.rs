@@ -20,7 +20,7 @@ use bevy::prelude::*;
 pub(crate) use {
     backend::{
         CAN_QUIT, FileDialog, Store, TASK_SLICE, TRANSFERS, announce, check_graphics, copy, has_touch_screen,
-        hold_for_restart, play, site, switch_full_screen, want_keyboard, window,
+        hold_for_restart, now, play, site, switch_full_screen, want_keyboard, window,
     },
     bevy::platform::time::Instant,
     drafts::{DraftFile, DraftRecord},

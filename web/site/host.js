@@ -36,6 +36,11 @@ export function hasTouchScreen() {
   return matchMedia("(pointer: coarse)").matches;
 }
 
+/** @returns {number} The seconds since the start of 1970. */
+export function now() {
+  return Date.now() / 1000;
+}
+
 /** @param {string} title */
 export function setTitle(title) {
   document.title = title;

@@ -1,8 +1,8 @@
 //! What every editor's map is read into: spans of cells, each with the labels of what covers it.
 
-use std::{collections::HashMap, iter::successors, ops::Range};
+use std::{collections::HashMap, iter::successors, ops::Range, path::PathBuf};
 
-use glam::I64Vec2;
+use glam::{I64Vec2, UVec2};
 
 use super::{
     Matcher,
@@ -55,6 +55,27 @@ impl Span {
     }
 }
 
+/// Where a tile's picture is.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct TileImage {
+    pub file: PathBuf,
+    /// In pixels. `None` for the whole file.
+    pub size: Option<UVec2>,
+    /// The file is a sheet of tiles from `origin` on, `spacing` apart, and this is the one at `index` in reading order.
+    pub(super) origin: UVec2,
+    pub(super) spacing: u32,
+    pub(super) index: u32,
+}
+
+impl TileImage {
+    /// The picture's top left pixel, in a file of this width.
+    pub fn corner_in(&self, width: u32) -> UVec2 {
+        let pitch = self.size.unwrap_or_default().saturating_add(UVec2::splat(self.spacing)).max(UVec2::ONE);
+        let columns = (width.saturating_sub(self.origin.x).saturating_add(self.spacing) / pitch.x).max(1);
+        self.origin.saturating_add(UVec2::new(self.index % columns, self.index / columns).saturating_mul(pitch))
+    }
+}
+
 pub(crate) struct Layers {
     /// The editor's coordinates of the map's cells. Nothing outside is kept.
     pub(super) columns: Range<i64>,
@@ -66,6 +87,8 @@ pub(crate) struct Layers {
     pub(super) notes: Vec<String>,
     /// Why the walls cannot be known without asking.
     pub(super) doubts: Vec<String>,
+    /// By tile number.
+    pub(super) images: HashMap<u32, TileImage>,
     label_index: HashMap<Matcher, usize>,
     labels_spent: usize,
     cells_spent: usize,
@@ -86,6 +109,7 @@ impl Layers {
             spans: Vec::new(),
             notes: Vec::new(),
             doubts: Vec::new(),
+            images: HashMap::new(),
             label_index: HashMap::new(),
             labels_spent: 0,
             cells_spent: 0,
@@ -121,6 +145,11 @@ impl Layers {
         }
         (self.columns, self.rows) = (start.x..end.x, start.y..end.y);
         Ok(())
+    }
+
+    /// The picture of the one tile that a matcher names, if the map says where that is.
+    pub fn image_of(&self, matcher: &Matcher) -> Option<&TileImage> {
+        if let Matcher::Tiles(first, _) = matcher { self.images.get(first) } else { None }
     }
 
     pub(super) fn width(&self) -> usize {

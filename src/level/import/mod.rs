@@ -19,7 +19,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 pub(crate) use {
     candidates::Candidate,
-    layers::Layers,
+    layers::{Layers, TileImage},
     rule::{Matcher, Rule},
 };
 

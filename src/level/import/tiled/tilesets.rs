@@ -6,6 +6,8 @@ use std::{
     rc::Rc,
 };
 
+use glam::UVec2;
+
 use super::{
     ID_BITS,
     figure::Figure,
@@ -20,7 +22,7 @@ use super::{
 use crate::level::{
     Document, Message,
     import::{
-        Layers, Matcher,
+        Layers, Matcher, TileImage,
         files::{Allowance, Linked, beside},
         layers::PartId,
         marking::{Marking, is_walkable},
@@ -28,11 +30,16 @@ use crate::level::{
 };
 
 const MOST_TILESETS: usize = 10_000;
+/// The most tiles whose pictures are noted, and the longest name of a picture's file.
+const MOST_IMAGES: usize = 10_000;
+const LONGEST_NAME: usize = 1000;
 
 pub(super) struct Tilesets {
     grid: Grid,
     by_first_id: BTreeMap<u32, Rc<Tileset>>,
     first_ids: HashMap<PathBuf, u32>,
+    /// By first id: the file that the tileset is written in.
+    files: HashMap<u32, PathBuf>,
 }
 
 /// Sorts the tiles by id, gives each the properties that an older file keeps apart, and keeps only real shapes.
@@ -63,12 +70,14 @@ impl Tilesets {
         if listed.len() > MOST_TILESETS {
             return Err(Message::error(format!("the map has more than the limit of {MOST_TILESETS} tilesets")));
         }
-        let mut tilesets = Self { grid, by_first_id: BTreeMap::new(), first_ids: HashMap::new() };
+        let mut tilesets =
+            Self { grid, by_first_id: BTreeMap::new(), first_ids: HashMap::new(), files: HashMap::new() };
         let mut files = Linked::new(|file, allowance| parse(file, allowance, xml::tileset).map(indexed));
         let mut unread = None;
         for tileset in listed {
             let first_id = tileset.firstgid;
             let path = tileset.source.as_ref().map(|name| beside(&map.name, name));
+            tilesets.files.insert(first_id, path.clone().unwrap_or_else(|| PathBuf::from(&map.name)));
             let is_new = path.as_ref().is_none_or(|path| tilesets.first_ids.insert(path.clone(), first_id).is_none());
             let read = path.map_or_else(|| Ok(Rc::new(indexed(tileset))), |path| files.get(path, allowance));
             let tileset = read.inspect_err(|cause| _ = unread.get_or_insert_with(|| cause.clone())).unwrap_or_default();
@@ -112,6 +121,25 @@ impl Tilesets {
         Picture::new(id, tileset, tile, self.grid)
     }
 
+    fn image(&self, id: u32) -> Option<TileImage> {
+        let ((&first_id, _), (tileset, tile)) = (self.by_first_id.range(..=id).next_back()?, self.find(id)?);
+        let file = |name: &str| (name.len() < LONGEST_NAME).then(|| beside(&self.files[&first_id], name));
+        let pixels = |x: f64, y: f64| UVec2::new(x as u32, y as u32);
+        Some(match tile.and_then(|tile| Some((tile, tile.image.as_ref()?))) {
+            Some((tile, name)) => {
+                let size = tile.width.zip(tile.height).map(|(width, height)| pixels(width, height));
+                TileImage { file: file(name)?, size, origin: pixels(tile.x, tile.y), spacing: 0, index: 0 }
+            }
+            None => TileImage {
+                file: file(tileset.image.as_ref()?)?,
+                size: Some(pixels(tileset.tilewidth, tileset.tileheight)),
+                origin: pixels(tileset.margin, tileset.margin),
+                spacing: tileset.spacing as u32,
+                index: id - first_id,
+            },
+        })
+    }
+
     /// Labels a part with all that a tile is, apart from its properties, which an object may override.
     pub fn label(
         &self,
@@ -120,7 +148,11 @@ impl Tilesets {
         resolver: &mut Resolver,
         layers: &mut Layers,
     ) -> Result<(), Message> {
-        layers.label(part, Matcher::tile(picture.id & ID_BITS), Marking::Silent)?;
+        let id = picture.id & ID_BITS;
+        layers.label(part, Matcher::tile(id), Marking::Silent)?;
+        if layers.images.len() < MOST_IMAGES && !layers.images.contains_key(&id) {
+            layers.images.extend(self.image(id).map(|image| (id, image)));
+        }
         self.described(picture.id).map_or(Ok(()), |tile| describe(tile, part, picture.is_large(), resolver, layers))
     }
 }

@@ -284,8 +284,10 @@ impl<'a, 'b> Parser<'a, 'b> {
 
     fn tileset(&mut self, tag: &Tag) -> Result<Tileset, Message> {
         let (mut tiles, mut tileoffset, mut grid) = (Vec::new(), Point::default(), TileGrid::default());
+        let mut image = None;
         self.children(|parser, child| {
             match child.name() {
+                b"image" => image = child.text("source")?,
                 b"tile" => parser.keep(&mut tiles, child, Self::tile)?,
                 b"grid" => {
                     let (width, height) = (child.number_or_zero("width")?, child.number_or_zero("height")?);
@@ -301,6 +303,9 @@ impl<'a, 'b> Parser<'a, 'b> {
             source: tag.text("source")?,
             tilewidth: tag.number_or_zero("tilewidth")?,
             tileheight: tag.number_or_zero("tileheight")?,
+            image,
+            margin: tag.number_or_zero("margin")?,
+            spacing: tag.number_or_zero("spacing")?,
             tileoffset,
             objectalignment: tag.text_or_empty("objectalignment")?,
             tilerendersize: tag.text_or_empty("tilerendersize")?,
@@ -315,6 +320,8 @@ impl<'a, 'b> Parser<'a, 'b> {
         let mut tile = Tile {
             id: tag.number_or_zero("id")?,
             class: tag.text("type")?.or(tag.text("class")?).unwrap_or_default(),
+            x: tag.number_or_zero("x")?,
+            y: tag.number_or_zero("y")?,
             width: tag.number("width")?,
             height: tag.number("height")?,
             ..Tile::default()
@@ -324,7 +331,10 @@ impl<'a, 'b> Parser<'a, 'b> {
             match child.name() {
                 b"properties" => parser.properties(&mut properties)?,
                 b"objectgroup" => tile.objectgroup = Some(Shapes { objects: parser.layer(child)?.objects }),
-                b"image" => (tile.imagewidth, tile.imageheight) = (child.number("width")?, child.number("height")?),
+                b"image" => {
+                    tile.image = child.text("source")?;
+                    (tile.imagewidth, tile.imageheight) = (child.number("width")?, child.number("height")?);
+                }
                 _ => {}
             }
             Ok(())
