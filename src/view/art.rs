@@ -11,9 +11,10 @@ use crate::level::Vehicle;
 /// The side of a tile, in the art's pixels and in the world's units.
 pub(super) const TILE: f32 = 16.0;
 const SPRITE_COLUMNS: usize = 16;
+pub(super) const FONT: &[u8] = include_bytes!("../../assets/font.ttf");
 
 pub(super) fn plugin(app: &mut App) {
-    let font = Font::from_bytes(include_bytes!("../../assets/font.ttf").to_vec());
+    let font = Font::from_bytes(FONT.to_vec());
     app.world_mut()
         .resource_mut::<Assets<Font>>()
         .insert(AssetId::default(), font)

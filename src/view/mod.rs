@@ -3,6 +3,7 @@
 mod art;
 mod backup;
 mod canvas;
+mod double_click;
 mod exchange;
 mod fonts;
 mod gesture;
@@ -31,7 +32,7 @@ pub(crate) use {
     keys::Shortcuts,
     play::{Action, Recording, open_campaign, play},
     pointer::Pointer,
-    scene::{Gait, sheet_rect},
+    scene::{Gait, Overlaid, sheet_rect},
     timings::Timings,
     ui::Notice,
     viewport::Viewport,
@@ -109,6 +110,7 @@ pub(crate) fn plugin(app: &mut App) {
             viewport::plugin,
             panels::plugin,
             pointer::plugin,
+            double_click::plugin,
             typing::plugin,
             backup::plugin,
         ))

@@ -5,12 +5,13 @@
 
 use std::collections::VecDeque;
 
-use bevy::{input::touch::TouchPhase, prelude::*};
+use bevy::{ecs::system::SystemParam, input::touch::TouchPhase, prelude::*};
 use bevy_egui::input::EguiWantsInput;
 
 use super::{
     FrameSystems, Menu, Screen, Viewport,
     gesture::{Gesture, Recogniser},
+    ui::bounds,
 };
 use crate::{nav::Cell, platform, rules::Run};
 
@@ -29,13 +30,17 @@ pub(crate) struct Pointer {
     pub pixel: Option<Vec2>,
     /// The place on the map that is pointed at, in tiles. A system that uses up a click clears it.
     pub point: Option<Vec2>,
+    /// Where the mouse, or a finger that carries something, is in the window, over whatever it may be.
+    pub anywhere: Option<Vec2>,
+    /// The place on the map where a finger has begun to drag in this frame. The drag pans, unless a system takes it over.
+    pub grabbed: Option<Vec2>,
     /// How far the mouse has moved since the last frame, in pixels.
     pub motion: Vec2,
     /// Whether this frame has a click, or what stands for one.
     pub clicked: bool,
     /// Whether this frame has a click, or a tap that only marked a cell.
     pub tapped: bool,
-    /// Whether the button, or a finger that draws, is down.
+    /// Whether the button, or a finger that draws or carries something, is down.
     pub is_down: bool,
     /// How far the map has been dragged this frame, in pixels.
     pub pan: Vec2,
@@ -53,13 +58,38 @@ impl Pointer {
         self.point.map(Cell::containing)
     }
 
+    /// Has the finger that has just begun to drag move the pointer, and not the map.
+    pub fn take_over_drag(&mut self) {
+        (self.point, self.is_down) = (self.grabbed, true);
+    }
+
+    /// Forgets the cell that a finger has marked.
+    pub fn clear_mark(&mut self) {
+        self.point = self.point.filter(|_| !self.by_touch);
+    }
+
     /// Whether the pointer is on this rectangle of the map, or just beside it.
     pub fn is_near(&self, from: Vec2, to: Vec2) -> bool {
         self.point.is_some_and(|point| Rect::from_corners(from, to).inflate(0.8).contains(point))
     }
 }
 
+/// The buttons that lie over the map.
+#[derive(SystemParam)]
+pub(super) struct Covers<'w, 's> {
+    buttons: Query<'w, 's, (&'static ComputedNode, &'static UiGlobalTransform), With<Button>>,
+    scale: Res<'w, UiScale>,
+}
+
+impl Covers<'_, '_> {
+    fn hide(&self, pixel: Vec2) -> bool {
+        self.buttons.iter().any(|(node, at)| bounds(node, at).contains(pixel / self.scale.0))
+    }
+}
+
+/// A walker on the top row stands out above the map, so the half tile there counts as that row.
 fn on_map(run: &Run, point: Vec2) -> Option<Vec2> {
+    let point = if (-1.0..-0.49).contains(&point.y) { point.with_y(-0.49) } else { point };
     run.level.map.get(Cell::containing(point)).map(|_| point)
 }
 
@@ -68,11 +98,12 @@ fn follow_mouse(
     (window, viewport, run): (Single<&Window>, Res<Viewport>, Res<Run>),
     (panels, menu): (Res<EguiWantsInput>, Res<State<Menu>>),
     (keys, buttons): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
+    covers: Covers,
 ) {
     let now = window.cursor_position();
     let by_touch = pointer.by_touch && (now == pointer.last || now.is_none());
     let is_free = *menu == Menu::None && !panels.wants_any_pointer_input();
-    let pixel = now.filter(|&pixel| is_free && !by_touch && viewport.area.contains(pixel));
+    let pixel = now.filter(|&pixel| is_free && !by_touch && viewport.area.contains(pixel) && !covers.hide(pixel));
     let motion = now.zip(pointer.last).map_or(Vec2::ZERO, |(now, last)| now - last);
     let clicked = !by_touch && buttons.just_pressed(MouseButton::Left);
     let modifiers = [KeyCode::ControlLeft, KeyCode::ControlRight, KeyCode::SuperLeft, KeyCode::SuperRight];
@@ -82,6 +113,8 @@ fn follow_mouse(
         pixel,
         point: if by_touch { pointer.point } else { pixel.map(|pixel| viewport.to_map(pixel)) }
             .and_then(|point| on_map(&run, point)),
+        anywhere: if by_touch { pointer.anywhere.filter(|_| pointer.is_down) } else { now },
+        grabbed: None,
         motion,
         clicked,
         tapped: clicked,
@@ -106,12 +139,14 @@ pub(super) fn follow_fingers(
     mut touches: MessageReader<TouchInput>,
     (viewport, run): (Res<Viewport>, Res<Run>),
     (panels, menu, screen): (Res<EguiWantsInput>, Res<State<Menu>>, Res<State<Screen>>),
+    covers: Covers,
 ) {
     let Fingers { recogniser, waiting, holds_mark } = &mut *fingers;
     let is_free = *menu == Menu::None && !panels.is_popup_open();
     for touch in touches.read() {
         pointer.by_touch = true;
-        if touch.phase != TouchPhase::Started || (is_free && viewport.area.contains(touch.position)) {
+        let is_on_map = is_free && viewport.area.contains(touch.position) && !covers.hide(touch.position);
+        if touch.phase != TouchPhase::Started || is_on_map {
             recogniser.feed(touch.id, touch.phase, touch.position, |gesture| waiting.push_back(gesture));
         }
     }
@@ -119,8 +154,9 @@ pub(super) fn follow_fingers(
         pointer.point = None;
     }
     let (draws, place) = (*screen == Screen::Editor, |pixel| on_map(&run, viewport.to_map(pixel)));
-    // Take at most one tap a frame and queue the rest, so that a slow frame loses none.
+    // Take at most one tap or grab a frame and queue the rest, so that a slow frame loses none.
     while !pointer.tapped
+        && pointer.grabbed.is_none()
         && let Some(gesture) = waiting.pop_front()
     {
         match gesture {
@@ -135,8 +171,12 @@ pub(super) fn follow_fingers(
             }
             Gesture::Grab(pixel) => {
                 *holds_mark = pointer.point.is_some_and(|mark| viewport.to_window(mark).distance(pixel) < MARK_REACH);
+                pointer.grabbed = place(pixel).filter(|_| !*holds_mark);
             }
-            Gesture::Drag { to, .. } if draws => pointer.point = place(to),
+            Gesture::Drag { to, .. } if pointer.is_down => {
+                (pointer.point, pointer.anywhere) =
+                    (place(to).filter(|_| draws || viewport.area.contains(to)), Some(to));
+            }
             Gesture::Drag { by, .. } if *holds_mark => {
                 pointer.point = pointer.point.map(|mark| on_map(&run, mark + by / viewport.tile()).unwrap_or(mark));
             }

@@ -12,7 +12,7 @@ use crate::{
     plugin::NavSettings,
     rules::{Command, CrowdState, PieceKind, Run},
     session::{Mode, Session, rewind},
-    view::{FrameSystems, Menu, Notice, Pointer, Screen, Shortcuts},
+    view::{FrameSystems, Menu, Notice, Pointer, Screen, Shortcuts, Viewport},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -31,6 +31,8 @@ pub(crate) enum Action {
     Quit,
     GoOrPause,
     Speed,
+    /// Shows the whole map.
+    Fit,
     /// Starts again with the same plan.
     Retry,
     /// Starts again with no plan.
@@ -42,7 +44,7 @@ pub(crate) enum Action {
     Confirm,
     /// Sends the captain to the marked cell.
     SendCaptain,
-    /// Holds this convoy or lets it go. If a guard has been picked up, hands him to the convoy instead.
+    /// Does what a click on this convoy's cart would.
     Convoy(usize),
     NextAlgorithm,
     ListOverlays,
@@ -59,6 +61,8 @@ pub(crate) enum Action {
         campaign: usize,
         page: usize,
     },
+    /// Opens the stored draft with this number in the editor.
+    Draft(i64),
     PickFile,
     ExportSaves,
     FullScreen,
@@ -124,7 +128,8 @@ impl bevy::prelude::Command for Action {
                 screen.show(world, menu);
             }
             Self::Quit => _ = world.write_message(AppExit::Success),
-            Self::GoOrPause => world.resource_mut::<Session>().running ^= true,
+            Self::GoOrPause => rewind::go_or_pause(world),
+            Self::Fit => world.resource_mut::<Viewport>().fits = true,
             Self::Speed => {
                 let mut time = world.resource_mut::<Time<Virtual>>();
                 let speed = time.relative_speed();
@@ -155,6 +160,7 @@ impl bevy::prelude::Command for Action {
             | Self::Volume { .. }
             | Self::Share { .. }
             | Self::Hint
+            | Self::Draft(_)
             | Self::PickFile
             | Self::ExportSaves
             | Self::Delete

@@ -1,12 +1,14 @@
-//! Help on request, in steps: the idea, then a place, then the plan.
+//! Help on request, in steps: the idea, then where and when each command goes, and last the whole plan.
+
+use std::mem::discriminant;
 
 use bevy::prelude::*;
 
-use super::Action;
+use super::{Action, Tool};
 use crate::{
-    rules::{Command, Replay, Run, Stamped},
+    rules::{Cart, Command, Escort, Piece, PieceKind, Replay, Run, Stamped, seconds},
     session::{Session, rewind},
-    view::{Canvas, FrameSystems, Menu, Notice, Screen, palette},
+    view::{Canvas, FrameSystems, Gait, Menu, Notice, Screen, palette},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -16,18 +18,37 @@ pub(super) fn plugin(app: &mut App) {
     );
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Step {
     Idea,
-    Place,
+    /// One command of the solution.
+    Place(Stamped),
     Plan,
 }
 
 #[derive(Resource, Default)]
 pub(in crate::view) struct Hints {
     solution: Vec<Stamped>,
-    has_idea: bool,
     given: Option<Step>,
+}
+
+/// Whether two commands do the same at the same moment, whichever guard they send.
+fn is_alike(Stamped(tick, command): Stamped, Stamped(other_tick, other): Stamped) -> bool {
+    tick == other_tick
+        && match (command, other) {
+            (Command::Post { at, .. }, Command::Post { at: other, .. }) => at == other,
+            (Command::HandOver { convoy, .. }, Command::HandOver { convoy: other, .. }) => convoy == other,
+            _ => command == other || (command.guard().is_some() && discriminant(&command) == discriminant(&other)),
+        }
+}
+
+/// The commands of `plan` that `other` has no counterpart for.
+fn lacking(plan: &[Stamped], other: &[Stamped]) -> Vec<Stamped> {
+    let mut left = plan.to_vec();
+    for &own in other {
+        left.iter().position(|&stamped| is_alike(stamped, own)).inspect(|&index| _ = left.remove(index));
+    }
+    left
 }
 
 impl Hints {
@@ -35,34 +56,52 @@ impl Hints {
     pub(super) fn reset(world: &mut World) {
         let document = world.resource::<Session>().source.as_ref().and_then(crate::level::Source::solution);
         let solution = document.and_then(|document| Replay::parse(&document).ok()).map(|replay| replay.commands);
-        let has_idea = !world.resource::<Run>().level.idea.is_empty();
-        world.insert_resource(Self { solution: solution.unwrap_or_default(), has_idea, given: None });
+        world.insert_resource(Self { solution: solution.unwrap_or_default(), given: None });
     }
 
-    fn next(&self) -> Option<Step> {
-        let exists = |step| if step == Step::Idea { self.has_idea } else { !self.solution.is_empty() };
-        let mut steps = [Step::Idea, Step::Place, Step::Plan].into_iter().filter(|&step| exists(step));
-        steps.clone().find(|&step| Some(step) > self.given).or(steps.next_back())
+    /// The command that has been pointed out, until the player gives it.
+    pub(super) fn pointed_out(&self, run: &Run) -> Option<Stamped> {
+        lacking(&self.solution, &run.plan).first().copied().filter(|&next| self.given == Some(Step::Place(next)))
+    }
+
+    fn next(&self, run: &Run) -> Option<Step> {
+        let idea = (!run.level.idea.is_empty()).then_some(Step::Idea);
+        match self.pointed_out(run) {
+            Some(Stamped(tick, _)) if tick == run.tick => Some(Step::Plan),
+            _ if self.given.is_none() && idea.is_some() => idea,
+            _ => lacking(&self.solution, &run.plan).first().copied().map(Step::Place).or(idea),
+        }
     }
 
     /// What the button says, if the level has any help.
-    pub fn offer(&self) -> Option<&'static str> {
-        Some(match self.next()? {
+    pub fn offer(&self, run: &Run) -> Option<&'static str> {
+        Some(match self.next(run)? {
             Step::Idea => "Hint",
-            Step::Place => "Where?",
+            Step::Place(_) => "Where?",
             Step::Plan => "Show the plan",
         })
     }
 
-    pub fn shows_idea(&self) -> bool {
-        self.has_idea && self.given.is_some()
+    /// What the last hint says, to stand beside the level's own instructions.
+    pub fn words(&self, run: &Run) -> Option<String> {
+        if self.given == Some(Step::Idea) {
+            return Some(run.level.idea.chars().take(300).collect());
+        }
+        let Stamped(tick, command) = self.pointed_out(run)?;
+        let has_others = !lacking(&run.plan, &self.solution).is_empty();
+        let caveat = if has_others { " That is for a plan without some of your commands." } else { "" };
+        Some(format!("At {:.1} s: {command}.{caveat}", seconds(tick)))
     }
 }
 
-fn take_step(action: On<Action>, mut commands: Commands, mut hints: ResMut<Hints>) {
-    if *action == Action::Hint {
-        hints.given = hints.next();
-        if hints.given == Some(Step::Plan) {
+fn take_step(action: On<Action>, mut commands: Commands, mut hints: ResMut<Hints>, run: If<Res<Run>>) {
+    if *action != Action::Hint {
+        return;
+    }
+    hints.given = hints.next(&run);
+    match hints.given {
+        Some(Step::Place(stamped)) => commands.queue(move |world: &mut World| get_ready_for(world, stamped)),
+        Some(Step::Plan) => {
             let plan = hints.solution.clone();
             commands.queue(|world: &mut World| {
                 rewind::revise(world, plan);
@@ -70,21 +109,45 @@ fn take_step(action: On<Action>, mut commands: Commands, mut hints: ResMut<Hints
             });
             commands.trigger(Notice::plain("This plan is on the timeline. Undo brings yours back."));
         }
+        _ => {}
     }
 }
 
-/// Marks the cell of the solution's first command.
-fn mark_place(mut canvas: ResMut<Canvas>, hints: Res<Hints>, run: Res<Run>) {
-    let place = |command: Command| match command {
-        Command::Hold { convoy } | Command::Go { convoy } | Command::HandOver { convoy, .. } => {
-            run.level.convoys.get(convoy).map(|convoy| convoy.depot)
+/// Goes to a command's moment and takes up its piece or its guard, so that a click on the mark gives that very command.
+fn get_ready_for(world: &mut World, Stamped(tick, command): Stamped) {
+    rewind::seek(world, tick);
+    let mut tool = world.resource_mut::<Tool>();
+    tool.guard = command.guard();
+    match command {
+        Command::Place { piece, .. } => {
+            tool.kind = Some(piece.kind());
+            tool.arrow = if let Piece::Sign(arrow) = piece { arrow } else { tool.arrow };
         }
-        _ => command.cell(),
+        _ if command.guard().is_some() => tool.kind = Some(PieceKind::Order),
+        _ => {}
+    }
+}
+
+fn mark_place(
+    mut canvas: ResMut<Canvas>,
+    (hints, run): (Res<Hints>, Res<Run>),
+    (carts, escorts): (Query<(&Cart, &Gait)>, Query<(&Escort, &Gait)>),
+) {
+    let Some(Stamped(tick, command)) = hints.pointed_out(&run) else { return };
+    let place = match command {
+        Command::Hold { convoy } | Command::Go { convoy } | Command::HandOver { convoy, .. } => {
+            carts.iter().find(|cart| cart.0.index == convoy).map(|cart| cart.1.at)
+        }
+        Command::Recall { guard } => escorts.iter().find(|escort| escort.0.number == guard).map(|escort| escort.1.at),
+        _ => command.cell().map(crate::nav::Cell::centre),
     };
-    if let Some(cell) =
-        hints.solution.first().and_then(|first| place(first.1)).filter(|_| hints.given == Some(Step::Place))
-    {
-        canvas.bold_brackets(cell, palette::GREEN);
-        canvas.label(cell.centre() + Vec2::Y * 1.7, "Start here", palette::GREEN);
+    if let Some(place) = place {
+        let (when, colour) = if tick == run.tick {
+            ("now".to_owned(), palette::GREEN)
+        } else {
+            (format!("but at {:.1} s", seconds(tick)), palette::MUTED)
+        };
+        canvas.bold_brackets_at(place, colour);
+        canvas.label(place + Vec2::Y * 1.7, format!("Here, {when}"), colour);
     }
 }

@@ -139,6 +139,10 @@ fn record(world: &mut World) {
     if session.mode != Mode::Playing || session.source.is_none() || *world.resource::<State<Screen>>() != Screen::Play {
         return;
     }
+    // A replay stops at its loss, so it would not reach a later moment that the player is looking at.
+    if world.resource::<Run>().lost.is_some() {
+        return;
+    }
     let (path, text) = (world.resource::<Recording>().path.clone(), Replay::record(world).to_ron());
     let saved = match path {
         Some(path) => write::replace(&path, &text).map(|()| path.display().to_string()),

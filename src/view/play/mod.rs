@@ -2,7 +2,10 @@
 
 mod actions;
 mod campaigns;
+mod hand;
+mod help;
 mod hints;
+mod hover;
 mod lifecycle;
 mod plans;
 mod progress;
@@ -20,14 +23,16 @@ pub(crate) use {
 };
 pub(super) use {
     campaigns::{Campaigns, LevelId},
+    help::Help,
     hints::Hints,
+    hover::Hover,
     lifecycle::play_afresh,
     progress::{MOST_STARS, Progress},
     reload::Watcher,
-    tools::{Hover, Refused, Tool},
+    tools::{Refused, Tool},
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((actions::plugin, progress::plugin, reload::plugin, lifecycle::plugin, tools::plugin))
-        .add_plugins((campaigns::plugin, hints::plugin, plans::plugin));
+        .add_plugins((campaigns::plugin, hints::plugin, hover::plugin, plans::plugin));
 }

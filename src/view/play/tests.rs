@@ -1,14 +1,14 @@
 use std::{fs, io, sync::Arc};
 
-use bevy::{prelude::*, state::app::StatesPlugin};
+use bevy::{ecs::system::RunSystemOnce, prelude::*, state::app::StatesPlugin};
 
-use super::{Action, actions, lifecycle, plans, play_afresh};
+use super::{Action, Help, Hints, Tool, actions, hints, lifecycle, plans, play_afresh};
 use crate::{
-    level::Source,
+    level::{Source, builtin},
     nav::Cell,
     platform::Store,
-    rules::{self, Command, Piece, Run, Stamped},
-    session::{self, Mode, Session},
+    rules::{self, Command, Fate, Loss, Outcome, Piece, Replay, Run, Stamped},
+    session::{self, Forecasts, Mode, NotTaken, Session},
     view::{FrameSystems, Menu, Notice, Pointer, Screen, Shortcuts, Viewport},
 };
 
@@ -24,9 +24,17 @@ pub(crate) fn windowless(store: io::Result<Store>) -> App {
         .init_resource::<Pointer>()
         .init_resource::<Shortcuts>()
         .init_resource::<Viewport>()
+        .init_resource::<Tool>()
         .insert_resource(plans::Plans::new(store))
         .configure_sets(PostUpdate, FrameSystems::Paint.run_if(|| false))
-        .add_plugins((rules::plugin, session::plugin, actions::plugin, lifecycle::plugin, plans::plugin));
+        .add_plugins((
+            rules::plugin,
+            session::plugin,
+            actions::plugin,
+            hints::plugin,
+            lifecycle::plugin,
+            plans::plugin,
+        ));
     app
 }
 
@@ -61,6 +69,26 @@ impl Player {
         self.0.world_mut().commands().trigger(action);
         self.0.world_mut().flush();
         self.plan()
+    }
+
+    fn run(&self) -> &Run {
+        self.0.world().resource()
+    }
+
+    /// Waits for any seek, and for the forecast of the plan.
+    fn settle(&mut self) -> Arc<rules::Forecast> {
+        loop {
+            self.0.update();
+            let (world, plan) = (self.0.world(), &self.run().plan);
+            let forecast = world.resource::<Forecasts>().of_plan().filter(|forecast| forecast.plan == *plan);
+            if let Some(forecast) = forecast.filter(|_| !world.resource::<Session>().is_seeking()) {
+                return Arc::clone(forecast);
+            }
+        }
+    }
+
+    fn help(&mut self) -> String {
+        self.0.world_mut().run_system_once(|help: Help| help.line()).unwrap()
     }
 
     fn plan(&mut self) -> Vec<Stamped> {
@@ -146,4 +174,80 @@ fn plans_from_a_newer_release_are_left_alone_and_the_player_is_told_once() {
     let heard = &player.0.world().resource::<Heard>().0;
     assert!(heard.len() == 1 && heard[0].contains("newer release"), "{heard:?}");
     assert_eq!(fs::read_to_string(path).unwrap(), newer);
+}
+
+#[test]
+fn the_help_offers_a_hold_only_where_one_would_be_taken() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut player, mut offered) = (Player::start(&folder), 0);
+    for name in builtin::campaign() {
+        player.open(name, &[]);
+        player.ask(Action::Step(6));
+        let is_offered = player.help().contains("hold it");
+        assert!(!is_offered || session::give(player.0.world_mut(), Command::Hold { convoy: 0 }).is_ok(), "{name}");
+        offered += usize::from(is_offered);
+    }
+    assert!(offered > 0);
+}
+
+#[test]
+fn doing_what_each_hint_says_when_it_says_gives_the_solution() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut player = Player::start(&folder);
+    for name in ["crossroads", "fold", "between"] {
+        let solution = Replay::parse(&builtin::solution(name).unwrap()).unwrap().commands;
+        player.open(name, &[]);
+        player.ask(Action::Hint);
+        assert_eq!(player.help(), player.run().level.hint);
+        for _ in &solution {
+            player.ask(Action::Hint);
+            player.settle();
+            let Stamped(_, command) = player.0.world().resource::<Hints>().pointed_out(player.run()).unwrap();
+            assert_eq!(player.0.world().resource::<Tool>().guard, command.guard());
+            player.give(command);
+            player.0.world_mut().resource_mut::<Tool>().guard = None;
+        }
+        assert_eq!(player.plan(), solution, "{name}");
+    }
+}
+
+#[test]
+fn a_moment_after_the_loss_can_be_seen_but_not_played_from() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut player = Player::start(&folder);
+    player.open("sentry", &[]);
+    let forecast = player.settle();
+    let later = forecast.end + 120;
+    player.ask(Action::Step(later as i32));
+    player.settle();
+    assert_eq!((player.run().tick, player.run().lost), (later, Some((forecast.end, Loss::Robbed))));
+    assert_eq!(session::give(player.0.world_mut(), Command::Recall { guard: 0 }), Err(NotTaken::Lost));
+    let robbed = player.run().robberies().next().unwrap().incident.convoy().unwrap();
+    assert!(matches!(forecast.fate(robbed, later), Some(Fate::Robbed { .. })));
+
+    player.ask(Action::GoOrPause);
+    player.settle();
+    assert!(player.run().tick < forecast.end && player.run().lost.is_none());
+    (0..200).for_each(|_| rules::step(player.0.world_mut()));
+    assert_eq!((player.run().tick, player.run().outcome), (forecast.end, forecast.outcome));
+}
+
+#[test]
+fn the_score_and_the_cards_name_the_same_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut player = Player::start(&folder);
+    for name in builtin::campaign() {
+        player.open(name, &[]);
+        let forecast = player.settle();
+        let Some(Outcome::Lost(loss)) = forecast.outcome else { panic!("{name} is not lost") };
+        let agrees = |convoy| {
+            matches!(
+                (loss.root_cause(&forecast.history), forecast.fate(convoy, 0)),
+                (_, Some(Fate::Robbed { .. }))
+                    | (Loss::CutOff { .. }, Some(Fate::CutOff))
+                    | (Loss::Late { .. } | Loss::Overdue { .. }, Some(Fate::Late(_)))
+            )
+        };
+        assert!((0..forecast.level.convoys.len()).any(agrees), "{name}");
+    }
 }

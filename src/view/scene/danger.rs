@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 
-use super::is_annotated;
+use super::{is_annotated, shows_forecast};
 use crate::{
     nav::{Cell, Line, pieces},
     plugin::{NavMap, Position},
@@ -17,7 +17,7 @@ use crate::{
 const SIGHT: Color = Color::srgb(1.0, 0.0, 0.2);
 
 pub(super) fn plugin(app: &mut App) {
-    let systems = (chart_patrols, draw_sight).chain().run_if(is_annotated);
+    let systems = (chart_patrols, draw_sight.run_if(shows_forecast)).chain().run_if(is_annotated);
     app.init_resource::<Patrols>().add_systems(PostUpdate, systems.in_set(FrameSystems::Paint));
 }
 

@@ -18,7 +18,7 @@ pub(super) use {ground::thumbnail, posts::draw_watch};
 use super::Screen;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((
+    app.init_resource::<Overlaid>().add_plugins((
         ground::plugin,
         crowd::plugin,
         props::plugin,
@@ -34,6 +34,15 @@ pub(super) fn plugin(app: &mut App) {
 /// Whether labels and warnings are drawn. They are left out behind the title menu.
 fn is_annotated(screen: Res<State<Screen>>) -> bool {
     *screen != Screen::Title
+}
+
+/// Whether debug overlays are drawn on the map.
+#[derive(Resource, Default, PartialEq)]
+pub(crate) struct Overlaid(pub bool);
+
+/// Whether the forecast's dots, tints and labels are drawn. They would be taken for an overlay's own marks.
+fn shows_forecast(overlaid: Res<Overlaid>, screen: Res<State<Screen>>) -> bool {
+    !(overlaid.0 && *screen == Screen::Play)
 }
 
 /// Counts through `frames` frames, this many a second, even while the game is paused.

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Gait, danger::shade, is_annotated};
+use super::{Gait, danger::shade, is_annotated, shows_forecast};
 use crate::{
     nav::Cell,
     rules::{Board, Escort, IncidentKind, Run},
@@ -15,7 +15,7 @@ const WATCH: Color = Color::srgb(0.1, 0.45, 1.0);
 const MOST_MEETINGS: usize = 6;
 
 pub(super) fn plugin(app: &mut App) {
-    let annotations = (mark_picked_up, draw_meetings).run_if(is_annotated);
+    let annotations = (mark_picked_up, draw_meetings.run_if(shows_forecast)).run_if(is_annotated);
     app.add_systems(PostUpdate, (draw_posts, annotations).in_set(FrameSystems::Paint));
 }
 

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_4;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{danger::Patrols, is_annotated};
+use super::{danger::Patrols, is_annotated, shows_forecast};
 use crate::{
     nav::{Kind, Waypoint},
     plugin::{Journey, Position},
@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) fn plugin(app: &mut App) {
     let annotations = (draw_patrols, draw_captain, draw_guards, draw_links).run_if(is_annotated);
-    app.add_systems(PostUpdate, (draw_convoys, annotations).in_set(FrameSystems::Paint));
+    app.add_systems(PostUpdate, (draw_convoys, annotations).in_set(FrameSystems::Paint).run_if(shows_forecast));
 }
 
 #[derive(Clone, Copy)]

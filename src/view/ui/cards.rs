@@ -1,4 +1,4 @@
-//! A card for each convoy, above the map: its load, its guards, its times and its fate.
+//! A card for each convoy, above the map or beside it: its load, its guards, its times and its fate.
 
 use std::ops::RangeInclusive;
 
@@ -6,14 +6,14 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
     focus::Lit,
-    widgets::{Does, column, icon, row, text},
+    widgets::{Does, bounds, column, icon, row, text},
 };
 use crate::{
     plugin::Journey,
     rules::{Cart, Escort, Fate, IncidentKind, Job, Run, seconds},
     session::Forecasts,
     view::{
-        Action, Art, Canvas, FrameSystems, Gait, Picture, Screen,
+        Action, Art, Canvas, FrameSystems, Gait, Menu, Picture, Pointer, Screen,
         palette::{self, CORAL, CREAM, INK, MUTED},
         play::Tool,
     },
@@ -21,31 +21,55 @@ use crate::{
 
 const HEIGHT: f32 = 48.0;
 /// A card is this wide if there is room, and no narrower than its fate needs. Those that do not fit start a new row.
-const WIDTHS: RangeInclusive<f32> = 172.0..=250.0;
+const WIDTHS: RangeInclusive<f32> = 214.0..=250.0;
 const GAP: i32 = 4;
 /// A level with more convoys than this shows the cards of those that are still out.
 const MOST_CARDS: usize = 7;
 
-/// The height of the strip, for a level with this many convoys, in a bar of this width.
-pub(super) fn height(convoys: usize, width: f32) -> f32 {
-    let in_a_row = ((width + GAP as f32) / (WIDTHS.start() + GAP as f32)) as usize;
-    convoys.min(MOST_CARDS).div_ceil(in_a_row.max(1)) as f32 * HEIGHT
+/// Where the cards lie.
+#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+pub(super) enum Arrangement {
+    /// Above the map, in this many rows.
+    Rows(usize),
+    /// To the left of the map.
+    Column,
+}
+
+impl Arrangement {
+    /// Whichever leaves the map the larger tiles. The bar is `width` wide, and the cards and the map share `room`.
+    pub fn best(convoys: usize, width: f32, room: Vec2, map: Vec2) -> Self {
+        let (cards, in_a_row) =
+            (convoys.min(MOST_CARDS), ((width + GAP as f32) / (WIDTHS.start() + GAP as f32)) as usize);
+        let rows = Self::Rows(cards.div_ceil(in_a_row.max(1)));
+        let tile = |arrangement: Self| ((room - arrangement.taken()) / map).min_element();
+        let fits = cards as f32 * HEIGHT <= room.y + HEIGHT / 2.0;
+        if fits && tile(Self::Column) > 1.05 * tile(rows) { Self::Column } else { rows }
+    }
+
+    /// The width and height that the cards take from the map.
+    pub fn taken(self) -> Vec2 {
+        match self {
+            Self::Rows(rows) => Vec2::Y * rows as f32 * HEIGHT,
+            Self::Column => Vec2::X * (WIDTHS.start() + GAP as f32),
+        }
+    }
 }
 
 pub(super) fn plugin(app: &mut App) {
     let has_run = in_state(Screen::Play).and_then(resource_exists::<Run>);
-    app.init_resource::<PointedCard>()
-        .add_systems(Update, take_dropped_guard.in_set(FrameSystems::Act).run_if(has_run.clone()))
-        .add_systems(Update, (deal, fill_in).chain().after(FrameSystems::Act).run_if(has_run.clone()))
+    app.init_resource::<CardCaption>()
+        .insert_resource(Arrangement::Rows(0))
+        .add_systems(Update, find_pointed.after(FrameSystems::Aim).before(FrameSystems::Act).run_if(has_run.clone()))
+        .add_systems(Update, (deal, arrange, fill_in).chain().after(FrameSystems::Act).run_if(has_run.clone()))
         .add_systems(PostUpdate, point_out.in_set(FrameSystems::Paint).run_if(has_run));
 }
 
 #[derive(Component, Default)]
 struct Strip(Vec<usize>);
 
-/// The convoy whose card is under the mouse, and its full description.
+/// The full description of the convoy whose card is pointed at or marked.
 #[derive(Resource, Default, PartialEq)]
-pub(super) struct PointedCard(pub Option<(usize, String)>);
+pub(super) struct CardCaption(pub Option<String>);
 
 #[derive(Component, Clone, Copy)]
 struct Field(usize, Fact);
@@ -59,26 +83,36 @@ enum Fact {
 }
 
 pub(super) fn strip() -> impl Bundle {
-    (
-        Strip::default(),
-        Node {
-            width: percent(100),
-            flex_shrink: 0.0,
-            flex_wrap: FlexWrap::Wrap,
-            justify_content: JustifyContent::Center,
-            ..row(GAP)
+    (Strip::default(), Node::default())
+}
+
+fn arrange(arrangement: Res<Arrangement>, strip: Single<&mut Node, With<Strip>>) {
+    let rows =
+        Node { flex_shrink: 0.0, flex_wrap: FlexWrap::Wrap, justify_content: JustifyContent::Center, ..row(GAP) };
+    strip.into_inner().set_if_neq(match *arrangement {
+        Arrangement::Rows(_) => Node { width: percent(100), ..rows },
+        Arrangement::Column => Node {
+            position_type: PositionType::Absolute,
+            top: percent(100),
+            left: px(0),
+            width: px(*WIDTHS.start()),
+            ..rows
         },
-    )
+    });
 }
 
 fn card(convoy: usize, art: &Art) -> impl Bundle {
     let field = |fact| (Field(convoy, fact), text("", CREAM), TextLayout::no_wrap());
-    let count = |picture, fact| (row(1), children![icon(art, picture, 18.0, 1.0), field(fact)]);
+    let count = |picture, fact| (row(0), children![icon(art, picture, 18.0, 1.0), field(fact)]);
     let tab = Node { height: percent(100), padding: UiRect::horizontal(px(4)), flex_shrink: 0.0, ..row(0) };
     let facts = children![
         (
-            row(5),
-            children![count(Picture::CRATE, Fact::Crates), count(Picture::ESCORT, Fact::Guards), field(Fact::Times)]
+            Node { width: percent(100), ..row(6) },
+            children![
+                count(Picture::CRATE, Fact::Crates),
+                count(Picture::ESCORT, Fact::Guards),
+                (field(Fact::Times), Node { margin: UiRect { left: auto(), right: px(3), ..default() }, ..default() })
+            ]
         ),
         field(Fact::Fate),
     ];
@@ -94,7 +128,7 @@ fn card(convoy: usize, art: &Art) -> impl Bundle {
     };
     let children = children![
         (tab, BackgroundColor(palette::of_convoy(convoy)), children![text((convoy + 1).to_string(), INK)]),
-        (Node { align_items: AlignItems::Start, ..column(-4) }, facts),
+        (Node { align_items: AlignItems::Start, flex_grow: 1.0, ..column(-4) }, facts),
     ];
     (Does(Action::Convoy(convoy)), Lit::default(), node, children)
 }
@@ -139,22 +173,30 @@ impl Convoys<'_, '_> {
             Fact::Times if cart.being_robbed => ("Stopped!".to_owned(), CORAL),
             Fact::Times if cart.held => ("Held".to_owned(), palette::GOLD),
             Fact::Times => {
-                let wait = self.run.until(cart.leaves_at).ceil();
-                let times = [(wait > 0.0).then(|| format!("in {wait} s")), cart.spec.by.map(|by| format!("due {by}"))];
-                (times.into_iter().flatten().collect::<Vec<_>>().join(", "), MUTED)
+                let leaves = seconds(cart.leaves_at);
+                let departure = (self.run.tick < cart.leaves_at).then(|| format!("leaves {leaves:.0} s"));
+                (cart.spec.by.map(|by| format!("due {by} s")).or(departure).unwrap_or_default(), MUTED)
             }
             Fact::Fate => self.read_fate(cart, journey),
         }
     }
 
     fn read_finished(&self, convoy: usize, fact: Fact) -> (String, Color) {
-        let end = self.run.history.iter().rfind(|entry| entry.incident.convoy() == Some(convoy));
-        match (fact, end.map(|entry| (entry.incident, seconds(entry.tick)))) {
-            (Fact::Crates, Some((IncidentKind::Delivered { crates, .. }, _))) => (crates.to_string(), MUTED),
-            (Fact::Crates | Fact::Guards, _) => ("0".to_owned(), MUTED),
-            (Fact::Fate, Some((IncidentKind::Delivered { .. }, at))) => (format!("Arrived {at:.1} s"), palette::GREEN),
-            (Fact::Fate, Some(_)) => ("Too late".to_owned(), CORAL),
+        let end = self.run.history.iter().rfind(|entry| entry.incident.ends_trip_of(convoy));
+        let robbery = self.run.robberies().find(|entry| entry.incident.convoy() == Some(convoy));
+        let fate = match (robbery, end.map(|entry| (entry.incident, seconds(entry.tick)))) {
+            (Some(robbery), _) => (format!("Robbed {:.1} s", seconds(robbery.tick)), CORAL),
+            (_, Some((IncidentKind::Delivered { .. }, at))) => (format!("Arrived {at:.1} s"), palette::GREEN),
+            (_, Some((IncidentKind::Overdue { by, .. }, _))) => {
+                (by.map_or(Fate::CutOff, Fate::Late).to_string(), CORAL)
+            }
             _ => (String::new(), MUTED),
+        };
+        match (fact, end.map(|entry| entry.incident)) {
+            (Fact::Crates, Some(IncidentKind::Delivered { crates, .. })) => (crates.to_string(), MUTED),
+            (Fact::Crates | Fact::Guards, _) => ("0".to_owned(), MUTED),
+            (Fact::Fate, _) => fate,
+            (Fact::Times, _) => (String::new(), MUTED),
         }
     }
 
@@ -177,45 +219,54 @@ impl Convoys<'_, '_> {
         let cause = self.forecasts.of_plan().and_then(|forecast| forecast.fate(convoy, self.run.tick)?.cause());
         let Some(spec) = self.run.level.convoys.get(convoy) else { return String::new() };
         let due = self.run.level.deadline(spec).map(|by| format!(", and is due by {by} s")).unwrap_or_default();
-        cause.unwrap_or_else(|| format!("Convoy {} sets out at {} s{due}.", convoy + 1, spec.leaves))
+        let (number, crates, guards, leaves) = (convoy + 1, spec.crates, spec.escorts, spec.leaves);
+        cause.unwrap_or_else(|| {
+            format!("Convoy {number} sets out at {leaves} s{due}. Crates: {crates}. Guards: {guards}.")
+        })
     }
 }
 
 fn fill_in(
     convoys: Convoys,
-    (mut pointed, tool): (ResMut<PointedCard>, Res<Tool>),
+    (mut caption, tool): (ResMut<CardCaption>, Res<Tool>),
     mut fields: Query<(&Field, &mut Text, &mut TextColor)>,
-    cards: Query<(&Does, &Interaction)>,
 ) {
     for (&field, mut text, mut colour) in &mut fields {
         let (words, wanted) = convoys.read(field);
         text.set_if_neq(Text::new(words));
         colour.set_if_neq(TextColor(wanted));
     }
-    let convoy = cards.iter().find_map(|(does, interaction)| match does.0 {
-        Action::Convoy(convoy) if *interaction != Interaction::None => Some(convoy),
-        _ => None,
-    });
-    pointed.set_if_neq(PointedCard(convoy.or(tool.card).map(|convoy| (convoy, convoys.in_full(convoy)))));
+    caption.set_if_neq(CardCaption(tool.card.or(tool.marked).map(|convoy| convoys.in_full(convoy))));
 }
 
-/// A button acts when it is pressed, and a guard who is dragged to a card comes with a release.
-fn take_dropped_guard(
-    mut commands: Commands,
-    (tool, buttons): (Res<Tool>, Res<ButtonInput<MouseButton>>),
-    cards: Query<(&Does, &Interaction)>,
+fn find_pointed(
+    tool: ResMut<Tool>,
+    (pointer, scale, menu): (Res<Pointer>, Res<UiScale>, Res<State<Menu>>),
+    cards: Query<(&Does, &ComputedNode, &UiGlobalTransform)>,
 ) {
-    let is_dropped =
-        tool.guard.is_some() && buttons.just_released(MouseButton::Left) && !buttons.just_pressed(MouseButton::Left);
-    for (does, &interaction) in cards.iter().filter(|_| is_dropped) {
-        if matches!(does.0, Action::Convoy(_)) && interaction == Interaction::Hovered {
-            commands.trigger(does.0);
-        }
+    let pixel = pointer.anywhere.filter(|_| *menu == Menu::None);
+    let pointed = cards.iter().find_map(|(does, node, at)| match does.0 {
+        Action::Convoy(convoy) if bounds(node, at).contains(pixel? / scale.0) => Some(convoy),
+        _ => None,
+    });
+    tool.map_unchanged(|tool| &mut tool.card).set_if_neq(pointed);
+}
+
+fn point_out(mut canvas: ResMut<Canvas>, tool: Res<Tool>, carts: Query<(&Cart, &Gait)>) {
+    for (cart, gait) in carts.iter().filter(|cart| tool.card.or(tool.marked) == Some(cart.0.index)) {
+        canvas.bold_brackets_at(gait.at, palette::of_convoy(cart.index));
     }
 }
 
-fn point_out(mut canvas: ResMut<Canvas>, pointed: Res<PointedCard>, carts: Query<(&Cart, &Gait)>) {
-    for (cart, gait) in carts.iter().filter(|cart| pointed.0.as_ref().is_some_and(|card| card.0 == cart.0.index)) {
-        canvas.bold_brackets_at(gait.at, palette::of_convoy(cart.index));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cards_stand_beside_the_map_where_rows_would_shrink_it() {
+        let (phone, desktop, map) = (Vec2::new(1168.0, 352.0), Vec2::new(1280.0, 574.0), Vec2::new(40.0, 19.0));
+        assert_eq!(Arrangement::best(7, 1152.0, phone, map), Arrangement::Column);
+        assert_eq!(Arrangement::best(3, 1264.0, desktop, map), Arrangement::Rows(1));
+        assert_eq!(Arrangement::best(0, 1152.0, phone, map), Arrangement::Rows(0));
     }
 }

@@ -49,8 +49,9 @@ fn steer(
     // A new button has no place until the end of its first frame.
     let placed = || buttons.iter().filter(|button| !button.2.is_added());
     let Some((_, from, does, _)) = focus.0.and_then(|entity| buttons.get(entity).ok()) else {
-        let first =
-            placed().min_by_key(|(_, at, _, is_first)| (!is_first, at.translation.y as i32, at.translation.x as i32));
+        let first = placed().min_by_key(|(_, at, does, is_first)| {
+            (!is_first, matches!(does.0, Action::Draft(_)), at.translation.y as i32, at.translation.x as i32)
+        });
         focus.0 = first.map(|button| button.0);
         return;
     };

@@ -3,9 +3,10 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
-    cards::{self, PointedCard},
+    cards::{self, Arrangement, CardCaption},
     crowd_gauge::{self, CrowdGauge},
     focus::Lit,
+    results::Docked,
     timeline::{self, Timeline},
     widgets::{Does, button_height, button_node, column, icon, row, text},
 };
@@ -13,23 +14,22 @@ use crate::{
     level::{Look, Tile},
     nav::Ground,
     rules::{Board, CrowdState, PieceKind, Run, seconds},
-    session::{Forecasts, Mode, Session},
+    session::Session,
     view::{
         Action, FrameSystems, Menu, Picture, Pointer, Screen, Viewport,
         art::Art,
         canvas::OverMap,
-        palette::{CORAL, CREAM, GOLD, INK, MUTED, SHADE},
-        play::{Hints, Hover, Tool},
+        palette::{CORAL, CREAM, GOLD, GREEN, INK, MUTED, SHADE},
+        play::{Help, Hints, Hover, Tool},
         scene::sheet_rect,
     },
 };
 
-/// The heights of the top and bottom bars, not counting their buttons.
-const TOP: f32 = 4.0;
-const BOTTOM: f32 = timeline::HEIGHT + 4.0;
+/// The height of a bar's padding and gaps.
+const TRIM: f32 = 6.0;
 const SIDE_PADDING: f32 = 8.0;
 /// The room that is kept for one line of help. A second line lies over the map.
-const HINT: f32 = 22.0;
+const HELP: f32 = 22.0;
 
 pub(super) fn plugin(app: &mut App) {
     let refresh = (write_readouts, refresh_buttons, hide_keys).after(FrameSystems::Act);
@@ -43,9 +43,10 @@ enum Readout {
     Crates,
     Clock,
     Pieces,
+    Help,
     Hint,
     Stock(PieceKind),
-    Help,
+    HintButton,
     Confirm,
     Go,
     Speed,
@@ -85,7 +86,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         let node = Node {
             position_type: PositionType::Absolute,
             width: percent(100),
-            padding: UiRect::axes(px(SIDE_PADDING), px(TOP / 2.0)),
+            padding: UiRect::axes(px(SIDE_PADDING), px(2)),
             ..node
         };
         (DespawnOnExit(Screen::Play), node, BackgroundColor(SHADE))
@@ -123,12 +124,10 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     let rest = (
         Node { justify_content: JustifyContent::End, flex_grow: 1.0, ..row(6) },
         children![
-            keyed("", Action::Confirm, readout(Readout::Confirm)),
-            keyed("", Action::SendCaptain, word("Captain here")),
             keyed("[", Action::Crowd { larger: false }, word("Fewer")),
             keyed("]", Action::Crowd { larger: true }, word("More")),
             keyed("Del", Action::Delete, word("Delete")),
-            keyed("H", Action::Hint, readout(Readout::Help)),
+            keyed("H", Action::Hint, readout(Readout::HintButton)),
             keyed("Z", Action::Undo, word("Undo")),
             keyed("R", Action::Retry, word("Retry")),
             keyed("F", Action::Speed, readout(Readout::Speed)),
@@ -140,53 +139,75 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         .add_children(&tools)
         .with_child(rest)
         .id();
-    // The line of help floats over the edge of the map.
-    let words = (Readout::Hint, text("", CREAM), TextLayout::justify(Justify::Center));
-    let plate = (
-        (HintPlate, OverMap),
-        Node { padding: UiRect::horizontal(px(8)), ..default() },
-        BackgroundColor(INK.with_alpha(0.9)),
-        children![words],
-    );
-    let float =
-        Node { position_type: PositionType::Absolute, bottom: percent(100), left: px(0), right: px(0), ..column(0) };
+    // The lines of help, and the buttons that come and go with a finger's mark, float over the edge of the map.
+    let plate = |what| {
+        let node = Node { padding: UiRect::horizontal(px(8)), ..default() };
+        let words = (what, text("", CREAM), TextLayout::justify(Justify::Center));
+        (Plate(what), OverMap, node, BackgroundColor(INK.with_alpha(0.9)), children![words])
+    };
+    let on_map = children![
+        keyed("Home", Action::Fit, word("Fit the map")),
+        keyed("", Action::SendCaptain, word("Captain here")),
+        keyed("", Action::Confirm, readout(Readout::Confirm)),
+    ];
+    let on_map = (MapButtons, OverMap, Node { margin: UiRect::axes(px(SIDE_PADDING), px(2)), ..row(6) }, on_map);
+    let float = Node { position_type: PositionType::Absolute, bottom: percent(100), ..column(0) };
     let node = Node { bottom: px(0), justify_content: JustifyContent::End, ..column(2) };
     commands
         .spawn(bar(node))
-        .with_child((HintLine, float, children![plate]))
+        .with_child((Floating, float, children![on_map, plate(Readout::Hint), plate(Readout::Help)]))
         .with_child(timeline::strip())
         .add_child(buttons);
 }
 
 #[derive(Component)]
-struct HintLine;
+struct Floating;
 
 #[derive(Component)]
-struct HintPlate;
+struct MapButtons;
+
+/// The backing of a line of help, which goes when there is nothing to say.
+#[derive(Component)]
+struct Plate(Readout);
 
 #[derive(Component)]
 struct SignIcon;
 
 fn make_room(
-    mut viewport: ResMut<Viewport>,
-    window: Single<&Window>,
+    (mut viewport, mut arrangement): (ResMut<Viewport>, ResMut<Arrangement>),
+    (window, docked): (Single<&Window>, Option<Single<&ComputedNode, With<Docked>>>),
     (scale, pointer, run): (Res<UiScale>, Res<Pointer>, If<Res<Run>>),
-    hint: Single<&mut Node, With<HintLine>>,
+    floating: Single<&mut Node, (With<Floating>, Without<MapButtons>)>,
+    map_buttons: Single<&mut Node, With<MapButtons>>,
 ) {
-    hint.into_inner().map_unchanged(|node| &mut node.right).set_if_neq(px(viewport.sidebar / scale.0));
-    let cards = cards::height(run.level.convoys.len(), window.width() / scale.0 - 2.0 * SIDE_PADDING);
-    let [top, bottom] = [TOP + 2.0 + cards + run.level.crowd.map_or(0.0, |_| crowd_gauge::HEIGHT), BOTTOM]
-        .map(|bar| (bar + button_height(&pointer)) * scale.0);
-    viewport.area = Rect::new(0.0, top, window.width() - viewport.sidebar, window.height() - bottom);
-    viewport.margin = HINT * scale.0;
+    let bar = TRIM + button_height(&pointer);
+    let (top, bottom) = (bar + run.level.crowd.map_or(0.0, |_| crowd_gauge::HEIGHT), bar + timeline::height(&pointer));
+    let (size, sidebar) = (window.size() / scale.0, viewport.sidebar / scale.0);
+    let map = UVec2::new(run.level.map.width(), run.level.map.height()).as_vec2();
+    let room = size - Vec2::new(sidebar, top + bottom + HELP);
+    arrangement.set_if_neq(Arrangement::best(run.level.convoys.len(), size.x - 2.0 * SIDE_PADDING, room, map));
+    let corner = Vec2::Y * top + arrangement.taken();
+    let bottom = docked.map_or(0.0, |node| node.size.y * node.inverse_scale_factor - HELP).max(bottom);
+    viewport.area = Rect { min: corner * scale.0, max: (size - Vec2::new(sidebar, bottom)) * scale.0 };
+    viewport.margin = HELP * scale.0;
+
+    let mut floating = floating.into_inner();
+    floating.set_if_neq(Node { left: px(corner.x), right: px(sidebar), ..floating.clone() });
+    // The buttons keep to the far side from a finger's mark, so that they never take its second tap.
+    let is_marked_on_right =
+        pointer.by_touch && pointer.point.is_some_and(|mark| viewport.to_window(mark).x > viewport.area.center().x);
+    let side = if is_marked_on_right { AlignSelf::Start } else { AlignSelf::End };
+    map_buttons.into_inner().map_unchanged(|node| &mut node.align_self).set_if_neq(side);
 }
 
 #[derive(SystemParam)]
-struct Facts<'w> {
+struct Facts<'w, 's> {
     run: Res<'w, Run>,
     board: Res<'w, Board>,
     session: Res<'w, Session>,
-    forecasts: Res<'w, Forecasts>,
+    viewport: Res<'w, Viewport>,
+    menu: Res<'w, State<Menu>>,
+    help: Help<'w, 's>,
     time: Res<'w, Time<Virtual>>,
     pointer: Res<'w, Pointer>,
     hover: Res<'w, Hover>,
@@ -194,17 +215,17 @@ struct Facts<'w> {
     gauge: Res<'w, CrowdGauge>,
     hints: Res<'w, Hints>,
     timeline: Res<'w, Timeline>,
-    card: Res<'w, PointedCard>,
+    card: Res<'w, CardCaption>,
     tool: Res<'w, Tool>,
 }
 
-impl Facts<'_> {
+impl Facts<'_, '_> {
     fn read(&self, what: Readout) -> (String, Color) {
         let (run, goal, now) = (&self.run, self.run.level.goal, seconds(self.run.tick));
         let warning_if = |condition| if condition { CORAL } else { CREAM };
         match (what, goal) {
             (Readout::Name, _) => (run.level.name.lines().next().unwrap_or_default().to_owned(), GOLD),
-            (Readout::Crates, Some(goal)) => (format!("{} of {} crates", run.delivered, goal.crates), CREAM),
+            (Readout::Crates, Some(goal)) => (format!("Crates {}, need {}", run.delivered, goal.crates), CREAM),
             (Readout::Crates, None) if run.level.convoys.is_empty() => ("No convoys".to_owned(), MUTED),
             (Readout::Crates, None) => (format!("{} delivered", run.delivered), CREAM),
             (Readout::Clock, Some(goal)) => {
@@ -218,7 +239,12 @@ impl Facts<'_> {
                 let size = self.crowd.iter().map(|crowd| format!("{} agents", crowd.size()));
                 (size.chain(self.gauge.summary()).collect::<Vec<_>>().join(": "), CREAM)
             }
-            (Readout::Hint, _) => (self.hint().chars().take(300).collect(), CREAM),
+            (Readout::Help | Readout::Hint, _) if *self.menu != Menu::None => (String::new(), CREAM),
+            (Readout::Help, _) => (
+                self.timeline.caption().or(self.card.0.as_deref()).map_or_else(|| self.help.line(), str::to_owned),
+                CREAM,
+            ),
+            (Readout::Hint, _) => (self.hints.words(run).filter(|_| !self.session.running).unwrap_or_default(), GREEN),
             (Readout::Stock(kind), _) => {
                 let left = self.board.in_stock(kind);
                 let count = left.map(|left| format!(" ×{left}")).unwrap_or_default();
@@ -226,40 +252,12 @@ impl Facts<'_> {
                 let name = if left.is_some() { format!("{kind:?}") } else { String::new() };
                 (format!("{name}{count}"), if left == Some(0) { MUTED } else { CREAM })
             }
-            (Readout::Help, _) => (self.hints.offer().unwrap_or_default().to_owned(), CREAM),
+            (Readout::HintButton, _) => (self.hints.offer(run).unwrap_or_default().to_owned(), CREAM),
             (Readout::Confirm, _) => (self.hover.verb().unwrap_or_default().to_owned(), GOLD),
+            (Readout::Go, _) if run.lost.is_some() => ("Go back".to_owned(), GOLD),
             (Readout::Go, _) if self.session.running => ("Pause".to_owned(), CREAM),
             (Readout::Go, _) => ((if run.is_planning() { "Start" } else { "Go on" }).to_owned(), GOLD),
             (Readout::Speed, _) => (format!("Speed ×{}", self.time.relative_speed()), CREAM),
-        }
-    }
-
-    fn hint(&self) -> &str {
-        if let Some(caption) = self.timeline.caption().or(self.card.0.as_ref().map(|card| card.1.as_str())) {
-            return caption;
-        }
-        match self.session.mode {
-            _ if self.tool.guard.is_some() => {
-                "Choose a tile to post him, a cart or its card to send him there, or himself again."
-            }
-            Mode::Watching => "You are watching a replay.",
-            _ if self.session.is_seeking() && !self.forecasts.can_rewind() => {
-                "Playing the run again up to where you were."
-            }
-            _ if self.session.running => "",
-            _ if self.hints.shows_idea() => &self.run.level.idea,
-            _ if self.run.is_planning() && !self.run.level.hint.is_empty() => &self.run.level.hint,
-            _ if self.pointer.by_touch => {
-                "Tap a cart to hold it, or a tile to see what a piece would do. Drag and pinch to look."
-            }
-            _ if self.run.level.orders() != Some(0) && self.session.mode == Mode::Playing => {
-                "Drag a guard to a tile or to a cart. Click a posted guard twice to call him back."
-            }
-            Mode::Testing => "You are testing your level. E goes back to the editor.",
-            _ if self.run.level.captain.is_some() => {
-                "Click a cart to hold it. Right-click to send the captain. Tab shows the searches."
-            }
-            Mode::Playing => "Click a cart to hold it, or a piece to take it back. Tab shows the searches.",
         }
     }
 }
@@ -274,22 +272,25 @@ fn write_readouts(facts: Facts, mut readouts: Query<(&Readout, &mut Text, &mut T
 
 fn refresh_buttons(
     facts: Facts,
-    mut buttons: Query<(&Does, &mut Lit, &mut Node)>,
+    mut buttons: Query<(&Does, &mut Lit, &mut Node), Without<Plate>>,
     mut sign: Single<&mut ImageNode, With<SignIcon>>,
-    plate: Single<&mut Visibility, With<HintPlate>>,
+    plates: Query<(&Plate, &mut Node)>,
 ) {
-    plate.into_inner().set_if_neq(if facts.hint().is_empty() { Visibility::Hidden } else { Visibility::Inherited });
+    for (plate, node) in plates {
+        show_if(node, !facts.read(plate.0).0.is_empty());
+    }
     let tool = &facts.tool;
-    let has_mark = facts.pointer.by_touch && facts.pointer.point.is_some();
+    let has_mark = facts.pointer.by_touch && facts.pointer.point.is_some() && !facts.pointer.is_down;
     for (does, mut lit, node) in &mut buttons {
         let (is_shown, is_lit) = match does.0 {
             Action::Take(kind) => (kind.given_in(&facts.run.level) != Some(0), tool.kind == Some(kind)),
-            Action::Confirm => (has_mark && facts.hover.verb().is_some(), true),
+            Action::Confirm => ((has_mark || tool.marked.is_some()) && facts.hover.verb().is_some(), true),
+            Action::Fit => (!facts.viewport.fits, false),
             Action::SendCaptain => (has_mark && facts.run.level.captain.is_some(), false),
             Action::Crowd { .. } => (facts.crowd.is_some(), false),
             Action::Undo => (!facts.session.running, false),
-            Action::Hint => (!facts.session.running && !has_mark && facts.hints.offer().is_some(), false),
-            Action::Delete => (!has_mark && facts.timeline.selected_in(&facts.run.plan).is_some(), false),
+            Action::Hint => (!facts.session.running && facts.hints.offer(&facts.run).is_some(), false),
+            Action::Delete => (facts.timeline.selected_in(&facts.run.plan).is_some(), false),
             Action::Retry => (!facts.run.is_planning(), false),
             Action::GoOrPause => (true, !facts.session.running),
             _ => (true, false),

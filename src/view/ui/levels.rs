@@ -4,18 +4,19 @@ use bevy::prelude::*;
 
 use super::{
     focus::{FirstChoice, way_back},
-    widgets::{Does, button, button_node, column, grid, panel, row, star, text, veil},
+    widgets::{Does, button, button_node, column, grid, level_picture, panel, row, star, text, veil},
 };
+use crate::level::{Level, Map};
 use crate::view::{
     Action, Menu, Screen,
     art::Art,
     palette::{CORAL, CREAM, GOLD, MUTED},
     play::{Campaigns, LevelId, Progress},
-    scene::thumbnail,
 };
 
 const MOST_CARDS: usize = 8;
-const MOST_TABS: usize = 3;
+/// A campaign with more pages than this has a button for the earlier ones, and one for the later.
+const MOST_TABS: usize = 5;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Menu::Levels), |mut commands: Commands| commands.run_system_cached_with(spawn, None))
@@ -38,7 +39,7 @@ fn pages(campaigns: &Campaigns) -> Vec<(String, Vec<LevelId>)> {
     for chapter in &campaigns.all[campaigns.shown].chapters {
         for (part, cards) in (1..).zip(chapter.levels.chunks(MOST_CARDS)) {
             let number = if chapter.levels.len() > MOST_CARDS { format!(" {part}") } else { String::new() };
-            pages.push((format!("{:.17}{number}", chapter.title), levels.by_ref().take(cards.len()).collect()));
+            pages.push((format!("{:.40}{number}", chapter.title), levels.by_ref().take(cards.len()).collect()));
         }
     }
     pages
@@ -58,13 +59,18 @@ fn spawn(
         .unwrap_or_default();
     let stars = |level: LevelId| progress.stars(&campaigns.key(level));
 
-    let tabs = commands.spawn(row(8)).id();
-    let first_tab = shown.saturating_sub(1).min(pages.len().saturating_sub(MOST_TABS));
-    for (page, (title, levels)) in pages.iter().enumerate().skip(first_tab).take(MOST_TABS) {
+    let tabs = commands.spawn(row(4)).id();
+    let first = shown.saturating_sub(MOST_TABS / 2).min(pages.len().saturating_sub(MOST_TABS));
+    for (page, (title, levels)) in pages.iter().enumerate().take(first + MOST_TABS + 1).skip(first.saturating_sub(1)) {
         let earned: u8 = levels.iter().copied().map(stars).sum();
-        let face = text(format!("{title}  {earned}/{}", 3 * levels.len()), if page == shown { GOLD } else { MUTED });
-        let tab =
-            (ChildOf(tabs), Does(Action::Page { campaign: campaigns.shown, page }), button_node(), children![face]);
+        let words = match page {
+            _ if page < first => "←".to_owned(),
+            _ if page == first + MOST_TABS => "→".to_owned(),
+            _ => format!("{title}\n{earned} of {} stars", 3 * levels.len()),
+        };
+        let face = (text(words, if page == shown { GOLD } else { MUTED }), TextLayout::justify(Justify::Center));
+        let node = Node { flex_shrink: 1.0, padding: UiRect::axes(px(6), px(1)), ..button_node() };
+        let tab = (ChildOf(tabs), Does(Action::Page { campaign: campaigns.shown, page }), node, children![face]);
         commands.spawn(tab).insert_if(FirstChoice, || chosen == Some(page));
     }
 
@@ -72,19 +78,23 @@ fn spawn(
     let cards = commands.spawn(Node { width: px(880), justify_content: JustifyContent::Center, ..columns }).id();
     for &id in &pages[shown].1 {
         let (source, earned) = (campaigns.source(id), |count| star(&art, stars(id) >= count, 1.0));
-        let level = source.read_playable().ok();
-        let picture = level.as_ref().zip(images.get(&art.tiles)).map(|(level, sheet)| thumbnail(level, sheet));
         // A level that cannot be read keeps its card, and choosing the card says why.
-        let (name, colour) = level.map_or_else(|| ("Cannot be read".to_owned(), CORAL), |level| (level.name, CREAM));
-        let picture = picture.map_or_else(ImageNode::default, |picture| ImageNode::new(images.add(picture)));
+        let unreadable = |_| (Level::new("Cannot be read", Map::filled(1, 1, '#')), CORAL);
+        let (level, colour) = source.read_playable().map_or_else(unreadable, |level| (level, CREAM));
         let card = (
             ChildOf(cards),
             Does(Action::Play(id)),
-            Node { height: px(160), border: button_node().border, padding: UiRect::all(px(4)), ..column(2) },
+            Node {
+                width: px(214),
+                border: button_node().border,
+                padding: UiRect::all(px(4)),
+                overflow: Overflow::clip(),
+                ..column(2)
+            },
             children![
-                (picture.with_mode(NodeImageMode::Stretch), Node { width: px(200), height: px(95), ..default() }),
-                (text(format!("{}. {name:.18}", id.index + 1), colour), TextLayout::no_wrap()),
-                (row(2), children![earned(1), earned(2), earned(3)]),
+                level_picture(&level, &art, &mut images, Vec2::new(200.0, 95.0)),
+                (text(format!("{:.44}", level.name), colour), TextLayout::justify(Justify::Center)),
+                (row(2), children![text(format!("{} ", id.index + 1), MUTED), earned(1), earned(2), earned(3)]),
             ],
         );
         commands.spawn(card).insert_if(FirstChoice, || chosen.is_none() && next == Some(id));

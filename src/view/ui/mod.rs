@@ -2,6 +2,7 @@
 
 mod cards;
 mod crowd_gauge;
+mod drafts;
 mod focus;
 mod hud;
 mod levels;
@@ -14,11 +15,11 @@ mod widgets;
 use bevy::prelude::*;
 
 pub(crate) use notice::Notice;
-pub(super) use widgets::text;
+pub(super) use widgets::{bounds, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((focus::plugin, hud::plugin, levels::plugin, menus::plugin, notice::plugin, results::plugin))
-        .add_plugins((cards::plugin, crowd_gauge::plugin, timeline::plugin))
+        .add_plugins((cards::plugin, crowd_gauge::plugin, drafts::plugin, timeline::plugin))
         .add_systems(PreUpdate, scale_to_window)
         .add_systems(Update, widgets::size_buttons);
 }

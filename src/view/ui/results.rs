@@ -10,9 +10,9 @@ use crate::{
     rules::{IncidentKind, Loss, Outcome, Run, Stars, seconds},
     session::{Mode, Session},
     view::{
-        Action, Canvas, Depth, FrameSystems, Menu, Picture, Screen,
+        Action, Canvas, Depth, FrameSystems, Menu, Picture, Screen, Viewport,
         art::Art,
-        palette::{CREAM, MUTED},
+        palette::{CREAM, GOLD, MUTED},
         play::Campaigns,
     },
 };
@@ -21,6 +21,10 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Menu::Results), spawn)
         .add_systems(PostUpdate, mark_robberies.in_set(FrameSystems::Paint).run_if(in_state(Screen::Play)));
 }
+
+/// The panel after a loss. It lies along the foot of the window, so that the map still shows what went wrong.
+#[derive(Component)]
+pub(super) struct Docked;
 
 fn mark_robberies(mut canvas: ResMut<Canvas>, run: Res<Run>) {
     for robbery in run.robberies().filter(|_| run.outcome.is_some()) {
@@ -61,7 +65,7 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
     let taken = crates(run.robberies().count());
     let robbed =
         run.robberies().next().map(|first| format!("Bandits took {taken}, the first at {:.0} s.", seconds(first.tick)));
-    let (cause, advice) = match loss {
+    let (cause, advice) = match loss.root_cause(&run.history) {
         Loss::Robbed => (
             "Too few are left for the King.".to_owned(),
             "Keep the carts out of the bandits' sight, or outnumber them.",
@@ -69,8 +73,8 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
         Loss::Overdue { convoy } => {
             (format!("Convoy {} missed its deadline.", convoy + 1), "The timeline shows how a plan will end.")
         }
-        Loss::CutOff { .. } => {
-            ("Time ran out with a convoy cut off.".to_owned(), "Keep a way open, or get through before it shuts.")
+        Loss::CutOff { convoy } => {
+            (format!("Convoy {} was cut off.", convoy + 1), "Keep a way open, or get through before it shuts.")
         }
         Loss::Held { .. } => {
             ("Time ran out with a convoy still held.".to_owned(), "Click or tap a held cart to let it go.")
@@ -85,15 +89,22 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
 
 fn spawn(
     mut commands: Commands,
-    recording: Res<crate::view::Recording>,
+    (recording, mut viewport): (Res<crate::view::Recording>, ResMut<Viewport>),
     (run, session, art, campaigns): (Res<Run>, Res<Session>, Res<Art>, Res<Campaigns>),
 ) {
     let Some(outcome) = run.outcome else { return };
     let place = campaigns.place_of(&session);
     let next = place.and_then(|level| campaigns.after(level));
     let is_finale = place.is_some() && next.is_none();
-    let veil = commands.spawn(veil(Menu::Results, 0.5)).id();
-    commands.spawn((ChildOf(veil), panel())).with_children(|panel| {
+    let is_lost = outcome.stars() == 0;
+    let veil = commands.spawn(veil(Menu::Results, if is_lost { 0.0 } else { 0.5 })).id();
+    let mut panel = commands.spawn((ChildOf(veil), panel()));
+    if is_lost {
+        viewport.fits = true;
+        let node = Node { width: percent(100), min_height: px(116), padding: UiRect::all(px(6)), ..column(2) };
+        panel.insert((Docked, Node { position_type: PositionType::Absolute, bottom: px(0), ..node }));
+    }
+    panel.with_children(|panel| {
         match outcome {
             Outcome::Won(stars) => {
                 panel.spawn(heading(if is_finale { "The realm is provided for" } else { "The King is pleased" }));
@@ -105,11 +116,8 @@ fn spawn(
             }
             Outcome::Lost(loss) => {
                 let [cause, advice] = post_mortem(&run, loss);
-                panel.spawn(heading("The King is not pleased"));
-                panel.spawn(text(cause, CREAM));
-                panel
-                    .spawn(text(advice + "\nRetry keeps your plan.", MUTED))
-                    .insert(TextLayout::justify(Justify::Center));
+                panel.spawn((row(8), children![text("The King is not pleased.", GOLD), text(cause, CREAM)]));
+                panel.spawn(text(advice + " Retry keeps your plan.", MUTED));
             }
         }
         panel.spawn(row(8)).with_children(|choices| {

@@ -2,10 +2,14 @@
 
 use bevy::{prelude::*, text::FontSmoothing, ui::FocusPolicy};
 
-use crate::view::{
-    Action, Menu, Picture, Pointer,
-    art::Art,
-    palette::{BORDER, CREAM, GOLD, INK, PANEL, SHADE},
+use crate::{
+    level::Level,
+    view::{
+        Action, Menu, Picture, Pointer,
+        art::Art,
+        palette::{BORDER, CREAM, GOLD, INK, PANEL, SHADE},
+        scene::thumbnail,
+    },
 };
 
 fn sized(words: impl Into<String>, size: f32, colour: Color) -> impl Bundle {
@@ -22,6 +26,11 @@ pub(in crate::view) fn text(words: impl Into<String>, colour: Color) -> impl Bun
 
 pub(super) fn heading(words: impl Into<String>) -> impl Bundle {
     sized(words, 40.0, GOLD)
+}
+
+/// Where a node is, in the interface's pixels.
+pub(in crate::view) fn bounds(node: &ComputedNode, at: &UiGlobalTransform) -> Rect {
+    Rect::from_center_size(at.translation * node.inverse_scale_factor, node.size * node.inverse_scale_factor)
 }
 
 pub(super) fn row(gap: i32) -> Node {
@@ -42,6 +51,13 @@ pub(super) fn icon(art: &Art, picture: Picture, side: f32, zoom: f32) -> impl Bu
     let rect = Some(Rect::from_center_size(picture.rect().center(), Vec2::splat(side)));
     let node = Node { width: px(side * zoom), height: px(side * zoom), flex_shrink: 0.0, ..default() };
     (ImageNode { rect, ..ImageNode::new(art.sprites.clone()) }, node)
+}
+
+/// A level's map in miniature.
+pub(super) fn level_picture(level: &Level, art: &Art, images: &mut Assets<Image>, size: Vec2) -> impl Bundle + use<> {
+    let picture = images.get(&art.tiles).map(|sheet| thumbnail(level, sheet));
+    let picture = picture.map_or_else(ImageNode::default, |picture| ImageNode::new(images.add(picture)));
+    (picture.with_mode(NodeImageMode::Stretch), Node { width: px(size.x), height: px(size.y), ..default() })
 }
 
 pub(super) fn star(art: &Art, earned: bool, zoom: f32) -> impl Bundle {

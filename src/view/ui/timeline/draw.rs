@@ -2,15 +2,15 @@
 
 use bevy::prelude::*;
 
-use super::{CHIP, Drag, HEIGHT, Scale, Timeline, marks, words};
+use super::{Drag, MARK, Scale, Timeline, command_side, marks, words};
 use crate::{
     level::Vehicle,
     rules::{Command, Forecast, IncidentKind, Outcome, Piece, Run, Stamped, TICKS_PER_SECOND},
     session::Forecasts,
     view::{
-        Art, Canvas, Picture,
+        Art, Canvas, Picture, Pointer,
         palette::{BORDER, CORAL, CREAM, GOLD, GREEN, INK, MUTED, NAVY, PANEL, RED, WHITE},
-        ui::widgets::{icon, row, star, text},
+        ui::widgets::{column, icon, row, star, text},
     },
 };
 
@@ -27,9 +27,9 @@ pub(super) struct Score;
 pub(super) struct Playhead;
 
 pub(in crate::view::ui) fn strip() -> impl Bundle {
-    let track = (Track, Node { flex_grow: 1.0, height: percent(100), ..default() }, BackgroundColor(INK));
-    let score = (Score, Node { width: px(215), flex_shrink: 0.0, ..row(0) });
-    (Node { width: percent(100), height: px(HEIGHT), flex_shrink: 0.0, ..row(8) }, children![track, score])
+    let track = (Track, Node { flex_grow: 1.0, ..default() }, BackgroundColor(INK));
+    let score = (Score, Node { width: px(215), flex_shrink: 0.0, align_items: AlignItems::Start, ..column(-2) });
+    (Node { width: percent(100), flex_shrink: 0.0, ..row(8) }, children![track, score])
 }
 
 fn block(left: f32, top: f32, width: f32, height: f32, colour: Color) -> impl Bundle {
@@ -87,14 +87,16 @@ pub(super) struct Shown(Entity, Scale, Vec<Stamped>, Option<Stamped>, Option<Dra
 pub(super) fn refresh(
     mut commands: Commands,
     (mut timeline, forecasts, run, art): (ResMut<Timeline>, Res<Forecasts>, Res<Run>, Res<Art>),
-    (track, score): (Single<(Entity, &ComputedNode), With<Track>>, Single<Entity, With<Score>>),
-    playhead: Query<&mut Node, With<Playhead>>,
+    (track, score): (Single<(Entity, &ComputedNode, &mut Node), With<Track>>, Single<Entity, With<Score>>),
+    (playhead, pointer): (Query<&mut Node, (With<Playhead>, Without<Track>)>, Res<Pointer>),
     mut shown: Local<Option<Shown>>,
 ) {
-    let ((track, node), forecast) = (*track, forecasts.shown());
+    let ((track, node, layout), forecast, height) = (track.into_inner(), forecasts.shown(), super::height(&pointer));
+    layout.map_unchanged(|node| &mut node.height).set_if_neq(px(height));
     let scale = Scale {
         width: node.size.x * node.inverse_scale_factor,
         ticks: forecast.map_or(1, |forecast| forecast.horizon),
+        side: command_side(&pointer),
     };
     timeline.scale = scale;
     for node in playhead {
@@ -112,38 +114,53 @@ pub(super) fn refresh(
         return;
     };
     commands.entity(track).with_children(|track| {
-        draw_ruler(track, scale, forecast);
+        draw_ruler(track, scale, forecast, forecasts.preview().is_some());
+        track.spawn((Playhead, block(scale.x(run.tick) - 1.0, -2.0, 2.0, height + 4.0, WHITE)));
         draw_chips(track, &timeline, forecast, &run.plan, &art);
-        track.spawn((Playhead, block(scale.x(run.tick) - 1.0, -2.0, 2.0, HEIGHT + 4.0, WHITE)));
     });
     commands.entity(score).with_children(|score| {
-        let stars = forecast.outcome.map(Outcome::stars);
-        for count in (1..=3).filter(|_| stars.is_some()) {
-            score.spawn(star(&art, stars >= Some(count), 1.0));
+        if let Some(forecast) = forecasts.of_plan() {
+            draw_score(score, "", forecast, words::of_outcome(forecast), &art);
         }
-        let words = format!(" {}", words::of_outcome(forecast));
-        score.spawn((text(words, if stars == Some(0) { CORAL } else { CREAM }), TextLayout::no_wrap()));
+        if let Some(preview) = forecasts.preview().filter(|preview| preview.outcome.is_some()) {
+            draw_score(score, "If done ", preview, words::of_loss(preview).unwrap_or_default().to_owned(), &art);
+        }
     });
 }
 
-fn draw_ruler(track: &mut ChildSpawnerCommands, scale: Scale, forecast: &Forecast) {
-    track.spawn(block(0.0, 0.0, scale.x(forecast.end) + CHIP / 2.0, HEIGHT, PANEL));
-    track.spawn(block(0.0, 0.0, scale.x(forecast.end) + CHIP / 2.0, CHIP, MUTED));
+fn draw_score(score: &mut ChildSpawnerCommands, lead: &str, forecast: &Forecast, words: String, art: &Art) {
+    let stars = forecast.outcome.map(Outcome::stars);
+    score.spawn(row(0)).with_children(|line| {
+        line.spawn((text(lead, GOLD), TextLayout::no_wrap()));
+        for count in (1..=3).filter(|_| stars.is_some()) {
+            line.spawn(star(art, stars >= Some(count), if lead.is_empty() { 1.0 } else { 0.8 }));
+        }
+        line.spawn((text(format!(" {words}"), if stars == Some(0) { CORAL } else { CREAM }), TextLayout::no_wrap()));
+    });
+}
+
+fn draw_ruler(track: &mut ChildSpawnerCommands, scale: Scale, forecast: &Forecast, is_preview: bool) {
+    let [end, reached] = [forecast.end, forecast.reached].map(|tick| scale.x(tick) + MARK / 2.0);
+    track.spawn(block(0.0, 0.0, reached, MARK + scale.side, PANEL));
+    // After a loss the forecast plays on, in a darker shade.
+    track.spawn(block(0.0, 0.0, reached, MARK, BORDER));
+    track.spawn(block(0.0, 0.0, end, MARK, if is_preview { MUTED.mix(&GOLD, 0.5) } else { MUTED }));
     let step = [5, 10, 30, 60, 300]
         .into_iter()
         .map(|seconds| seconds * TICKS_PER_SECOND)
         .find(|step| scale.ticks / step <= 12);
     let step = step.unwrap_or(scale.ticks / 6);
     for tick in (step..scale.ticks - step.min(scale.ticks) / 3).step_by(step as usize) {
-        track.spawn(block(scale.x(tick), CHIP, 1.0, CHIP, BORDER));
+        track.spawn(block(scale.x(tick), MARK, 1.0, scale.side, BORDER));
         let number = text((tick / TICKS_PER_SECOND).to_string(), MUTED.with_alpha(0.6));
-        track.spawn((block(scale.x(tick), CHIP, 30.0, CHIP, Color::NONE), children![number]));
+        track.spawn((block(scale.x(tick), MARK, 30.0, scale.side, Color::NONE), children![number]));
     }
 }
 
 fn draw_chips(track: &mut ChildSpawnerCommands, timeline: &Timeline, forecast: &Forecast, plan: &[Stamped], art: &Art) {
-    let mut chip = |x: f32, top: f32, colour: Color, picture| {
-        track.spawn((block(x - CHIP / 2.0, top, CHIP, CHIP, colour), children![icon(art, picture, CHIP, 1.0)]));
+    let mut chip = |x: f32, (top, side): (f32, f32), colour: Color, picture| {
+        let zoom = (side / MARK).floor();
+        track.spawn((block(x - side / 2.0, top, side, side, colour), children![icon(art, picture, side / zoom, zoom)]));
     };
     for (entry, x) in marks(forecast).zip(timeline.scale.of_marks(forecast)).take(MOST_CHIPS) {
         let colour = match entry.incident {
@@ -157,7 +174,7 @@ fn draw_chips(track: &mut ChildSpawnerCommands, timeline: &Timeline, forecast: &
             incident if incident.is_a_loss() => RED,
             _ => Color::NONE,
         };
-        chip(x, 0.0, colour, picture_of_mark(entry.incident));
+        chip(x, (0.0, MARK), colour, picture_of_mark(entry.incident));
     }
     let selected = timeline.selected_in(plan);
     for ((index, stamped), x) in plan.iter().enumerate().zip(timeline.scale.of_commands(plan)).take(MOST_CHIPS) {
@@ -167,7 +184,7 @@ fn draw_chips(track: &mut ChildSpawnerCommands, timeline: &Timeline, forecast: &
             Some(Drag::Command { tick, .. }) if tick != stamped.0 => (timeline.scale.x(tick), GOLD),
             _ => (x, GOLD),
         };
-        chip(x, CHIP, colour, picture_of_command(stamped.1));
+        chip(x, (MARK, timeline.scale.side), colour, picture_of_command(stamped.1));
     }
 }
 

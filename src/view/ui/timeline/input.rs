@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{CHIP, Drag, Timeline, draw::Track, marks, words};
+use super::{Drag, MARK, Timeline, draw::Track, marks, words};
 use crate::{
     rules::{Run, Stamped},
     session::{Forecasts, rewind},
@@ -38,9 +38,9 @@ impl Press<'_, '_> {
     }
 }
 
-fn nearest(places: &[f32], x: f32) -> Option<usize> {
+fn nearest(places: &[f32], x: f32, side: f32) -> Option<usize> {
     let gap = |index: usize| (places[index] - x).abs();
-    (0..places.len()).filter(|&index| gap(index) <= CHIP * 0.6).min_by_key(|&index| gap(index).to_bits())
+    (0..places.len()).filter(|&index| gap(index) <= side * 0.6).min_by_key(|&index| gap(index).to_bits())
 }
 
 pub(super) fn drag(
@@ -49,17 +49,17 @@ pub(super) fn drag(
     (run, forecasts): (Res<Run>, Res<Forecasts>),
     track: Single<(&ComputedNode, &UiGlobalTransform), With<Track>>,
 ) {
-    let (Some(forecast), (node, centre), scale) = (forecasts.of_plan(), *track, timeline.scale) else { return };
+    let (Some(forecast), (node, centre), scale) = (forecasts.shown(), *track, timeline.scale) else { return };
     let at = press.place().map(|place| (place - centre.translation + node.size / 2.0) * node.inverse_scale_factor);
     let over = at
         .filter(|&at| Rect::from_corners(Vec2::ZERO, node.size * node.inverse_scale_factor).inflate(2.0).contains(at));
     let command = over
-        .filter(|at| at.y >= CHIP)
-        .and_then(|at| nearest(&scale.of_commands(&run.plan), at.x))
+        .filter(|at| at.y >= MARK)
+        .and_then(|at| nearest(&scale.of_commands(&run.plan), at.x, scale.side))
         .map(|index| run.plan[index]);
     let mark = over
-        .filter(|at| at.y < CHIP)
-        .and_then(|at| nearest(&scale.of_marks(forecast), at.x))
+        .filter(|at| at.y < MARK)
+        .and_then(|at| nearest(&scale.of_marks(forecast), at.x, MARK))
         .and_then(|index| marks(forecast).nth(index).copied());
 
     if press.has_begun()
@@ -75,7 +75,7 @@ pub(super) fn drag(
     let Timeline { drag, selected, pointed, .. } = &mut *timeline;
     match (drag.as_mut(), at, *selected) {
         (Some(Drag::Playhead), Some(at), _) => {
-            let tick = scale.tick(at.x).min(forecast.end.saturating_sub(1));
+            let tick = scale.tick(at.x).min(forecast.reached.saturating_sub(1));
             commands.queue(move |world: &mut World| rewind::seek(world, tick));
         }
         (Some(Drag::Command { grabbed_at, tick }), Some(at), Some(stamped)) => {

@@ -10,12 +10,20 @@ pub(super) use draw::strip;
 
 use crate::{
     rules::{Forecast, IncidentKind, Run, Stamped, Started, TimedIncident},
-    view::{FrameSystems, Menu, Screen},
+    view::{FrameSystems, Menu, Pointer, Screen},
 };
 
-pub(super) const HEIGHT: f32 = 36.0;
-/// The side of a mark or a command.
-const CHIP: f32 = 18.0;
+/// The side of a mark, which is the height of the upper row.
+const MARK: f32 = 18.0;
+
+/// The side of a command, which is the height of the lower row.
+fn command_side(pointer: &Pointer) -> f32 {
+    if pointer.by_touch { 42.0 } else { 26.0 }
+}
+
+pub(super) fn height(pointer: &Pointer) -> f32 {
+    MARK + command_side(pointer)
+}
 
 pub(super) fn plugin(app: &mut App) {
     let has_run = in_state(Screen::Play).and_then(resource_exists::<Run>);
@@ -61,16 +69,18 @@ impl Timeline {
 struct Scale {
     width: f32,
     ticks: u32,
+    /// The side of a command.
+    side: f32,
 }
 
 impl Scale {
     fn x(self, tick: u32) -> f32 {
-        CHIP / 2.0 + (self.width - CHIP) * tick.min(self.ticks) as f32 / self.ticks.max(1) as f32
+        self.side / 2.0 + (self.width - self.side) * tick.min(self.ticks) as f32 / self.ticks.max(1) as f32
     }
 
     /// The tick at an x position, to the nearest tenth of a second.
     fn tick(self, x: f32) -> u32 {
-        let tick = ((x - CHIP / 2.0) / (self.width - CHIP).max(1.0)).clamp(0.0, 1.0) * self.ticks as f32;
+        let tick = ((x - self.side / 2.0) / (self.width - self.side).max(1.0)).clamp(0.0, 1.0) * self.ticks as f32;
         ((tick / 6.0).round() as u32 * 6).min(self.ticks.saturating_sub(1))
     }
 
@@ -92,7 +102,7 @@ impl Scale {
     }
 
     fn of_commands(self, plan: &[Stamped]) -> Vec<f32> {
-        self.spread(plan.iter().map(|stamped| stamped.0), CHIP + 1.0)
+        self.spread(plan.iter().map(|stamped| stamped.0), self.side + 1.0)
     }
 
     fn of_marks(self, forecast: &Forecast) -> Vec<f32> {
@@ -118,7 +128,7 @@ mod tests {
 
     #[test]
     fn commands_at_one_moment_stand_side_by_side_and_on_the_track() {
-        let scale = Scale { width: 618.0, ticks: 600 };
+        let scale = Scale { width: 618.0, ticks: 600, side: 18.0 };
         assert_eq!(scale.spread([0, 0, 300, 600, 900].into_iter(), 20.0), [9.0, 29.0, 309.0, 589.0, 609.0]);
         assert_eq!([-50.0, 309.0, 5000.0].map(|x| scale.tick(x)), [0, 300, 599]);
     }

@@ -8,14 +8,22 @@ pub(super) fn of_command(stamped: Stamped, forecast: &Forecast) -> String {
     format!("{:.1} s: {}. {note}", seconds(stamped.0), stamped.1)
 }
 
+/// The cause of a loss, in the word that the convoy's card uses.
+pub(super) fn of_loss(forecast: &Forecast) -> Option<&'static str> {
+    let Some(Outcome::Lost(loss)) = forecast.outcome else { return None };
+    Some(match loss.root_cause(&forecast.history) {
+        Loss::Robbed => "robbed",
+        Loss::CutOff { .. } => "cut off",
+        Loss::Held { .. } => "held",
+        Loss::Late { .. } | Loss::Overdue { .. } => "late",
+    })
+}
+
 /// The final score.
 pub(super) fn of_outcome(forecast: &Forecast) -> String {
-    match forecast.outcome {
-        Some(Outcome::Won(_)) => format!("{} of {} crates", forecast.delivered, forecast.level.crates()),
-        Some(Outcome::Lost(Loss::Robbed)) => "Lost: robbed".to_owned(),
-        Some(Outcome::Lost(Loss::CutOff { .. })) => "Lost: cut off".to_owned(),
-        Some(Outcome::Lost(Loss::Held { .. })) => "Lost: held".to_owned(),
-        Some(Outcome::Lost(Loss::Late { .. } | Loss::Overdue { .. })) => "Lost: late".to_owned(),
-        None => format!("{} by {:.0} s", forecast.delivered, seconds(forecast.end)),
+    match (of_loss(forecast), forecast.outcome) {
+        (Some(cause), _) => format!("Lost: {cause}"),
+        (_, Some(_)) => format!("{} of {} crates", forecast.delivered, forecast.level.crates()),
+        _ => format!("{} by {:.0} s", forecast.delivered, seconds(forecast.end)),
     }
 }
