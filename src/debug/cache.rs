@@ -6,14 +6,14 @@ use bevy::prelude::*;
 
 use super::{
     Overlay,
-    overlay::is_on,
-    panel::Legend,
+    legend::{Legend, Mark},
+    overlay::{Notes, is_on},
     pen::{Pen, ramp},
-    subject::Subject,
 };
 use crate::{
     nav::{Cell, Route},
-    plugin::NavStats,
+    plugin::{NavMap, NavStats},
+    rules::Board,
     view::FrameSystems,
 };
 
@@ -24,8 +24,11 @@ const EVICTED: Color = Color::srgb(1.0, 0.1, 0.8);
 const FLASH: f32 = 1.5;
 const MOST_FLASHES: usize = 20;
 
-pub(super) const LEGEND: Legend =
-    &[(COLD, "Cached, never hit"), (HOT, "Hit most"), (EVICTED, "Line: just evicted by an edit")];
+pub(super) const LEGEND: Legend = &[
+    (Mark::Fill, COLD, "Cached, never hit"),
+    (Mark::Fill, HOT, "Hit most"),
+    (Mark::Line, EVICTED, "Just evicted by an edit"),
+];
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(PostUpdate, draw.in_set(FrameSystems::Paint).run_if(is_on(Overlay::Cache)));
@@ -39,10 +42,23 @@ struct Seen {
     evicted: Vec<(f32, Route)>,
 }
 
-fn draw(mut pen: Pen, mut seen: Local<Seen>, (mut subject, stats, time): (Subject, Res<NavStats>, Res<Time<Real>>)) {
-    let (has_changed, map) = (subject.has_changed(), subject.map());
-    let (now, cached) = (time.elapsed_secs(), || map.navigator().cached_routes());
-    if has_changed || seen.at.0 != stats.passes {
+/// The routes in every kind's cache, each with its hits. The queue's figures cover every kind too.
+pub(super) fn cached_routes(map: &NavMap) -> impl Iterator<Item = (&Route, u32)> {
+    map.grids().flat_map(|grid| grid.navigator().cached_routes())
+}
+
+fn draw(
+    (mut pen, mut notes, mut seen): (Pen, ResMut<Notes>, Local<Seen>),
+    (map, board, stats, time): (Res<NavMap>, Res<Board>, Res<NavStats>, Res<Time<Real>>),
+) {
+    let (now, cached) = (time.elapsed_secs(), || cached_routes(&map));
+    let shown: u64 = cached().map(|entry| u64::from(entry.1)).sum();
+    let (all, others) = (stats.cache_hits, stats.cache_hits.saturating_sub(shown));
+    let note = format!(
+        "{all} hits, of which {others} were on routes that have since been evicted, or on trips with no route."
+    );
+    notes.insert(Overlay::Cache, if others > 0 { note } else { format!("{all} hits") });
+    if board.is_changed() || seen.at.0 != stats.passes {
         let identity = |route: &Route| (route.start(), route.goal(), route.cost().to_bits());
         let kept: BTreeSet<_> = cached().map(|entry| identity(entry.0)).collect();
         let before = std::mem::replace(&mut seen.routes, cached().map(|entry| entry.0.clone()).collect());

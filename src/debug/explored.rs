@@ -3,7 +3,7 @@
 use bevy::{platform::collections::HashMap, prelude::*};
 
 use super::{
-    panel::Legend,
+    legend::{Legend, Mark},
     pen::{bytes, ramp},
 };
 use crate::{
@@ -17,18 +17,18 @@ const LAST: Color = Color::srgba(0.85, 0.1, 0.35, 0.85);
 pub(super) const SCAN: Color = palette::NAVY;
 
 pub(super) const LEGEND: Legend = &[
-    (OPEN, "Open"),
-    (FIRST, "Closed first"),
-    (LAST, "Closed last"),
-    (palette::INK, "Tick: the way to its parent"),
-    (SCAN, "Line: a scan to a jump point"),
+    (Mark::Fill, OPEN, "Open"),
+    (Mark::Fill, FIRST, "Closed first"),
+    (Mark::Fill, LAST, "Closed last"),
+    (Mark::Tick, palette::INK, "Towards its parent"),
+    (Mark::Line, SCAN, "A scan of JPS"),
 ];
 
 #[derive(Clone, Copy)]
-struct Visit {
+pub(super) struct Visit {
     parent: Cell,
-    g: f32,
-    h: f32,
+    pub g: f32,
+    pub h: f32,
     /// How many nodes were expanded before this one, or `None` while the node is open.
     closed: Option<usize>,
 }
@@ -40,6 +40,10 @@ pub(super) struct Explored {
     played: usize,
     pub expanded: usize,
     pub generated: usize,
+    /// The cells that jump point search has passed over.
+    pub scanned: usize,
+    /// The cell that was expanded last.
+    pub latest: Option<Cell>,
     visits: HashMap<Cell, Visit>,
 }
 
@@ -60,17 +64,36 @@ impl Explored {
                 SearchEvent::Closed(_) if self.expanded == expansions => break,
                 SearchEvent::Closed(cell) => {
                     self.visits.entry(cell).and_modify(|visit| visit.closed = Some(self.expanded));
-                    self.expanded += 1;
+                    (self.expanded, self.latest) = (self.expanded + 1, Some(cell));
                 }
                 SearchEvent::Opened { cell, parent, g, h } => {
                     self.visits.insert(cell, Visit { parent, g, h, closed: None });
                     self.generated += 1;
                 }
-                SearchEvent::Scanned(..) => {}
+                SearchEvent::Scanned(from, to) => self.scanned += from.steps_to(to) as usize,
             }
             self.played += 1;
         }
         self.played != before
+    }
+
+    /// The cell that the search expands next, if it goes on.
+    pub fn next(&self) -> Option<Cell> {
+        if let Some(&SearchEvent::Closed(cell)) = self.trace.0.get(self.played) { Some(cell) } else { None }
+    }
+
+    pub fn visit(&self, cell: Cell) -> Option<Visit> {
+        self.visits.get(&cell).copied()
+    }
+
+    pub fn open(&self) -> impl Iterator<Item = (Cell, Visit)> {
+        self.visits.iter().filter(|entry| entry.1.closed.is_none()).map(|(&cell, &visit)| (cell, visit))
+    }
+
+    /// The counts so far, in words.
+    pub fn counts(&self) -> String {
+        let scanned = if self.scanned > 0 { format!(", {} cells scanned", self.scanned) } else { String::new() };
+        format!("{} expanded{scanned}, {} generated", self.expanded, self.generated)
     }
 
     pub fn colours(&self) -> impl Iterator<Item = (Cell, [u8; 4])> {

@@ -5,8 +5,8 @@ use bevy::prelude::*;
 use super::{
     Overlay,
     inspector::Selected,
+    legend::{Legend, Mark},
     overlay::{Notes, is_on},
-    panel::Legend,
     pen::{Pen, bytes, ramp},
     subject::Subject,
 };
@@ -24,15 +24,20 @@ const NEAR: Color = Color::hsla(55.0, 1.0, 0.7, 0.92);
 const FAR: Color = Color::hsla(265.0, 0.7, 0.3, 0.92);
 
 pub(super) const LEGEND: Legend = &[
-    (SOLID, "Solid"),
-    (CHEAP, "Cheaper than grass"),
-    (PLAIN, "Cost 1"),
-    (DEAR, "Dearer: darker is slower"),
-    (palette::NAVY, "Arrow: one-way"),
-    (palette::VIOLET, "Long arrow: a portal"),
-    (palette::NAVY, "Ring: a penalty for bandits"),
+    (Mark::Fill, SOLID, "Solid"),
+    (Mark::Fill, CHEAP, "Cheaper than grass"),
+    (Mark::Fill, PLAIN, "Cost 1"),
+    (Mark::Fill, DEAR, "Dearer"),
+    (Mark::Arrow, palette::NAVY, "One-way"),
+    (Mark::Arrow, palette::VIOLET, "A portal"),
+    (Mark::Ring, palette::NAVY, "A penalty for bandits"),
 ];
-pub(super) const HEAT_LEGEND: Legend = &[(NEAR, "Thought to be near the goal"), (FAR, "Thought to be far")];
+pub(super) const HEAT_LEGEND: Legend = &[
+    (Mark::Fill, NEAR, "Thought to be near"),
+    (Mark::Fill, FAR, "Thought to be far"),
+    (Mark::Diamond, palette::INK, "The goal"),
+];
+pub(super) const REGION_LEGEND: Legend = &[(Mark::Fill, SOLID, "In no region")];
 
 pub(super) fn plugin(app: &mut App) {
     let systems = (

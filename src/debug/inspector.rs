@@ -19,7 +19,7 @@ use crate::{
 pub(super) fn plugin(app: &mut App) {
     let has_kinds = |run: Option<Res<Run>>| run.is_some_and(|run| !run.level.kinds.is_empty());
     let needs_selection = || {
-        let is_by_kind = is_on(Overlay::Ground).or_else(is_on(Overlay::Regions)).or_else(is_on(Overlay::Cache));
+        let is_by_kind = is_on(Overlay::Ground).or_else(is_on(Overlay::Regions));
         let is_by_agent = is_on(Overlay::Inspector).or_else(is_on(Overlay::Search)).or_else(is_on(Overlay::Heuristic));
         is_by_agent.or_else(is_by_kind.and_then(has_kinds))
     };

@@ -5,6 +5,7 @@ mod explored;
 mod ground;
 mod inspector;
 mod lab;
+mod legend;
 mod overlay;
 mod panel;
 mod pen;

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy::prelude::*;
 use strum::{EnumMessage, VariantArray};
 
-use crate::view::{Action, FrameSystems, Screen};
+use super::pen::Stripe;
+use crate::view::{Action, FrameSystems, Overlaid, Screen, Shortcuts};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Overlays>()
@@ -13,6 +14,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(|action: On<Action>, mut overlays: ResMut<Overlays>| {
             overlays.lists_all ^= *action == Action::ListOverlays;
         })
+        .add_systems(Update, claim_map.after(FrameSystems::Act))
         .add_systems(Update, press_keys.in_set(FrameSystems::Act).run_if(in_state(Screen::Play)));
 }
 
@@ -58,6 +60,15 @@ impl FromIterator<Overlay> for Overlays {
 }
 
 impl Overlays {
+    pub(super) fn stripe_of(&self, overlay: Overlay) -> Stripe {
+        use Overlay::{Cache, Ground, Heuristic, Regions, Search};
+        let washes = || self.on.iter().filter(|other| matches!(other, Ground | Search | Regions | Heuristic | Cache));
+        Stripe {
+            rank: washes().filter(|&&other| other < overlay).count() as u32,
+            count: washes().count().max(1) as u32,
+        }
+    }
+
     pub(super) fn toggle(&mut self, overlay: Overlay) {
         if !self.on.remove(&overlay) {
             self.on.insert(overlay);
@@ -74,8 +85,16 @@ pub(super) fn is_on(overlay: Overlay) -> impl Fn(Res<Overlays>, Res<State<Screen
 #[derive(Resource, Default, Deref, DerefMut)]
 pub(super) struct Notes(BTreeMap<Overlay, String>);
 
-fn press_keys(keys: Res<ButtonInput<KeyCode>>, mut overlays: ResMut<Overlays>) {
+fn claim_map(overlays: Res<Overlays>, mut overlaid: ResMut<Overlaid>) {
+    let draws_on_map = |overlay: &Overlay| !matches!(overlay, Overlay::Queue | Overlay::Inspector | Overlay::Profiler);
+    overlaid.set_if_neq(Overlaid(overlays.on.iter().any(draws_on_map)));
+}
+
+fn press_keys(keys: Res<ButtonInput<KeyCode>>, shortcuts: Res<Shortcuts>, mut overlays: ResMut<Overlays>) {
     use KeyCode::{F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11};
+    if shortcuts.has(KeyCode::KeyO) {
+        *overlays = default();
+    }
     for (key, &overlay) in [F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11].into_iter().zip(Overlay::VARIANTS) {
         if keys.just_pressed(key) {
             overlays.toggle(overlay);

@@ -4,15 +4,18 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use strum::{EnumMessage, VariantArray};
 
-use super::{Overlay, Overlays, cache, explored, ground, overlay::Notes, profiler, routes, verifier};
+use super::{
+    Overlay, Overlays, cache, explored, ground,
+    legend::{self, Legend},
+    overlay::Notes,
+    profiler, routes, verifier,
+};
 use crate::{
     plugin::NavSettings,
-    view::{Action, Menu, Pointer, Screen, Timings, Viewport, palette::for_egui, panels},
+    view::{Action, Menu, Pointer, Screen, Timings, Viewport, panels},
 };
 
-const WIDTH: f32 = 240.0;
-
-pub(super) type Legend = &'static [(Color, &'static str)];
+const WIDTH: f32 = 280.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(EguiPrimaryContextPass, show.run_if(in_state(Screen::Play).and_then(in_state(Menu::None))));
@@ -27,22 +30,9 @@ fn legend_of(overlay: Overlay) -> Legend {
         Overlay::Formation => routes::FORMATION_LEGEND,
         Overlay::Cache => cache::LEGEND,
         Overlay::Verifier => verifier::LEGEND,
-        Overlay::Queue | Overlay::Regions | Overlay::Inspector | Overlay::Profiler => &[],
+        Overlay::Regions => ground::REGION_LEGEND,
+        Overlay::Queue | Overlay::Inspector | Overlay::Profiler => &[],
     }
-}
-
-pub(super) fn swatch(ui: &mut egui::Ui, colour: Color, meaning: &str) {
-    ui.horizontal(|ui| {
-        let (place, _) = ui.allocate_exact_size(egui::vec2(12.0, 12.0), egui::Sense::hover());
-        ui.painter().rect(
-            place,
-            1.0,
-            for_egui(colour.with_alpha(1.0)),
-            (1.0, egui::Color32::GRAY),
-            egui::StrokeKind::Inside,
-        );
-        ui.label(meaning);
-    });
 }
 
 fn show(
@@ -66,10 +56,15 @@ fn show(
         &mut panels::surface(context, between_bars),
         |ui| {
             ui.spacing_mut().interact_size.y = if pointer.by_touch { 30.0 } else { 14.0 };
-            if ui.button(format!("J: searching by {}", settings.algorithm.name())).clicked() {
+            if ui.button(format!("J: {}", settings.algorithm.name())).clicked() {
                 commands.trigger(Action::NextAlgorithm);
             }
-            ui.checkbox(&mut overlays.lists_all, "Tab: list every overlay");
+            ui.horizontal(|ui| {
+                ui.checkbox(&mut overlays.lists_all, "Tab: list all");
+                if ui.button("O: all off").clicked() {
+                    *overlays = default();
+                }
+            });
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 for (number, &overlay) in (1..).zip(Overlay::VARIANTS) {
                     let is_on = overlays.on.contains(&overlay);
@@ -85,9 +80,7 @@ fn show(
                         }
                     }
                     if is_on {
-                        for &(colour, meaning) in legend_of(overlay) {
-                            swatch(ui, colour, meaning);
-                        }
+                        legend::show(ui, legend_of(overlay), overlays.stripe_of(overlay));
                         if let Some(note) = notes.get(&overlay) {
                             ui.label(note);
                         }

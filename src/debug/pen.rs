@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::Overlay;
+use super::{Overlay, Overlays};
 use crate::{
     nav::{Cell, Grid},
     plugin::MapFrame,
@@ -11,11 +11,45 @@ use crate::{
 
 /// Below this many pixels to a tile, marks on single cells are only noise.
 const CLOSE_UP: f32 = 12.0;
+/// The widest image that WebGL2 is sure to take.
+const WIDEST_IMAGE: u32 = 2048;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, |mut store: ResMut<GizmoConfigStore>, scale: Res<UiScale>| {
         store.config_mut::<DefaultGizmoConfigGroup>().0.line.width = 2.0 * scale.0;
     });
+}
+
+/// Washes that are on together share each cell, as upright stripes, so that none hides another.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stripe {
+    /// From the left.
+    pub rank: u32,
+    pub count: u32,
+}
+
+impl Stripe {
+    pub const WHOLE: Self = Self { rank: 0, count: 1 };
+
+    /// The size and pixels of an image that has only this stripe of each cell. On a map too wide for that, the washes
+    /// take cells in turn.
+    fn of(self, size: UVec2, cells: &[[u8; 4]]) -> (UVec2, Vec<[u8; 4]>) {
+        let across = if size.x * self.count <= WIDEST_IMAGE { self.count } else { 1 };
+        let (width, slant) = (size.x * across, u32::from(across == 1));
+        let pixel = |index: u32| {
+            let is_own = (index % width + slant * (index / width)) % self.count == self.rank;
+            if is_own { cells[(index / across) as usize] } else { [0; 4] }
+        };
+        (size.with_x(width), (0..width * size.y).map(pixel).collect())
+    }
+}
+
+/// A wash's colour for each cell, and the stripe that its image was last made for.
+#[derive(Default)]
+pub(super) struct Mixture {
+    size: UVec2,
+    cells: Vec<[u8; 4]>,
+    painted: Option<Stripe>,
 }
 
 #[derive(SystemParam)]
@@ -24,7 +58,9 @@ pub(super) struct Pen<'w, 's> {
     viewport: Res<'w, Viewport>,
     gizmos: Gizmos<'w, 's>,
     frame: MapFrame<'w, 's>,
+    overlays: Res<'w, Overlays>,
     wash: Wash<'w, 's>,
+    mixture: Local<'s, Mixture>,
 }
 
 impl Pen<'_, '_> {
@@ -79,12 +115,17 @@ impl Pen<'_, '_> {
         for (cell, colour) in cells.into_iter().filter(|(cell, _)| grid.contains(*cell)) {
             pixels[cell.y as usize * grid.width() as usize + cell.x as usize] = colour;
         }
-        self.wash.paint(UVec2::new(grid.width(), grid.height()), pixels);
+        *self.mixture = Mixture { size: UVec2::new(grid.width(), grid.height()), cells: pixels, painted: None };
     }
 
     /// Shows the last wash that this system mixed.
     pub fn show_wash(&mut self, overlay: Overlay) {
-        self.canvas.wash(&self.wash, 1, 1 + u8::from(overlay == Overlay::Search) * 12 + overlay as u8);
+        let (stripe, Mixture { size, cells, painted }) = (self.overlays.stripe_of(overlay), &mut *self.mixture);
+        if painted.replace(stripe) != Some(stripe) && !cells.is_empty() {
+            let (size, pixels) = stripe.of(*size, cells);
+            self.wash.paint(size, pixels);
+        }
+        self.canvas.wash(&self.wash, *size, 1);
     }
 }
 
@@ -96,4 +137,21 @@ pub(super) fn bytes(colour: Color) -> [u8; 4] {
 pub(super) fn ramp(from: Color, to: Color) -> impl Fn(f32) -> [u8; 4] {
     let steps: Vec<_> = (0..=u8::MAX).map(|step| bytes(from.mix(&to, f32::from(step) / 255.0))).collect();
     move |share| steps[usize::from((share * 255.0) as u8)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pixel_belongs_to_one_wash_and_each_wash_gets_its_share() {
+        for width in [4, 1023] {
+            let cells = vec![[9; 4]; width as usize * 3];
+            let images = [0, 1, 2].map(|rank| Stripe { rank, count: 3 }.of(UVec2::new(width, 3), &cells).1);
+            let is_painted = |image: &Vec<[u8; 4]>, index: usize| image[index] != [0; 4];
+            let pixels = 0..images[0].len();
+            assert!(pixels.clone().all(|index| images.iter().filter(|image| is_painted(image, index)).count() == 1));
+            assert_eq!(pixels.clone().filter(|&index| is_painted(&images[2], index)).count() * 3, pixels.len());
+        }
+    }
 }

@@ -31,11 +31,11 @@ pub(super) fn plot(timings: &Timings, ui: &mut egui::Ui) {
         };
         let samples = || timings.samples(phase);
         let (mean, peak) = (timings.mean(phase).unwrap_or(0.0), samples().fold(0.0, f32::max));
-        let (place, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 32.0), egui::Sense::hover());
+        let (place, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 40.0), egui::Sense::hover());
         let point = |(index, sample): (usize, f32)| {
-            place.lerp_inside([index as f32 / Timings::TICKS as f32, 1.0 - 0.6 * sample / peak.max(1.0)])
+            place.lerp_inside([index as f32 / Timings::TICKS as f32, 1.0 - 0.45 * sample / peak.max(1.0)])
         };
-        let (painter, font, ink) = (ui.painter(), egui::FontId::proportional(11.0), for_egui(palette::CREAM));
+        let (painter, font, ink) = (ui.painter(), egui::FontId::proportional(20.0), for_egui(palette::CREAM));
         painter.rect_filled(place, 2.0, for_egui(palette::INK));
         painter.line(samples().enumerate().map(point).collect(), (1.0, for_egui(palette::SKY)));
         painter.text(place.left_top(), egui::Align2::LEFT_TOP, name, font.clone(), ink);

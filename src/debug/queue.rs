@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::{
     Overlay,
+    cache::cached_routes,
     inspector::reason_in_words,
     overlay::{Notes, is_on},
 };
@@ -28,7 +29,7 @@ fn report(
     agents: Query<(&Gait, &Journey)>,
 ) {
     let NavStats { requests, cache_hits, searches, merged, reroutes, expanded, map_edits, waiting, .. } = *stats;
-    let (cached, share) = (map.navigator().cached_routes().count(), 100 * cache_hits / requests.max(1));
+    let (cached, share) = (cached_routes(&map).count(), 100 * cache_hits / requests.max(1));
     let mut note = format!(
         "{requests} requests answered\n{cache_hits} by the cache ({share}%), {merged} merged\n{searches} searches, {expanded} nodes expanded\n\
          {reroutes} reroutes after {map_edits} edits\n{cached} routes in the cache\n{waiting} requests waiting"

@@ -2,7 +2,14 @@
 
 use bevy::prelude::*;
 
-use super::{Overlay, inspector::Selected, overlay::is_on, panel::Legend, pen::Pen, subject::Subject};
+use super::{
+    Overlay,
+    inspector::Selected,
+    legend::{Legend, Mark},
+    overlay::is_on,
+    pen::Pen,
+    subject::Subject,
+};
 use crate::{
     nav::{CLEARANCE, Kind},
     plugin::{Agent, Journey},
@@ -14,15 +21,15 @@ const MOST_ROUTES: usize = 100;
 const SMOOTH: Color = Color::srgb(1.0, 0.15, 0.6);
 
 pub(super) const LEGEND: Legend = &[
-    (palette::INK, "The route of cells"),
-    (SMOOTH, "The line that is walked"),
-    (palette::WHITE, "Diamond: a waypoint"),
-    (palette::VIOLET, "A hop"),
+    (Mark::Line, palette::INK, "The route of cells"),
+    (Mark::Line, SMOOTH, "The line that is walked"),
+    (Mark::Diamond, palette::WHITE, "A waypoint"),
+    (Mark::Line, palette::VIOLET, "A hop"),
 ];
 pub(super) const FORMATION_LEGEND: Legend = &[
-    (palette::RED, "Clearance: no line comes nearer"),
-    (palette::WHITE, "Circle: an agent's own room"),
-    (palette::NAVY, "Diamond: a place in formation"),
+    (Mark::Line, palette::RED, "No line comes nearer"),
+    (Mark::Ring, palette::WHITE, "An agent's own room"),
+    (Mark::Diamond, palette::NAVY, "A place in formation"),
 ];
 
 pub(super) fn plugin(app: &mut App) {

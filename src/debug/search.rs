@@ -106,9 +106,6 @@ fn draw(
     } else {
         "No such search was recorded, so this one was run to show you."
     };
-    let (name, expanded, generated) = (request.algorithm.name(), explored.expanded, explored.generated);
-    notes.insert(
-        Overlay::Search,
-        format!("{name}: {expanded} expanded, {generated} generated.\n{provenance}\nClick another agent, or press N."),
-    );
+    let (name, counts) = (request.algorithm.name(), explored.counts());
+    notes.insert(Overlay::Search, format!("{name}: {counts}.\n{provenance}\nClick another agent, or press N."));
 }

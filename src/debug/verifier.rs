@@ -11,13 +11,14 @@ use bevy::{
 
 use super::{
     Overlay,
+    legend::{Legend, Mark},
     overlay::{Notes, is_on},
-    panel::Legend,
     pen::Pen,
 };
 use crate::{
     nav::{Cell, Grid, Route, study::reference},
     plugin::{Journey, Membership, NavMap, Position},
+    rules::Started,
     view::{FrameSystems, Gait, palette},
 };
 
@@ -25,13 +26,16 @@ use crate::{
 const BATCH_CELLS: u32 = 100_000;
 
 pub(super) const LEGEND: Legend =
-    &[(palette::WHITE, "Diamond: found cheapest"), (palette::RED, "Circle: could do better")];
+    &[(Mark::Diamond, palette::WHITE, "Found cheapest"), (Mark::Ring, palette::RED, "Could do better")];
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(PostUpdate, verify.in_set(FrameSystems::Paint).run_if(is_on(Overlay::Verifier)));
+    app.init_resource::<Audit>()
+        .add_observer(|_: On<Started>, mut audit: ResMut<Audit>| *audit = default())
+        .add_systems(PostUpdate, verify.in_set(FrameSystems::Paint).run_if(is_on(Overlay::Verifier)));
 }
 
-#[derive(Default)]
+/// The checks of the present run.
+#[derive(Resource, Default)]
 struct Audit {
     task: Option<Task<Vec<(Entity, Option<f64>)>>>,
     /// Each agent's excess when it was last checked.
@@ -54,7 +58,7 @@ fn excess(grid: &Grid, route: &Route, here: Cell, left: f64) -> Option<f64> {
 fn verify(
     mut pen: Pen,
     mut notes: ResMut<Notes>,
-    mut audit: Local<Audit>,
+    mut audit: ResMut<Audit>,
     map: Res<NavMap>,
     agents: Query<(Entity, &Position, &Journey, &Gait, &Membership)>,
 ) {

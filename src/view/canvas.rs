@@ -12,7 +12,7 @@ use super::{
     FrameSystems, Picture, Viewport,
     art::{Art, TILE},
     palette::INK,
-    ui::text,
+    ui::{bounds, text},
 };
 use crate::{nav::Cell, plugin::MapFrame};
 
@@ -20,6 +20,8 @@ use crate::{nav::Cell, plugin::MapFrame};
 pub(super) const PIXEL: f32 = 1.0 / TILE;
 /// The most labels that are shown at once. More would bury the map.
 const MOST_LABELS: usize = 48;
+/// On tiles smaller than this, in the interface's pixels, labels are smaller too.
+const SMALL_TILE: f32 = 22.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Canvas>()
@@ -103,9 +105,9 @@ impl Canvas {
         mark
     }
 
-    /// Lays an image over the map, with each pixel covering a square of cells `side` across.
-    pub fn wash(&mut self, wash: &Wash, side: u32, layer: u8) {
-        let Some((image, cells)) = wash.image.clone().map(|(image, pixels)| (image, pixels * side)) else { return };
+    /// Lays an image over the map, from its top left, stretched over this many cells.
+    pub fn wash(&mut self, wash: &Wash, cells: UVec2, layer: u8) {
+        let Some(image) = wash.image.clone() else { return };
         let mark = self.block(Depth::Tint, (cells.as_vec2() - 1.0) / 2.0, cells.as_vec2(), Color::WHITE);
         (mark.image, mark.z) = (Some(image), mark.z + 1.0 + f32::from(layer));
     }
@@ -152,7 +154,7 @@ impl Canvas {
 #[derive(SystemParam)]
 pub(crate) struct Wash<'w, 's> {
     images: ResMut<'w, Assets<Image>>,
-    image: Local<'s, Option<(Handle<Image>, UVec2)>>,
+    image: Local<'s, Option<Handle<Image>>>,
 }
 
 impl Wash<'_, '_> {
@@ -166,11 +168,11 @@ impl Wash<'_, '_> {
             TextureFormat::Rgba8UnormSrgb,
             RenderAssetUsages::default(),
         );
-        match self.image.as_ref().and_then(|(old, _)| self.images.get_mut(old)) {
+        match self.image.as_ref().and_then(|old| self.images.get_mut(old)) {
             Some(mut old) if old.size() == size => return *old = image,
             _ => {}
         }
-        *self.image = Some((self.images.add(image), size));
+        *self.image = Some(self.images.add(image));
     }
 }
 
@@ -221,17 +223,18 @@ fn show_marks(
 fn show_labels(
     mut commands: Commands,
     (canvas, viewport, scale): (Res<Canvas>, Res<Viewport>, Res<UiScale>),
-    mut pool: Query<(&mut Text, &mut TextColor, &mut Node, &ComputedNode, &mut Visibility), With<Pooled>>,
+    mut pool: Query<
+        (&mut Text, &mut TextFont, &mut TextColor, &mut Node, &ComputedNode, &mut Visibility),
+        With<Pooled>,
+    >,
     plates: Query<(&ComputedNode, &UiGlobalTransform, &InheritedVisibility), With<OverMap>>,
 ) {
     let mut wanted = canvas.labels.iter();
     let in_view = plates.iter().filter(|plate| plate.2.get());
-    let mut taken: Vec<_> = in_view
-        .map(|(node, at, _)| {
-            Rect::from_center_size(at.translation * node.inverse_scale_factor, node.size * node.inverse_scale_factor)
-        })
-        .collect();
-    for (mut text, mut colour, mut node, computed, mut visibility) in &mut pool {
+    let mut taken: Vec<_> = in_view.map(|(node, at, _)| bounds(node, at)).collect();
+    let font_size = FontSize::Px(if viewport.tile() < SMALL_TILE * scale.0 { 15.0 } else { 20.0 });
+    for (mut text, font, mut colour, mut node, computed, mut visibility) in &mut pool {
+        font.map_unchanged(|font| &mut font.font_size).set_if_neq(font_size);
         let Some((above, words, wanted_colour)) = wanted.next() else {
             visibility.set_if_neq(Visibility::Hidden);
             continue;

@@ -1,6 +1,7 @@
-//! The search lab: two searches side by side, on a map that can be painted.
+//! The search lab: guided lessons, and two searches side by side on a map that can be painted.
 
 mod controls;
+mod lessons;
 mod pane;
 mod picture;
 
@@ -13,15 +14,19 @@ use crate::{
         generate::{Kind, Recipe},
     },
     nav::{
-        Cell, Navigator,
+        Algorithm, Cell, Navigator, Request, Source,
         study::{Method, Searcher, Strategy},
     },
     view::{Action, Menu, Notice, Offer, Screen, panels},
 };
-use pane::Pane;
+use {
+    lessons::{Activity, Course},
+    pane::Pane,
+};
 
 /// On a map with more cells than this, the lab's searches wait for the end of a drag.
 const PROMPT_CELLS: u32 = 128 * 128;
+const SIDE_PANEL: f32 = 270.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::Lab), |mut commands: Commands| commands.init_resource::<Lab>())
@@ -36,7 +41,9 @@ pub(crate) struct Lab {
     searcher: Searcher,
     /// The start and the goal.
     ends: [Cell; 2],
-    panes: [Pane; 2],
+    panes: Vec<Pane>,
+    /// The lesson in progress, if any.
+    course: Option<Course>,
     /// Whether the map, its ends or a method has changed since the searches ran.
     is_stale: bool,
     /// How many expansions are shown.
@@ -49,7 +56,7 @@ pub(crate) struct Lab {
 
 impl Default for Lab {
     fn default() -> Self {
-        Self::new(generated(Kind::Rooms, 1))
+        Self::lesson(0)
     }
 }
 
@@ -67,7 +74,8 @@ impl Lab {
             navigator: Navigator::new(grid),
             level,
             searcher: Searcher::default(),
-            panes: [Strategy::Astar, Strategy::Jps].map(|strategy| Pane::new(Method::of(strategy))),
+            panes: [Strategy::Astar, Strategy::Jps].map(|strategy| Pane::new(Method::of(strategy))).into(),
+            course: None,
             is_stale: true,
             step: f64::MAX,
             is_playing: false,
@@ -77,10 +85,17 @@ impl Lab {
         }
     }
 
+    fn free_play() -> Self {
+        Self::new(generated(Kind::Rooms, 1))
+    }
+
     /// Moves to another map, and keeps the methods.
     fn load(&mut self, level: Level) {
+        if self.course.is_some() {
+            return *self = Self::new(level);
+        }
         *self = Self {
-            panes: self.panes.each_ref().map(|pane| Pane::new(pane.method)),
+            panes: self.panes.iter().map(|pane| Pane::new(pane.method)).collect(),
             seed: self.seed,
             brush: self.brush,
             ..Self::new(level)
@@ -101,16 +116,31 @@ impl Lab {
     }
 
     fn run_searches(&mut self) {
-        let was_at_end = self.step >= self.last_step();
+        let was_at_end = self.step >= self.last_step() && self.panes.iter().any(Pane::has_run);
         if self.panes.iter().any(|pane| pane.method.uses_landmarks()) {
             self.navigator.prepare();
         }
-        let cheapest = self.navigator.route(self.ends[0], self.ends[1]).ok().map(|route| route.cost());
+        let uses_cache = self.activity() == Some(Activity::EditCached);
+        let algorithm = if uses_cache { Algorithm::AStar } else { Algorithm::Auto };
+        let request = Request { algorithm, ..Request::new(self.ends[0], self.ends[1]) };
+        let answer = self.navigator.answer(&request);
+        self.course.iter_mut().for_each(|course| course.sources.push(answer.source));
         for pane in &mut self.panes {
-            pane.run(&mut self.searcher, self.navigator.grid(), self.ends, cheapest);
+            if uses_cache && answer.source == Source::Cache {
+                pane.recall(request, answer.clone());
+            } else {
+                let cheapest = answer.result.as_ref().ok().map(crate::nav::Route::cost);
+                pane.run(&mut self.searcher, self.navigator.grid(), self.ends, cheapest);
+            }
         }
         self.step = if was_at_end { self.last_step() } else { self.step.min(self.last_step()) };
         self.is_stale = false;
+    }
+
+    /// Brings the panes and the lesson to the present step.
+    fn catch_up(&mut self) {
+        self.panes.iter_mut().for_each(|pane| pane.seek(self.step as usize));
+        self.mark_lesson();
     }
 }
 
@@ -126,8 +156,11 @@ fn take_offer(offer: On<Offer>, mut commands: Commands, lab: Option<ResMut<Lab>>
 fn show(mut contexts: EguiContexts, mut commands: Commands, mut lab: ResMut<Lab>, time: Res<Time<Real>>) -> Result {
     let context = contexts.ctx_mut()?;
     let is_small = lab.level.map.width() * lab.level.map.height() <= PROMPT_CELLS;
-    if lab.is_stale && (is_small || !context.input(|input| input.pointer.any_down())) {
+    let (lab, is_dragging) = (&mut *lab, context.input(|input| input.pointer.any_down()));
+    if lab.is_stale && (is_small || !is_dragging) {
         lab.run_searches();
+    } else if !is_dragging && lab.course.is_none() {
+        lab.panes.iter_mut().for_each(|pane| pane.time(&mut lab.searcher, lab.navigator.grid()));
     }
     if lab.is_playing {
         // Playing back a whole search takes about eight seconds, unless the search is very short.
@@ -143,18 +176,30 @@ fn show(mut contexts: EguiContexts, mut commands: Commands, mut lab: ResMut<Lab>
             if ui.button("Leave").on_hover_text("Escape").clicked() || wants_out {
                 commands.trigger(Action::Go(Screen::Title, Menu::Main));
             }
-            controls::map(ui, &mut lab);
+            controls::lessons(ui, lab);
         });
     });
-    egui::Panel::bottom("transport").show(&mut ui, |ui| controls::transport(ui, &mut lab));
+    egui::Panel::left("guide").exact_size(SIDE_PANEL).resizable(false).show(&mut ui, |ui| {
+        egui::ScrollArea::vertical().show(ui, |ui| {
+            lessons::show(ui, lab);
+            controls::ground(ui, lab);
+            controls::legend(ui, lab);
+        });
+    });
+    // A button above may have begun another lesson.
+    if !lab.panes.iter().any(Pane::has_run) {
+        lab.run_searches();
+    }
+    egui::Panel::bottom("transport").show(&mut ui, |ui| {
+        ui.add_enabled_ui(!lab.awaits_guess(), |ui| controls::transport(ui, lab));
+    });
+    lab.catch_up();
     egui::CentralPanel::default_margins().show(&mut ui, |ui| {
-        ui.columns(2, |columns| {
+        ui.columns(lab.panes.len(), |columns| {
             for (side, ui) in columns.iter_mut().enumerate() {
-                let step = lab.step as usize;
-                lab.is_stale |= controls::method(ui, side, &mut lab.panes[side].method);
-                lab.panes[side].seek(step);
-                lab.panes[side].figures(ui, lab.navigator.grid());
-                picture::show(ui, &mut lab, side);
+                controls::method(ui, lab, side);
+                lab.panes[side].figures(ui, lab.panes[side].reason().filter(|_| !lab.awaits_guess()));
+                picture::show(ui, lab, side);
             }
         });
     });

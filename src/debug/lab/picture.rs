@@ -1,14 +1,27 @@
 //! A pane's map, and the mouse on it.
 
-use bevy::math::Vec2;
+use bevy::{
+    color::{Color, Mix},
+    math::Vec2,
+};
 use bevy_egui::egui::{self, Color32, PointerButton, Pos2, Ui};
 
-use super::Lab;
+use super::{Activity, Lab, Pane, pane::figure};
 use crate::{
-    debug::explored::SCAN,
+    debug::{
+        explored::SCAN,
+        legend::{Legend, Mark},
+    },
     nav::{Cell, Grid, Ground, pieces},
     view::palette::{self, for_egui},
 };
+
+/// From this many pixels to a tile, cells show their numbers.
+const NUMBERED: f32 = 52.0;
+const LATEST: Color = palette::INK;
+const NEXT: Color = Color::srgb(0.9, 0.1, 0.9);
+
+pub(super) const LEGEND: Legend = &[(Mark::Frame, LATEST, "Just expanded"), (Mark::Frame, NEXT, "Next")];
 
 /// What the two panes share: the part of the map that they show, and the drag in progress.
 #[derive(Default)]
@@ -30,6 +43,10 @@ struct Fit {
 impl Fit {
     fn place(self, point: Vec2) -> Pos2 {
         self.origin + egui::vec2(point.x, point.y) * self.tile
+    }
+
+    fn square(self, cell: Cell) -> egui::Rect {
+        egui::Rect::from_center_size(self.place(cell.centre()), egui::Vec2::splat(self.tile))
     }
 
     fn cell(self, pixel: Pos2) -> Cell {
@@ -75,12 +92,15 @@ fn touch(ui: &Ui, lab: &mut Lab, fit: Fit, cell: Cell) {
         let is_held = |end: &Cell| fit.place(end.centre()).distance(origin) < (fit.tile * 0.7).max(9.0);
         (lab.view.held_end, lab.view.last_painted) = (lab.ends.iter().position(is_held), Some(fit.cell(origin)));
     }
-    match lab.view.held_end {
+    let (activity, awaits_guess) = (lab.activity(), lab.awaits_guess());
+    match lab.view.held_end.filter(|_| activity.is_none_or(|activity| activity == Activity::MoveEnds)) {
         _ if uses(PointerButton::Middle) => {}
+        _ if awaits_guess => lab.course.iter_mut().for_each(|course| course.guess = Some(cell)),
         Some(end) if lab.navigator.grid().ground(cell).is_open() => {
             lab.is_stale |= std::mem::replace(&mut lab.ends[end], cell) != cell;
         }
         Some(_) => {}
+        None if !matches!(activity, None | Some(Activity::Paint | Activity::EditCached)) => {}
         None => {
             let (from, symbol) = (
                 lab.view.last_painted.replace(cell).unwrap_or(cell),
@@ -92,23 +112,24 @@ fn touch(ui: &Ui, lab: &mut Lab, fit: Fit, cell: Cell) {
 }
 
 /// A ground's colour: greys and muted tints, so that the search stands out. Dearer ground is darker.
-fn ground_colour(ground: Ground) -> Color32 {
+pub(super) fn ground_colour(ground: Ground) -> Color {
     match ground.cost() {
-        None => for_egui(palette::INK),
-        Some(..0.99) => Color32::WHITE,
-        Some(cost) => Color32::from_rgb(0xdd, 0xd8, 0xd0)
-            .lerp_to_gamma(Color32::from_rgb(0x58, 0x66, 0x50), 1.0 - 1.0 / cost.max(1.0) as f32),
+        None => Color::srgb_u8(0x1a, 0x12, 0x1c),
+        Some(..0.99) => Color::WHITE,
+        Some(cost) => {
+            Color::srgb_u8(0xdd, 0xd8, 0xd0).mix(&Color::srgb_u8(0x58, 0x66, 0x50), 1.0 - 1.0 / cost.max(1.0) as f32)
+        }
     }
 }
 
 fn texture(context: &egui::Context, lab: &Lab, side: usize) -> egui::TextureHandle {
     let grid = lab.navigator.grid();
-    let pixels = lab.level.map.cells().map(|cell| ground_colour(grid.ground(cell))).collect();
+    let pixels = lab.level.map.cells().map(|cell| for_egui(ground_colour(grid.ground(cell)))).collect();
     let mut image = egui::ColorImage::new([grid.width() as usize, grid.height() as usize], pixels);
     for (cell, [red, green, blue, _]) in lab.panes[side].explored.colours() {
         let pixel = &mut image[(cell.x as usize, cell.y as usize)];
         if grid.ground(cell).is_open() {
-            *pixel = pixel.lerp_to_gamma(Color32::from_rgb(red, green, blue), 0.65);
+            *pixel = pixel.lerp_to_gamma(Color32::from_rgb(red, green, blue), 0.5);
         }
     }
     context.load_texture("lab", image, egui::TextureOptions::NEAREST)
@@ -127,8 +148,11 @@ fn draw(painter: &egui::Painter, lab: &mut Lab, side: usize, fit: Fit, size: Vec
     pane.explored.scans().for_each(|scan| line(scan, 1.0, SCAN));
     let shown = painter.clip_rect().intersect(whole);
     for cell in Cell::rectangle(fit.cell(shown.min), fit.cell(shown.max)).take_while(|_| fit.tile >= 8.0) {
-        if let Some(tick) = pane.explored.tick_at(cell) {
-            line(tick, 1.0, palette::INK);
+        if fit.tile >= 24.0 {
+            painter.rect_stroke(fit.square(cell), 0.0, (0.5, Color32::from_black_alpha(50)), egui::StrokeKind::Inside);
+        }
+        if let Some([middle, edge]) = pane.explored.tick_at(cell) {
+            line([middle.lerp(edge, if fit.tile >= NUMBERED { 0.75 } else { 0.0 }), edge], 1.5, palette::INK);
         }
         if let Some(ahead) = grid.ground(cell).arrow().map(|arrow| arrow.vector() * 0.25) {
             for aside in [ahead.perp(), -ahead.perp()] {
@@ -151,9 +175,38 @@ fn draw(painter: &egui::Painter, lab: &mut Lab, side: usize, fit: Fit, size: Vec
     {
         painter.line(route.cells().map(|cell| fit.place(cell.centre())).collect(), (width, for_egui(colour)));
     }
-    for (end, (letter, colour)) in lab.ends.into_iter().zip([("S", palette::GREEN), ("G", palette::GOLD)]) {
-        let (at, ink) = (fit.place(end.centre()), for_egui(palette::INK));
-        painter.circle(at, (fit.tile * 0.55).max(8.0), for_egui(colour), (1.5, ink));
-        painter.text(at, egui::Align2::CENTER_CENTER, letter, egui::FontId::proportional(12.0), ink);
+    let next = pane.explored.next();
+    for (cell, colour) in
+        [(pane.explored.latest.filter(|_| next.is_some()), LATEST), (next.filter(|_| !lab.awaits_guess()), NEXT)]
+    {
+        if let Some(cell) = cell {
+            painter.rect_stroke(fit.square(cell), 0.0, (3.0, for_egui(colour)), egui::StrokeKind::Middle);
+        }
     }
+    for cell in Cell::rectangle(fit.cell(shown.min), fit.cell(shown.max)).take_while(|_| fit.tile >= NUMBERED) {
+        draw_numbers(painter, pane, fit, cell);
+    }
+    for (end, (letter, colour)) in lab.ends.into_iter().zip([("S", palette::GREEN), ("G", palette::GOLD)]) {
+        // Where the cell has numbers, the letter keeps to its corner.
+        let aside = if fit.tile >= NUMBERED { -0.32 } else { 0.0 };
+        let (at, ink) = (fit.place(end.centre() + aside), for_egui(palette::INK));
+        painter.circle(at, 11.0, for_egui(colour), (1.5, ink));
+        painter.text(at, egui::Align2::CENTER_CENTER, letter, egui::FontId::proportional(20.0), ink);
+    }
+}
+
+/// What the method ranks a cell by and, if that is a sum, its parts.
+fn draw_numbers(painter: &egui::Painter, pane: &Pane, fit: Fit, cell: Cell) {
+    let Some((visit, (name, rank))) = pane.explored.visit(cell).and_then(|visit| Some((visit, pane.rank(visit)?)))
+    else {
+        return;
+    };
+    let (at, ink) = (fit.place(cell.centre()), for_egui(palette::INK));
+    let size = if fit.tile >= 1.6 * NUMBERED { 30.0 } else { 20.0 };
+    if name == "f" {
+        let parts = format!("{}+{}", figure(visit.g), figure(visit.h));
+        painter.text(at, egui::Align2::CENTER_TOP, parts, egui::FontId::proportional(size * 2.0 / 3.0), ink);
+    }
+    let align = if name == "f" { egui::Align2::CENTER_BOTTOM } else { egui::Align2::CENTER_CENTER };
+    painter.text(at, align, figure(rank), egui::FontId::proportional(size), ink);
 }

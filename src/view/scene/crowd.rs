@@ -20,8 +20,8 @@ const FADE_TICKS: f32 = 60.0;
 const LEAST_WIDTH: f32 = 2.0;
 /// The brightness of a traveller with a goal of its own, relative to one bound for a shared goal.
 const LONE_WEIGHT: f32 = 0.1;
-/// The backdrop of the streams. Nearly black, since the map shows through far more than the alpha suggests.
-const NIGHT: Vec4 = Vec4::new(0.06, 0.05, 0.09, 0.955);
+/// The backdrop of the streams. The map shows through far more than the alpha suggests.
+const DUSK: Vec4 = Vec4::new(0.08, 0.07, 0.14, 0.92);
 
 /// How many travellers have lately been in a square: for each shared goal's colour, and then for all other goals.
 type Density = [f32; GOALS.len() + 1];
@@ -63,7 +63,7 @@ fn draw_streams(
     (mut canvas, mut wash): (ResMut<Canvas>, Wash),
     travellers: Query<(&Traveller, &Position)>,
 ) {
-    if !streams.are_shown {
+    if !streams.are_shown || travellers.is_empty() {
         return;
     }
     let (grid, pass, side) = (map.grid(), map.planner().stats().passes, (LEAST_WIDTH / viewport.tile()).ceil() as u32);
@@ -89,14 +89,14 @@ fn draw_streams(
         let colours: Vec<_> = GOALS.iter().chain([&palette::MUTED]).map(|colour| colour.to_srgba().to_vec4()).collect();
         wash.paint(size, streams.densities.iter().map(|density| pixel(density, &colours, half_bright)).collect());
     }
-    canvas.wash(&wash, side, 0);
+    canvas.wash(&wash, size * side, 0);
 }
 
 /// A square's pixel, in its commonest colour, since a mixture would make every busy road grey.
 fn pixel(density: &Density, colours: &[Vec4], half_bright: f32) -> [u8; 4] {
     let (all, commonest) =
         (density.iter().sum::<f32>(), (0..density.len()).max_by_key(|&colour| density[colour].to_bits()));
-    (NIGHT.lerp(colours[commonest.unwrap_or(0)], all / (all + half_bright)) * 255.0).to_array().map(|part| part as u8)
+    (DUSK.lerp(colours[commonest.unwrap_or(0)], all / (all + half_bright)) * 255.0).to_array().map(|part| part as u8)
 }
 
 fn draw_goals(mut canvas: ResMut<Canvas>, (crowd, viewport): (Res<CrowdState>, Res<Viewport>)) {
