@@ -45,6 +45,7 @@ impl Draft {
             home,
             origin: self.saved,
             style: self.style,
+            changed: Some(platform::now()),
             ..DraftRecord::new(self.suggested.clone(), self.text())
         }
     }
@@ -60,6 +61,8 @@ pub(super) struct StoredFile {
 pub(super) struct StoredDraft {
     pub file: StoredFile,
     pub draft: Draft,
+    /// How long ago it was changed, in words.
+    pub age: String,
 }
 
 /// A stored draft that does not open. It stays in the store until its owner discards it.
@@ -107,6 +110,13 @@ impl Autosave {
             .flat_map(|store| store.all_drafts().unwrap_or_default().into_iter().map(move |name| (store, name)));
         let others = names.filter(|(_, name)| self.file.as_ref().is_none_or(|open| open.name != *name));
         others.filter_map(|(store, name)| load(store, name))
+    }
+
+    /// The stored draft with this number, unless it is the open one.
+    pub fn numbered(&self, number: i64) -> Option<StoredDraft> {
+        let store = self.store.as_ref().ok()?;
+        let name = store.draft_name(number).filter(|name| self.file.as_ref().is_none_or(|open| open.name != *name))?;
+        load(store, name)?.ok()
     }
 
     /// The newest stored draft of the same level as `opened`, or of any level if that is blank. `tell` is given the
@@ -220,8 +230,8 @@ impl Autosave {
 fn load(store: &Store, name: String) -> Option<Result<StoredDraft, Box<Unreadable>>> {
     let file = StoredFile { bytes: store.bytes(&name)?, name };
     let record = || DraftRecord::parse(&file.name, &file.bytes);
-    Some(match record().and_then(Draft::of_record) {
-        Ok(draft) => Ok(StoredDraft { file, draft }),
+    Some(match record().and_then(|record| Ok((record.age(), Draft::of_record(record)?))) {
+        Ok((age, draft)) => Ok(StoredDraft { file, draft, age }),
         Err(cause) => {
             let whole = |_| (String::from_utf8_lossy(&file.bytes).into_owned(), PathBuf::from(&file.name));
             let (text, suggested) = record().map_or_else(whole, |record| (record.level, record.name));

@@ -133,6 +133,15 @@ impl Draft {
         self.style.encode(&self.text())
     }
 
+    /// A name for a file of this level: the words of the level's own name, or else the name that it came with.
+    pub(super) fn file_name(&self) -> String {
+        let name = self.level.name.replace(['\'', '’'], "").to_lowercase();
+        let words: Vec<_> =
+            name.split(|symbol: char| !symbol.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let old = || self.suggested.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if words.is_empty() { old() } else { format!("{:.60}.ron", words.join("-")) }
+    }
+
     pub(super) fn is_blank(&self) -> bool {
         self.home.is_none() && self.level == meadow()
     }

@@ -6,11 +6,12 @@ use super::{
     Draft,
     autosave::{StoredDraft, Unreadable},
     file_bar::FileBar,
+    miniature,
     questions::{Departure, Question},
 };
 use crate::{platform::TRANSFERS, view::palette};
 
-const WIDTH: f32 = 460.0;
+const WIDTH: f32 = 640.0;
 
 impl FileBar<'_, '_> {
     pub(super) fn list_drafts(&mut self, ui: &mut Ui, draft: &mut Draft, question: Question) {
@@ -54,9 +55,13 @@ impl FileBar<'_, '_> {
 }
 
 /// Fills the row from the right, and returns whether the draft is to be opened.
-fn readable_row(ui: &mut Ui, StoredDraft { draft, .. }: &StoredDraft) -> bool {
+fn readable_row(ui: &mut Ui, StoredDraft { draft, age, .. }: &StoredDraft) -> bool {
     let is_chosen = ui.button("Open").clicked();
-    caption(ui, draft.level().name.as_str().into(), &draft.suggested);
+    ui.weak(age);
+    ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+        miniature::show(ui, egui::vec2(80.0, 44.0), draft.level(), None);
+        caption(ui, draft.level().name.as_str().into(), &draft.suggested);
+    });
     is_chosen
 }
 

@@ -6,10 +6,11 @@ use bevy::{ecs::system::SystemParam, prelude::*, window::WindowCloseRequested};
 use bevy_egui::egui::{self, Key, Modifiers};
 
 use super::{
-    Draft,
+    Draft, advice,
     autosave::Autosave,
     clipboard::clip_in,
     import::Import,
+    mirror::enter_with,
     questions::{Asking, Departure, Question},
     tools::Toolbox,
 };
@@ -54,6 +55,14 @@ fn take_offer(
         (Some(mut draft), None) => file_bar.open(&mut draft, Some(&offer.source)),
         (None, _) if *screen != Screen::Lab && file_bar.import(&offer.source) => {
             file_bar.commands.trigger(Action::Go(Screen::Editor, Menu::None));
+        }
+        (None, _) if *screen != Screen::Lab && offer.source.is_half_made() => {
+            if let Ok(draft) = Draft::open(Some(&offer.source)) {
+                file_bar.commands.queue(|world: &mut World| enter_with(world, Departure::Open(Box::new(draft))));
+                file_bar
+                    .commands
+                    .trigger(Notice::plain("This level cannot be played yet. Its problems are listed below."));
+            }
         }
         (None, _) => {}
     }
@@ -125,7 +134,9 @@ impl FileBar<'_, '_> {
             ui.separator();
             let homeless = if self.autosave.holds(draft) { "Kept as a draft" } else { "No file yet" };
             let name = draft.home.as_ref().map_or(homeless.to_owned(), |home| home.path.display().to_string());
-            ui.label(if draft.has_unsaved_changes() { name + " (unsaved changes)" } else { name });
+            let words =
+                if draft.has_unsaved_changes() && draft.home.is_some() { format!("Unsaved: {name}") } else { name };
+            ui.add(egui::Label::new(words).truncate());
         });
         if let Some(Question::File { dialog, is_saving }) = &mut self.asking.0 {
             if let (Poll::Ready(path), is_saving) = (dialog.show(ui.ctx()), *is_saving) {
@@ -148,10 +159,11 @@ impl FileBar<'_, '_> {
         match (home, TRANSFERS) {
             (Some(home), _) => self.save_if_safe(draft, home),
             // A page is not told whether a download was cancelled, so the draft stays.
-            (None, Some(transfers)) => (transfers.download)(&draft.suggested.to_string_lossy(), &draft.bytes()),
+            (None, Some(transfers)) => (transfers.download)(&draft.file_name(), &draft.bytes()),
             (None, None) => {
-                self.asking.0 =
-                    Some(Question::File { dialog: FileDialog::at(&draft.suggested, true), is_saving: true });
+                let named = draft.suggested.with_file_name(draft.file_name());
+                let dialog = FileDialog::at(if draft.home.is_some() { &draft.suggested } else { &named }, true);
+                self.asking.0 = Some(Question::File { dialog, is_saving: true });
             }
         }
     }
@@ -233,7 +245,7 @@ impl FileBar<'_, '_> {
     fn is_playable(&mut self, draft: &Draft) -> bool {
         let errors = draft.level().errors();
         if let Some(problem) = errors.first() {
-            self.commands.trigger(Notice::bad(format!("It cannot be played yet: {}", problem.message.text)));
+            self.commands.trigger(Notice::bad(format!("It cannot be played yet: {}", advice::fault(problem))));
         }
         errors.is_empty()
     }

@@ -8,6 +8,7 @@ use super::{Draft, kinds_form};
 use crate::{
     level::{Crowd, Goal, Level, Look, MAX_PLAYED_SIDE, Stock, Terrain, Tuning, limits},
     nav::{Cell, Ground, Movement, area::Area},
+    view::panels,
 };
 
 pub(super) fn number<T: Numeric>(ui: &mut Ui, name: &str, value: &mut T, range: RangeInclusive<T>) {
@@ -29,7 +30,7 @@ pub(super) fn optional<T>(ui: &mut Ui, name: &str, value: &mut Option<T>, new: T
 }
 
 pub(super) fn level(ui: &mut Ui, level: &mut Level) {
-    ui.heading("Level");
+    panels::heading(ui, "Level");
     ui.add(egui::TextEdit::singleline(&mut level.name).hint_text("Name"));
     ui.add(egui::TextEdit::multiline(&mut level.hint).hint_text("A line of teaching").desired_rows(2));
     ui.add(egui::TextEdit::multiline(&mut level.idea).hint_text("The idea, for a player who asks").desired_rows(1));

@@ -2,18 +2,17 @@
 
 use std::{cmp::Reverse, path::PathBuf};
 
-use bevy_egui::egui::{self, Color32, Ui};
+use bevy_egui::egui::{self, Ui};
 
-use super::Draft;
+use super::{Draft, miniature, tile_pictures::TilePictures};
 use crate::level::{
-    Legend, Level, Look, Map, Report, Source,
+    Legend, Level, Map, Report, Source,
     import::{Candidate, Layers, Matcher, Rule},
 };
 
 /// The most rows in the import dialog. Labels that suggest walls come first, so only the rarest tiles are left off.
 const MOST_ROWS: usize = 300;
 const PREVIEW: f32 = 260.0;
-const HIGHLIGHT: Color32 = Color32::from_rgb(0xff, 0xc9, 0x3c);
 
 struct Row {
     matcher: Matcher,
@@ -28,6 +27,7 @@ pub(super) struct Import {
     layers: Layers,
     rows: Vec<Row>,
     level: Level,
+    pictures: TilePictures,
     /// The row under the pointer, and a map with its cells as walls.
     hovered: Option<(usize, Map)>,
 }
@@ -56,7 +56,14 @@ impl Import {
             let name = source.path.file_stem().unwrap_or_default().to_string_lossy();
             let level =
                 Level { movement: source.movement.unwrap_or_default(), ..Level::new(name, paint(&layers, &rows)) };
-            Ok(Self { path: source.path.clone(), level: source.playable(level)?, layers, rows, hovered: None })
+            Ok(Self {
+                path: source.path.clone(),
+                level: source.playable(level)?,
+                layers,
+                rows,
+                pictures: TilePictures::default(),
+                hovered: None,
+            })
         }))
     }
 
@@ -74,13 +81,19 @@ impl Import {
             egui::ScrollArea::vertical().max_height(PREVIEW).min_scrolled_height(PREVIEW).show(ui, |ui| {
                 egui::Grid::new("rules").striped(true).show(ui, |ui| {
                     for (index, row) in self.rows.iter_mut().enumerate() {
+                        self.pictures.show(ui, self.layers.image_of(&row.matcher));
                         let (is_hovered, is_changed) = row.show(ui, &legend);
                         hovered = hovered.or(is_hovered.then_some(index));
                         has_changed |= is_changed;
                     }
                 });
             });
-            preview(ui, &self.level.map, self.hovered.as_ref().map(|hovered| &hovered.1), &legend);
+            miniature::show(
+                ui,
+                egui::Vec2::splat(PREVIEW),
+                &self.level,
+                self.hovered.as_ref().map(|hovered| &hovered.1),
+            );
         });
         if has_changed {
             self.level.map = paint(&self.layers, &self.rows);
@@ -96,7 +109,7 @@ impl Row {
     fn show(&mut self, ui: &mut Ui, legend: &Legend) -> (bool, bool) {
         let before = (self.is_ticked, self.symbol);
         let response =
-            ui.checkbox(&mut self.is_ticked, format!("{:.40}", self.matcher.to_string())) | ui.weak(&self.remark);
+            ui.checkbox(&mut self.is_ticked, format!("{:.26}", self.matcher.to_string())) | ui.weak(&self.remark);
         let name = |symbol| format!("{symbol}  {}", legend.tile(Some(symbol)).look.name());
         ui.add_enabled_ui(self.is_ticked, |ui| {
             egui::ComboBox::from_id_salt(&self.matcher).selected_text(name(self.symbol)).show_ui(ui, |ui| {
@@ -121,30 +134,6 @@ fn paint(layers: &Layers, rows: &[Row]) -> Map {
     let is_hidden = |row: &Row| layers.painted(&[&solid[..], &[cover(row)]].concat()) == walls;
     ticked.sort_by_cached_key(|row| (is_solid(row) || is_hidden(row), Reverse(row.cells), is_solid(row)));
     layers.painted(&ticked.iter().map(|row| Rule(row.matcher.clone(), row.symbol)).collect::<Vec<_>>())
-}
-
-fn preview(ui: &mut Ui, map: &Map, highlighted: Option<&Map>, legend: &Legend) {
-    let (place, _) = ui.allocate_exact_size(egui::Vec2::splat(PREVIEW), egui::Sense::hover());
-    let longest = map.width().max(map.height()) as usize;
-    let step = longest.div_ceil(100);
-    let side = PREVIEW / longest.div_ceil(step) as f32;
-    for (y, row) in map.rows.iter().step_by(step).enumerate() {
-        for (x, &symbol) in row.iter().step_by(step).enumerate() {
-            let colour = match legend.tile(Some(symbol)).look {
-                Look::Grass => Color32::from_rgb(0x80, 0xb0, 0x54),
-                Look::Road | Look::Bridge | Look::OneWay => Color32::from_rgb(0xd8, 0xcb, 0xb4),
-                Look::Sand | Look::Wheat => Color32::from_rgb(0xe9, 0xcb, 0x88),
-                Look::Marsh | Look::Scrub => Color32::from_rgb(0x5b, 0x91, 0x8a),
-                Look::Water => Color32::from_rgb(0x3c, 0x7f, 0xbc),
-                Look::Forest => Color32::from_rgb(0x2e, 0x63, 0x40),
-                _ => Color32::from_rgb(0x62, 0x5c, 0x74),
-            };
-            let is_highlighted = highlighted.is_some_and(|cells| cells.rows[y * step][x * step] == '#');
-            let colour = if is_highlighted { colour.lerp_to_gamma(HIGHLIGHT, 0.6) } else { colour };
-            let corner = place.min + egui::vec2(x as f32, y as f32) * side;
-            ui.painter().rect_filled(egui::Rect::from_min_size(corner, egui::Vec2::splat(side + 0.5)), 0.0, colour);
-        }
-    }
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use crate::{
     plugin::replan,
     rules::{Run, repaint},
     session::{Mode, Session, begin},
-    view::{Canvas, Depth, FrameSystems, Notice, Picture, Screen, Viewport, palette},
+    view::{Action, Canvas, Depth, FrameSystems, Menu, Notice, Picture, Screen, Viewport, palette},
 };
 
 /// The largest map on which warnings are updated at once. They take searches, so on a larger map they wait for a pause.
@@ -26,6 +26,7 @@ const PAUSE: f32 = 1.5;
 pub(super) fn plugin(app: &mut App) {
     let editing = in_state(Screen::Editor).and_then(resource_exists::<Draft>);
     app.init_resource::<Mirror>()
+        .add_observer(open_stored)
         .add_systems(OnEnter(Screen::Editor), (take_up_draft, reflect).chain())
         .add_systems(Update, reflect.after(FrameSystems::Act).run_if(editing.clone()))
         .add_systems(PostUpdate, mark_problems.in_set(FrameSystems::Paint).run_if(editing));
@@ -57,16 +58,43 @@ fn take_up_draft(world: &mut World) {
         Draft::of(level, source.as_ref().map(|source| source.path.clone()).unwrap_or_default())
     });
     world.resource_mut::<Viewport>().fits |= source.is_none();
-    let is_safe = world.resource_scope(|world, mut autosave: Mut<Autosave>| {
+    change_draft(world, Departure::Open(Box::new(draft)));
+}
+
+/// Opens the editor on a draft, from another screen.
+pub(super) fn enter_with(world: &mut World, departure: Departure) {
+    // With a source, the editor would open the level that was being played.
+    world.resource_mut::<Session>().source = None;
+    world.resource_mut::<Viewport>().fits = true;
+    change_draft(world, departure);
+    world.trigger(Action::Go(Screen::Editor, Menu::None));
+}
+
+/// Replaces the open draft, if any. Asks first, unless the store holds all of its work.
+fn change_draft(world: &mut World, departure: Departure) {
+    world.resource_scope(|world, mut autosave: Mut<Autosave>| {
         let is_safe = world.get_resource::<Draft>().is_none_or(|earlier| autosave.put_by(earlier));
-        autosave.has_looked &= !is_safe;
-        is_safe
-    });
-    if is_safe {
+        let draft = match departure {
+            Departure::Open(draft) if is_safe => {
+                autosave.has_looked = false;
+                *draft
+            }
+            Departure::Resume(stored) if is_safe => {
+                autosave.take_up(stored.file, &stored.draft);
+                stored.draft
+            }
+            _ => return world.insert_resource(Asking(Some(Question::Discard(departure)))),
+        };
         world.resource_mut::<Toolbox>().deselect();
         world.insert_resource(draft);
-    } else {
-        world.insert_resource(Asking(Some(Question::Discard(Departure::Open(Box::new(draft))))));
+    });
+}
+
+fn open_stored(action: On<Action>, mut commands: Commands, autosave: Res<Autosave>) {
+    let Action::Draft(number) = *action else { return };
+    match autosave.numbered(number) {
+        Some(stored) => commands.queue(|world: &mut World| enter_with(world, Departure::Resume(Box::new(stored)))),
+        None => commands.trigger(Action::Go(Screen::Editor, Menu::None)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The level editor. It shows its draft as a run that never starts, so routes are the game's own.
 
+mod advice;
 mod area;
 mod autosave;
 mod clipboard;
@@ -10,6 +11,7 @@ mod file_bar;
 mod forms;
 mod import;
 mod kinds_form;
+mod miniature;
 mod mirror;
 mod paint;
 mod panel;
@@ -19,6 +21,7 @@ mod solve;
 mod tests;
 mod thing_form;
 mod things;
+mod tile_pictures;
 mod tools;
 
 use bevy::prelude::*;

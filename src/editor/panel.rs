@@ -1,10 +1,10 @@
-//! The panels round the map: tools and ground on the left, forms on the right, problems below.
+//! The panels round the map: tools and ground on the left, forms on the right, problems and the solver below.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, EguiTextureHandle, egui};
 
 use super::{
-    Draft, clipboard,
+    Draft, advice, clipboard,
     file_bar::FileBar,
     forms,
     mirror::Mirror,
@@ -51,30 +51,28 @@ impl Panels<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui, sheet: (egui::TextureId, Vec2)) {
         let Self { file_bar, solving, draft, toolbox, viewport, session, mirror, pointer } = self;
         egui::Panel::top("file").show(ui, |ui| file_bar.show(ui, draft));
-        egui::Panel::left("tools").exact_size(132.0).resizable(false).show(ui, |ui| {
+        egui::Panel::left("tools").exact_size(172.0).resizable(false).show(ui, |ui| {
             egui::ScrollArea::vertical().show(ui, |ui| tools(ui, toolbox, draft, sheet));
         });
-        egui::Panel::right("forms").exact_size(210.0).resizable(false).show(ui, |ui| {
+        egui::Panel::right("forms").exact_size(290.0).resizable(false).show(ui, |ui| {
             egui::ScrollArea::vertical().show(ui, |ui| {
                 let mut fields = draft.fields();
                 thing_form::show(ui, &mut fields, &mut toolbox.selected);
                 forms::level(ui, &mut fields);
                 draft.set_fields(fields);
                 forms::size(ui, draft);
+            });
+        });
+        let height = if solving.has_findings() { 210.0 } else { 100.0 };
+        egui::Panel::bottom("problems").exact_size(height).resizable(false).show(ui, |ui| {
+            let cell = pointer.cell().map_or(String::new(), |cell| format!("{cell} "));
+            ui.add(egui::Label::new(egui::RichText::new(cell + toolbox.tool.advice()).weak()).truncate());
+            egui::ScrollArea::vertical().min_scrolled_height(0.0).auto_shrink(false).show(ui, |ui| {
+                problems(ui, mirror, viewport);
                 if let Some(plan) = solving.show(ui, draft, &session.shelved) {
                     file_bar.test(draft, Some(plan));
                 }
             });
-        });
-        egui::Panel::bottom("problems").exact_size(76.0).resizable(false).show(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.monospace(pointer.cell().map_or(String::new(), |cell| cell.to_string()));
-                ui.label(toolbox.tool.advice());
-            });
-            egui::ScrollArea::vertical()
-                .min_scrolled_height(0.0)
-                .auto_shrink(false)
-                .show(ui, |ui| problems(ui, mirror, viewport));
         });
         viewport.area = panels::left_over(ui);
     }
@@ -119,14 +117,13 @@ fn tools(ui: &mut egui::Ui, toolbox: &mut Toolbox, draft: &mut Draft, (sheet, sh
 }
 
 fn problems(ui: &mut egui::Ui, mirror: &Mirror, viewport: &mut Viewport) {
-    if mirror.problems.is_empty() {
-        ui.colored_label(palette::for_egui(palette::GREEN), "No problems");
-    }
     for problem in mirror.problems.iter().take(MOST_LISTED) {
-        let message = &problem.message;
-        let (severity, colour) =
-            if message.severity == Severity::Error { ("Error", palette::CORAL) } else { ("Warning", palette::GOLD) };
-        let words = format!("{severity}: {} ({})", message.text, message.hint.as_deref().unwrap_or_default());
+        let (severity, colour) = if problem.message.severity == Severity::Error {
+            ("Error", palette::CORAL)
+        } else {
+            ("Warning", palette::GOLD)
+        };
+        let words = format!("{severity}: {}: {}.", advice::fault(problem), advice::remedy(problem));
         let line = ui.add(
             egui::Label::new(egui::RichText::new(words).color(palette::for_egui(colour))).sense(egui::Sense::click()),
         );

@@ -10,11 +10,12 @@ use super::{
 use crate::{
     level::{Convoy, Cycle, Event, Gate, Level, MAX_PLAYED_SIDE, Occurrence, Patrol, Trigger, limits},
     nav::{Cell, Portal},
+    view::panels,
 };
 
 pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>) {
     if let Some(handle @ Handle { kind, index, .. }) = *selected {
-        ui.heading(format!("{kind:?}"));
+        panels::heading(ui, format!("{kind:?}"));
         let names: Vec<_> = level.gates.iter().map(|gate| gate.name.clone()).filter(|name| !name.is_empty()).collect();
         let (kinds, convoys): (Vec<_>, _) = (level.kinds.keys().cloned().collect(), level.convoys.len());
         if kind == Kind::Gate && index < level.gates.len() {

@@ -102,8 +102,11 @@ fn receive(
 }
 
 fn play_offer(offer: On<Offer>, mut commands: Commands, screen: Res<State<Screen>>) {
-    // A map of layers goes to the editor, from any screen.
-    if matches!(**screen, Screen::Title | Screen::Play) && offer.source.layers().is_none() {
+    // A map of layers or a half-made level goes to the editor, from any screen.
+    if matches!(**screen, Screen::Title | Screen::Play)
+        && offer.source.layers().is_none()
+        && !offer.source.is_half_made()
+    {
         let Offer { source, plan, mode, held } = offer.clone();
         commands.queue(move |world: &mut World| match source.read_playable() {
             _ if let Some(path) = source.file().filter(|path| Campaign::is_at(path)) => match Campaign::open(path) {

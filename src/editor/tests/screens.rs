@@ -126,3 +126,27 @@ fn a_gates_events_follow_its_name_and_go_with_it() {
     driver.click("Remove (Delete)");
     assert_eq!(names(&driver), "b | b c");
 }
+
+#[test]
+fn a_half_made_level_that_is_dropped_on_the_game_opens_in_the_editor() {
+    let (_folder, store) = store();
+    let mut driver = Driver::start(Some(&store));
+    driver.ask(Action::Open("ford"));
+    let text = r#"(version: 1, name: "The King's Rest: 2/3", map: ["..."], convoys: [(depot: (0, 0))])"#.to_owned();
+    driver.offer(Source::holding(Document { name: "a.ron".to_owned(), text }));
+    assert!(driver.is_editing());
+    assert_eq!(driver.draft().file_name(), "the-kings-rest-2-3.ron");
+}
+
+#[test]
+fn a_draft_that_is_chosen_on_the_title_opens_and_knows_its_age() {
+    let (_folder, store) = store();
+    for level in ["ford", "sentry"] {
+        editing(Some(&store), Some(level)).drag(CORNER, CORNER);
+    }
+    let (number, oldest) = store.draft_records().last().unwrap();
+    let mut driver = Driver::start(Some(&store));
+    driver.ask(Action::Draft(number));
+    assert_eq!((driver.is_editing(), driver.draft().level().name.as_str()), (true, "The Ford"));
+    assert_eq!((oldest.age().as_str(), store.drafts().unwrap().len()), ("Just now", 2));
+}
