@@ -32,6 +32,7 @@ const EARLIER: &[[&str; 2]] = &[
     ["harvest", include_str!("../../levels/earlier/harvest.ron")],
     ["market", include_str!("../../levels/earlier/market.ron")],
     ["pass", include_str!("../../levels/earlier/pass.ron")],
+    ["sentry", include_str!("../../levels/earlier/sentry.ron")],
     ["stones", include_str!("../../levels/earlier/stones.ron")],
     ["woodsmen", include_str!("../../levels/earlier/woodsmen.ron")],
 ];
@@ -74,7 +75,7 @@ pub(crate) fn solution(name: &str) -> Option<Document> {
 fn crowd() -> Level {
     Level {
         name: "The Crowd".to_owned(),
-        hint: "Rocks keep falling on the travellers' ways. Each colour is bound for its diamond. Start, ask for more, and zoom in.".to_owned(),
+        hint: "Rocks keep falling on the travellers' ways. Each colour is bound for its diamond. Ask for more, and zoom in.".to_owned(),
         king: None,
         convoys: Vec::new(),
         crowd: Some(Crowd { agents: 3125, ..Crowd::default() }),
