@@ -3,6 +3,7 @@
 //! A best-first search over plans. Each plan is played with the real rules, and its losses suggest the next plans to
 //! try. The solver knows nothing of any level, and gives the same plans in the same order on any number of threads.
 
+mod luck;
 mod moves;
 mod orders;
 mod placer;

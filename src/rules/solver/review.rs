@@ -1,9 +1,9 @@
-//! Reviews a level by its winning plan: which commands and parts are not needed, and whether a duller plan wins.
+//! Reviews a level by its winning plan: which commands and parts are not needed, and whether a duller or a random plan wins.
 
 use std::sync::Arc;
 
 use super::{
-    Plan,
+    Plan, luck,
     moves::{hastened, shortened},
     pieces_in,
     trial::PlanRunner,
@@ -26,6 +26,8 @@ pub(crate) struct Review {
     pub duller: Vec<String>,
     /// The number of parts past the limit, which were not tried.
     pub untried_parts: usize,
+    /// The share of random plans with the solution's kinds of command that win, from 0 to 1.
+    pub random_wins: f64,
 }
 
 fn runner(level: Level) -> PlanRunner {
@@ -70,10 +72,11 @@ impl Review {
         ];
         let duller = duller.into_iter().filter_map(|(wins, what)| wins.then_some(what)).collect();
         let untried_parts = parts(level).count().saturating_sub(MOST_PARTS);
-        Some(Self { spare_commands: spare_commands.collect(), spare_parts, duller, untried_parts })
+        let random_wins = f64::from(luck::random_wins(&mut whole, solution)) / f64::from(luck::PLANS);
+        Some(Self { spare_commands: spare_commands.collect(), spare_parts, duller, untried_parts, random_wins })
     }
 
-    /// A line for each finding, or one to say that there is none.
+    /// A line for each finding, or one to say that there is none, and one for the random plans.
     pub fn lines(&self) -> Vec<String> {
         let lists = [
             ("The solution does not need the command", &self.spare_commands),
@@ -84,10 +87,13 @@ impl Review {
             lists.iter().flat_map(|(lead, items)| items.iter().map(move |item| format!("{lead} {item}."))).collect();
         lines.extend((self.untried_parts > 0).then(|| format!("Only the first {MOST_PARTS} parts were tried.")));
         if lines.is_empty() {
-            vec!["Every command and part is needed, and nothing duller was found.".to_owned()]
-        } else {
-            lines
+            lines.push("Every command and part is needed, and nothing duller was found.".to_owned());
         }
+        lines.push(format!(
+            "The same kinds of command, placed at random, win {:.1}% of the time.",
+            100.0 * self.random_wins
+        ));
+        lines
     }
 }
 
