@@ -33,6 +33,7 @@ const EARLIER: &[[&str; 2]] = &[
     ["market", include_str!("../../levels/earlier/market.ron")],
     ["pass", include_str!("../../levels/earlier/pass.ron")],
     ["sentry", include_str!("../../levels/earlier/sentry.ron")],
+    ["sluice", include_str!("../../levels/earlier/sluice.ron")],
     ["stones", include_str!("../../levels/earlier/stones.ron")],
     ["woodsmen", include_str!("../../levels/earlier/woodsmen.ron")],
 ];

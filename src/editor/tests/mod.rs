@@ -187,7 +187,7 @@ fn pasted_gates_keep_names_of_their_own() {
 }
 
 #[test]
-#[ignore = "it takes some minutes"]
+#[ignore = "it takes about half an hour"]
 fn the_solver_wins_each_level_and_its_mirror_image_and_none_under_par() {
     let wins = |level: &Level, pieces: u32, runs: u32| {
         let mut solver = Solver::new(level, pieces, 2).unwrap();
@@ -204,7 +204,7 @@ fn the_solver_wins_each_level_and_its_mirror_image_and_none_under_par() {
         area::flip(level.map.cells().fold(Area::of(Cell::default()), Area::with), &mut mirrored, true);
         faults
             .extend((!(wins(&level, par, 60_000) && wins(&mirrored, par, 60_000))).then(|| format!("{name} is lost")));
-        faults.extend((par > 0 && wins(&level, par - 1, 10_000)).then(|| format!("{name} is won under par")));
+        faults.extend((par > 0 && wins(&level, par - 1, 60_000)).then(|| format!("{name} is won under par")));
     }
     assert_eq!(faults, Vec::<String>::new());
 }

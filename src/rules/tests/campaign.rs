@@ -85,6 +85,7 @@ fn a_plan_that_won_an_earlier_version_under_par_no_longer_earns_three_stars() {
             "(0, Hold(convoy: 0)), (0, Hold(convoy: 1)), (840, Go(convoy: 0)),
             (1039, Hold(convoy: 0)), (1620, Go(convoy: 1)), (1639, Go(convoy: 0))",
         ),
+        ("sluice", "(0, Place(at: (17, 5), piece: Barricade)), (540, Place(at: (17, 3), piece: Barricade))"),
         ("woodsmen", "(360, Place(at: (15, 4), piece: Barricade)), (480, Remove(at: (15, 4)))"),
     ] {
         let plan = Replay::parse(&document(&format!("(version: 1, commands: [{commands}])"))).unwrap().commands;
