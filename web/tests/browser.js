@@ -18,6 +18,19 @@ const PATIENCE = 180_000;
 
 export const PHONE = { viewport: { width: 844, height: 390 }, hasTouch: true, isMobile: true };
 
+/** The part of the window that a level's map is fitted to. On the phone, up to seven cards stand to its left. */
+const AREAS = {
+  desktop: { left: 0, right: 1280, top: 88, bottom: 636, margin: 22 },
+  phone: { left: 157.4, right: 844, top: 39, bottom: 307.7, margin: 15.9 },
+};
+
+/** Where each cell is in the window, for a map of this size whose height sets its scale. */
+export function cellsOn(device, width, height) {
+  const { left, right, top, bottom, margin } = AREAS[device];
+  const tile = (bottom - top - margin) / (height + 0.5);
+  return (x, y) => [(left + right) / 2 + (x - (width - 1) / 2) * tile, top + (y + 1) * tile];
+}
+
 let server, browser;
 
 /** A test may change what is served. With `isDown`, connections are dropped. */
@@ -146,6 +159,23 @@ class Player {
   /** Waits for the game to have stored it. */
   async stored(name) {
     return (await this.game.waitForFunction((key) => localStorage.getItem(key), `escort/${name}`)).jsonValue();
+  }
+
+  /** The stored plans, or the empty string if there are none. */
+  async plans() {
+    return (await this.game.evaluate(() => localStorage.getItem("escort/plans.ron"))) ?? "";
+  }
+
+  /** How many pixels in a rectangle of the window pass a test of their red, green and blue. */
+  async count([x, y, width, height], passes) {
+    const png = await this.page.screenshot({ clip: { x, y, width, height } });
+    const bytes = await this.page.evaluate(async (data) => {
+      const picture = await createImageBitmap(new Blob([new Uint8Array(data)]));
+      const context = new OffscreenCanvas(picture.width, picture.height).getContext("2d");
+      context.drawImage(picture, 0, 0);
+      return [...context.getImageData(0, 0, picture.width, picture.height).data];
+    }, [...png]);
+    return bytes.filter((red, index) => index % 4 === 0 && passes(red, bytes[index + 1], bytes[index + 2])).length;
   }
 
   async shows(selector, pattern) {

@@ -11,7 +11,7 @@ import { PHONE, SITE, address, host, visit } from "./browser.js";
 const ROADS = [626, 654, 681];
 const SHARE_WITH_PLAN = [725, 347];
 const FULL_SCREEN = [540, 473];
-const NAME_FIELD = [1240, 80];
+const NAME_FIELD = [1230, 115];
 
 const denyStorage = () => Object.defineProperty(window, "localStorage", { get: () => JSON.parse("") });
 

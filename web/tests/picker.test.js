@@ -7,8 +7,8 @@ import { PHONE, visit } from "./browser.js";
 
 const OPEN_ON_TITLE = [725, 564];
 const OPEN_ON_PHONE = [480, 362];
-const OPEN_IN_EDITOR = [70, 11];
-const NAME_FIELD = [1240, 80];
+const OPEN_IN_EDITOR = [88, 17];
+const NAME_FIELD = [1230, 115];
 
 /** Refuses a picker that is not opened during the player's own event, and notes every try. */
 function asSafari() {

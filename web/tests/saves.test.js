@@ -8,12 +8,12 @@ import { test } from "node:test";
 import { visit } from "./browser.js";
 
 const IMPORT_SAVES = [725, 564];
-const NEW = [25, 11];
-const OPEN = [70, 11];
-const DRAFTS = [448, 11];
-const WHEAT = [64, 194];
-const KEEP_FOR_LATER = [615, 371];
-const DOWNLOAD_FIRST_DRAFT = [778, 340];
+const NEW = [30, 17];
+const OPEN = [88, 17];
+const DRAFTS = [610, 17];
+const WHEAT = [26, 252];
+const KEEP_FOR_LATER = [610, 375];
+const DOWNLOAD_FIRST_DRAFT = [827, 329];
 const ON_THE_MAP = [600, 330];
 
 const frozen = (name) => readFileSync(join(import.meta.dirname, "../../tests/v1", name), "utf8");

@@ -7,14 +7,14 @@ import { basename, join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { PHONE, SITE, address, escort, visit } from "./browser.js";
+import { PHONE, SITE, address, cellsOn, escort, visit } from "./browser.js";
 
 const SOLUTIONS = join(import.meta.dirname, "../../levels/solutions");
 const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
 const SHARE_WITH_PLAN = [725, 347];
 const EXPORT_SAVES = [530, 564];
 const IMPORT_SAVES = [725, 564];
-const NAME_FIELD = [1240, 80];
+const NAME_FIELD = [1230, 115];
 const HOSTILE_NAME = "<img src=x onerror=alert(1)>";
 
 function tinyLevel(name) {
@@ -30,13 +30,6 @@ function withFile(name, text, use) {
   } finally {
     rmSync(folder, { recursive: true });
   }
-}
-
-/** Where a cell is on the phone, for a map of this size that is fitted between the bars. */
-function onPhone(width, height) {
-  const [room, margin, headroom] = [236.9, 15.9, 0.5];
-  const tile = room / (height + headroom);
-  return (x, y) => [422 + (x - (width - 1) / 2) * tile, 200 - margin / 2 + (y - (height - 1 - headroom) / 2) * tile];
 }
 
 async function layThreeRoadsAndStart(player) {
@@ -137,7 +130,7 @@ test("levels come in by paste, drop and picker, and a draft survives a reload an
   await player.isTitled("Dropped - Escort");
 
   await player.press("e");
-  const [picker] = await Promise.all([page.waitForEvent("filechooser"), player.click(70, 11)]);
+  const [picker] = await Promise.all([page.waitForEvent("filechooser"), player.click(88, 17)]);
   await picker.setFiles({ name: "rows.txt", mimeType: "text/plain", buffer: Buffer.from("\ufeff...\r\n...\r\n...", "utf16le") });
   await player.isTitled("rows - Escort");
   await player.click(600, 330);
@@ -230,7 +223,7 @@ test("the game's keys and buttons are kept from the browser, and the canvas foll
 test("on a phone a piece takes a second tap, and a level is won after a pinch and a drag", async (t) => {
   const player = await visit(t, PHONE);
   await player.open("?level=ford");
-  const cell = onPhone(40, 19);
+  const cell = cellsOn("phone", 40, 19);
   await player.tap(...cell(10, 4));
   await player.tap(...cell(19, 15));
   await player.tap(...cell(19, 15));
@@ -250,16 +243,16 @@ test("on a phone a piece takes a second tap, and a level is won after a pinch an
 
 test("on a phone, guards are posted, called back and handed over", async (t) => {
   const player = await visit(t, PHONE);
-  const cell = onPhone(26, 12);
+  const cell = cellsOn("phone", 26, 12);
   const twice = (x, y) => [cell(x, y), cell(x, y)];
-  const moment = (share) => [12 + 658 * share, 334];
-  const [secondTool, secondCard] = [[150, 368], [515, 55]];
+  const moment = (share) => [21 + 641 * share, 315];
+  const [secondTool, secondCard] = [[150, 368], [77, 91]];
   for (const [level, taps] of Object.entries({
     sentry: [cell(1, 9), ...twice(12, 7)],
     gap: [...twice(9, 4), ...twice(9, 5)],
     funnel: [...twice(12, 5), secondTool, ...twice(11, 5)],
     between: [...twice(5, 3), moment(6 / 38), ...twice(5, 3)],
-    crossroads: [moment(5 / 28), secondCard, secondCard, secondCard],
+    crossroads: [moment(5 / 28), secondCard, secondCard, secondCard, secondCard],
   })) {
     await player.open(`?level=${level}`);
     await player.frames(20);
