@@ -40,7 +40,7 @@ fn draw_places(
     let is_on_land = |place: &(Cell, Picture)| board.natural(place.0).look != Look::Water;
     for (cell, picture) in depots.chain(camps).filter(is_on_land) {
         // A tent stands back from its cell and lies under every figure, so that it hides nobody who waits there.
-        canvas.picture(Depth::Flat, (cell.centre() - Vec2::new(0.45, 1.1)).max(Vec2::splat(-0.1)), picture).scaled(0.8);
+        canvas.picture(Depth::Flat, (cell.centre() - Vec2::new(1.0, 0.9)).max(Vec2::splat(-0.1)), picture).scaled(0.8);
     }
     for to in run.level.convoys.iter().filter_map(|convoy| convoy.to) {
         canvas.picture(Depth::Standing, to.centre() - Vec2::Y * 0.9, Picture::PAVILION);

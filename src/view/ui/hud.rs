@@ -141,7 +141,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
         .id();
     // The lines of help, and the buttons that come and go with a finger's mark, float over the edge of the map.
     let plate = |what| {
-        let node = Node { padding: UiRect::horizontal(px(8)), ..default() };
+        let node = Node { padding: UiRect::horizontal(px(8)), max_width: percent(100), ..default() };
         let words = (what, text("", CREAM), TextLayout::justify(Justify::Center));
         (Plate(what), OverMap, node, BackgroundColor(INK.with_alpha(0.9)), children![words])
     };
@@ -192,7 +192,7 @@ fn make_room(
     viewport.margin = HELP * scale.0;
 
     let mut floating = floating.into_inner();
-    floating.set_if_neq(Node { left: px(corner.x), right: px(sidebar), ..floating.clone() });
+    floating.set_if_neq(Node { left: px(corner.x), width: px(size.x - corner.x - sidebar), ..floating.clone() });
     // The buttons keep to the far side from a finger's mark, so that they never take its second tap.
     let is_marked_on_right =
         pointer.by_touch && pointer.point.is_some_and(|mark| viewport.to_window(mark).x > viewport.area.center().x);
