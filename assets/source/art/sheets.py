@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from . import carts, ground, icons, marks, people, props, town, vehicles, wilds
+from . import carts, court, ground, icons, marks, people, props, town, vehicles, wilds
 from .blob import COLUMNS
 from .picture import Picture, render
 
@@ -35,4 +35,4 @@ def tiles() -> Image.Image:
 
 def sprites() -> Image.Image:
     things = [props.row(), icons.row(), marks.row()]
-    return sheet([*people.rows(), *carts.rows(), *things, *vehicles.rows()], 32)
+    return sheet([*people.rows(), *carts.rows(), *things, *vehicles.rows(), *court.rows()], 32)
