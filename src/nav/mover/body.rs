@@ -256,7 +256,7 @@ impl Body {
     /// Lists the body's next waypoints on its map. They lead on to the line of its trip, unless the body has left
     /// that: then this returns the cost that remains after them.
     pub fn ahead(&self, grid: &Grid, waypoints: &mut Vec<Waypoint>) -> Option<f64> {
-        const MOST: usize = 24;
+        const MOST: usize = 6;
         let is_off_line = self.has_left_line() || self.blockage.is_some();
         if self.motion == Motion::Resting {
             return is_off_line.then_some(0.0);
