@@ -8,6 +8,8 @@ mod generate;
 mod level_arg;
 mod method_arg;
 mod output;
+#[cfg(feature = "rules")]
+mod puzzle;
 mod route;
 #[cfg(feature = "rules")]
 mod share;
@@ -64,6 +66,9 @@ enum Command {
     /// Look for a three-star plan with the fewest pieces
     #[cfg(feature = "rules")]
     Solve(solve::Solve),
+    /// Make a puzzle and its three-star plan from a seed
+    #[cfg(feature = "rules")]
+    Puzzle(puzzle::Puzzle),
     /// Print a code that holds a level, to paste into the game or the site
     #[cfg(feature = "rules")]
     Share(share::Share),
@@ -115,6 +120,8 @@ pub fn main() -> ExitCode {
         Some(Command::Share(share)) => share.run(&mut out),
         #[cfg(feature = "rules")]
         Some(Command::Solve(solve)) => solve.run(&mut out),
+        #[cfg(feature = "rules")]
+        Some(Command::Puzzle(puzzle)) => puzzle.run(&mut out),
         Some(Command::Check(check)) => check.run(&mut out),
         Some(Command::Route(route)) => route.run(&mut out),
         Some(Command::Bench(bench)) => bench.run(&mut out),

@@ -15,7 +15,7 @@ use super::{
     sim::may_record,
 };
 use crate::{
-    level::{Document, Level, write},
+    level::{Document, Level, Source, write},
     rules::{Outcome, Replay, Review, Simulation, Solver, Stamped, seconds},
 };
 
@@ -23,9 +23,12 @@ use crate::{
 pub(super) struct Solve {
     #[command(flatten)]
     level: LevelArg,
-    /// The most pieces that the plan may use [default: the level's par]
+    /// The most pieces that the plan may use [default: the level's par, or 8 for a challenge]
     #[arg(long, value_name = "N")]
     pieces: Option<u32>,
+    /// Look for a plan that meets the level's challenge, in place of three stars
+    #[arg(long)]
+    challenge: bool,
     /// Give up after this long
     #[arg(long, value_name = "S", default_value = "60", value_parser = duration)]
     seconds: Duration,
@@ -73,18 +76,28 @@ fn played(level: &Level, plan: &[Stamped]) -> (Simulation, u8) {
     (simulation, stars)
 }
 
-/// Leaves a replay that does better on this level as it is, and any replay if there is nothing to put in its place.
-fn save(path: &Path, level: &Level, replay: &Replay, stars: u8) -> Result<(), Failure> {
-    let old = path.is_file().then(|| Replay::parse(&Document::read(path).ok()?).ok()).flatten();
-    let is_empty_handed = stars == 0 && replay.commands.is_empty();
-    if old.is_some_and(|old| (is_empty_handed && !old.commands.is_empty()) || played(level, &old.commands).1 > stars) {
-        say(format!("note: {} holds a better plan, and was left as it is", path.display()));
-        return Ok(());
-    }
-    Ok(write::replace(path, replay.to_ron()).map_err(|error| unwritable(path, &error))?)
+/// The review of the level's own solution or, if that does not win, of the plan found. The flag is set for the first.
+fn review(source: &Source, level: &Level, found: Option<&[Stamped]>) -> (bool, Option<Review>) {
+    let own = source.solution().and_then(|file| Review::of(level, &Replay::parse(&file).ok()?.commands, found));
+    (own.is_some(), own.or_else(|| Review::of(level, found?, found)))
 }
 
 impl Solve {
+    /// Leaves a replay that does better on this level as it is, and any replay if there is nothing to put in its place.
+    fn save(&self, path: &Path, level: &Level, replay: &Replay) -> Result<(), Failure> {
+        let merit = |replay: &Replay| {
+            let (simulation, stars) = played(level, &replay.commands);
+            (self.challenge && simulation.run().meets_challenge(), stars)
+        };
+        let (old, own) = (path.is_file().then(|| Replay::parse(&Document::read(path).ok()?).ok()), merit(replay));
+        let is_empty_handed = own.1 == 0 && replay.commands.is_empty();
+        if old.flatten().is_some_and(|old| (is_empty_handed && !old.commands.is_empty()) || merit(&old) > own) {
+            say(format!("note: {} holds a better plan, and was left as it is", path.display()));
+            return Ok(());
+        }
+        Ok(write::replace(path, replay.to_ron()).map_err(|error| unwritable(path, &error))?)
+    }
+
     pub fn run(&self, out: &mut impl Write) -> Result<Verdict, Failure> {
         let source = self.level.source_and_plan()?.0;
         let level = read_playable(&source)?;
@@ -92,28 +105,26 @@ impl Solve {
         // No pool threads: one run is too short to split, and the solver plays whole runs on threads of its own.
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(0).build());
         let (began, par) = (Instant::now(), level.goal.map_or(0, |goal| goal.par));
-        let mut solver = Solver::new(
-            &level,
-            self.pieces.unwrap_or(par),
-            self.threads.map_or_else(available_parallelism, usize::from),
-        )
-        .map_err(|why| Failure::Other(why.to_owned()))?;
+        let threads = self.threads.map_or_else(available_parallelism, usize::from);
+        let solver = if self.challenge {
+            Solver::for_challenge(&level, self.pieces.unwrap_or(8), threads)
+        } else {
+            Solver::new(&level, self.pieces.unwrap_or(par), threads)
+        };
+        let mut solver = solver.map_err(|why| Failure::Other(why.to_owned()))?;
         let found_after = self.search(&mut solver, began);
 
         let (best, spent) = (&solver.best, began.elapsed().as_secs_f64());
-        let (own, found) = (
-            source.solution().and_then(|file| Replay::parse(&file).ok()),
-            best.loses_nothing().then_some(&best.plan[..]),
-        );
-        let own_review = own.and_then(|own| Review::of(&level, &own.commands, found));
-        let heading = own_review.is_some().then(|| "About the level's own solution:".to_owned());
-        let review = own_review.or_else(|| Review::of(&level, found?, found));
+        let found = best.loses_nothing().then_some(&best.plan[..]);
+        let (is_own, review) = if self.challenge { (false, None) } else { review(&source, &level, found) };
+        let heading = is_own.then(|| "About the level's own solution:".to_owned());
         let (mut simulation, stars) = played(&level, &best.plan);
         if let Some(path) = &self.output {
-            save(path, &level, &Replay::record(simulation.world()), stars)?;
+            self.save(path, &level, &Replay::record(simulation.world()))?;
         }
+        let is_solved = if self.challenge { simulation.run().meets_challenge() } else { stars == 3 };
         let (status, verdict) = match &solver.proof {
-            _ if stars == 3 => ("solved", "solved".to_owned()),
+            _ if is_solved => ("solved", "solved".to_owned()),
             Some(proof) => ("no_plan_exists", format!("no plan exists: {proof}")),
             None if best.loses_nothing() => ("none_found", format!("none found within the par of {par}")),
             None => ("none_found", "none found".to_owned()),
@@ -140,7 +151,7 @@ impl Solve {
                 .chain(review.iter().flat_map(Review::lines))
                 .try_for_each(|line| writeln!(out, "{line}"))?;
         }
-        Ok(Verdict::yes_if(stars == 3))
+        Ok(Verdict::yes_if(is_solved))
     }
 
     /// Returns the seconds after which the best plan was found.

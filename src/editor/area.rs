@@ -31,6 +31,7 @@ pub(super) fn copy(area: Area, level: &Level) -> Level {
     clip.portals.clone_from(&level.portals);
     clip.convoys.clone_from(&level.convoys);
     clip.patrols.clone_from(&level.patrols);
+    clip.townsfolk.clone_from(&level.townsfolk);
     clip.gates.clone_from(&level.gates);
     clip.events.clone_from(&level.events);
     things::retain(&mut clip, |cells| cells.iter().all(|&cell| area.contains(cell)));
@@ -130,6 +131,7 @@ pub(super) fn paste(level: &mut Level, mut clip: Level, at: Cell) -> Area {
     append(&mut level.portals, clip.portals, MOST_PORTALS);
     append(&mut level.convoys, clip.convoys, LONGEST_LIST);
     append(&mut level.patrols, clip.patrols, LONGEST_LIST);
+    append(&mut level.townsfolk, clip.townsfolk, LONGEST_LIST);
     append(&mut level.gates, clip.gates, LONGEST_LIST);
     append(&mut level.events, clip.events, LONGEST_LIST);
     Area::between(at, plus(at, Cell::new(clip.map.width() as i32 - 1, clip.map.height() as i32 - 1)))

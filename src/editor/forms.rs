@@ -3,10 +3,11 @@
 use std::ops::RangeInclusive;
 
 use bevy_egui::egui::{self, Ui, emath::Numeric};
+use strum::VariantArray;
 
 use super::{Draft, kinds_form};
 use crate::{
-    level::{Crowd, Goal, Level, Look, MAX_PLAYED_SIDE, Stock, Terrain, Tuning, limits},
+    level::{Challenge, Crowd, Goal, Level, Look, MAX_PLAYED_SIDE, Means, Part, Stock, Terrain, Tuning, limits},
     nav::{Cell, Ground, Movement, area::Area},
     view::panels,
 };
@@ -58,6 +59,8 @@ pub(super) fn level(ui: &mut Ui, level: &mut Level) {
             optional(ui, "Limited holds", &mut stock.holds, 0, |ui, holds| number(ui, "holds", holds, 0..=999));
         },
     );
+    optional(ui, "A challenge", &mut level.challenge, Challenge::AtStart, challenge);
+    ui.collapsing("The King's thanks, and hints by part", |ui| words(ui, level));
     ui.collapsing("Ground of your own", |ui| terrain(ui, level));
     ui.collapsing("Kinds of walker", |ui| kinds_form::show(ui, level));
     ui.collapsing("Tuning", |ui| tuning(ui, &mut level.tuning));
@@ -68,6 +71,36 @@ pub(super) fn level(ui: &mut Ui, level: &mut Level) {
         number(ui, "seed", &mut crowd.seed, 0..=u64::MAX);
         ui.checkbox(&mut crowd.rocks, "Falling rocks");
     });
+}
+
+fn challenge(ui: &mut Ui, challenge: &mut Challenge) {
+    let time = if let Challenge::HomeBy(seconds) = *challenge { seconds } else { 20.0 };
+    let others = [Challenge::HomeBy(time), Challenge::AtStart, Challenge::Unseen, Challenge::Rout];
+    egui::ComboBox::from_id_salt("challenge").selected_text(challenge.to_string()).show_ui(ui, |ui| {
+        for choice in others.into_iter().chain(Means::VARIANTS.iter().copied().map(Challenge::Without)) {
+            ui.selectable_value(challenge, choice, choice.to_string());
+        }
+    });
+    if let Challenge::HomeBy(seconds) = challenge {
+        number(ui, "seconds", seconds, limits::DURATIONS);
+    }
+}
+
+fn words(ui: &mut Ui, level: &mut Level) {
+    ui.add(egui::TextEdit::multiline(&mut level.thanks).hint_text("What the King says to three stars").desired_rows(1));
+    let convoys = level.convoys.len();
+    level.parts.retain_mut(|part| {
+        ui.separator();
+        let mut counted = part.convoy.saturating_add(1);
+        number(ui, "is the convoy that it brings home", &mut counted, 1..=convoys.max(1));
+        part.convoy = counted - 1;
+        number(ui, "commands of the solution", &mut part.commands, 0..=limits::LONGEST_LIST);
+        ui.add(egui::TextEdit::multiline(&mut part.idea).hint_text("The part's idea").desired_rows(1));
+        !ui.button("Remove this part").clicked()
+    });
+    if level.parts.len() < convoys && ui.button("Add a part").clicked() {
+        level.parts.push(Part { convoy: level.parts.len(), commands: 1, idea: String::new() });
+    }
 }
 
 fn tuning(ui: &mut Ui, tuning: &mut Tuning) {

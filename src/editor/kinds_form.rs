@@ -55,7 +55,7 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level) {
 fn entry(ui: &mut Ui, kind: &mut KindEntry, legend: &Legend) {
     number(ui, "tiles a side", &mut kind.size, Kind::SIZES);
     ui.horizontal_wrapped(|ui| {
-        for look in [Vehicle::Cart, Vehicle::Wagon, Vehicle::Mule, Vehicle::Barge] {
+        for look in [Vehicle::Cart, Vehicle::Wagon, Vehicle::Mule, Vehicle::Barge, Vehicle::King] {
             ui.selectable_value(&mut kind.look, Some(look), format!("{look:?}"));
         }
     });

@@ -130,6 +130,7 @@ fn showable(mut level: Level) -> Level {
     let on_map = |cell| level.map.get(cell).is_some();
     level.portals.retain(|portal| on_map(portal.from) && on_map(portal.to));
     level.patrols.retain(|patrol| patrol.stops.iter().all(|&stop| on_map(stop)));
+    level.townsfolk.retain(|group| group.stops.iter().all(|&stop| on_map(stop)));
     level.gates.retain(|gate| on_map(gate.at));
     level.convoys.retain(|convoy| on_map(convoy.depot) && convoy.to.is_none_or(on_map));
     level.captain = level.captain.filter(|&post| on_map(post));

@@ -8,7 +8,7 @@ use super::{
     things::{self, Handle, Kind},
 };
 use crate::{
-    level::{Convoy, Cycle, Event, Gate, Level, MAX_PLAYED_SIDE, Occurrence, Patrol, Trigger, limits},
+    level::{Convoy, Cycle, Event, Gate, Level, MAX_PLAYED_SIDE, Occurrence, Patrol, Townsfolk, Trigger, limits},
     nav::{Cell, Portal},
     view::panels,
 };
@@ -26,6 +26,7 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>
             Kind::Captain => level.captain.map(drop),
             Kind::Convoy => level.convoys.get_mut(index).map(|thing| convoy(ui, thing, &kinds)),
             Kind::Patrol => level.patrols.get_mut(index).map(|thing| patrol(ui, thing, &kinds)),
+            Kind::Townsfolk => level.townsfolk.get_mut(index).map(|thing| townsfolk(ui, thing)),
             Kind::Gate => level.gates.get_mut(index).map(|thing| gate(ui, thing)),
             Kind::Portal => level.portals.get_mut(index).map(|thing| portal(ui, thing)),
             Kind::Event => level.events.get_mut(index).map(|thing| event(ui, thing, &names, convoys)),
@@ -49,6 +50,7 @@ pub(super) fn show(ui: &mut Ui, level: &mut Level, selected: &mut Option<Handle>
             level.captain.iter().len(),
             level.convoys.len(),
             level.patrols.len(),
+            level.townsfolk.len(),
             level.gates.len(),
             level.portals.len(),
             level.events.len(),
@@ -79,6 +81,11 @@ fn patrol(ui: &mut Ui, patrol: &mut Patrol, kinds: &[String]) {
     number(ui, "tiles of sight", &mut patrol.sight, limits::DISTANCES);
     number(ui, "speed", &mut patrol.speed, limits::SPEEDS);
     number(ui, "seconds at each stop", &mut patrol.rest, limits::TIMES);
+}
+
+fn townsfolk(ui: &mut Ui, group: &mut Townsfolk) {
+    number(ui, "people", &mut group.people, limits::PEOPLE);
+    number(ui, "speed", &mut group.speed, limits::SPEEDS);
 }
 
 /// A gate's name while it is being typed. On its way the text may be empty, or the name of another gate.

@@ -1,7 +1,7 @@
 //! Everything that stands on the map, seen as handles that can be picked, moved and removed.
 
 use crate::{
-    level::{Convoy, Event, Gate, Level, Occurrence, Patrol, Trigger, limits},
+    level::{Convoy, Event, Gate, Level, Occurrence, Patrol, Townsfolk, Trigger, limits},
     nav::{Cell, Portal},
 };
 
@@ -11,14 +11,15 @@ pub(super) enum Kind {
     Captain,
     Convoy,
     Patrol,
+    Townsfolk,
     Gate,
     Portal,
     Event,
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::King, Self::Captain, Self::Convoy, Self::Patrol, Self::Gate, Self::Portal, Self::Event];
+    pub const ALL: [Self; 8] =
+        [Self::King, Self::Captain, Self::Convoy, Self::Patrol, Self::Townsfolk, Self::Gate, Self::Portal, Self::Event];
 }
 
 /// One cell of one thing: a patrol has one for each stop, and a portal or an area has two.
@@ -42,7 +43,7 @@ pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut C
         }
         cells
     }
-    let lists: [Vec<Vec<&mut Cell>>; 7] = [
+    let lists: [Vec<Vec<&mut Cell>>; 8] = [
         level.king.iter_mut().map(|cell| vec![cell]).collect(),
         level.captain.iter_mut().map(|cell| vec![cell]).collect(),
         level
@@ -51,6 +52,7 @@ pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut C
             .map(|convoy| [&mut convoy.depot].into_iter().chain(&mut convoy.to).collect())
             .collect(),
         level.patrols.iter_mut().map(|patrol| patrol.stops.iter_mut().collect()).collect(),
+        level.townsfolk.iter_mut().map(|group| group.stops.iter_mut().collect()).collect(),
         level.gates.iter_mut().map(|gate| vec![&mut gate.at]).collect(),
         level.portals.iter_mut().map(|portal| vec![&mut portal.from, &mut portal.to]).collect(),
         level.events.iter_mut().map(corners).collect(),
@@ -62,23 +64,38 @@ pub(super) fn handles(level: &mut Level) -> impl Iterator<Item = (Handle, &mut C
     })
 }
 
+/// The stops of a patrol or of a group of townsfolk.
+fn stops(level: &mut Level, Handle { kind, index, .. }: Handle) -> Option<&mut Vec<Cell>> {
+    match kind {
+        Kind::Patrol => level.patrols.get_mut(index).map(|patrol| &mut patrol.stops),
+        Kind::Townsfolk => level.townsfolk.get_mut(index).map(|group| &mut group.stops),
+        _ => None,
+    }
+}
+
 /// Keeps the things whose cells pass the test.
 pub(super) fn retain(level: &mut Level, keeps: impl Fn(&[Cell]) -> bool) {
     let all: Vec<_> = handles(level).map(|(handle, cell)| (Handle { part: 0, ..handle }, *cell)).collect();
     // Last thing first, so that a removal does not shift the indices still to come.
     for thing in all.chunk_by(|a, b| a.0 == b.0).rev() {
         if !keeps(&thing.iter().map(|part| part.1).collect::<Vec<_>>()) {
-            let parts = if thing[0].0.kind == Kind::Patrol { thing.len() } else { 1 };
+            let parts = if matches!(thing[0].0.kind, Kind::Patrol | Kind::Townsfolk) { thing.len() } else { 1 };
             (0..parts).for_each(|_| remove(level, thing[0].0));
         }
     }
 }
 
-/// Puts a new thing at `cell`, and returns the handle that a drag would go on to move. If a patrol is selected, adding
-/// a patrol adds a stop to that one instead.
+/// Puts a new thing at `cell`, and returns the handle that a drag would go on to move. If a thing with stops is
+/// selected, adding one of its kind adds a stop to it instead.
 pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Handle>) -> Option<Handle> {
     fn push<T>(list: &mut Vec<T>, thing: T) -> Option<usize> {
         (list.len() < limits::LONGEST_LIST).then(|| list.push(thing)).map(|()| list.len() - 1)
+    }
+    if let Some(handle) = selected.filter(|handle| handle.kind == kind)
+        && let Some(stops) = stops(level, handle)
+    {
+        (stops.len() < limits::MOST_STOPS).then_some(())?;
+        return Some(Handle { part: push(stops, cell)?, ..handle });
     }
     let (index, part) = match kind {
         Kind::King | Kind::Captain => {
@@ -86,11 +103,8 @@ pub(super) fn add(level: &mut Level, kind: Kind, cell: Cell, selected: Option<Ha
             (0, 0)
         }
         Kind::Convoy => (push(&mut level.convoys, Convoy::at(cell))?, 0),
-        Kind::Patrol => match selected.filter(|handle| handle.kind == kind && handle.index < level.patrols.len()) {
-            Some(Handle { index, .. }) if level.patrols[index].stops.len() >= limits::MOST_STOPS => return None,
-            Some(Handle { index, .. }) => (index, push(&mut level.patrols[index].stops, cell)?),
-            None => (push(&mut level.patrols, Patrol::at(cell))?, 0),
-        },
+        Kind::Patrol => (push(&mut level.patrols, Patrol::at(cell))?, 0),
+        Kind::Townsfolk => (push(&mut level.townsfolk, Townsfolk::at(cell))?, 0),
         Kind::Gate => {
             let index = push(&mut level.gates, Gate::at(cell))?;
             // A gate is usually put in a wall, and needs a gap there.
@@ -118,18 +132,23 @@ pub(super) fn events_of_gate(level: &Level, index: usize) -> Vec<usize> {
     (0..level.events.len()).filter(|&event| is_unique && level.events[event].what.gate() == name).collect()
 }
 
-/// Removes the thing and the events that depend on it or, if it is a patrol with other stops, only that stop.
-pub(super) fn remove(level: &mut Level, Handle { kind, index, part }: Handle) {
+/// Removes the thing and the events that depend on it or, if it has other stops, only that stop.
+pub(super) fn remove(level: &mut Level, handle @ Handle { kind, index, part }: Handle) {
     fn take<T>(list: &mut Vec<T>, index: usize) {
         if index < list.len() {
             list.remove(index);
         }
+    }
+    if let Some(stops) = stops(level, handle).filter(|stops| stops.len() > 1) {
+        return take(stops, part);
     }
     match kind {
         Kind::King => level.king = None,
         Kind::Captain => level.captain = None,
         Kind::Convoy => {
             take(&mut level.convoys, index);
+            level.parts.retain(|part| part.convoy != index);
+            level.parts.iter_mut().filter(|part| part.convoy > index).for_each(|part| part.convoy -= 1);
             level.events.retain_mut(|event| match &mut event.when {
                 Some(Trigger::Delivery { convoy }) if *convoy >= index => {
                     std::mem::replace(convoy, convoy.saturating_sub(1)) != index
@@ -137,10 +156,8 @@ pub(super) fn remove(level: &mut Level, Handle { kind, index, part }: Handle) {
                 _ => true,
             });
         }
-        Kind::Patrol => match level.patrols.get_mut(index) {
-            Some(patrol) if patrol.stops.len() > 1 => take(&mut patrol.stops, part),
-            _ => take(&mut level.patrols, index),
-        },
+        Kind::Patrol => take(&mut level.patrols, index),
+        Kind::Townsfolk => take(&mut level.townsfolk, index),
         Kind::Gate => {
             events_of_gate(level, index).into_iter().rev().for_each(|event| take(&mut level.events, event));
             take(&mut level.gates, index);

@@ -55,6 +55,7 @@ impl Tool {
             Self::Select => "Click a thing to change it, and drag to move it. Delete removes it.",
             Self::Area => "Drag to mark an area, and drag that to move it. Ctrl+X, C and V; Delete clears it.",
             Self::Place(Kind::Patrol) => "Click the camp, then each stop. Esc ends the patrol.",
+            Self::Place(Kind::Townsfolk) => "Click each stop. Esc ends their round.",
             Self::Place(Kind::Portal) => "Drag from the way in to the way out.",
             Self::Place(Kind::Event) => "Drag over the area, then choose what happens to it.",
             Self::Place(_) => "Click where it should stand.",

@@ -26,6 +26,9 @@ struct File {
 pub(crate) struct Chapter<T> {
     pub title: String,
     pub levels: Vec<T>,
+    /// Those of the levels that the main road passes by.
+    #[serde(default)]
+    pub side_roads: Vec<T>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,10 +69,13 @@ impl Campaign {
     }
 
     fn of(file: File, path: Option<PathBuf>, source: impl Fn(PathBuf) -> Source) -> Self {
-        let all = [Chapter { title: file.name.clone(), levels: file.levels }].into_iter().chain(file.chapters);
+        let all = [Chapter { title: file.name.clone(), levels: file.levels, side_roads: Vec::new() }]
+            .into_iter()
+            .chain(file.chapters);
         let resolve = |chapter: Chapter<PathBuf>| Chapter {
             title: chapter.title,
             levels: chapter.levels.into_iter().map(&source).collect(),
+            side_roads: chapter.side_roads.into_iter().map(&source).collect(),
         };
         Self {
             name: file.name,
@@ -82,6 +88,10 @@ impl Campaign {
         self.chapters.iter().flat_map(|chapter| &chapter.levels)
     }
 
+    pub fn is_side_road(&self, level: &Source) -> bool {
+        self.chapters.iter().any(|chapter| chapter.side_roads.contains(level))
+    }
+
     /// The key that a level's stars are saved under. It omits the campaign's folder, so a campaign can be moved.
     pub fn key(&self, level: &Source) -> String {
         let Some(path) = &self.path else { return level.path.display().to_string() };
@@ -91,7 +101,18 @@ impl Campaign {
 }
 
 fn parse(document: &Document) -> Result<File, Report> {
-    document.versioned_ron(VERSION, |file: &File| file.version).map_err(|message| message.in_file(&document.name))
+    let file = document.versioned_ron(VERSION, |file: &File| file.version);
+    let file = file.map_err(|message| message.in_file(&document.name))?;
+    for chapter in &file.chapters {
+        if let Some(stray) = chapter.side_roads.iter().find(|name| !chapter.levels.contains(name)) {
+            let message = Message::error(format!(
+                "the side road {:?} is not one of its chapter's levels",
+                stray.to_string_lossy()
+            ));
+            return Err(message.hint("list it under `levels` too, where it branches off").in_file(&document.name));
+        }
+    }
+    Ok(file)
 }
 
 fn is_ron(path: &Path) -> bool {
@@ -144,5 +165,17 @@ mod tests {
         std::fs::write(folder.join(LIST), include_str!("../../tests/v1/campaign.ron")).unwrap();
         assert_eq!([keys(&folder), keys(&folder.join(LIST))], [["Tour/10.ron", "Tour/2.RON"]; 2]);
         assert!(Campaign::is_at(&folder.join(LIST)) && !Campaign::is_at(&folder.join("10.ron")));
+    }
+
+    #[test]
+    fn a_side_road_must_be_a_level_of_its_chapter() {
+        let with_side_road = |name: &str| {
+            let chapter = format!(r#"(title: "", levels: ["a.ron", "b.ron"], side_roads: ["{name}"])"#);
+            let text = format!(r#"(version: 1, name: "", chapters: [{chapter}])"#);
+            parse(&Document { name: String::new(), text }).map(|file| Campaign::of(file, None, Source::new))
+        };
+        let campaign = with_side_road("b.ron").unwrap();
+        assert_eq!(campaign.levels().map(|level| campaign.is_side_road(level)).collect::<Vec<_>>(), [false, true]);
+        assert!(with_side_road("c.ron").unwrap_err().to_string().contains("c.ron"));
     }
 }

@@ -28,6 +28,12 @@ impl Dice {
         choices.get(self.below(choices.len() as u32) as usize).copied()
     }
 
+    pub fn shuffle<T>(&mut self, list: &mut [T]) {
+        for last in (1..list.len()).rev() {
+            list.swap(last, self.below(last as u32 + 1) as usize);
+        }
+    }
+
     pub fn cell(&mut self, map: &Map) -> Cell {
         Cell::new(self.below(map.width()) as i32, self.below(map.height()) as i32)
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{
-    Convoy, Crowd, Event, Gate, Goal, KindEntry, Legend, Map, Patrol, Stock, Terrain, Tuning,
+    Challenge, Convoy, Crowd, Event, Gate, Goal, KindEntry, Legend, Map, Part, Patrol, Stock, Terrain, Townsfolk,
+    Tuning,
     bounded::{at_most, distinct_keys},
     limits::{LONGEST_LIST, MOST_PORTALS},
 };
@@ -26,6 +27,12 @@ pub(crate) struct Level {
     /// The first step of the help that a player can ask for.
     #[serde(default)]
     pub idea: String,
+    /// The help for a long level, a convoy at a time.
+    #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
+    pub parts: Vec<Part>,
+    /// What the King says when every crate arrives.
+    #[serde(default)]
+    pub thanks: String,
     #[serde(default)]
     pub movement: Movement,
     pub map: Map,
@@ -42,6 +49,8 @@ pub(crate) struct Level {
     /// Without a goal the level is a sandbox: it never ends, and its convoys set out again.
     #[serde(default)]
     pub goal: Option<Goal>,
+    #[serde(default)]
+    pub challenge: Option<Challenge>,
     /// Without a stock the player's pieces are unlimited.
     #[serde(default)]
     pub stock: Option<Stock>,
@@ -49,6 +58,8 @@ pub(crate) struct Level {
     pub convoys: Vec<Convoy>,
     #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
     pub patrols: Vec<Patrol>,
+    #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
+    pub townsfolk: Vec<Townsfolk>,
     #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
     pub gates: Vec<Gate>,
     #[serde(default, deserialize_with = "at_most::<LONGEST_LIST, _, _>")]
@@ -67,6 +78,8 @@ impl Level {
             name: name.into(),
             hint: String::new(),
             idea: String::new(),
+            parts: Vec::new(),
+            thanks: String::new(),
             movement: Movement::default(),
             map,
             terrain: BTreeMap::new(),
@@ -75,14 +88,22 @@ impl Level {
             king: None,
             captain: None,
             goal: None,
+            challenge: None,
             stock: None,
             convoys: Vec::new(),
             patrols: Vec::new(),
+            townsfolk: Vec::new(),
             gates: Vec::new(),
             events: Vec::new(),
             crowd: None,
             tuning: Tuning::default(),
         }
+    }
+
+    /// The level with only what affects play: no name, no words and no challenge.
+    pub fn bare(&self) -> Self {
+        let [name, hint, idea, thanks] = Default::default();
+        Self { name, hint, idea, thanks, parts: Vec::new(), challenge: None, ..self.clone() }
     }
 
     /// The map as the level starts, with its portals, and with shut gates as walls.
@@ -150,6 +171,10 @@ impl Level {
     pub fn cheapest_cost(&self) -> f64 {
         let (legend, own) = (self.legend(), self.kinds.values().flat_map(|kind| kind.costs.values().copied()));
         legend.iter().filter_map(|tile| tile.1.ground.cost()).chain(own).fold(1.0, f64::min)
+    }
+
+    pub fn has_townsfolk(&self) -> bool {
+        !self.townsfolk.is_empty()
     }
 
     pub fn crates(&self) -> u32 {

@@ -22,6 +22,17 @@ pub(crate) struct Goal {
     pub par: u32,
 }
 
+/// One step of a long level's solution.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Part {
+    /// The convoy that the part brings home, counted from 0.
+    pub convoy: usize,
+    /// How many of the solution's commands the part takes, after those of the earlier parts.
+    pub commands: usize,
+    pub idea: String,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Stock {
@@ -99,6 +110,29 @@ impl Patrol {
     pub fn at(camp: Cell) -> Self {
         Self { stops: vec![camp], bandits: 3, sight: 4.0, speed: 1.0, rest: 1.0, leaves: 0.0, kind: None }
     }
+}
+
+/// Solid people who walk from stop to stop for ever, and whom carts stop for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Townsfolk {
+    #[serde(deserialize_with = "at_most::<MOST_STOPS, _, _>")]
+    pub stops: Vec<Cell>,
+    #[serde(default = "number::<20, _>")]
+    pub people: u32,
+    #[serde(default = "number::<1, _>")]
+    pub speed: f64,
+}
+
+impl Townsfolk {
+    pub fn at(stop: Cell) -> Self {
+        Self { stops: vec![stop], people: 20, speed: 1.0 }
+    }
+}
+
+/// The trips from each stop to the next, round the loop.
+pub(crate) fn legs(stops: &[Cell]) -> impl Iterator<Item = (Cell, Cell)> {
+    stops.iter().copied().zip(stops.iter().copied().cycle().skip(1))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

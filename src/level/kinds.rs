@@ -27,6 +27,8 @@ pub(crate) enum Vehicle {
     Wagon,
     Mule,
     Barge,
+    /// The King himself, on foot.
+    King,
 }
 
 impl Default for KindEntry {

@@ -10,6 +10,8 @@ pub(crate) const CRATES: RangeInclusive<u32> = 1..=99;
 pub(crate) const ESCORTS: RangeInclusive<u32> = 0..=8;
 pub(crate) const BANDITS: RangeInclusive<u32> = 1..=9;
 pub(crate) const AGENTS: RangeInclusive<u32> = 0..=100_000;
+/// How many townsfolk a level may have in all. With more, its forecast would take too long.
+pub(crate) const PEOPLE: RangeInclusive<u32> = 1..=1000;
 /// The most convoys, patrols, gates or events that a level may have.
 pub(crate) const LONGEST_LIST: usize = 1000;
 pub(crate) const MOST_PORTALS: usize = 10_000;
@@ -22,10 +24,11 @@ pub(super) fn whole_numbers(path: &[&str]) -> Option<RangeInclusive<u32>> {
         ["goal", "crates"] => 1..=*CRATES.end() * LONGEST_LIST as u32,
         [.., "escorts"] => ESCORTS,
         [.., "bandits"] => BANDITS,
+        [.., "people"] => PEOPLE,
         [.., "agents"] => AGENTS,
         [.., "size"] => crate::nav::Kind::SIZES,
         [.., "captain_strength"] => 0..=99,
-        [.., "shared_goals" | "convoy"] => 0..=LONGEST_LIST as u32,
+        [.., "shared_goals" | "convoy" | "commands"] => 0..=LONGEST_LIST as u32,
         ["stock", _] | [.., "par"] => 0..=u32::MAX,
         _ => return None,
     })

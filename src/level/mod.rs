@@ -9,6 +9,7 @@
 mod bounded;
 pub(crate) mod builtin;
 mod campaign;
+mod challenge;
 mod check;
 pub(crate) mod dice;
 mod digest;
@@ -35,10 +36,13 @@ pub use report::Report;
 
 pub(crate) use {
     campaign::Campaign,
+    challenge::{Challenge, Means},
     check::{Problem, Step},
     digest::digest,
     format::Level,
-    game_fields::{Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Patrol, Stock, Trigger, Tuning},
+    game_fields::{
+        Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Part, Patrol, Stock, Townsfolk, Trigger, Tuning, legs,
+    },
     kinds::{KindEntry, Tiles, Vehicle},
     link::Link,
     map::Map,

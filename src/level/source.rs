@@ -22,15 +22,21 @@ pub(crate) struct Source {
     pub import: Options,
     /// The text of a level that came with no file, whose `path` is only a name.
     held: Option<(Arc<str>, TextStyle)>,
+    /// The text of the solution, if one came with a held level.
+    solution: Option<Arc<str>>,
 }
 
 impl Source {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), movement: None, import: Options::default(), held: None }
+        Self { path: path.into(), movement: None, import: Options::default(), held: None, solution: None }
     }
 
     pub fn holding(document: Document) -> Self {
         Self { held: Some((document.text.into(), TextStyle::default())), ..Self::new(document.name) }
+    }
+
+    pub fn solved_by(self, replay: &str) -> Self {
+        Self { solution: Some(replay.into()), ..self }
     }
 
     /// A file that came with a name and no path, as in a browser.
@@ -65,7 +71,8 @@ impl Source {
     /// The text of the level's solution: for a file, the one of the same name in `solutions/` beside it.
     pub fn solution(&self) -> Option<Document> {
         let beside = |path: &Path| Document::read(&path.with_file_name("solutions").join(path.file_name()?)).ok();
-        self.built_in().and_then(builtin::solution).or_else(|| beside(self.file()?))
+        let held = self.solution.as_ref().map(|text| Document { name: "solution".to_owned(), text: text.to_string() });
+        held.or_else(|| builtin::solution(self.built_in()?)).or_else(|| beside(self.file()?))
     }
 
     /// The source's layers, if it is a map from another editor.

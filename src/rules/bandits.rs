@@ -8,7 +8,7 @@ use super::{
     run::ticks,
 };
 use crate::{
-    level::{Level, Patrol},
+    level::{Level, Patrol, legs},
     nav::{Cell, Line},
     plugin::{Agent, Destination, Follows, InSnapshot, NavMap, Position, Registration},
 };
@@ -111,13 +111,6 @@ impl Mood {
     }
 }
 
-impl Patrol {
-    /// The trips from each stop to the next, round the loop.
-    pub fn legs(&self) -> impl Iterator<Item = (Cell, Cell)> {
-        self.stops.iter().copied().zip(self.stops.iter().copied().cycle().skip(1))
-    }
-}
-
 /// For each patrol, the lines of the legs of its loop that can be walked on the present map, once every guard has
 /// reached his post. The game's cache is not touched.
 pub(crate) fn patrol_lines(board: &Board, map: &NavMap) -> Vec<Vec<Line>> {
@@ -129,7 +122,7 @@ pub(crate) fn patrol_lines(board: &Board, map: &NavMap) -> Vec<Vec<Line>> {
         let places = watched().flat_map(|&cell| kind.places_over(cell));
         navigator.set_penalties(places.map(|place| (place, kind.cells_under(place).map(fear).fold(0.0, f64::max))));
         let mut line = |(from, to)| navigator.route(from, to).ok().map(|route| Line::new(navigator.grid(), &route));
-        Some(patrol.legs().filter_map(&mut line).collect())
+        Some(legs(&patrol.stops).filter_map(&mut line).collect())
     };
     level.patrols.iter().map(|patrol| lines(patrol).unwrap_or_default()).collect()
 }
@@ -139,7 +132,7 @@ pub(super) fn spawn(world: &mut World, level: &Level) {
         let (kind, mut map) = (level.band_kind(spec), world.resource_mut::<NavMap>());
         let tilemap = map.tilemap();
         if let Some(grid) = map.grid_for_agents(tilemap, &kind) {
-            spec.legs().for_each(|(from, to)| grid.pin(from, to));
+            legs(&spec.stops).for_each(|(from, to)| grid.pin(from, to));
         }
         let (camp, next_stop) = (Position::at(spec.stops[0]), 1 % spec.stops.len());
         let mood = if spec.leaves > 0.0 { Mood::Asleep { until: ticks(spec.leaves) } } else { Mood::Patrolling };

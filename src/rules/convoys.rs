@@ -3,13 +3,13 @@
 use bevy::prelude::*;
 
 use super::{
-    Band, Escort, Incident, IncidentKind, Job, Mood, Run, guards,
+    Band, Escort, GivesWay, Incident, IncidentKind, Job, Mood, Run, guards,
     run::ticks,
     skip::{AlarmApp, before},
 };
 use crate::{
     level::{Convoy, Level, Trigger},
-    plugin::{Agent, AgentState, Destination, InSnapshot, Journey, Position, Registration},
+    plugin::{Agent, AgentState, Destination, InSnapshot, Journey, Position, Registration, Solid},
 };
 
 /// In a sandbox, the wait before a convoy that has delivered sets out again.
@@ -53,20 +53,25 @@ fn spawn_convoy(world: &mut World, level: &Level, index: usize, leaves_at: u32) 
         has_left: false,
     };
     let agent = Agent { held: true, personal_space: 0.5 + kind.to_middle(), ..Agent::with_speed(spec.speed as f32) };
-    let cart = world.spawn((cart, agent, kind.clone(), Position::at(spec.depot), Destination::new(goal))).id();
+    let mut cart = world.spawn((cart, agent, kind.clone(), Position::at(spec.depot), Destination::new(goal)));
+    if level.has_townsfolk() {
+        cart.insert((Solid::default(), GivesWay::default()));
+    }
+    let cart = cart.id();
     guards::spawn_escorts(world, level, index, cart);
 }
 
 pub(super) fn release(
     mut commands: Commands,
     run: Res<Run>,
-    mut carts: Query<(Entity, &mut Cart, &mut Agent)>,
+    mut carts: Query<(Entity, &mut Cart, &mut Agent, Option<&GivesWay>)>,
     bands: Query<&Band>,
 ) {
     let mut leaving = Vec::new();
-    for (entity, mut cart, mut agent) in &mut carts {
+    for (entity, mut cart, mut agent, gives_way) in &mut carts {
         cart.being_robbed = bands.iter().any(|band| matches!(band.mood, Mood::Robbing { cart, .. } if cart == entity));
-        let is_held = cart.held || cart.being_robbed || run.tick < cart.leaves_at;
+        let waits_until = cart.leaves_at.max(gives_way.map_or(0, |gives_way| gives_way.until));
+        let is_held = cart.held || cart.being_robbed || run.tick < waits_until;
         agent.reborrow().map_unchanged(|agent| &mut agent.held).set_if_neq(is_held);
         if !cart.has_left && !is_held && !run.is_planning() {
             cart.has_left = true;

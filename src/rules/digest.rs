@@ -9,8 +9,7 @@ use crate::{
 
 /// A digest of everything that affects play, and so not of the name, the hints or the file's layout.
 pub(super) fn level_digest(level: &Level) -> String {
-    let nameless = Level { name: String::new(), hint: String::new(), idea: String::new(), ..level.clone() };
-    format!("{:016x}", digest(nameless.to_ron().bytes().filter(|byte| !byte.is_ascii_whitespace())))
+    format!("{:016x}", digest(level.bare().to_ron().bytes().filter(|byte| !byte.is_ascii_whitespace())))
 }
 
 /// A hash of all the state that is registered for snapshots.

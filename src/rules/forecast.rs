@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    Band, Cart, Checkpoint, Escort, Outcome, Refusal, Run, Simulation, Stamped, TimedIncident, middle, patrol_lines,
-    play_script,
+    Band, Cart, Checkpoint, Escort, Outcome, Refusal, Run, Simulation, Stamped, TimedIncident, errand_lines, middle,
+    patrol_lines, play_script,
 };
 use crate::{
     level::Level,
@@ -41,6 +41,7 @@ pub(crate) struct Forecast {
     /// The tick at which the run would end, or else `reached`.
     pub end: u32,
     pub outcome: Option<Outcome>,
+    pub meets_challenge: bool,
     pub delivered: u32,
     pub pieces_used: u32,
     pub history: Vec<TimedIncident>,
@@ -49,9 +50,10 @@ pub(crate) struct Forecast {
     pub tracks: BTreeMap<Tracked, Vec<(u32, Vec2)>>,
     /// The convoys that are still out at the end, each with the seconds that it needs.
     pub unfinished: Vec<(usize, Option<f64>)>,
-    /// If set, `patrols` is filled with the patrols' lines on the map as it is at this tick.
+    /// If set, `patrols` and `errands` are filled with the lines on the map as it is at this tick.
     pub patrols_at: Option<u32>,
     pub patrols: Vec<Vec<Line>>,
+    pub errands: Vec<Vec<Line>>,
     /// In order, from tick 0.
     checkpoints: Vec<Arc<Checkpoint>>,
 }
@@ -66,6 +68,7 @@ impl Forecast {
             reached: 0,
             end: 0,
             outcome: None,
+            meets_challenge: false,
             delivered: 0,
             pieces_used: 0,
             history: Vec::new(),
@@ -74,6 +77,7 @@ impl Forecast {
             unfinished: Vec::new(),
             patrols_at: None,
             patrols: Vec::new(),
+            errands: Vec::new(),
             checkpoints: vec![Arc::new(Checkpoint::take(world))],
         }
     }
@@ -107,6 +111,7 @@ impl Forecast {
             refused: Vec::new(),
             unfinished: Vec::new(),
             patrols: Vec::new(),
+            errands: Vec::new(),
             outcome: None,
             plan,
             horizon,
@@ -139,6 +144,7 @@ impl Forecast {
                 let world = simulation.world();
                 play_script(world);
                 self.patrols = patrol_lines(world.resource(), world.resource());
+                self.errands = errand_lines(&self.level, world.resource());
             }
             for (who, position, journey, kind, has_order) in
                 walkers.iter(simulation.world()).filter(|_| now.is_multiple_of(TRACK_STEP))
@@ -164,6 +170,7 @@ impl Forecast {
         self.unfinished = simulation.times_to_go();
         let run = simulation.run();
         (self.outcome, self.delivered, self.pieces_used) = (run.outcome, run.delivered, run.pieces_used);
+        self.meets_challenge = run.meets_challenge();
         self.end = run.lost.map_or(run.tick, |lost| lost.0);
         self.history.clone_from(&run.history);
         self.refused.clone_from(&run.refused);

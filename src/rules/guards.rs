@@ -6,7 +6,7 @@ use super::{Band, Board, Cart, Run, middle, skip::AlarmApp};
 use crate::{
     level::Level,
     nav::{Cell, Kind},
-    plugin::{Agent, Destination, Follows, InSnapshot, Journey, NavMap, Position, Priority, Registration},
+    plugin::{Agent, Destination, Follows, InSnapshot, Journey, NavMap, Position, Priority, Registration, Solid},
 };
 
 /// Escorts stay with their cart until a band has no more than this far left to come.
@@ -15,6 +15,10 @@ const ALARM_COST: f64 = 5.0;
 /// How far an escort walks straight to its place. Stored replays depend on where escorts stand, and so on
 /// this and on their ignoring about-turns.
 const ESCORT_RANGE: f32 = 3.5;
+
+/// The places of a ring of guards, in tiles ahead of their cart and to its right.
+const RING: [(f32, f32); 8] =
+    [(1.3, -0.55), (1.3, 0.55), (-1.3, -0.55), (-1.3, 0.55), (0.55, -1.3), (0.55, 1.3), (-0.55, -1.3), (-0.55, 1.3)];
 
 /// In a sketch, an escort who is this near to his cart boards it.
 const BOARDING_REACH: f32 = 2.0;
@@ -85,12 +89,11 @@ pub(super) fn agent(level: &Level, number: usize) -> Agent {
     Agent::with_speed(level.home_of(number).map_or(0.0, |convoy| convoy.speed * level.tuning.escort_pace) as f32)
 }
 
-pub(super) fn follow(cart: Entity, rank: u32) -> Follows {
-    Follows {
-        most_range: ESCORT_RANGE,
-        ignores_about_turns: true,
-        ..Follows::new(cart, place_in_ranks(rank, Vec2::new(-0.1, 0.95)))
-    }
+/// Escorts go beside their cart in ranks or, among townsfolk, round it in a ring.
+pub(super) fn follow(level: &Level, cart: Entity, rank: u32) -> Follows {
+    let in_ring = RING.get(rank as usize).copied().filter(|_| level.has_townsfolk());
+    let place = in_ring.map_or_else(|| place_in_ranks(rank, Vec2::new(-0.1, 0.95)), Vec2::from);
+    Follows { most_range: ESCORT_RANGE, ignores_about_turns: true, ..Follows::new(cart, place) }
 }
 
 /// Spawns a convoy's escorts, apart from any who are still out from its last trip in a sandbox.
@@ -104,7 +107,10 @@ pub(super) fn spawn_escorts(world: &mut World, level: &Level, convoy: usize, car
             world.spawn(escort);
         } else {
             let position = place_beside(world, &kind, plan.depot, rank);
-            world.spawn((escort, agent, position, follow(cart, rank)));
+            let mut escort = world.spawn((escort, agent, position, follow(level, cart, rank)));
+            if level.has_townsfolk() {
+                escort.insert(Solid::default());
+            }
         }
     }
 }

@@ -58,6 +58,10 @@ pub(crate) enum IncidentKind {
     },
     /// Someone came out of a portal. Only the view notices this.
     Hopped,
+    /// This convoy has stopped for townsfolk.
+    HeldUp {
+        convoy: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -109,6 +113,7 @@ impl fmt::Display for TimedIncident {
         let at = format!("{:.1} s: ", seconds(self.tick));
         let what = match self.incident {
             IncidentKind::Spotted { convoy } => return write!(f, "{at}Bandits see convoy {}", convoy + 1),
+            IncidentKind::HeldUp { convoy } => return write!(f, "{at}Convoy {} stops for townsfolk", convoy + 1),
             IncidentKind::Posted { guard } => return write!(f, "{at}Guard {} takes his post", guard + 1),
             IncidentKind::Forced { guard } => return write!(f, "{at}Guard {} is driven from his post", guard + 1),
             IncidentKind::Met { convoy, odds } => {

@@ -5,6 +5,7 @@
 
 mod bandits;
 mod board;
+mod challenge;
 mod checkpoint;
 mod command;
 mod convoys;
@@ -20,6 +21,7 @@ mod history;
 mod moods;
 mod piece;
 mod posts;
+mod puzzle;
 mod refusal;
 mod replay;
 mod revision;
@@ -31,6 +33,7 @@ mod solver;
 #[cfg(test)]
 mod tests;
 mod tilemap;
+mod townsfolk;
 
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 
@@ -49,12 +52,14 @@ pub(crate) use {
     headless::Simulation,
     history::{Incident, IncidentKind, Odds, TimedIncident},
     piece::{Piece, PieceKind},
+    puzzle::{Grade, Puzzle, PuzzleMaker, Stage},
     refusal::{CommandCheck, Refusal, judge},
     replay::Replay,
     run::{Run, Started, TICKS_PER_SECOND, follow, middle, seconds, start, step, ticks},
     score::{Loss, Outcome, PlayOn, Stars},
     solver::{Review, Solution, Solver},
     tilemap::repaint,
+    townsfolk::{GivesWay, Person, errand_lines},
 };
 
 use crate::plugin::{AfterWalking, NavPlugin, NavSystems};
@@ -84,6 +89,7 @@ pub(crate) fn plugin(app: &mut App) {
         guards::head_off,
         guards::board_carts.run_if(resource_exists::<guards::Sketch>),
         crowd::send_on,
+        (townsfolk::send_on, townsfolk::give_way).chain().run_if(any_with_component::<Person>),
     );
     // A tick is one chain of systems, so handing each to another thread would only add waiting.
     app.edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
@@ -99,6 +105,7 @@ pub(crate) fn plugin(app: &mut App) {
             posts::plugin,
             events::plugin,
             crowd::plugin,
+            townsfolk::plugin,
         ))
         .add_observer(history::record)
         .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))

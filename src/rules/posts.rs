@@ -113,7 +113,7 @@ fn give_job(
         (Some(post), _) => {
             _ = entity.insert(Destination { priority: Priority::High, partial: true, ..Destination::new(post) });
         }
-        (None, Some((cart, ..))) => _ = entity.insert(guards::follow(cart, rank)),
+        (None, Some((cart, ..))) => _ = entity.insert(guards::follow(&run.level, cart, rank)),
         (None, None) => entity.despawn(),
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Board, Cart, Command, Escort, GateState, Job, Piece, PieceKind, Run, middle, run::NEEDS_RUN};
+use super::{Board, Cart, Command, Escort, GateState, Job, Person, Piece, PieceKind, Run, middle, run::NEEDS_RUN};
 use crate::{
     level::limits,
     nav::{CLEARANCE, Cell, Kind},
@@ -177,7 +177,8 @@ impl CommandCheck<'_, '_> {
     }
 }
 
-pub(super) type Units<'w, 's> = Query<'w, 's, (&'static Position, Option<&'static Kind>)>;
+/// Everyone who keeps a wall from going up. Townsfolk are moved aside, or a busy gate would never shut.
+pub(super) type Units<'w, 's> = Query<'w, 's, (&'static Position, Option<&'static Kind>), Without<Person>>;
 
 /// Whether a wall in `cell` would touch this walker.
 pub(super) fn covers((position, kind): (&Position, Option<&Kind>), cell: Cell) -> bool {

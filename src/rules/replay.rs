@@ -34,6 +34,11 @@ impl Replay {
         Self { version: VERSION, simulation: None, level_digest: None, ticks: None, hash: None, commands }
     }
 
+    /// The replay, marked as made on the level with this digest.
+    pub fn made_on(self, level_digest: String) -> Self {
+        Self { level_digest: Some(level_digest), ..self }
+    }
+
     /// What a recording on this level has as its `level_digest`.
     pub fn digest_of(level: &Level) -> String {
         level_digest(level)

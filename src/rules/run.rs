@@ -8,7 +8,7 @@ use super::{
     Command, Escort, Loss, Outcome, Refusal, Stamped, TimedIncident, bandits, command, convoys, crowd, events, gates,
     guards,
     skip::{AlarmApp, before},
-    tilemap,
+    tilemap, townsfolk,
 };
 use crate::{
     level::Level,
@@ -123,6 +123,7 @@ pub(crate) fn start(world: &mut World, level: Arc<Level>) {
     guards::spawn_captain(world, &level);
     bandits::spawn(world, &level);
     crowd::spawn(world, &level);
+    townsfolk::spawn(world, &level);
     world.insert_resource(Run {
         due: events::by_the_clock(&level),
         pressed: Vec::new(),

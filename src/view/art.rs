@@ -80,6 +80,8 @@ impl Picture {
     pub const PAVILION: Self = Self::at(10, 0);
     pub const STONY: Self = Self::at(10, 3);
     pub const PAVING: Self = Self::at(10, 6);
+    pub const ROSETTE: Self = Self::at(23, 4);
+    pub const NO_ROSETTE: Self = Self::at(23, 5);
 
     const fn at(row: usize, column: usize) -> Self {
         Self(row * SPRITE_COLUMNS + column)
@@ -91,8 +93,18 @@ impl Picture {
             Vehicle::Wagon => 11,
             Vehicle::Mule => 15,
             Vehicle::Barge => 19,
+            Vehicle::King => return Self::at(24, 0),
         };
         Self::at(unladen + crates.min(3) as usize, 0)
+    }
+
+    /// The King's face, for a result with this many stars.
+    pub fn portrait(stars: u8) -> Self {
+        Self::at(23, stars.into())
+    }
+
+    pub fn townsfolk(group: usize) -> Self {
+        Self::at(25 + group % 4, 0)
     }
 
     pub fn plate(is_pressed: bool) -> Self {

@@ -43,3 +43,8 @@ pub(crate) fn for_egui(colour: Color) -> Color32 {
     let [red, green, blue, alpha] = colour.to_srgba().to_u8_array();
     Color32::from_rgba_unmultiplied(red, green, blue, alpha)
 }
+
+/// The colour that a group of townsfolk wears.
+pub(crate) fn of_townsfolk(group: usize) -> Color {
+    [VIOLET, GREEN, GOLD, CREAM][group % 4]
+}

@@ -34,7 +34,7 @@ struct Due(Option<&'static [u8]>);
 fn hear_incident(incident: On<Incident>, screen: Res<State<Screen>>, session: Res<Session>, mut due: ResMut<Due>) {
     if *screen == Screen::Play && !session.is_seeking() {
         due.0 = Some(match incident.0 {
-            IncidentKind::Spotted { .. } => return,
+            IncidentKind::Spotted { .. } | IncidentKind::HeldUp { .. } => return,
             IncidentKind::Met { .. } => sound!("clash"),
             IncidentKind::Placed | IncidentKind::Removed | IncidentKind::Posted { .. } => sound!("place"),
             IncidentKind::PlatePressed | IncidentKind::Departed { .. } | IncidentKind::BandWoke => sound!("click"),

@@ -7,8 +7,8 @@ use super::{
 };
 use crate::{
     level::{
-        Trigger,
-        limits::{AGENTS, BANDITS, CRATES, DISTANCES, DURATIONS, ESCORTS, SPEEDS, TIMES},
+        Challenge, Trigger,
+        limits::{AGENTS, BANDITS, CRATES, DISTANCES, DURATIONS, ESCORTS, PEOPLE, SPEEDS, TIMES},
     },
     nav::Cell,
 };
@@ -26,7 +26,9 @@ impl Checker<'_> {
         }
         self.goal();
         self.convoys();
+        self.parts();
         self.patrols();
+        self.townsfolk();
         self.gates();
         self.events();
         self.crowd();
@@ -63,6 +65,9 @@ impl Checker<'_> {
     }
 
     fn goal(&mut self) {
+        if let Some(Challenge::HomeBy(seconds)) = self.level.challenge {
+            self.in_range(&[Field("challenge")], seconds, DURATIONS);
+        }
         let Some(goal) = self.level.goal else { return };
         self.in_range(&[Field("goal"), Field("seconds")], goal.seconds, DURATIONS);
         let (path, carried) = ([Field("goal"), Field("crates")], self.level.crates());
@@ -91,6 +96,39 @@ impl Checker<'_> {
             self.in_range(&field("crates"), convoy.crates, CRATES);
             self.in_range(&field("escorts"), convoy.escorts, ESCORTS);
             self.in_range(&field("speed"), convoy.speed, SPEEDS);
+        }
+    }
+
+    fn is_a_convoy(&mut self, path: &[Step], convoy: usize) {
+        let count = self.level.convoys.len();
+        if convoy >= count {
+            self.note(path, None, format!("there is no convoy {convoy}"), format!("there are {count}, counted from 0"));
+        }
+    }
+
+    fn parts(&mut self) {
+        for (index, part) in self.level.parts.iter().enumerate() {
+            self.is_a_convoy(&entry("parts", index, "convoy"), part.convoy);
+        }
+    }
+
+    fn townsfolk(&mut self) {
+        let mut total = 0_u32;
+        for (index, folk) in self.level.townsfolk.iter().enumerate() {
+            let field = |name| entry("townsfolk", index, name);
+            if folk.stops.is_empty() {
+                self.note(&field("stops"), None, "these townsfolk have no stops", "list at least one");
+            }
+            for (stop, &cell) in folk.stops.iter().enumerate() {
+                self.unit(&[Field("townsfolk"), Index(index), Field("stops"), Index(stop)], "a stop", cell, None);
+            }
+            self.in_range(&field("people"), folk.people, PEOPLE);
+            self.in_range(&field("speed"), folk.speed, SPEEDS);
+            total = total.saturating_add(folk.people);
+        }
+        if total > *PEOPLE.end() && self.level.townsfolk.len() > 1 {
+            let text = format!("there are {total} townsfolk, past the limit of {}", PEOPLE.end());
+            self.note(&[Field("townsfolk")], None, text, "use fewer `people`");
         }
     }
 
@@ -140,18 +178,11 @@ impl Checker<'_> {
             self.level.gates.iter().map(|gate| gate.name.as_str()).filter(|name| !name.is_empty()).collect();
         for (index, event) in self.level.events.iter().enumerate() {
             self.in_range(&entry("events", index, "at"), event.at, TIMES);
-            let (when, count) = (entry("events", index, "when"), self.level.convoys.len());
+            let when = entry("events", index, "when");
             match event.when {
                 Some(Trigger::Plate { at }) => _ = self.on_map(&when, "a plate", at),
-                Some(Trigger::Delivery { convoy }) if convoy >= count => {
-                    self.note(
-                        &when,
-                        None,
-                        format!("there is no convoy {convoy}"),
-                        format!("there are {count}, counted from 0"),
-                    );
-                }
-                _ => {}
+                Some(Trigger::Delivery { convoy }) => self.is_a_convoy(&when, convoy),
+                None => {}
             }
             for (name, corner) in ["from", "to"].into_iter().zip(event.what.area().into_iter().flatten()) {
                 self.on_map(&[Field("events"), Index(index), Field("what"), Field(name)], "an event's corner", corner);

@@ -47,7 +47,7 @@ impl Problem {
     pub fn is_of_a_draft(&self) -> bool {
         match self.path[..] {
             [Field("map"), ..] => false,
-            [Field("convoys")]
+            [Field("convoys" | "townsfolk")]
             | [Field("goal"), Field("crates")]
             | [Field("events"), _, Field("what" | "when")]
             | [.., Field("kind")] => true,

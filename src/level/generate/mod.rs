@@ -1,9 +1,15 @@
 //! Seeded maps of any size, each with a convoy that can reach the King.
 
 mod countryside;
+mod noise;
+mod valley;
 mod walls;
 
 use std::collections::VecDeque;
+
+pub(crate) use valley::Valley;
+
+use noise::Noise;
 
 use super::{Convoy, Level, Map, dice::Dice};
 use crate::nav::{Cell, Navigator};

@@ -6,18 +6,20 @@ use super::trial::PlanRunner;
 use crate::{
     level::dice::Dice,
     nav::{Arrow, Cell},
-    rules::{Command, Outcome, Piece, Stamped, judge},
+    rules::{Command, Forecast, Outcome, Piece, Stamped, judge},
 };
 
-pub(super) const PLANS: u32 = 400;
+/// The cells that somebody walks on or beside in any of these forecasts.
+pub(in crate::rules) fn likely_cells(forecasts: &[&Forecast]) -> BTreeSet<Cell> {
+    let walked = forecasts.iter().flat_map(|forecast| forecast.tracks.values().flatten());
+    walked.flat_map(|point| Cell::containing(point.1).with_neighbours()).collect()
+}
 
-/// How many of [`PLANS`] random plans win. Each has the solution's kinds of command, on tiles that somebody walks on or
+/// How many of this many random plans win. Each has the solution's kinds of command, on tiles that somebody walks on or
 /// beside and that take them. A command comes at the start if the solution's does, and otherwise at any moment.
-pub(super) fn random_wins(runner: &mut PlanRunner, solution: &[Stamped]) -> u32 {
+pub(in crate::rules) fn random_wins(runner: &mut PlanRunner, solution: &[Stamped], plans: u32) -> u32 {
     let (idle, solved) = (runner.forecast(Vec::new()), runner.forecast(solution.to_vec()));
-    let walked = [&idle, &solved].into_iter().flat_map(|forecast| forecast.tracks.values().flatten());
-    let likely: BTreeSet<_> = walked.flat_map(|point| Cell::containing(point.1).with_neighbours()).collect();
-    let convoys = idle.level.convoys.len();
+    let (likely, convoys) = (likely_cells(&[&idle, &solved]), idle.level.convoys.len());
     runner.restart(&[]);
     let choices: Vec<Vec<Command>> = solution
         .iter()
@@ -42,7 +44,7 @@ pub(super) fn random_wins(runner: &mut PlanRunner, solution: &[Stamped]) -> u32 
         }
         matches!(runner.simulation.run().outcome, Some(Outcome::Won(_)))
     };
-    (0..PLANS).filter(&mut wins).count() as u32
+    (0..plans).filter(&mut wins).count() as u32
 }
 
 /// The same kind of command for each of these cells, or for each convoy.

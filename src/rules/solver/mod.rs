@@ -23,10 +23,15 @@ use std::{
 };
 
 pub(crate) use review::Review;
+pub(super) use {
+    luck::{likely_cells, random_wins},
+    moves::{hastened, shortened},
+    trial::PlanRunner,
+};
 
 use super::{Command, Forecast, Simulation, Stamped};
-use crate::level::Level;
-use trial::{LOSS, PlanRunner, Score, Trial};
+use crate::level::{Challenge, Goal, Level};
+use trial::{LOSS, Score, Trial};
 
 /// Once the solver has a winning plan, it gives up looking for a smaller one after this many more runs.
 const PATIENCE: u32 = 4000;
@@ -100,7 +105,7 @@ pub(crate) struct Solver {
     families: HashMap<(Vec<Discriminant<Command>>, Option<u64>), Score>,
 }
 
-fn pieces_in(plan: &[Stamped]) -> u32 {
+pub(super) fn pieces_in(plan: &[Stamped]) -> u32 {
     plan.iter().filter(|stamped| stamped.1.uses_a_piece()).count() as u32
 }
 
@@ -120,8 +125,8 @@ impl Solver {
     /// A solver for a level, or the reason why the level cannot be given to the solver.
     pub fn new(level: &Level, most_pieces: u32, threads: usize) -> Result<Self, &'static str> {
         level.goal.ok_or("this level has no goal, so there is nothing to solve")?;
-        if !Forecast::suits(level) {
-            return Err("the solver takes no crowd, and no map of more than 65,536 cells");
+        if !Forecast::suits(level) || level.has_townsfolk() {
+            return Err("the solver takes no crowd, no townsfolk, and no map of more than 65,536 cells");
         }
         let shared = Arc::new(level.clone());
         let mut solver = Self {
@@ -142,6 +147,19 @@ impl Solver {
             families: HashMap::new(),
         };
         solver.push(0, Candidate { task: Task::Play, plan: Vec::new(), score: 0, first_robbery: None, handicap: 0 });
+        Ok(solver)
+    }
+
+    /// Like [`Self::new`], for a plan that meets the level's challenge. The first such plan ends the search.
+    pub fn for_challenge(level: &Level, most_pieces: u32, threads: usize) -> Result<Self, &'static str> {
+        let challenge = level.challenge.ok_or("this level has no challenge")?;
+        // With the time as the level's limit, a plan that is nearly in time scores better than one that is not.
+        let limit = |goal: Goal| match challenge {
+            Challenge::HomeBy(seconds) => Goal { seconds: seconds.min(goal.seconds), ..goal },
+            _ => goal,
+        };
+        let mut solver = Self::new(&Level { goal: level.goal.map(limit), ..level.clone() }, most_pieces, threads)?;
+        solver.sketches.iter_mut().chain([&mut solver.real]).for_each(|runner| runner.challenge = Some(challenge));
         Ok(solver)
     }
 
@@ -175,7 +193,8 @@ impl Solver {
                 Finding::Played(None) => self.extend_later(Candidate { handicap: NOTHING_NEW, ..job }, None),
                 Finding::Suggested(plans) => {
                     for (extra, plan) in plans {
-                        if self.seen_plans.insert(plan.clone()) {
+                        let allows = |challenge: Challenge| plan.iter().all(|&stamped| challenge.allows(stamped));
+                        if self.real.challenge.is_none_or(allows) && self.seen_plans.insert(plan.clone()) {
                             self.push(job.handicap + extra, Candidate { task: Task::Play, plan, ..job });
                         }
                     }
@@ -246,6 +265,7 @@ impl Solver {
         }
         self.best = Solution { pieces: pieces_in(&plan), plan, score: 0 };
         self.most_pieces = self.best.pieces.saturating_sub(1);
-        self.gives_up_at = if self.best.pieces == 0 { 0 } else { self.runs + PATIENCE };
+        self.gives_up_at =
+            if self.best.pieces == 0 || self.real.challenge.is_some() { 0 } else { self.runs + PATIENCE };
     }
 }

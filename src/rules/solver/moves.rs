@@ -69,7 +69,7 @@ fn holds_in(plan: &[Stamped]) -> u32 {
 }
 
 /// The plan without each command, and without each pair of which one undoes the other.
-pub(super) fn shortened(plan: &[Stamped]) -> impl Iterator<Item = Vec<Stamped>> + use<> {
+pub(in crate::rules) fn shortened(plan: &[Stamped]) -> impl Iterator<Item = Vec<Stamped>> + use<> {
     let pairs = (0..plan.len()).flat_map(|first| (first..plan.len()).map(move |second| [first, second]));
     let without =
         |gone: [usize; 2]| (0..plan.len()).filter(|index| !gone.contains(index)).map(|index| plan[index]).collect();
@@ -81,7 +81,7 @@ pub(super) fn shortened(plan: &[Stamped]) -> impl Iterator<Item = Vec<Stamped>> 
 }
 
 /// The plan with one of its later commands given before the start.
-pub(super) fn hastened(plan: &[Stamped]) -> Vec<Plan> {
+pub(in crate::rules) fn hastened(plan: &[Stamped]) -> Vec<Plan> {
     let hasten = |index: usize| {
         let mut plan = plan.to_vec();
         plan[index].0 = 0;

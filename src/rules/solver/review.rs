@@ -15,6 +15,7 @@ use crate::{
 
 /// The most parts of a level that are tried for removal.
 const MOST_PARTS: usize = 40;
+const RANDOM_PLANS: u32 = 400;
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
 pub(crate) struct Review {
@@ -72,7 +73,7 @@ impl Review {
         ];
         let duller = duller.into_iter().filter_map(|(wins, what)| wins.then_some(what)).collect();
         let untried_parts = parts(level).count().saturating_sub(MOST_PARTS);
-        let random_wins = f64::from(luck::random_wins(&mut whole, solution)) / f64::from(luck::PLANS);
+        let random_wins = f64::from(luck::random_wins(&mut whole, solution, RANDOM_PLANS)) / f64::from(RANDOM_PLANS);
         Some(Self { spare_commands: spare_commands.collect(), spare_parts, duller, untried_parts, random_wins })
     }
 

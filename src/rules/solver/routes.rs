@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use crate::{
-    level::Level,
+    level::{Level, legs},
     nav::{Cell, Kind, Navigator, Portal, Route},
     plugin::NavMap,
     rules::{Board, Piece, Run, Stamped},
@@ -39,8 +39,10 @@ impl Routes {
         let convoys = level.convoys.iter().filter_map(|convoy| {
             Some((level.kind(convoy.kind.as_ref()), (convoy.depot, level.destination(convoy)?), true))
         });
-        let patrols =
-            level.patrols.iter().flat_map(|patrol| patrol.legs().map(|leg| (level.band_kind(patrol), leg, false)));
+        let patrols = level
+            .patrols
+            .iter()
+            .flat_map(|patrol| legs(&patrol.stops).map(|leg| (level.band_kind(patrol), leg, false)));
         let to_post = |stamped: &Stamped| {
             let convoy = level.home_of(stamped.1.guard()?)?;
             Some((level.kind(convoy.kind.as_ref()).shrunk(), (convoy.depot, stamped.1.cell()?), true))

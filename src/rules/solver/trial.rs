@@ -8,7 +8,10 @@ use std::{
 
 use super::routes::Pieces;
 
-use crate::rules::{Forecast, IncidentKind, Run, Simulation, Stamped, ticks};
+use crate::{
+    level::{Challenge, Level},
+    rules::{Forecast, IncidentKind, Run, Simulation, Stamped, start, ticks},
+};
 
 /// How badly a plan does, in thousandths of a lost convoy.
 pub(super) type Score = u32;
@@ -26,18 +29,31 @@ pub(super) struct Trial {
     pub pattern: u64,
 }
 
-pub(super) struct PlanRunner {
+pub(in crate::rules) struct PlanRunner {
     pub simulation: Simulation,
+    /// A condition that a plan must also meet to win.
+    pub challenge: Option<Challenge>,
     /// An unplayed forecast with no plan, whose checkpoint each trial starts from.
     start: Forecast,
     /// By the commands that change the map and the pieces to spare: the placings worth trying.
-    pub placings: HashMap<(Vec<Stamped>, u32), Arc<Vec<Vec<Pieces>>>>,
+    pub(super) placings: HashMap<(Vec<Stamped>, u32), Arc<Vec<Vec<Pieces>>>>,
 }
 
 impl PlanRunner {
     pub fn new(mut simulation: Simulation) -> Self {
         let horizon = simulation.run().level.goal.map_or(0, |goal| ticks(goal.seconds));
-        Self { start: Forecast::new(simulation.world(), horizon), simulation, placings: HashMap::new() }
+        Self {
+            start: Forecast::new(simulation.world(), horizon),
+            simulation,
+            challenge: None,
+            placings: HashMap::new(),
+        }
+    }
+
+    /// A runner for another level, which is quicker to make than a new one.
+    pub fn reused_for(mut self, level: Arc<Level>) -> Self {
+        start(self.simulation.world(), level);
+        Self::new(self.simulation)
     }
 
     pub fn restart(&mut self, plan: &[Stamped]) {
@@ -45,7 +61,7 @@ impl PlanRunner {
     }
 
     /// Plays and scores a plan. Stops and returns `None` if a cart is robbed by the tick `too_soon`.
-    pub fn play(&mut self, plan: &[Stamped], too_soon: u32) -> Option<Trial> {
+    pub(super) fn play(&mut self, plan: &[Stamped], too_soon: u32) -> Option<Trial> {
         self.restart(plan);
         while self.simulation.run().outcome.is_none() {
             self.simulation.leap(u32::MAX);
@@ -62,7 +78,8 @@ impl PlanRunner {
             IncidentKind::Overdue { by, .. } => lateness(by),
             _ => 0,
         });
-        let score: Score = losses.chain(unfinished.iter().map(|cart| lateness(cart.1))).sum();
+        let breach = self.challenge.filter(|challenge| !challenge.is_kept_by(run)).map(|_| LOSS / 2);
+        let score: Score = losses.chain(unfinished.iter().map(|cart| lateness(cart.1))).chain(breach).sum();
 
         let mut digest = DefaultHasher::new();
         let is_telling = |incident: IncidentKind| {
@@ -83,7 +100,14 @@ impl PlanRunner {
 
     /// Whether every command is taken, and every crate arrives in time.
     pub fn wins(&mut self, plan: &[Stamped]) -> bool {
-        self.play(plan, u32::MAX).is_some_and(|trial| trial.score == 0 && trial.log == plan)
+        self.restart(plan);
+        let has_failed =
+            |run: &Run| !run.refused.is_empty() || run.history.iter().any(|entry| entry.incident.is_a_loss());
+        while self.simulation.run().outcome.is_none() && !has_failed(self.simulation.run()) {
+            self.simulation.leap(u32::MAX);
+        }
+        let run = self.simulation.run();
+        run.delivered == run.level.crates() && run.log == plan && self.challenge.is_none_or(|own| own.is_kept_by(run))
     }
 
     pub fn forecast(&mut self, plan: Vec<Stamped>) -> Forecast {

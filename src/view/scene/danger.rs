@@ -8,7 +8,7 @@ use super::{is_annotated, shows_forecast};
 use crate::{
     nav::{Cell, Line, pieces},
     plugin::{NavMap, Position},
-    rules::{Band, Board, Run, patrol_lines},
+    rules::{Band, Board, Run, errand_lines, patrol_lines},
     session::Forecasts,
     view::{Canvas, Depth, FrameSystems, canvas::PIXEL, palette},
 };
@@ -25,6 +25,8 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Resource, Default)]
 pub(super) struct Patrols {
     pub legs: Vec<Vec<Line>>,
+    /// The townsfolk's legs.
+    pub errands: Vec<Vec<Line>>,
     /// Every cell that can be seen from somewhere on a patrol.
     watched: BTreeSet<Cell>,
 }
@@ -54,6 +56,8 @@ fn chart_patrols(
     patrols.watched =
         lookouts.take(MOST_LOOKOUTS).flat_map(|(cell, sight)| seen_from(&board, cell.centre(), sight)).collect();
     patrols.legs = legs;
+    patrols.errands =
+        forecasts.preview().map_or_else(|| errand_lines(&run.level, &map), |forecast| forecast.errands.clone());
 }
 
 /// Tints the cells and draws a line round them.

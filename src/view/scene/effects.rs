@@ -50,7 +50,7 @@ fn launch(incident: On<Incident>, mut effects: ResMut<Effects>, time: Res<Time<R
         | IncidentKind::Departed { .. }
         | IncidentKind::Posted { .. }
         | IncidentKind::BandWoke => (Picture::DUST, 5, 1.0, 0.2, 0.0),
-        IncidentKind::Spotted { .. } => return,
+        IncidentKind::Spotted { .. } | IncidentKind::HeldUp { .. } => return,
         IncidentKind::Met { odds, .. } => {
             let colour = if odds.guards_win { palette::GREEN } else { palette::CORAL };
             effects.captions.push((now, at, odds.to_string(), colour));

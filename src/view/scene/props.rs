@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{danger::shade, effects::Effects, flicker, is_annotated};
 use crate::{
-    level::{Event, Look},
+    level::{Event, Look, Vehicle},
     nav::Cell,
     rules::{Band, Board, GateState, Mood, Piece, Run},
     view::{Canvas, Depth, FrameSystems, Picture, Pointer, palette},
@@ -35,7 +35,12 @@ fn draw_places(
         // The King sits just behind his cell, so that a cart stops at his feet.
         canvas.picture(Depth::Standing, king.centre() - Vec2::Y * 0.9, picture.frame(flicker(&time, rate, 2)));
     }
-    let depots = run.level.convoys.iter().map(|convoy| (convoy.depot, Picture::DEPOT));
+    let depots = run
+        .level
+        .convoys
+        .iter()
+        .filter(|convoy| run.level.vehicle(convoy) != Vehicle::King)
+        .map(|convoy| (convoy.depot, Picture::DEPOT));
     let camps = run.level.patrols.iter().map(|patrol| (patrol.stops[0], Picture::CAMP));
     let is_on_land = |place: &(Cell, Picture)| board.natural(place.0).look != Look::Water;
     for (cell, picture) in depots.chain(camps).filter(is_on_land) {

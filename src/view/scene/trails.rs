@@ -104,9 +104,16 @@ fn draw_convoys(
     }
 }
 
-fn draw_patrols(mut pen: Pen, patrols: Res<Patrols>) {
+fn draw_patrols(mut pen: Pen, patrols: Res<Patrols>, time: Res<Time<Virtual>>) {
     for leg in patrols.legs.iter().flatten() {
         pen.trail(leg.waypoints()[0].point, leg.waypoints().iter().copied(), PATROL);
+    }
+    // While the townsfolk walk, they show their own ways.
+    for (group, legs) in patrols.errands.iter().enumerate().filter(|_| time.is_paused()) {
+        let dots = Dots { colour: palette::of_townsfolk(group), ..PATROL };
+        for leg in legs {
+            pen.trail(leg.waypoints()[0].point, leg.waypoints().iter().copied(), dots);
+        }
     }
 }
 

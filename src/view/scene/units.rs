@@ -6,7 +6,7 @@ use super::{crowd::Streams, is_annotated};
 use crate::{
     nav::{Cell, Kind},
     plugin::{Agent, AgentState, Journey, MapFrame, NavSystems},
-    rules::{Band, Bandit, Captain, Cart, Escort, Incident, IncidentKind, Job, Mood, Run, Traveller},
+    rules::{Band, Bandit, Captain, Cart, Escort, GivesWay, Incident, IncidentKind, Job, Mood, Person, Run, Traveller},
     view::{Canvas, Depth, FrameSystems, Picture, Pointer, Viewport, canvas::PIXEL, palette},
 };
 
@@ -100,11 +100,11 @@ fn face_threats(
 fn draw_units(
     mut canvas: ResMut<Canvas>,
     (viewport, run, streams): (Res<Viewport>, Res<Run>, Res<Streams>),
-    units: Query<(&Gait, Option<&Cart>, Option<&Band>, Has<Bandit>, Has<Captain>), Without<Traveller>>,
+    units: Query<(&Gait, Option<&Cart>, Option<&Band>, Option<&Person>, Has<Bandit>, Has<Captain>), Without<Traveller>>,
     travellers: Query<(&Gait, &Traveller)>,
 ) {
     let visible = canvas.visible;
-    for (gait, cart, band, is_bandit, is_captain) in units.iter().filter(|unit| visible.contains(unit.0.at)) {
+    for (gait, cart, band, person, is_bandit, is_captain) in units.iter().filter(|unit| visible.contains(unit.0.at)) {
         if viewport.tile() < 6.0 {
             let colour = if is_bandit { palette::RED } else { palette::INK };
             canvas.block(Depth::Air, gait.at, Vec2::splat(3.0 / viewport.tile()), colour);
@@ -112,6 +112,7 @@ fn draw_units(
         }
         let picture = match cart {
             Some(cart) => Picture::convoy(run.level.vehicle(&cart.spec), cart.crates),
+            None if let Some(person) = person => Picture::townsfolk(person.group),
             None if band.is_some_and(|band| band.has_loot) => Picture::LOOTER,
             None if is_bandit => Picture::BANDIT,
             None if is_captain => Picture::CAPTAIN,
@@ -152,16 +153,17 @@ fn overhead(gait: &Gait) -> Vec2 {
     gait.at - Vec2::Y * 0.95
 }
 
-/// Draws each cart's number, and a bubble if it is held or has no route. Its card shows the rest.
-fn explain_carts(mut canvas: ResMut<Canvas>, run: Res<Run>, carts: Query<(&Cart, &Gait, &Journey)>) {
+/// Draws each cart's number, and a bubble if it is held, waits for townsfolk or has no route. Its card shows the rest.
+fn explain_carts(mut canvas: ResMut<Canvas>, run: Res<Run>, carts: Query<(&Cart, &Gait, &Journey, Option<&GivesWay>)>) {
     let mut carts: Vec<_> = carts.iter().collect();
     carts.sort_by_key(|cart| cart.0.index);
-    for (cart, gait, journey) in carts {
+    for (cart, gait, journey, gives_way) in carts {
         if run.level.convoys.len() > 1 {
             canvas.label(gait.at + Vec2::new(0.75, -0.3), (cart.index + 1).to_string(), palette::of_convoy(cart.index));
         }
         let bubble = match journey.state() {
             _ if cart.held => Picture::PAUSED,
+            _ if gives_way.is_some_and(|gives_way| run.tick < gives_way.until) => Picture::HOURGLASS,
             AgentState::NoRoute(_) => Picture::PUZZLED,
             _ => continue,
         };
@@ -201,7 +203,7 @@ fn explain_bands(
 
 fn explain_others(
     mut canvas: ResMut<Canvas>,
-    others: Query<(&Gait, &Journey, Option<&Escort>), (Without<Cart>, Without<Band>)>,
+    others: Query<(&Gait, &Journey, Option<&Escort>), (Without<Cart>, Without<Band>, Without<Person>)>,
 ) {
     for (gait, journey, escort) in &others {
         let awaits_post = journey.state() == AgentState::Arrived

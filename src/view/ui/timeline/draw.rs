@@ -57,6 +57,7 @@ fn picture_of_mark(incident: IncidentKind) -> Picture {
         IncidentKind::PlatePressed => Picture::plate(true),
         IncidentKind::RocksFell => Picture::WARNING,
         IncidentKind::Flooded => Picture::DROP,
+        IncidentKind::HeldUp { .. } => Picture::townsfolk(3),
         IncidentKind::BandWoke => Picture::BANDIT,
         IncidentKind::Smashed | IncidentKind::Forced { .. } => Picture::SPLINTERS,
         IncidentKind::Cleared | IncidentKind::Placed | IncidentKind::Removed | IncidentKind::Hopped => Picture::DUST,
@@ -135,6 +136,9 @@ fn draw_score(score: &mut ChildSpawnerCommands, lead: &str, forecast: &Forecast,
         for count in (1..=3).filter(|_| stars.is_some()) {
             line.spawn(star(art, stars >= Some(count), if lead.is_empty() { 1.0 } else { 0.8 }));
         }
+        if forecast.meets_challenge {
+            line.spawn(icon(art, Picture::ROSETTE, 14.0, 1.0));
+        }
         line.spawn((text(format!(" {words}"), if stars == Some(0) { CORAL } else { CREAM }), TextLayout::no_wrap()));
     });
 }
@@ -171,6 +175,7 @@ fn draw_chips(track: &mut ChildSpawnerCommands, timeline: &Timeline, forecast: &
                     CORAL
                 }
             }
+            IncidentKind::HeldUp { .. } => CORAL,
             incident if incident.is_a_loss() => RED,
             _ => Color::NONE,
         };
