@@ -1,4 +1,4 @@
-//! A player's stars and drafts as one file, to keep or to take to another browser or machine.
+//! A player's stars, best plans and drafts as one file, to keep or to take to another browser or machine.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -10,14 +10,14 @@ use serde::Deserialize;
 
 use super::{
     Action, Notice,
-    play::{MOST_STARS, Progress},
+    play::{MOST_STARS, Progress, PuzzleId, Record, Records},
 };
 use crate::{
     level::{Document, Report, printable, write::RonWriter},
     platform::{DraftRecord, Store, TRANSFERS},
 };
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// How many of the things that an import leaves out are named in its notice.
 const MOST_NAMED: usize = 4;
 
@@ -33,6 +33,9 @@ struct Backup {
     /// The texts of the stored drafts, oldest first. Each has its own version number.
     #[serde(default)]
     drafts: Vec<String>,
+    /// Since version 2.
+    #[serde(default)]
+    records: Vec<Record>,
 }
 
 pub(super) fn is_backup(document: &Document) -> bool {
@@ -44,28 +47,36 @@ fn stored_drafts(store: &io::Result<Store>) -> Vec<String> {
     store.all_drafts().unwrap_or_default().iter().rev().filter_map(|name| store.text(name)).collect()
 }
 
-fn export(progress: &mut Progress, store: &io::Result<Store>) -> String {
-    RonWriter::new(VERSION).field("saved_stars", progress.all()).list("drafts", stored_drafts(store)).finish()
+fn export((progress, records): (&mut Progress, &mut Records), store: &io::Result<Store>) -> String {
+    RonWriter::new(VERSION)
+        .field("saved_stars", progress.all())
+        .list("drafts", stored_drafts(store))
+        .list("records", records.all())
+        .finish()
 }
 
-/// Adds a backup's stars and drafts to those already stored, and replaces nothing. Stars that none of `levels` could
-/// have earned are left out, and so are drafts that do not open.
+/// Adds a backup to what is already stored, and replaces only what it betters. Stars that no daily puzzle and none of
+/// `levels` could have earned are left out with their plans, and so are drafts that do not open.
 pub(super) fn import(
     document: &Document,
     levels: &[String],
-    progress: &mut Progress,
+    (progress, records): (&mut Progress, &mut Records),
     store: &io::Result<Store>,
 ) -> Result<Notice, Report> {
     let backup = document.versioned_ron(VERSION, |backup: &Backup| backup.version);
-    let Backup { saved_stars, drafts, .. } = backup.map_err(|message| message.in_file(&document.name))?;
+    let Backup { saved_stars, drafts, records: mut plans, .. } =
+        backup.map_err(|message| message.in_file(&document.name))?;
     let (mut stars, mut new_drafts, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for (level, count) in saved_stars {
         match count {
-            _ if !levels.contains(&level) => faults.push(format!("\"{:.40}\" is no level", printable(&level))),
+            _ if !levels.contains(&level) && !PuzzleId::is_key(&level) => {
+                faults.push(format!("\"{:.40}\" is no level", printable(&level)));
+            }
             0..=MOST_STARS => stars.push((level, count)),
             _ => faults.push(format!("{level} cannot have {count} stars")),
         }
     }
+    plans.retain(|record| stars.iter().any(|(level, count)| *level == record.level && record.stars <= *count));
     let mut seen: HashSet<_> = stored_drafts(store).into_iter().collect();
     for (number, draft) in (1..).zip(drafts).filter(|(_, draft)| seen.insert(draft.clone())) {
         match DraftRecord::parse("", draft.as_bytes()).and_then(|record| record.source()?.read_draft()) {
@@ -92,12 +103,12 @@ pub(super) fn import(
     };
     let drafts_saved =
         new_drafts.iter().rev().try_for_each(add).map_err(|cause| format!("The drafts could not be saved: {cause}"));
-    Ok(progress.add(stars).and(drafts_saved).map_or_else(Notice::bad, |()| notice))
+    Ok(progress.add(stars).and(records.add(plans)).and(drafts_saved).map_or_else(Notice::bad, |()| notice))
 }
 
-fn download(action: On<Action>, mut progress: ResMut<Progress>) {
+fn download(action: On<Action>, mut progress: ResMut<Progress>, mut records: ResMut<Records>) {
     if let (Action::ExportSaves, Some(transfers)) = (*action, TRANSFERS) {
-        (transfers.download)("escort-saves.ron", export(&mut progress, &Store::open()).as_bytes());
+        (transfers.download)("escort-saves.ron", export((&mut progress, &mut records), &Store::open()).as_bytes());
     }
 }
 
@@ -119,7 +130,8 @@ mod tests {
             .list("drafts", ["junk", good, r#"(version: 2, name: "a.ron", level: "junk")"#, good])
             .finish();
         let file = Document { name: String::new(), text };
-        let notice = import(&file, &levels(), &mut Progress::new(store()), &store()).unwrap();
+        let notice =
+            import(&file, &levels(), (&mut Progress::new(store()), &mut Records::new(store())), &store()).unwrap();
         assert_eq!(*Progress::new(store()).all(), BTreeMap::from([("pass".to_owned(), 2)]));
         assert_eq!(stored_drafts(&store()), [good]);
         assert_eq!(
@@ -135,10 +147,23 @@ mod tests {
         let store = Store(folder.path().to_owned());
         store.write("progress.ron", r#"(version: 1, stars: {"ford": 9})"#).unwrap();
         store.write("draft-1.ron.damaged", "mine").unwrap();
-        let text = export(&mut Progress::new(Ok(store.clone())), &Ok(store));
+        let text = export((&mut Progress::new(Ok(store.clone())), &mut Records::new(Ok(store.clone()))), &Ok(store));
         let backup =
             Document { name: String::new(), text }.versioned_ron(VERSION, |backup: &Backup| backup.version).unwrap();
         assert_eq!((backup.saved_stars["ford"], backup.drafts), (3, vec!["mine".to_owned()]));
+    }
+
+    #[test]
+    fn best_plans_and_a_daily_puzzles_stars_go_from_one_store_to_another() {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let [from, to] = folders.each_ref().map(|folder| move || Ok(Store(folder.path().to_owned())));
+        from().unwrap().write("records.ron", include_str!("../../tests/v1/records.ron")).unwrap();
+        from().unwrap().write("progress.ron", r#"(version: 1, stars: {"ford": 3, "daily 12": 2})"#).unwrap();
+        let text = export((&mut Progress::new(from()), &mut Records::new(from())), &from());
+        let file = Document { name: String::new(), text };
+        import(&file, &levels(), (&mut Progress::new(to()), &mut Records::new(to())), &to()).unwrap();
+        assert_eq!(Progress::new(to()).all().get("daily 12"), Some(&2));
+        assert_eq!(Records::new(to()).all().map(|record| record.ticks).collect::<Vec<_>>(), [2400, 2100]);
     }
 
     #[test]
@@ -152,8 +177,8 @@ mod tests {
         let mut file = Document { name: String::new(), text: include_str!("../../tests/v1/backup.ron").to_owned() };
         for _ in 0..2 {
             assert!(is_backup(&file));
-            import(&file, &levels(), &mut progress, &store()).unwrap();
-            file.text = export(&mut Progress::new(store()), &store());
+            import(&file, &levels(), (&mut progress, &mut Records::new(store())), &store()).unwrap();
+            file.text = export((&mut Progress::new(store()), &mut Records::new(store())), &store());
         }
         let backup = file.versioned_ron(VERSION, |backup: &Backup| backup.version).unwrap();
         assert_eq!(backup.saved_stars.into_values().collect::<Vec<_>>(), [3, 3]);

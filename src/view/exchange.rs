@@ -10,17 +10,21 @@ use bevy_egui::{
 
 use super::{
     Action, Menu, Notice, Screen, backup, open_campaign,
-    play::{Campaigns, Progress},
+    play::{Campaigns, Progress, Records},
 };
 use crate::{
     level::{Campaign, Document, Level, Link, Message, Report, Source, builtin},
     platform::{self, Incoming, Unsaved},
-    rules::{Replay, Run, Stamped},
+    rules::{Outcome, Replay, Run, Stamped, seconds},
     session::{Mode, Session, begin},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(receive).add_observer(play_offer).add_observer(share_run).add_systems(Last, hold_plan);
+    app.add_observer(receive)
+        .add_observer(play_offer)
+        .add_observer(share_run)
+        .add_observer(share_result)
+        .add_systems(Last, hold_plan);
 }
 
 /// Triggered with a level from a file, a paste or a link. The screen that is showing handles it.
@@ -67,7 +71,7 @@ fn receive(
     incoming: On<Incoming>,
     mut commands: Commands,
     (panels, screen, menu): (Res<EguiWantsInput>, Res<State<Screen>>, Res<State<Menu>>),
-    (mut progress, campaigns): (ResMut<Progress>, Res<Campaigns>),
+    (mut progress, mut records, campaigns): (ResMut<Progress>, ResMut<Records>, Res<Campaigns>),
     context: Option<Single<Entity, With<PrimaryEguiContext>>>,
 ) {
     let offer = match (&*incoming, context) {
@@ -85,7 +89,8 @@ fn receive(
     let file = offer.as_ref().ok().and_then(|offer| Some(offer.source.document().ok()?.0));
     match offer {
         _ if let Some(file) = file.filter(backup::is_backup) => {
-            let imported = backup::import(&file, &campaigns.keys(), &mut progress, &platform::Store::open());
+            let imported =
+                backup::import(&file, &campaigns.keys(), (&mut progress, &mut records), &platform::Store::open());
             commands.trigger(imported.unwrap_or_else(|report| Notice::of(&report)));
             // A menu reads the stars as it opens.
             commands.trigger(Action::Show(**menu));
@@ -159,11 +164,25 @@ fn share_run(action: On<Action>, mut commands: Commands) {
     }
 }
 
+/// The result goes in the level's own opening line, so any release shows it, and the plan stays a secret.
+fn share_result(action: On<Action>, mut commands: Commands, run: If<Res<Run>>) {
+    if *action == Action::ShareResult {
+        let (stars, time) = (run.outcome.map_or(0, Outcome::stars), seconds(run.home_at()));
+        let hint =
+            format!("The result to beat: {stars} of 3 stars, home in {time:.1} s, pieces used: {}.", run.pieces_used);
+        let level = Level { hint, ..Level::clone(&run.level) };
+        commands.queue(move |world: &mut World| copy_link(world, &level, None, "this puzzle and your result"));
+    }
+}
+
 /// Copies a link to the level, and says how that went.
 pub(crate) fn share(world: &mut World, level: &Level, plan: Option<&Replay>) {
+    copy_link(world, level, plan, if plan.is_some() { "this level and your plan" } else { "this level" });
+}
+
+fn copy_link(world: &mut World, level: &Level, plan: Option<&Replay>, what: &str) {
     let site = platform::site();
     let link = Link { level: level.to_ron(), plan: plan.map(Replay::to_ron) }.encode(site.as_deref());
-    let what = if plan.is_some() { "this level and your plan" } else { "this level" };
     let notice = match link.map(|link| platform::copy(world, &link)) {
         Ok(Ok(())) if site.is_some() => Notice::plain(format!("Copied a link to {what}")),
         Ok(Ok(())) => Notice::plain(format!("Copied a code for {what}. Paste it into any Escort to open it.")),

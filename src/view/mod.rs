@@ -72,6 +72,10 @@ pub(crate) enum Menu {
     Controls,
     Pause,
     Results,
+    /// The close of a campaign.
+    Ending,
+    /// The wait for a puzzle.
+    Making,
 }
 
 /// The stages of a frame, in order.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{Campaigns, LevelId, Tool, lifecycle::play_afresh, tools::give};
+use super::{Campaigns, LevelId, PuzzleId, Tool, lifecycle::play_afresh, tools::give};
 use crate::{
     level::{Source, limits},
     nav::Algorithm,
@@ -25,6 +25,14 @@ pub(crate) enum Action {
     /// Opens a built-in level that is in no campaign.
     Open(&'static str),
     Play(LevelId),
+    /// Picks a level on the map of the road. A click plays it, and so does a second tap.
+    Pick(LevelId),
+    /// Opens a level with the player's best plan for its stars, or for its challenge.
+    Reopen {
+        level: LevelId,
+        challenge: bool,
+    },
+    Puzzle(PuzzleId),
     Show(Menu),
     /// Leaves for another screen, with this menu over it.
     Go(Screen, Menu),
@@ -69,6 +77,8 @@ pub(crate) enum Action {
     Share {
         with_plan: bool,
     },
+    /// Shares the level with the run's result, and without its plan.
+    ShareResult,
     /// Doubles the crowd, or halves it.
     Crowd {
         larger: bool,
@@ -159,6 +169,10 @@ impl bevy::prelude::Command for Action {
             | Self::ListOverlays
             | Self::Volume { .. }
             | Self::Share { .. }
+            | Self::ShareResult
+            | Self::Pick(_)
+            | Self::Reopen { .. }
+            | Self::Puzzle(_)
             | Self::Hint
             | Self::Draft(_)
             | Self::PickFile

@@ -70,8 +70,13 @@ impl Campaigns {
         campaigns.flat_map(|campaign| self.levels(campaign)).find(|&level| self.source(level) == source)
     }
 
+    pub fn is_side_road(&self, level: LevelId) -> bool {
+        self.all[level.campaign].is_side_road(self.source(level))
+    }
+
+    /// The next level on the main road.
     pub fn after(&self, level: LevelId) -> Option<LevelId> {
-        self.levels(level.campaign).nth(level.index + 1)
+        self.levels(level.campaign).skip(level.index + 1).find(|&next| !self.is_side_road(next))
     }
 
     /// The level after the last one that was beaten, or else the first that was skipped.

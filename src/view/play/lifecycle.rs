@@ -2,13 +2,13 @@
 
 use std::{path::PathBuf, sync::Arc};
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Campaigns, Hints, LevelId, Progress, plans::Plans};
+use super::{Campaigns, Hints, LevelId, Progress, PuzzleId, Puzzles, Record, Records, plans::Plans};
 use crate::{
     level::{Level, Source, write},
     platform::{Store, TASK_SLICE},
-    rules::{Outcome, Replay, Run, Stamped, Started},
+    rules::{Replay, Run, Stamped, Started},
     session::{Mode, Rewound, Session, SessionSystems, TaskSlice},
     view::{FrameSystems, Menu, Notice, Screen, Viewport},
 };
@@ -72,10 +72,42 @@ pub(in crate::view) fn play_afresh(
     world.resource_mut::<Time<Virtual>>().set_relative_speed(1.0);
 }
 
-impl Campaigns {
-    /// The open level's place in a campaign, unless it is only being tested.
-    pub(in crate::view) fn place_of(&self, session: &Session) -> Option<LevelId> {
-        self.find(session.source.as_ref().filter(|_| session.mode != Mode::Testing)?)
+/// Where the open level stands in the menus, and how the player has done on it.
+#[derive(SystemParam)]
+pub(in crate::view) struct Standing<'w> {
+    session: Res<'w, Session>,
+    campaigns: Res<'w, Campaigns>,
+    puzzles: Res<'w, Puzzles>,
+    progress: Res<'w, Progress>,
+    records: Res<'w, Records>,
+}
+
+impl Standing<'_> {
+    /// The level's place in a campaign, unless it is only being tested.
+    pub fn place(&self) -> Option<LevelId> {
+        self.campaigns.find(self.session.source.as_ref().filter(|_| self.session.mode != Mode::Testing)?)
+    }
+
+    pub fn next(&self) -> Option<LevelId> {
+        self.campaigns.after(self.place()?)
+    }
+
+    pub fn puzzle(&self) -> Option<PuzzleId> {
+        self.puzzles.id_of(&self.session)
+    }
+
+    /// The key that the level's stars are saved under, if they are.
+    fn key(&self) -> Option<String> {
+        self.place().map(|level| self.campaigns.key(level)).or_else(|| self.puzzle()?.key())
+    }
+
+    pub fn record(&self, challenge: bool) -> Option<&Record> {
+        self.records.get(&self.key()?, challenge)
+    }
+
+    /// Whether the level is one that keeps stars, and has none yet.
+    pub fn is_unbeaten(&self) -> bool {
+        self.key().is_some_and(|key| self.progress.stars(&key) == 0)
     }
 }
 
@@ -121,14 +153,16 @@ fn conclude(world: &mut World) {
         }
         return;
     }
-    let campaigns = world.resource::<Campaigns>();
-    let (mode, name) = (session.mode, campaigns.place_of(session).map(|level| campaigns.key(level)));
+    let counts = session.mode == Mode::Playing && outcome.stars() > 0;
+    let key = world.run_system_cached(|standing: Standing| standing.key()).ok().flatten();
     // Record first, so that if nothing can be saved, the message left on screen is the one about the stars.
     record(world);
-    if let (Outcome::Won(stars), Mode::Playing, Some(name)) = (outcome, mode, name)
-        && let Err(trouble) = world.resource_mut::<Progress>().earn(&name, stars.count())
-    {
-        world.trigger(Notice::bad(trouble));
+    if let Some(key) = key.filter(|_| counts) {
+        let records = Record::of(&key, world.resource());
+        let kept = world.resource_mut::<Records>().add(records);
+        if let Err(trouble) = world.resource_mut::<Progress>().earn(&key, outcome.stars()).and(kept) {
+            world.trigger(Notice::bad(trouble));
+        }
     }
     world.resource_mut::<Recording>().ended_at = Some(now);
 }

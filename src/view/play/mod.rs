@@ -9,6 +9,8 @@ mod hover;
 mod lifecycle;
 mod plans;
 mod progress;
+mod puzzles;
+mod records;
 mod reload;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -26,13 +28,16 @@ pub(super) use {
     help::Help,
     hints::Hints,
     hover::Hover,
-    lifecycle::play_afresh,
+    lifecycle::{Standing, play_afresh},
     progress::{MOST_STARS, Progress},
+    puzzles::{PuzzleId, Puzzles},
+    records::{Record, Records},
     reload::Watcher,
     tools::{Refused, Tool},
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins((actions::plugin, progress::plugin, reload::plugin, lifecycle::plugin, tools::plugin))
-        .add_plugins((campaigns::plugin, hints::plugin, hover::plugin, plans::plugin));
+    app.add_plugins((actions::plugin, progress::plugin, reload::plugin, lifecycle::plugin, tools::plugin)).add_plugins(
+        (campaigns::plugin, hints::plugin, hover::plugin, plans::plugin, puzzles::plugin, records::plugin),
+    );
 }

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use bevy::{
     asset::RenderAssetUsages,
+    image::ImageSampler,
     prelude::*,
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
@@ -121,8 +122,13 @@ pub(crate) fn sheet_rect(tile: Tile) -> Rect {
 
 /// The level's map in miniature, made of the real tiles.
 pub(in crate::view) fn thumbnail(level: &Level, sheet: &Image) -> Image {
+    let side = (256 / level.map.width().max(level.map.height())).next_power_of_two().min(8);
+    Image { sampler: ImageSampler::linear(), ..map_picture(level, sheet, side) }
+}
+
+/// The level's map with this many pixels to a tile, which must divide the art's.
+pub(in crate::view) fn map_picture(level: &Level, sheet: &Image, side: u32) -> Image {
     let (legend, map) = (level.legend(), &level.map);
-    let side = (256 / map.width().max(map.height())).next_power_of_two().min(8);
     let size = Extent3d { width: map.width() * side, height: map.height() * side, depth_or_array_layers: 1 };
     let mut image = Image::new_fill(
         size,
@@ -131,7 +137,7 @@ pub(in crate::view) fn thumbnail(level: &Level, sheet: &Image) -> Image {
         TextureFormat::Rgba8UnormSrgb,
         RenderAssetUsages::default(),
     );
-    image.sampler = bevy::image::ImageSampler::linear();
+    image.sampler = ImageSampler::nearest();
     for cell in map.cells() {
         let index = picture(cell, |near| legend.tile(map.get(near).or(map.get(cell))));
         for (x, y) in (0..side * side).map(|pixel| (pixel % side, pixel / side)) {

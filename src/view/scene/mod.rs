@@ -13,7 +13,10 @@ mod units;
 use bevy::prelude::*;
 
 pub(crate) use {ground::sheet_rect, units::Gait};
-pub(super) use {ground::thumbnail, posts::draw_watch};
+pub(super) use {
+    ground::{map_picture, thumbnail},
+    posts::draw_watch,
+};
 
 use super::Screen;
 

@@ -25,7 +25,7 @@ pub(super) struct FirstChoice;
 pub(super) struct Lit(pub bool);
 
 #[derive(Resource, Default)]
-struct Focus(Option<Entity>);
+pub(super) struct Focus(pub Option<Entity>);
 
 fn point(
     mut commands: Commands,
@@ -49,9 +49,8 @@ fn steer(
     // A new button has no place until the end of its first frame.
     let placed = || buttons.iter().filter(|button| !button.2.is_added());
     let Some((_, from, does, _)) = focus.0.and_then(|entity| buttons.get(entity).ok()) else {
-        let first = placed().min_by_key(|(_, at, does, is_first)| {
-            (!is_first, matches!(does.0, Action::Draft(_)), at.translation.y as i32, at.translation.x as i32)
-        });
+        let first =
+            placed().min_by_key(|(_, at, _, is_first)| (!is_first, at.translation.y as i32, at.translation.x as i32));
         focus.0 = first.map(|button| button.0);
         return;
     };
@@ -90,6 +89,7 @@ pub(super) fn way_back(menu: Menu, screen: Screen) -> Option<Action> {
         (_, Screen::Title) => Some(Action::Show(Menu::Main)),
         (Menu::Pause, _) => Some(Action::Show(Menu::None)),
         (Menu::Results, _) => Some(Action::Retry),
+        (Menu::Ending | Menu::Making, _) => Some(Action::Show(Menu::Results)),
         (Menu::Levels | Menu::Controls, _) => Some(Action::Show(Menu::Pause)),
     }
 }

@@ -19,8 +19,8 @@ use crate::{
         Action, FrameSystems, Menu, Picture, Pointer, Screen, Viewport,
         art::Art,
         canvas::OverMap,
-        palette::{CORAL, CREAM, GOLD, GREEN, INK, MUTED, SHADE},
-        play::{Help, Hints, Hover, Tool},
+        palette::{CORAL, CREAM, GOLD, GREEN, INK, MUTED, SHADE, VIOLET},
+        play::{Help, Hints, Hover, Standing, Tool},
         scene::sheet_rect,
     },
 };
@@ -214,6 +214,7 @@ struct Facts<'w, 's> {
     crowd: Option<Res<'w, CrowdState>>,
     gauge: Res<'w, CrowdGauge>,
     hints: Res<'w, Hints>,
+    standing: Standing<'w>,
     timeline: Res<'w, Timeline>,
     card: Res<'w, CardCaption>,
     tool: Res<'w, Tool>,
@@ -244,7 +245,14 @@ impl Facts<'_, '_> {
                 self.timeline.caption().or(self.card.0.as_deref()).map_or_else(|| self.help.line(), str::to_owned),
                 CREAM,
             ),
-            (Readout::Hint, _) => (self.hints.words(run).filter(|_| !self.session.running).unwrap_or_default(), GREEN),
+            (Readout::Hint, _) => {
+                // A challenge is for a player who has won the level, and waits until then.
+                let challenge = run.level.challenge.filter(|_| run.is_planning() && !self.standing.is_unbeaten());
+                let challenge =
+                    challenge.map(|challenge| (format!("Challenge: {challenge}, and lose nothing."), VIOLET));
+                let words = self.hints.words(run).map(|words| (words, GREEN)).or(challenge);
+                words.filter(|_| !self.session.running).unwrap_or_default()
+            }
             (Readout::Stock(kind), _) => {
                 let left = self.board.in_stock(kind);
                 let count = left.map(|left| format!(" ×{left}")).unwrap_or_default();

@@ -3,17 +3,16 @@
 use bevy::prelude::*;
 
 use super::{
-    focus::way_back,
+    focus::{FirstChoice, way_back},
     widgets::{Does, button, grid, heading, panel, text, veil},
 };
 use crate::{
     platform,
-    session::Session,
     view::{
         Action, Menu, Pointer, Screen,
         art::Art,
         palette::{CREAM, GOLD},
-        play::{Campaigns, Progress},
+        play::{Campaigns, Progress, Standing},
         settings::Settings,
     },
 };
@@ -32,9 +31,15 @@ fn choices(all: Vec<(&'static str, Action)>) -> impl Bundle {
         Action::PickFile | Action::ExportSaves => platform::TRANSFERS.is_some(),
         _ => true,
     };
-    let buttons =
-        all.into_iter().filter(move |choice| is_served(choice.1)).map(|(words, action)| button(words, action));
-    (grid(2, Vec2::splat(8.0)), Children::spawn(SpawnIter(buttons)))
+    let buttons = move |grid: &mut ChildSpawner| {
+        for (index, (words, action)) in all.into_iter().filter(|choice| is_served(choice.1)).enumerate() {
+            let mut button = grid.spawn(button(words, action));
+            if index == 0 {
+                button.insert(FirstChoice);
+            }
+        }
+    };
+    (grid(2, Vec2::splat(8.0)), Children::spawn(SpawnWith(buttons)))
 }
 
 fn show_volume(settings: Res<Settings>, buttons: Query<(&Does, &Children)>, mut texts: Query<&mut Text>) {
@@ -71,7 +76,7 @@ fn spawn_title(mut commands: Commands, art: Res<Art>, progress: Res<Progress>, c
     commands.spawn((veil(Menu::Main, 0.35), children![logo, (panel(), children![motto, choices])]));
 }
 
-fn spawn_pause(mut commands: Commands, session: Res<Session>, campaigns: Res<Campaigns>) {
+fn spawn_pause(mut commands: Commands, standing: Standing) {
     let mut all = vec![
         ("Resume", Action::Show(Menu::None)),
         ("Levels", Action::Show(Menu::Levels)),
@@ -86,12 +91,9 @@ fn spawn_pause(mut commands: Commands, session: Res<Session>, campaigns: Res<Cam
         ("Full screen", Action::FullScreen),
         ("Title", Action::Go(Screen::Title, Menu::Main)),
     ];
-    all.extend(
-        campaigns
-            .place_of(&session)
-            .and_then(|level| campaigns.after(level))
-            .map(|next| ("Skip this level", Action::Play(next))),
-    );
+    all.extend(standing.next().map(|next| ("Skip this level", Action::Play(next))));
+    let solved = standing.place().filter(|_| standing.record(false).is_some());
+    all.extend(solved.map(|level| ("My best plan", Action::Reopen { level, challenge: false })));
     let choices = choices(all);
     commands.spawn((veil(Menu::Pause, 0.7), children![(panel(), children![heading("Paused"), choices])]));
 }

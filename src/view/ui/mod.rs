@@ -3,11 +3,13 @@
 mod cards;
 mod crowd_gauge;
 mod drafts;
+mod ending;
 mod focus;
 mod hud;
 mod levels;
 mod menus;
 mod notice;
+mod puzzles;
 mod results;
 mod timeline;
 mod widgets;
@@ -19,7 +21,14 @@ pub(super) use widgets::{bounds, text};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins((focus::plugin, hud::plugin, levels::plugin, menus::plugin, notice::plugin, results::plugin))
-        .add_plugins((cards::plugin, crowd_gauge::plugin, drafts::plugin, timeline::plugin))
+        .add_plugins((
+            cards::plugin,
+            crowd_gauge::plugin,
+            drafts::plugin,
+            ending::plugin,
+            puzzles::plugin,
+            timeline::plugin,
+        ))
         .add_systems(PreUpdate, scale_to_window)
         .add_systems(Update, widgets::size_buttons);
 }

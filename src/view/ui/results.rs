@@ -4,16 +4,16 @@ use bevy::prelude::*;
 
 use super::{
     focus::FirstChoice,
-    widgets::{button, column, heading, panel, row, star, text, veil},
+    widgets::{button, column, icon, panel, row, span, star, text, veil},
 };
 use crate::{
-    rules::{IncidentKind, Loss, Outcome, Run, Stars, seconds},
+    rules::{Grade, Loss, Outcome, Run, Stars, seconds},
     session::{Mode, Session},
     view::{
         Action, Canvas, Depth, FrameSystems, Menu, Picture, Screen, Viewport,
         art::Art,
         palette::{CREAM, GOLD, MUTED},
-        play::Campaigns,
+        play::{PuzzleId, Standing},
     },
 };
 
@@ -38,16 +38,8 @@ fn crates(count: usize) -> String {
 
 fn reckoning(run: &Run, stars: Stars) -> [(bool, String); 3] {
     let (par, lost) = (run.level.goal.map_or(0, |goal| goal.par), run.level.crates() - run.delivered);
-    let last = run.history.iter().rfind(|entry| matches!(entry.incident, IncidentKind::Delivered { .. }));
     [
-        (
-            true,
-            format!(
-                "{} delivered in {:.1} s",
-                crates(run.delivered as usize),
-                seconds(last.map_or(run.tick, |entry| entry.tick))
-            ),
-        ),
+        (true, format!("{} delivered in {:.1} s", crates(run.delivered as usize), seconds(run.home_at()))),
         (
             stars.nothing_lost,
             if stars.nothing_lost {
@@ -87,53 +79,103 @@ fn post_mortem(run: &Run, loss: Loss) -> [String; 2] {
     [robbed.into_iter().chain([cause]).collect::<Vec<_>>().join(" "), advice.to_owned()]
 }
 
+fn kings_words(run: &Run, outcome: Outcome) -> String {
+    let words = match outcome {
+        Outcome::Won(stars) if !stars.nothing_lost => "It will do. But I can count.",
+        Outcome::Won(stars) if !stars.within_par => "All here. But what a bill!",
+        Outcome::Won(_) if run.level.thanks.is_empty() => "Not a crate lost. Splendid!",
+        Outcome::Won(_) => &run.level.thanks,
+        Outcome::Lost(loss) => match loss.root_cause(&run.history) {
+            Loss::Robbed => "Robbed? On my roads?",
+            Loss::CutOff { .. } | Loss::Held { .. } => "Where has it got to?",
+            Loss::Late { .. } | Loss::Overdue { .. } => "I do not like to wait.",
+        },
+    };
+    format!("\"{words:.120}\"")
+}
+
+fn spawn_reckoning(lines: &mut ChildSpawnerCommands, run: &Run, stars: Stars, standing: &Standing, art: &Art) {
+    let colour = |earned| if earned { CREAM } else { MUTED };
+    for (earned, words) in reckoning(run, stars) {
+        lines.spawn((row(10), children![star(art, earned, 2.0), text(words, colour(earned))]));
+    }
+    if let Some(challenge) = run.level.challenge {
+        let is_met = run.meets_challenge();
+        let rosette = icon(art, if is_met { Picture::ROSETTE } else { Picture::NO_ROSETTE }, 22.0, 2.0);
+        lines.spawn((row(10), children![rosette, text(format!("Challenge: {challenge}"), colour(is_met))]));
+    }
+    if let Some(best) = standing.record(false).filter(|best| (best.stars, best.ticks) != (stars.count(), run.home_at()))
+    {
+        lines.spawn(text(format!("Your best: {} of 3 stars in {:.1} s", best.stars, seconds(best.ticks)), MUTED));
+    }
+}
+
+/// What to do next, with the likeliest choice first.
+fn choices(is_won: bool, mode: Mode, standing: &Standing) -> Vec<(&'static str, Action)> {
+    let (retry, watch) = (("Retry", Action::Retry), ("Watch replay", Action::Watch));
+    let (share, title) =
+        (("Share", Action::Share { with_plan: true }), ("Title", Action::Go(Screen::Title, Menu::Main)));
+    let leave = match mode {
+        Mode::Testing => ("Back to the editor", Action::Go(Screen::Editor, Menu::None)),
+        Mode::Playing | Mode::Watching => ("Levels", Action::Go(Screen::Title, Menu::Levels)),
+    };
+    match (is_won, standing.next(), standing.puzzle()) {
+        (_, _, Some(id)) => {
+            let grade = if let PuzzleId::Random(grade) = id { grade } else { Grade::Medium };
+            let another = ("Another puzzle", Action::Puzzle(PuzzleId::Random(grade)));
+            let share = is_won.then_some(("Share my result", Action::ShareResult));
+            share.into_iter().chain([retry, another, watch, title]).collect()
+        }
+        (true, Some(next), _) => vec![("Next level", Action::Play(next)), retry, watch, share, leave],
+        (true, None, _) if standing.place().is_some() => {
+            vec![("Go on", Action::Show(Menu::Ending)), retry, watch, share, leave]
+        }
+        (false, Some(next), _) => vec![retry, ("Skip this level", Action::Play(next)), share, leave],
+        (_, None, _) => vec![retry, watch, share, leave],
+    }
+}
+
 fn spawn(
     mut commands: Commands,
     (recording, mut viewport): (Res<crate::view::Recording>, ResMut<Viewport>),
-    (run, session, art, campaigns): (Res<Run>, Res<Session>, Res<Art>, Res<Campaigns>),
+    (run, session, art, standing): (Res<Run>, Res<Session>, Res<Art>, Standing),
 ) {
     let Some(outcome) = run.outcome else { return };
-    let place = campaigns.place_of(&session);
-    let next = place.and_then(|level| campaigns.after(level));
-    let is_finale = place.is_some() && next.is_none();
     let is_lost = outcome.stars() == 0;
     let veil = commands.spawn(veil(Menu::Results, if is_lost { 0.0 } else { 0.5 })).id();
     let mut panel = commands.spawn((ChildOf(veil), panel()));
     if is_lost {
         viewport.fits = true;
-        let node = Node { width: percent(100), min_height: px(116), padding: UiRect::all(px(6)), ..column(2) };
+        let node = Node { width: percent(100), min_height: px(116), padding: UiRect::axes(px(76), px(6)), ..column(2) };
         panel.insert((Docked, Node { position_type: PositionType::Absolute, bottom: px(0), ..node }));
     }
+    let (face, words) = (|zoom| icon(&art, Picture::portrait(outcome.stars()), 32.0, zoom), kings_words(&run, outcome));
     panel.with_children(|panel| {
         match outcome {
             Outcome::Won(stars) => {
-                panel.spawn(heading(if is_finale { "The realm is provided for" } else { "The King is pleased" }));
-                let line = |(earned, words)| {
-                    (row(10), children![star(&art, earned, 2.0), text(words, if earned { CREAM } else { MUTED })])
-                };
-                let lines = Children::spawn(SpawnIter(Vec::from(reckoning(&run, stars).map(line)).into_iter()));
-                panel.spawn((Node { align_items: AlignItems::Start, ..column(0) }, lines));
+                let words =
+                    (Node { max_width: px(300), ..default() }, text(words, GOLD), TextLayout::justify(Justify::Center));
+                panel.spawn(row(40)).with_children(|halves| {
+                    halves.spawn((column(4), children![face(4.0), words]));
+                    halves
+                        .spawn(Node { align_items: AlignItems::Start, ..column(0) })
+                        .with_children(|lines| spawn_reckoning(lines, &run, stars, &standing, &art));
+                });
             }
             Outcome::Lost(loss) => {
                 let [cause, advice] = post_mortem(&run, loss);
-                panel.spawn((row(8), children![text("The King is not pleased.", GOLD), text(cause, CREAM)]));
+                panel.spawn((
+                    Node { position_type: PositionType::Absolute, left: px(8), ..default() },
+                    children![face(2.0)],
+                ));
+                panel.spawn((text(words + " ", GOLD), children![span(cause, CREAM)]));
                 panel.spawn(text(advice + " Retry keeps your plan.", MUTED));
             }
         }
-        panel.spawn(row(8)).with_children(|choices| {
-            if let (Outcome::Won(_), Some(next)) = (outcome, next) {
-                choices.spawn((button("Next level", Action::Play(next)), FirstChoice));
+        panel.spawn(row(8)).with_children(|row| {
+            for (index, (words, action)) in choices(!is_lost, session.mode, &standing).into_iter().enumerate() {
+                row.spawn(button(words, action)).insert_if(FirstChoice, || index == 0);
             }
-            choices.spawn(button("Retry", Action::Retry));
-            choices.spawn(match (outcome, next) {
-                (Outcome::Lost(_), Some(next)) => button("Skip this level", Action::Play(next)),
-                _ => button("Watch replay", Action::Watch),
-            });
-            choices.spawn(button("Share", Action::Share { with_plan: true }));
-            choices.spawn(match session.mode {
-                Mode::Testing => button("Back to the editor", Action::Go(Screen::Editor, Menu::None)),
-                Mode::Playing | Mode::Watching => button("Levels", Action::Go(Screen::Title, Menu::Levels)),
-            });
         });
         if let Some(place) = &recording.place {
             panel.spawn((

@@ -12,20 +12,21 @@ use crate::{
     },
 };
 
-fn sized(words: impl Into<String>, size: f32, colour: Color) -> impl Bundle {
-    (
-        Text::new(words),
-        TextFont::from_font_size(size).with_font_smoothing(FontSmoothing::AntiAliased),
-        TextColor(colour),
-    )
+fn style(size: f32, colour: Color) -> impl Bundle {
+    (TextFont::from_font_size(size).with_font_smoothing(FontSmoothing::AntiAliased), TextColor(colour))
 }
 
 pub(in crate::view) fn text(words: impl Into<String>, colour: Color) -> impl Bundle {
-    sized(words, 20.0, colour)
+    (Text::new(words), style(20.0, colour))
+}
+
+/// More words for a [`text`], as its child.
+pub(super) fn span(words: String, colour: Color) -> impl Bundle {
+    (TextSpan(words), style(20.0, colour))
 }
 
 pub(super) fn heading(words: impl Into<String>) -> impl Bundle {
-    sized(words, 40.0, GOLD)
+    (Text::new(words), style(40.0, GOLD))
 }
 
 /// Where a node is, in the interface's pixels.
@@ -47,7 +48,7 @@ pub(super) fn grid(columns: usize, gap: Vec2) -> Node {
 }
 
 /// The middle of a picture, `side` pixels of the art across, at `zoom`.
-pub(super) fn icon(art: &Art, picture: Picture, side: f32, zoom: f32) -> impl Bundle {
+pub(super) fn icon(art: &Art, picture: Picture, side: f32, zoom: f32) -> impl Bundle + use<> {
     let rect = Some(Rect::from_center_size(picture.rect().center(), Vec2::splat(side)));
     let node = Node { width: px(side * zoom), height: px(side * zoom), flex_shrink: 0.0, ..default() };
     (ImageNode { rect, ..ImageNode::new(art.sprites.clone()) }, node)
@@ -60,8 +61,12 @@ pub(super) fn level_picture(level: &Level, art: &Art, images: &mut Assets<Image>
     (picture.with_mode(NodeImageMode::Stretch), Node { width: px(size.x), height: px(size.y), ..default() })
 }
 
-pub(super) fn star(art: &Art, earned: bool, zoom: f32) -> impl Bundle {
+pub(super) fn star(art: &Art, earned: bool, zoom: f32) -> impl Bundle + use<> {
     icon(art, if earned { Picture::STAR } else { Picture::NO_STAR }, 22.0, zoom)
+}
+
+pub(super) fn stars(art: &Art, earned: u8) -> impl Bundle + use<> {
+    (row(2), Children::spawn(SpawnIter([1, 2, 3].map(|count| star(art, earned >= count, 1.0)).into_iter())))
 }
 
 /// What a button asks for when it is pressed.
