@@ -17,7 +17,7 @@ use crate::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    let systems = (follow_focus, fill.run_if(resource_changed::<Picked>)).chain().after(FrameSystems::Act);
+    let systems = (follow_focus, fill.run_if(resource_exists_and_changed::<Picked>)).chain().after(FrameSystems::Act);
     app.add_observer(pick)
         .add_systems(Update, systems.run_if(in_state(Menu::Levels).and_then(resource_exists::<Picked>)));
 }
