@@ -263,7 +263,7 @@ impl Body {
         }
         let own = (self.motion == Motion::Stepping && !self.is_at_place).then_some(self.place);
         let guide = self.guide.as_ref().filter(|_| is_off_line);
-        let onward = guide.into_iter().flat_map(|guide| guide.way_from(self.head()).take(MOST));
+        let onward = guide.into_iter().flat_map(|_| self.way_from(self.head()).take(MOST));
         let places = own.into_iter().chain(self.next.map(|next| next.to)).chain(onward);
         let (mut from, mut last) = (self.point, self.place);
         let mut add = |point: Vec2| {

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BodyId, Maps, Mover, Place,
+    Body, BodyId, Maps, Mover, Place,
     maps::{Shape, Step},
 };
 use crate::nav::{
@@ -109,11 +109,23 @@ impl Guide {
     pub fn way_from(&self, place: Place) -> impl Iterator<Item = Place> {
         std::iter::successors(Some(place), |&place| self.get(place)?.onward).skip(1)
     }
+}
 
-    /// Whether the guide can rank the steps from a place, and the next few.
-    pub fn serves(&self, place: Place) -> bool {
-        self.get(place).is_some_and(|entry| entry.is_closed)
-            && (!self.is_partial || self.way_from(place).nth(3).is_some())
+impl Body {
+    /// The places that follow one on the guide's cheapest way.
+    pub(super) fn way_from(&self, place: Place) -> impl Iterator<Item = Place> {
+        // The list of places ahead lies together in memory, and the guide's table does not.
+        let listed = self.flow.iter().take(4).position(|&own| own == place);
+        let unlisted = self.guide.iter().filter(move |_| listed.is_none()).flat_map(move |guide| guide.way_from(place));
+        self.flow.range(listed.map_or(self.flow.len(), |index| index + 1)..).copied().chain(unlisted)
+    }
+
+    /// The body's guide, if that can rank the steps from the body's place, and the next few.
+    pub(super) fn serving_guide(&self) -> Option<&Guide> {
+        self.guide.as_deref().filter(|guide| {
+            guide.get(self.place).is_some_and(|entry| entry.is_closed)
+                && (!guide.is_partial || self.way_from(self.place).nth(3).is_some())
+        })
     }
 }
 

@@ -76,7 +76,7 @@ impl Mover {
     /// Starts a search for the longest stalled of a round's bodies, or for one that is about to enter a trap.
     pub(super) fn look_for_jam(&mut self, maps: &Maps, ids: &[BodyId]) {
         let trapped = self.travellers(ids).find(|(_, body)| {
-            let next = body.guide.as_ref().and_then(|guide| guide.way_from(body.place).next());
+            let next = body.way_from(body.place).next();
             !body.may_enter_trap && next.is_some_and(|next| maps.is_trap(body, body.place, next))
         });
         if let Some((id, _)) = trapped {
@@ -133,7 +133,7 @@ impl Mover {
             return;
         }
         let body = &self.bodies[id];
-        let way = || body.guide.iter().flat_map(|guide| guide.way_from(body.place));
+        let way = || body.way_from(body.place);
         let mut steps = [body.place].into_iter().chain(way()).zip(way()).take(2 * HEADWAY as usize);
         // Only a plan that sees everybody to their ends may go where there is no way back.
         let is_for_all = is_for_trap || steps.any(|(from, to)| maps.is_trap(body, from, to));
@@ -269,8 +269,8 @@ impl Mover {
             return;
         }
         let body = &self.bodies[id];
-        let way = body.guide.iter().flat_map(|guide| guide.way_from(body.place));
-        let in_the_way = { way }.find_map(|place| self.claims.other(place, body.size, id, |claim| claim.owner));
+        let in_the_way =
+            body.way_from(body.place).find_map(|place| self.claims.other(place, body.size, id, |claim| claim.owner));
         let by = in_the_way.or(nearest).or(body.conduct.defers_to).unwrap_or(id);
         self.give_up(id, by, true);
     }

@@ -145,7 +145,7 @@ impl Mover {
 
     fn refresh_guide(&mut self, maps: &mut Maps, id: BodyId) {
         let body = &self.bodies[id];
-        let serves = body.guide.as_ref().is_some_and(|guide| guide.serves(body.place));
+        let serves = body.serving_guide().is_some();
         let is_delayed = body.delays >= DELAYS && body.spot.is_none();
         if (is_delayed && self.make_guide(maps, id, Reach::Far)) || serves {
             return;

@@ -173,8 +173,8 @@ impl Mover {
 
     fn aim_along_guide(&self, maps: &Maps, id: BodyId) -> Option<Aim> {
         let (body, planner) = (&self.bodies[id], maps.planner(&self.bodies[id]));
-        let guide = body.guide.as_ref().filter(|guide| guide.serves(body.place) && planner.is_smooth(body.agent))?;
-        let mut way: Vec<_> = guide.way_from(body.place).take(SHORTCUT).collect();
+        let guide = body.serving_guide().filter(|_| planner.is_smooth(body.agent))?;
+        let mut way: Vec<_> = body.way_from(body.place).take(SHORTCUT).collect();
         let is_ending = guide.is_walled(body.place)
             && guide.way_from(body.place).nth(SHORTCUT + 2).is_none_or(|place| !guide.is_walled(place));
         let walked = way
