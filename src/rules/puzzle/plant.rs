@@ -1,6 +1,6 @@
 //! Grows a level and its plan together, a threat and a command at a time.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use bevy::tasks::futures_lite::future::yield_now;
 
@@ -10,7 +10,7 @@ use crate::{
     nav::Cell,
     rules::{
         Command, Fate, Forecast, Piece, Simulation, Stamped, TICKS_PER_SECOND as SECOND, Tracked, seconds,
-        solver::{PlanRunner, hastened, likely_cells, shortened},
+        solver::{PlanRunner, hastened, shortened},
     },
 };
 
@@ -204,13 +204,10 @@ impl Planter {
                 // Each post takes a guard from another convoy.
                 let guard = forecast.plan.iter().filter(|stamped| Answer::of(stamped.1) == Answer::Post).count();
                 let (prowled, driven) = (walked(true), walked(false));
-                let is_site = |cell: &Cell| {
-                    !driven.contains(cell) && cell.with_neighbours().iter().any(|near| prowled.contains(near))
-                };
-                let sites = likely_cells(&[forecast])
-                    .into_iter()
-                    .filter(|&cell| level.legend().ground(level.map.get(cell)).is_open());
-                sites.filter(is_site).map(|at| Stamped(0, Command::Post { guard, at })).collect()
+                let beside: BTreeSet<_> = prowled.iter().flat_map(|cell| cell.with_neighbours()).collect();
+                let legend = level.legend();
+                let is_site = |cell: &Cell| !driven.contains(cell) && legend.ground(level.map.get(*cell)).is_open();
+                beside.into_iter().filter(is_site).map(|at| Stamped(0, Command::Post { guard, at })).collect()
             }
             Answer::Gate => {
                 let (mut sites, taken) = (walked(true), forecast.plan.iter().filter_map(|stamped| stamped.1.cell()));

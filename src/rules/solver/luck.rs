@@ -2,29 +2,52 @@
 
 use std::collections::BTreeSet;
 
+use bevy::math::Vec2;
+
 use super::trial::PlanRunner;
 use crate::{
     level::dice::Dice,
-    nav::{Arrow, Cell},
-    rules::{Command, Forecast, Outcome, Piece, Stamped, judge},
+    nav::{Arrow, Cell, Kind},
+    rules::{Command, Forecast, Outcome, Piece, Stamped, Tracked, judge},
 };
 
-/// The cells that somebody walks on or beside in any of these forecasts.
-pub(in crate::rules) fn likely_cells(forecasts: &[&Forecast]) -> BTreeSet<Cell> {
-    let walked = forecasts.iter().flat_map(|forecast| forecast.tracks.values().flatten());
-    walked.flat_map(|point| Cell::containing(point.1).with_neighbours()).collect()
+/// The cells that somebody walks on in any of these forecasts.
+fn walked_cells(forecasts: &[&Forecast]) -> BTreeSet<Cell> {
+    let tracks = forecasts.iter().flat_map(|forecast| forecast.tracks.iter());
+    let covered = |(&walker, track): (&Tracked, &Vec<(u32, Vec2)>)| {
+        let level = &forecasts[0].level;
+        let kind = if let Tracked::Convoy(convoy) = walker {
+            level.kind(level.convoys[convoy].kind.as_ref())
+        } else {
+            Kind::default()
+        };
+        track
+            .iter()
+            .flat_map(|point| kind.cells_under(Cell::containing(point.1 - kind.to_middle())))
+            .collect::<Vec<_>>()
+    };
+    tracks.flat_map(covered).collect()
 }
 
-/// How many of this many random plans win. Each has the solution's kinds of command, on tiles that somebody walks on or
-/// beside and that take them. A command comes at the start if the solution's does, and otherwise at any moment.
+/// How many of this many random plans win. Each has the solution's kinds of command on likely tiles: those that somebody
+/// walks on, with no plan or with the solution. A road goes on slow ground if the solution's does, and a post may stand beside
+/// the way. A command comes at the start if the solution's does, and otherwise at any moment.
 pub(in crate::rules) fn random_wins(runner: &mut PlanRunner, solution: &[Stamped], plans: u32) -> u32 {
     let (idle, solved) = (runner.forecast(Vec::new()), runner.forecast(solution.to_vec()));
-    let (likely, convoys) = (likely_cells(&[&idle, &solved]), idle.level.convoys.len());
+    let (level, walked) = (&idle.level, walked_cells(&[&idle, &solved]));
+    let (legend, beside) = (level.legend(), walked.iter().flat_map(|cell| cell.with_neighbours()).collect());
+    let mut slow = walked.clone();
+    slow.retain(|&cell| legend.ground(level.map.get(cell)).cost() > Some(1.0));
     runner.restart(&[]);
     let choices: Vec<Vec<Command>> = solution
         .iter()
         .map(|&Stamped(_, command)| {
-            let mut all = variants(command, &likely, convoys);
+            let likely = match command {
+                Command::Place { piece: Piece::Road, at } if slow.contains(&at) => &slow,
+                Command::Post { .. } | Command::Captain { .. } => &beside,
+                _ => &walked,
+            };
+            let mut all = variants(command, likely, level.convoys.len());
             all.retain(|&variant| variant.cell().is_none() || judge(runner.simulation.world(), variant).is_ok());
             all
         })

@@ -24,7 +24,7 @@ use std::{
 
 pub(crate) use review::Review;
 pub(super) use {
-    luck::{likely_cells, random_wins},
+    luck::random_wins,
     moves::{hastened, shortened},
     trial::PlanRunner,
 };

@@ -76,9 +76,9 @@ fn a_review_names_a_spare_command_an_idle_gate_and_a_duller_plan() {
 
 #[test]
 fn random_plans_win_as_often_as_a_likely_tile_is_a_right_one() {
-    // A road can go on any of the eight tiles between the depot and the King, and helps enough only on marsh.
-    let fields = "king: (9, 0), convoys: [(depot: (0, 0), escorts: 0)], goal: (crates: 3, seconds: 13, par: 1), stock: (roads: 1)";
+    // A road is likely on any of the four slow tiles, and helps enough only on the marsh.
+    let fields = "king: (9, 0), convoys: [(depot: (0, 0), escorts: 0)], goal: (crates: 3, seconds: 12, par: 1), stock: (roads: 1)";
     let road = Stamped(0, super::play::place(3, 0, Piece::Road));
-    let share = Review::of(&level("...~~.....", fields), &[road], None).unwrap().random_wins;
+    let share = Review::of(&level("...~:::...", fields), &[road], None).unwrap().random_wins;
     assert!((share - 0.25).abs() < 0.06, "{share}");
 }
