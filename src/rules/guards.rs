@@ -18,7 +18,7 @@ const ESCORT_RANGE: f32 = 3.5;
 
 /// The places of a ring of guards, in tiles ahead of their cart and to its right.
 const RING: [(f32, f32); 8] =
-    [(1.3, -0.55), (1.3, 0.55), (-1.3, -0.55), (-1.3, 0.55), (0.55, -1.3), (0.55, 1.3), (-0.55, -1.3), (-0.55, 1.3)];
+    [(1.6, -0.7), (1.6, 0.7), (-1.6, -0.7), (-1.6, 0.7), (0.7, -1.6), (0.7, 1.6), (-0.7, -1.6), (-0.7, 1.6)];
 
 /// In a sketch, an escort who is this near to his cart boards it.
 const BOARDING_REACH: f32 = 2.0;
@@ -105,12 +105,19 @@ pub(super) fn spawn_escorts(world: &mut World, level: &Level, convoy: usize, car
         let escort = (Escort { number, convoy, rank, job: Job::Beside }, kind.clone());
         if world.contains_resource::<Sketch>() {
             world.spawn(escort);
+        } else if level.has_townsfolk() {
+            // Solid guards who began in each other's places would jostle their cart while they sorted themselves out.
+            let follows = follow(level, cart, rank);
+            world.spawn((
+                escort,
+                agent,
+                Position::at_point(plan.depot.centre() + follows.place),
+                follows,
+                Solid::default(),
+            ));
         } else {
             let position = place_beside(world, &kind, plan.depot, rank);
-            let mut escort = world.spawn((escort, agent, position, follow(level, cart, rank)));
-            if level.has_townsfolk() {
-                escort.insert(Solid::default());
-            }
+            world.spawn((escort, agent, position, follow(level, cart, rank)));
         }
     }
 }

@@ -15,7 +15,7 @@ const SQUARE: i32 = 2;
 const NEAR_ENOUGH: f32 = 1.0;
 /// A cart's way is a circle of this radius, this far ahead of the cart's edge: just beyond its ring of guards.
 const WAY_RADIUS: f32 = 1.2;
-const WAY_AHEAD: f32 = 2.2;
+const WAY_AHEAD: f32 = 2.5;
 /// The seconds for which its way must have been clear before a cart goes on.
 const SETTLING: f64 = 1.0;
 

@@ -4,7 +4,7 @@ use super::{
     scene::{SPEED, Scene},
     *,
 };
-use crate::nav::Kind;
+use crate::{level::dice::Dice, nav::Kind};
 
 const SQUARE: [(f32, f32); 4] = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
 const CROSS: [(f32, f32); 4] = [(1.5, 0.0), (0.0, 1.0), (0.0, -1.0), (-1.5, 0.0)];
@@ -173,4 +173,25 @@ fn two_lines_that_charge_each_other_hardly_wait_and_come_to_rest_in_touch() {
         "{}",
         scene.picture()
     );
+}
+
+#[test]
+fn escorts_who_begin_in_each_others_places_hardly_delay_their_leader() {
+    let ring = [(1.6, -0.7), (1.6, 0.7), (0.7, 1.6), (-0.7, 1.6), (-1.6, 0.7), (-1.6, -0.7), (-0.7, -1.6), (0.7, -1.6)];
+    for (count, seed) in [4, 8].into_iter().flat_map(|count| (0..10).map(move |seed| (count, seed))) {
+        let mut scene = Scene::open(50, 11);
+        let leader = scene.add((4, 5), Destination::new(Cell::new(44, 5)));
+        let mut starts =
+            Cell::new(4, 5).with_neighbours().into_iter().filter(|&cell| cell != Cell::new(4, 5)).collect::<Vec<_>>();
+        Dice::new(seed).shuffle(&mut starts);
+        let places = ring.into_iter().step_by(8 / count).zip(starts);
+        let follow = |(place, start)| {
+            scene.add(start, (Agent::with_speed(2.0 * SPEED), Follows::new(leader, Vec2::from(place))))
+        };
+        let escorts: Vec<_> = places.map(follow).collect();
+        scene.ticks(300);
+        let in_place = escorts.iter().filter(|&&escort| scene.state(escort) == AgentState::InFormation).count();
+        // A full ring has no gap for the last of its members to slip through.
+        assert!(in_place >= count.min(6) && scene.point(leader).x > 22.5, "{}", scene.picture());
+    }
 }
