@@ -18,24 +18,24 @@ macro_rules! levels {
 /// The name, text and solution of each level that `campaign.ron` lists.
 #[rustfmt::skip]
 const LEVELS: &[[&str; 3]] = levels![
-    "ford", "sentry", "greenwood", "gatehouse", "numbers", "market", "stones", "gap",
-    "flood", "harvest", "recall", "pass", "wagon", "needle", "crossroads", "curfew",
-    "lure", "between", "funnel", "woodsmen", "halt", "delay", "sluice", "marsh",
-    "herd", "ferry", "hedges", "decoy", "tolls",
-    "balance", "bolthole", "fold", "rounds", "crown"
+    "ford", "sentry", "greenwood", "gatehouse", "numbers", "market", "stones", "gap", "northsouth",
+    "flood", "harvest", "recall", "pass", "wagon", "needle", "crossroads", "curfew", "fords", "company",
+    "lure", "between", "funnel", "woodsmen", "halt", "delay", "sluice", "marsh", "turnabout", "lockkeeper",
+    "herd", "ferry", "hedges", "decoy", "tolls", "drover", "castaways",
+    "balance", "bolthole", "fold", "rounds", "crown", "roundup", "procession"
 ];
 
-/// Levels as they were in an earlier release, for the replays that were made on them.
-const EARLIER: &[[&str; 2]] = &[
-    ["flood", include_str!("../../levels/earlier/flood.ron")],
-    ["greenwood", include_str!("../../levels/earlier/greenwood.ron")],
-    ["harvest", include_str!("../../levels/earlier/harvest.ron")],
-    ["market", include_str!("../../levels/earlier/market.ron")],
-    ["pass", include_str!("../../levels/earlier/pass.ron")],
-    ["sentry", include_str!("../../levels/earlier/sentry.ron")],
-    ["sluice", include_str!("../../levels/earlier/sluice.ron")],
-    ["stones", include_str!("../../levels/earlier/stones.ron")],
-    ["woodsmen", include_str!("../../levels/earlier/woodsmen.ron")],
+macro_rules! earlier {
+    ($($file:literal),*) => {
+        &[$([$file, include_str!(concat!("../../levels/earlier/", $file, ".ron"))]),*]
+    };
+}
+
+/// Levels as they were in an earlier release, for the replays that were made on them. `NAME-2` is a level's second version.
+#[rustfmt::skip]
+const EARLIER: &[[&str; 2]] = earlier![
+    "between", "curfew", "flood", "flood-2", "greenwood", "harvest", "harvest-2", "hedges", "lure", "market", "needle",
+    "pass", "sentry", "sluice", "stones", "woodsmen"
 ];
 
 pub(super) fn list() -> Document {
@@ -64,8 +64,8 @@ pub(crate) fn document(name: &str) -> Option<Document> {
 }
 
 pub(crate) fn earlier_versions(name: &str) -> impl Iterator<Item = Document> {
-    let versions = EARLIER.iter().filter(move |level| level[0] == name);
-    versions.map(|[name, text]| Document { name: format!("earlier/{name}.ron"), text: (*text).to_owned() })
+    let versions = EARLIER.iter().filter(move |level| level[0].split('-').next() == Some(name));
+    versions.map(|[file, text]| Document { name: format!("earlier/{file}.ron"), text: (*text).to_owned() })
 }
 
 pub(crate) fn solution(name: &str) -> Option<Document> {

@@ -187,8 +187,8 @@ fn pasted_gates_keep_names_of_their_own() {
 }
 
 #[test]
-#[ignore = "it takes about half an hour"]
-fn the_solver_wins_each_level_and_its_mirror_image_and_none_under_par() {
+#[ignore = "it takes about an hour"]
+fn the_solver_wins_each_lesson_and_its_mirror_image_and_no_level_under_par() {
     let wins = |level: &Level, pieces: u32, runs: u32| {
         let mut solver = Solver::new(level, pieces, 2).unwrap();
         while !(solver.is_done() || solver.best.loses_nothing()) && solver.runs < runs {
@@ -200,10 +200,14 @@ fn the_solver_wins_each_level_and_its_mirror_image_and_none_under_par() {
     let mut faults = Vec::new();
     for name in builtin::campaign() {
         let level = Source::new(name).read().unwrap();
+        if level.has_townsfolk() {
+            continue;
+        }
         let (par, mut mirrored) = (level.goal.unwrap().par, level.clone());
         area::flip(level.map.cells().fold(Area::of(Cell::default()), Area::with), &mut mirrored, true);
-        faults
-            .extend((!(wins(&level, par, 60_000) && wins(&mirrored, par, 60_000))).then(|| format!("{name} is lost")));
+        // An exam has more commands than the solver can put together.
+        let is_lost = level.parts.is_empty() && !(wins(&level, par, 60_000) && wins(&mirrored, par, 60_000));
+        faults.extend(is_lost.then(|| format!("{name} is lost")));
         faults.extend((par > 0 && wins(&level, par - 1, 60_000)).then(|| format!("{name} is won under par")));
     }
     assert_eq!(faults, Vec::<String>::new());

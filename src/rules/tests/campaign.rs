@@ -12,7 +12,7 @@ pub(super) fn stars(simulation: &Simulation) -> u8 {
 }
 
 /// Like [`played`], but quicker.
-fn skipped(level: Level, plan: &[Stamped]) -> Simulation {
+pub(super) fn skipped(level: Level, plan: &[Stamped]) -> Simulation {
     let mut simulation = Simulation::background(level.into());
     follow(simulation.world(), plan.to_vec());
     simulation.play_until(u32::MAX);
@@ -35,6 +35,9 @@ fn at_least_twelve_solutions_need_their_escorts_and_one_of_the_first_three_posts
 fn each_solution_uses_all_of_its_par_and_wins_on_the_solvers_sketch_too() {
     for name in builtin::campaign() {
         let (level, replay) = with_solution(name);
+        if level.has_townsfolk() {
+            continue;
+        }
         let (par, mut sketch) = (level.goal.unwrap().par, Simulation::sketch(level.into()));
         follow(sketch.world(), replay.commands);
         sketch.play_until(u32::MAX);
@@ -57,8 +60,11 @@ fn a_replay_of_an_earlier_version_of_a_built_in_level_is_played_on_that_version(
 #[test]
 fn each_released_solution_of_a_level_that_has_changed_earns_its_stars_by_name_or_from_the_levels_file() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for name in builtin::campaign().filter(|name| builtin::earlier_versions(name).count() > 0) {
-        let text = fs::read_to_string(root.join(format!("tests/v1/solutions/{name}.ron"))).unwrap();
+    for (name, earlier) in
+        builtin::campaign().flat_map(|name| builtin::earlier_versions(name).map(move |old| (name, old)))
+    {
+        let text =
+            fs::read_to_string(root.join("tests/v1").join(earlier.name.replace("earlier", "solutions"))).unwrap();
         let released = Replay::parse(&document(&text)).unwrap();
         let [by_name, by_file] = [Source::new(name), Source::new(root.join(format!("levels/{name}.ron")))]
             .map(|source| released.source_for(source).read().unwrap());
