@@ -132,3 +132,16 @@ fn a_slip_in_a_typed_replay_is_named() {
         assert!(ran.status == 2 && ran.err.contains(told), "{}", ran.err);
     }
 }
+
+#[test]
+fn a_puzzle_is_won_with_its_solution_and_lost_without_and_replaces_no_level() {
+    let folder = Folder::with(&[]);
+    let make = "puzzle --seed 7 --grade easy -o level.ron --solution plan.ron";
+    assert_eq!([make, "check --strict level.ron", "sim level.ron"].map(|line| folder.run(line).status), [0, 0, 1]);
+    let won = folder.run("sim level.ron --replay plan.ron --json");
+    assert_eq!((won.number("stars"), won.err.as_str()), (3.0, ""));
+
+    let level = folder.read("level.ron");
+    let clashes = [make, "puzzle --seed 8 --grade easy --solution level.ron"].map(|line| folder.run(line).status);
+    assert_eq!((clashes, folder.read("level.ron")), ([2, 2], level));
+}

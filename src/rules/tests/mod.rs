@@ -1,11 +1,15 @@
 //! Whole runs, played with no window.
 
 mod campaign;
+mod challenges;
+mod devices;
+mod exams;
 mod forecast;
 mod play;
 mod posts;
 mod puzzles;
 mod solver;
+mod townsfolk;
 
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings};
 

@@ -212,6 +212,24 @@ fn doing_what_each_hint_says_when_it_says_gives_the_solution() {
 }
 
 #[test]
+fn an_exams_hints_take_it_a_part_at_a_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut player = Player::start(&folder);
+    let (solution, mut given) = (Replay::parse(&builtin::solution("northsouth").unwrap()).unwrap().commands, 0);
+    player.open("northsouth", &[]);
+    for part in &player.settle().level.parts {
+        player.ask(Action::Hint);
+        assert_eq!(player.0.world().resource::<Hints>().words(player.run()).as_ref(), Some(&part.idea));
+        player.ask(Action::Hint);
+        player.settle();
+        given += part.commands;
+        assert_eq!(player.ask(Action::Hint), solution[..given]);
+        player.settle();
+    }
+    assert_eq!(player.plan(), solution);
+}
+
+#[test]
 fn a_moment_after_the_loss_can_be_seen_but_not_played_from() {
     let folder = tempfile::tempdir().unwrap();
     let mut player = Player::start(&folder);
