@@ -55,11 +55,16 @@ impl Forecast {
 }
 
 impl Loss {
-    /// The same loss, with a missed deadline counted as `CutOff` if the convoy had no way to go.
+    /// The same loss, put down to what made a convoy late: a robbery, or having no way to go.
     pub fn root_cause(self, history: &[TimedIncident]) -> Self {
         let had_no_way =
             |convoy| history.iter().any(|entry| entry.incident == IncidentKind::Overdue { convoy, by: None });
+        let robberies = history.iter().filter(|entry| matches!(entry.incident, IncidentKind::Robbed { .. }));
+        let mut robbed = robberies.filter_map(|entry| entry.incident.convoy());
+        let is_still_out = |convoy| !history.iter().any(|entry| entry.incident.ends_trip_of(convoy));
         match self {
+            Self::Overdue { convoy } if robbed.any(|own| own == convoy) => Self::Robbed,
+            Self::Late { .. } if robbed.any(is_still_out) => Self::Robbed,
             Self::Overdue { convoy } if had_no_way(convoy) => Self::CutOff { convoy },
             loss => loss,
         }

@@ -21,6 +21,9 @@ const OPEN_ENDED: f64 = 60.0;
 /// The ticks that a forecast plays between checks for cancellation and for its time slice.
 const BATCH: u32 = 30;
 
+/// The old plan's forecast stands for this long after a change, so that a quick forecast causes no flicker.
+const GRACE: Duration = Duration::from_millis(250);
+
 /// How long a forecast may run at a stretch, where it has no thread of its own.
 #[derive(Resource)]
 pub(crate) struct TaskSlice(pub Duration);
@@ -33,6 +36,10 @@ pub(crate) struct Forecasts {
     pub tried: Option<Command>,
     preview: Option<Forecast>,
     workers: [Worker; 2],
+    /// When the plan came to differ from that of `base`.
+    outdated_at: Option<Instant>,
+    /// Whether the plan's forecast is taking so long that the player must be told.
+    pub is_behind: bool,
 }
 
 impl Forecasts {
@@ -71,7 +78,7 @@ pub(super) fn update(
     slice: Option<Res<TaskSlice>>,
     time: Res<Time<Virtual>>,
 ) {
-    let Forecasts { base: Some(base), tried, preview, workers } = forecasts.bypass_change_detection() else { return };
+    let Forecasts { base: Some(base), tried, preview, workers, outdated_at, is_behind } = forecasts.bypass_change_detection() else { return };
     for worker in &mut *workers {
         worker.slice = slice.as_ref().map(|slice| slice.0);
     }
@@ -91,7 +98,10 @@ pub(super) fn update(
         *preview = workers[1].poll(base, &plan, horizon, Some(run.tick));
         has_news |= preview.is_some();
     }
-    if has_news {
+    let is_outdated = base.plan != run.plan || !base.is_complete();
+    *outdated_at = is_outdated.then(|| outdated_at.unwrap_or_else(Instant::now));
+    let was_behind = std::mem::replace(is_behind, outdated_at.is_some_and(|at| at.elapsed() > GRACE));
+    if has_news || was_behind != *is_behind {
         forecasts.set_changed();
     }
 }

@@ -42,7 +42,7 @@ test("the title opens the picker during a click or a key, and only from its own 
   assert.deepEqual(await triesOf(player, () => player.click(...OPEN_ON_TITLE)), []);
 
   await player.open();
-  assert.deepEqual(await triesOf(player, () => player.click(20, 20)), []);
+  assert.deepEqual(await triesOf(player, () => player.click(300, 20)), []);
   assert.deepEqual(await triesOf(player, () => player.press("ArrowDown", "ArrowDown", "ArrowDown", "Enter", "ArrowDown", "ArrowRight")), []);
   assert.deepEqual(await triesOf(player, () => player.press("Enter")), ["keydown"]);
   await player.isTitled("Picked - Escort");

@@ -3,12 +3,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PHONE, cellsOn, visit } from "./browser.js";
+import { PHONE, cellsOn, escort, visit } from "./browser.js";
 
 const PHONE_CARDS = [56, 91, 126].map((y) => [77, y]);
 const [PHONE_HINT, PHONE_START, PHONE_FIT] = [[632, 371], [812, 371], [790, 272]];
 const [PLAN_STARS, PREVIEW_STARS] = [[682, 312, 50, 17], [730, 331, 45, 14]];
 const [PLAY, LEVELS, EDITOR] = [[530, 394], [725, 394], [530, 436]];
+
+const [TODAYS_PUZZLE, SHARE_LEVEL] = [[94, 40], [538, 367]];
 
 const isGold = (red, green, blue) => red > 220 && green > 170 && blue < 110;
 
@@ -93,9 +95,27 @@ test("the last chapter is one click from the Levels screen", async (t) => {
   const player = await visit(t);
   await player.open();
   await player.click(...LEVELS);
-  await player.click(990, 172);
-  await player.click(420, 280);
+  await player.click(252, 158);
   await player.isTitled("The Balance - Escort");
+});
+
+test("today's puzzle is made while the page goes on drawing, and is the one that the desktop makes", async (t) => {
+  const player = await visit(t, { permissions: ["clipboard-read", "clipboard-write"] });
+  await player.open();
+  await player.click(...TODAYS_PUZZLE);
+  const frames = await player.page.evaluate(async () => {
+    let count = 0;
+    for (; !document.title.startsWith("Daily"); count++) await new Promise(requestAnimationFrame);
+    return count;
+  });
+  assert.ok(frames > 5, `${frames} frames`);
+  await player.frames();
+  await player.press("Escape");
+  await player.click(...SHARE_LEVEL);
+  await player.shows("#notice", /Copied a link/);
+  const [seed] = (await player.page.title()).match(/\d+/);
+  const unnamed = (level) => level.replace(/name: .*/, "");
+  assert.equal(unnamed(escort("convert", await player.clipboard())), unnamed(escort("puzzle", "--seed", seed)));
 });
 
 test("the crowd opens with travellers on it, and a gap in a dragged wall is explained", async (t) => {

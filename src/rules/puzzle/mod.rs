@@ -55,11 +55,11 @@ pub(crate) struct Stage {
 
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Map {}: ", self.dropped + 1)?;
+        write!(f, "Valley {}: ", self.dropped + 1)?;
         if self.is_checking {
-            f.write_str("looking for an easier way")
+            f.write_str("checking that it is fair")
         } else {
-            write!(f, "laying threat {}", self.planted + 1)
+            write!(f, "setting trap {}", self.planted + 1)
         }
     }
 }

@@ -111,7 +111,8 @@ impl Hand<'_, '_> {
             return None;
         }
         if let Some(convoy) = self.convoy() {
-            return self.command_for(convoy);
+            let piece_under = self.pointer.cell().filter(|&at| self.board.piece(at).is_some());
+            return self.command_for(convoy).or(piece_under.map(|at| Command::Remove { at }));
         }
         let (point, at) = self.pointer.point.zip(self.pointer.cell())?;
         if let Some(&Escort { number: guard, job, .. }) = self.picked_up() {

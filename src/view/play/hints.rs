@@ -150,6 +150,8 @@ fn take_step(action: On<Action>, mut commands: Commands, mut hints: ResMut<Hints
             commands.queue(|world: &mut World| {
                 rewind::revise(world, plan);
                 rewind::retry(world);
+                // With a piece in hand, the cards would show a preview of one more command.
+                world.insert_resource(Tool::default());
             });
             commands.trigger(Notice::plain("This plan is on the timeline. Undo brings yours back."));
         }

@@ -261,7 +261,7 @@ fn the_score_and_the_cards_name_the_same_cause() {
         let agrees = |convoy| {
             matches!(
                 (loss.root_cause(&forecast.history), forecast.fate(convoy, 0)),
-                (_, Some(Fate::Robbed { .. }))
+                (Loss::Robbed, Some(Fate::Robbed { .. }))
                     | (Loss::CutOff { .. }, Some(Fate::CutOff))
                     | (Loss::Late { .. } | Loss::Overdue { .. }, Some(Fate::Late(_)))
             )

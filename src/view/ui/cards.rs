@@ -173,10 +173,16 @@ impl Convoys<'_, '_> {
             Fact::Times if cart.being_robbed => ("Stopped!".to_owned(), CORAL),
             Fact::Times if cart.held => ("Held".to_owned(), palette::GOLD),
             Fact::Times => {
-                let leaves = seconds(cart.leaves_at);
-                let departure = (self.run.tick < cart.leaves_at).then(|| format!("leaves {leaves:.0} s"));
-                (cart.spec.by.map(|by| format!("due {by} s")).or(departure).unwrap_or_default(), MUTED)
+                let leaves = (self.run.tick < cart.leaves_at).then(|| seconds(cart.leaves_at));
+                let words = match (leaves, cart.spec.by) {
+                    (Some(leaves), Some(by)) => format!("{leaves:.0} to {by} s"),
+                    (Some(leaves), None) => format!("leaves {leaves:.0} s"),
+                    (None, Some(by)) => format!("due {by} s"),
+                    (None, None) => String::new(),
+                };
+                (words, MUTED)
             }
+            Fact::Fate if self.forecasts.is_behind => ("...".to_owned(), MUTED),
             Fact::Fate => self.read_fate(cart, journey),
         }
     }
@@ -194,7 +200,8 @@ impl Convoys<'_, '_> {
         };
         match (fact, end.map(|entry| entry.incident)) {
             (Fact::Crates, Some(IncidentKind::Delivered { crates, .. })) => (crates.to_string(), MUTED),
-            (Fact::Crates | Fact::Guards, _) => ("0".to_owned(), MUTED),
+            (Fact::Crates, _) => ("0".to_owned(), MUTED),
+            (Fact::Guards, _) => ("-".to_owned(), MUTED),
             (Fact::Fate, _) => fate,
             (Fact::Times, _) => (String::new(), MUTED),
         }

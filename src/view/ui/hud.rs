@@ -143,7 +143,7 @@ fn spawn(mut commands: Commands, art: Res<Art>) {
     let plate = |what| {
         let node = Node { padding: UiRect::horizontal(px(8)), max_width: percent(100), ..default() };
         let words = (what, text("", CREAM), TextLayout::justify(Justify::Center));
-        (Plate(what), OverMap, node, BackgroundColor(INK.with_alpha(0.9)), children![words])
+        (Plate(what), OverMap, node, BackgroundColor(INK), children![words])
     };
     let on_map = children![
         keyed("Home", Action::Fit, word("Fit the map")),

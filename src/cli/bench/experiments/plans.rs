@@ -29,7 +29,8 @@ fn measure(name: &str) -> Option<[f64; 2]> {
     start.branch(plan, start.horizon, &mut simulation).advance(&mut simulation, u32::MAX, true);
     let forecast = began.elapsed().as_secs_f64() * 1e3;
 
-    let (mut solver, began) = (Solver::new(&level, goal.par, available_parallelism()).ok()?, Instant::now());
+    let Ok(mut solver) = Solver::new(&level, goal.par, available_parallelism()) else { return Some([forecast, 0.0]) };
+    let began = Instant::now();
     while !solver.is_done() && began.elapsed().as_secs_f64() < SECONDS_OF_SOLVING {
         solver.step();
     }

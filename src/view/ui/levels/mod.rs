@@ -15,7 +15,7 @@ use crate::{
     view::{
         Action, Menu, Picture, Screen,
         art::{Art, TILE},
-        palette::{BORDER, CREAM, GOLD, INK, SHADE},
+        palette::{BORDER, CREAM, GOLD, SHADE},
         play::{Campaigns, LevelId, Progress, Records},
         scene::map_picture,
     },
@@ -48,7 +48,7 @@ fn pinned(cell: Cell, offset: Vec2) -> Node {
 /// A level's button: its number over a pip for each star. An exam's is wider, and has a flag.
 fn spawn_stop(place: &mut ChildSpawnerCommands, level: LevelId, stars: u8, is_exam: bool, is_first: bool) {
     let pip = |count| {
-        (Node { width: px(8), height: px(5), ..default() }, BackgroundColor(if stars >= count { GOLD } else { INK }))
+        (Node { width: px(8), height: px(6), ..default() }, BackgroundColor(if stars >= count { GOLD } else { BORDER }))
     };
     let node = Node {
         width: px(if is_exam { 50 } else { 40 }),

@@ -109,6 +109,9 @@ pub(super) fn refresh(
     }
     *shown = wanted;
     let [track, score] = [track, *score].map(|parent| commands.entity(parent).despawn_children().id());
+    if forecasts.is_behind {
+        commands.spawn((ChildOf(score), text("Working it out...", MUTED)));
+    }
     let Some(forecast) = forecast else {
         let why = if forecasts.can_rewind() { "" } else { " A crowd or a very large map has no forecast." };
         commands.spawn((ChildOf(track), text(why, MUTED)));
@@ -120,7 +123,7 @@ pub(super) fn refresh(
         draw_chips(track, &timeline, forecast, &run.plan, &art);
     });
     commands.entity(score).with_children(|score| {
-        if let Some(forecast) = forecasts.of_plan() {
+        if let Some(forecast) = forecasts.of_plan().filter(|_| !forecasts.is_behind) {
             draw_score(score, "", forecast, words::of_outcome(forecast), &art);
         }
         if let Some(preview) = forecasts.preview().filter(|preview| preview.outcome.is_some()) {
