@@ -11,7 +11,8 @@ pub use crate::plugin::NavDebugPlugin;
 #[cfg(feature = "plugin")]
 #[doc(no_inline)]
 pub use crate::plugin::{
-    Agent, Arrived, Blocked, ChangedMap, DesiredVelocity, Displaced, Follows, InSnapshot, Journey, LayerOf, LeaderLost,
-    MapFrame, MapPortal, NavMap, NavPlugin, NavSettings, NavSystems, NavTilemap, OnMap, Penalty, Position,
-    RouteChanged, RouteFailed, Snapshot, SnapshotApp, Solid, Target, TargetLost, TargetSet, TileGround,
+    Agent, Arrived, Blocked, BlocksSight, ChangedMap, DesiredVelocity, Displaced, Follows, InSnapshot, Itinerary,
+    Journey, LayerOf, LeaderLost, MapFrame, MapPortal, NavMap, NavPlugin, NavSettings, NavSystems, NavTeam, NavTilemap,
+    OnMap, Penalty, Position, RouteChanged, RouteFailed, SeeThrough, Snapshot, SnapshotApp, Solid, Target, TargetLost,
+    TargetSet, TileGround,
 };

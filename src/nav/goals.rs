@@ -6,7 +6,7 @@ use super::{
     Cell, Grid, Kind, NoRoute,
     cost::{self, Cost},
     estimate::Estimate,
-    pieces,
+    is_view_clear,
     search::{OpenList, Queue},
 };
 
@@ -40,7 +40,7 @@ pub struct Goals {
     /// How near to any goal a place in range may be.
     #[serde(default)]
     least: f64,
-    /// Whether a flight that cannot get far enough ends as far away as it can.
+    /// Whether a trip that can reach no end goes as near to a goal as it can, or a flight as far from the threats.
     #[serde(default)]
     is_best_effort: bool,
 }
@@ -76,8 +76,8 @@ impl Goals {
         Self { range: Range::Beyond(distance(tiles)), ..self }
     }
 
-    /// A flight that is cornered ends at the furthest place that it can reach.
-    pub(crate) fn or_furthest(self) -> Self {
+    /// If no place that would do can be reached, the trip ends at the one that comes closest.
+    pub(crate) fn or_best_effort(self) -> Self {
         Self { is_best_effort: true, ..self }
     }
 
@@ -96,7 +96,7 @@ impl Goals {
         Self { range: range(distance(tiles)), ..self }
     }
 
-    /// There must also be no wall on the line to that goal. Without [`Self::within`], any distance will do.
+    /// There must also be [a line of sight](Grid::has_line_of_sight) to that goal. Without [`Self::within`], any distance will do.
     pub fn in_sight(self) -> Self {
         Self { range: Range::InSight(self.radius().unwrap_or(ANY_DISTANCE)), ..self }
     }
@@ -130,7 +130,8 @@ impl Goals {
 
     /// The one cell that would do, if there is just one.
     pub(super) fn only_cell(&self) -> Option<Cell> {
-        (self.cells.len() == 1 && self.range == Range::On && self.exits.is_empty()).then(|| self.cells[0])
+        (self.cells.len() == 1 && self.range == Range::On && self.exits.is_empty() && !self.is_best_effort)
+            .then(|| self.cells[0])
     }
 
     fn radius(&self) -> Option<f64> {
@@ -152,6 +153,12 @@ impl Goals {
     fn distance_from(&self, place: Cell) -> f64 {
         let squares = self.cells.iter().map(|&goal| goal.distance_squared(self.facing(place, goal)));
         (squares.min().unwrap_or(i64::MAX) as f64).sqrt()
+    }
+
+    /// How badly a place misses the goals. Less is better.
+    fn shortfall(&self, place: Cell) -> f64 {
+        let distance = self.distance_from(place);
+        if let Range::Beyond(_) = self.range { -distance } else { (distance - self.least).abs() }
     }
 
     /// The nearest goal that is in range of `place`, or the nearest threat that is too near.
@@ -184,10 +191,12 @@ impl Goals {
     fn sees(&self, grid: &Grid, place: Cell, goal: Cell) -> bool {
         // A wide kind's grid has places, so a cell is clear if some open place covers it.
         let covering = |cell: Cell| Cell::rectangle(cell, Cell::new(cell.x - self.overhang, cell.y - self.overhang));
-        let is_clear = |(cell, length): (Cell, f64)| {
-            cell == goal || length < 1e-4 || covering(cell).any(|place| grid.ground(place).is_open())
+        let eye = self.facing(place, goal);
+        let is_clear = |cell: Cell| {
+            let is_open = || covering(cell).any(|place| grid.ground(place).is_open());
+            cell == eye || cell == goal || grid.see_through(cell).unwrap_or_else(is_open)
         };
-        pieces(self.facing(place, goal).centre(), goal.centre()).all(is_clear)
+        is_view_clear(eye.centre(), goal.centre(), is_clear)
     }
 
     /// Whether a wall at `place` could lie on a line of sight to a goal.
@@ -242,7 +251,7 @@ impl Goals {
             Some(NoRoute::OutOfBounds)
         } else if !grid.ground(start).is_open() {
             Some(NoRoute::BlockedStart)
-        } else if is_flight {
+        } else if is_flight || self.is_best_effort {
             None
         } else if self.range == Range::On && ends.peek().is_none() {
             Some(NoRoute::BlockedGoal)
@@ -264,8 +273,8 @@ pub(super) struct TowardsAny {
     estimates: Vec<(Estimate, Cost, Cost)>,
     /// The cheapest whole trip by an exit so far.
     best_exit: Option<(Cost, Cell)>,
-    /// For a flight that may be cornered: the place furthest from the threats so far, with that distance.
-    furthest: Option<(f64, Cell)>,
+    /// For a best effort: the place that has come closest so far, with its [`Goals::shortfall`].
+    closest: Option<(f64, Cell)>,
     queue: Queue,
 }
 
@@ -304,8 +313,8 @@ impl OpenList for TowardsAny {
         let by_exit = self.goals.exit_at(cell).map(|onward| (cost + onward, cell));
         self.best_exit = self.best_exit.into_iter().chain(by_exit).min();
         if self.goals.is_best_effort {
-            let away = self.goals.distance_from(cell);
-            self.furthest = self.furthest.filter(|best| best.0 >= away).or(Some((away, cell)));
+            let shortfall = self.goals.shortfall(cell);
+            self.closest = self.closest.filter(|best| best.0 <= shortfall).or(Some((shortfall, cell)));
         }
         self.queue.push(cost + left, left, cell);
     }
@@ -320,13 +329,13 @@ impl OpenList for TowardsAny {
     }
 
     fn best_end(&self) -> Option<Cell> {
-        self.best_exit.map(|best| best.1).or(self.furthest.map(|best| best.1))
+        self.best_exit.map(|best| best.1).or(self.closest.map(|best| best.1))
     }
 }
 
 impl TowardsAny {
     /// Sets the goals and the cap on cost. Call this before each search begins.
     pub fn aim(&mut self, goals: Goals, cap: Option<Cost>) {
-        (self.goals, self.cap, self.has_hit_cap, self.best_exit, self.furthest) = (goals, cap, false, None, None);
+        (self.goals, self.cap, self.has_hit_cap, self.best_exit, self.closest) = (goals, cap, false, None, None);
     }
 }

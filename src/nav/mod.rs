@@ -70,6 +70,7 @@ pub use route::Route;
 
 pub(crate) use {
     edit::Edit,
+    grid::is_view_clear,
     line::pieces,
     mover::{Body, BodyId, Conduct, Crossing, MapPlanner, Maps, Mover, Place, Steering},
     planner::{Host, Phase, Plan, Restart, Walker},

@@ -31,6 +31,11 @@ impl Navigator {
         self.change_penalties(penalties);
     }
 
+    /// See [`Grid::set_see_through`].
+    pub fn set_see_through(&mut self, cell: Cell, is_see_through: Option<bool>) {
+        self.0.grid.set_see_through(cell, is_see_through);
+    }
+
     /// Replaces the portals, and drops the cached routes that this could affect.
     ///
     /// # Errors

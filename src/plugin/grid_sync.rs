@@ -18,7 +18,7 @@ use super::{
     grid::NavGrid,
     map::{Map, Membership, NavMap},
     targets::Aim,
-    tilemap::{Layers, MapError, MapRefused, NavTilemap, TileGround, check_shape},
+    tilemap::{BlocksSight, Layers, MapError, MapRefused, NavTilemap, SeeThrough, TileGround, check_shape},
     tiles::{Scene, Tiles},
 };
 use crate::nav::{Cell, Destination, Grid, GridError, Kind, Portal, Terrain};
@@ -43,7 +43,7 @@ pub(super) fn plugin(app: &mut App) {
 pub(super) struct Touched(pub Vec<UVec2>);
 
 fn note_tile<E: EntityEvent>(
-    event: On<E, (TileGround, Terrain, TilePos)>,
+    event: On<E, (TileGround, Terrain, TilePos, SeeThrough, BlocksSight)>,
     tiles: Query<&TilePos, Allow<Disabled>>,
     map: Res<NavMap>,
     mut touched: ResMut<Touched>,
@@ -219,7 +219,10 @@ impl Tilemaps<'_, '_> {
                 for grid in all.grids.iter_mut().flatten().chain(&mut all.asked).filter(|grid| grid.tilemap == tilemap)
                 {
                     let places = changed.iter().flat_map(|&cell| grid.kind.places_over(cell));
-                    grid.planner.set_all(places.map(|place| (place, map.tiles.place(&grid.kind, place))));
+                    let grounds: Vec<_> = places.map(|place| (place, map.tiles.place(&grid.kind, place))).collect();
+                    grid.planner.set_all(grounds.iter().copied());
+                    let views = grounds.into_iter().map(|(cell, ground)| (cell, map.tiles.see_through(cell, ground)));
+                    grid.planner.set_see_through(views);
                 }
                 return Ok(None);
             }

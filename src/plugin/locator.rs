@@ -46,7 +46,13 @@ impl Locator<'_, '_> {
 
     /// The tiles from an entity's middle to the centres of its outer cells.
     pub fn to_middle(&self, entity: Entity) -> f32 {
-        self.places.get(entity).ok().and_then(|(position, kind, _)| position.and(kind)).map_or(0.0, Kind::to_middle)
+        self.places.get(entity).ok().and_then(|(_, kind, _)| kind).map_or(0.0, Kind::to_middle)
+    }
+
+    /// The cells that an entity covers, if its middle is at this point. With no entity, that is the point's own.
+    pub fn cells_of(&self, entity: Option<Entity>, middle: Vec2) -> impl Iterator<Item = Cell> + use<> {
+        let extent = entity.map_or(0.0, |entity| self.to_middle(entity));
+        Cell::rectangle(Cell::containing(middle - extent), Cell::containing(middle + extent))
     }
 
     fn exact_middle_of(&self, entity: Entity, tilemap: Entity) -> Option<Vec2> {

@@ -306,6 +306,8 @@ pub(crate) struct Membership {
     pub(super) is_order_new: bool,
     /// Whether `Arrived` has been triggered for the present order.
     pub(super) has_arrived: bool,
+    /// The speed that the agent keeps down to, so as to stay with its group.
+    pub(super) pace: Option<f32>,
     pub(super) is_traced: bool,
     /// Whether a manual agent's `Transform` is NaN or far off the map, which has been reported.
     pub(super) is_lost: bool,

@@ -58,9 +58,9 @@ pub use journey::Journey;
 pub use map::NavMap;
 pub use penalty::Penalty;
 pub use snapshot::{InSnapshot, Snapshot, SnapshotApp, SnapshotError};
-pub use solid::{Blocked, Solid};
-pub use targets::{ChangedMap, MapPortal, Target, TargetLost, TargetSet};
-pub use tilemap::{LayerOf, Layers, MapError, MapRefused, NavTilemap, TileGround};
+pub use solid::{Blocked, NavTeam, Solid};
+pub use targets::{ChangedMap, Itinerary, MapPortal, Target, TargetLost, TargetSet};
+pub use tilemap::{BlocksSight, LayerOf, Layers, MapError, MapRefused, NavTilemap, SeeThrough, TileGround};
 
 pub(crate) use {
     agent::SearchTrace,
@@ -143,6 +143,7 @@ impl Plugin for NavPlugin {
         let movement = (
             lap(None),
             formation::keep_formation,
+            targets::set_paces.run_if(any_with_component::<Target>),
             (
                 walk::walk,
                 solid::walk.run_if(any_with_component::<Solid>),
@@ -151,6 +152,7 @@ impl Plugin for NavPlugin {
                 targets::wait_at_exits.run_if(any_with_component::<Target>),
             )
                 .chain_ignore_deferred(),
+            targets::go_on_to_next_stops.run_if(any_with_component::<Itinerary>),
             formation::lay_trails,
             transforms::write_velocities.run_if(any_with_component::<DesiredVelocity>),
             lap(Some(Phase::Movement)),
@@ -193,5 +195,5 @@ impl Plugin for NavPlugin {
 fn register_types(app: &mut App) {
     app.register_type::<(Agent, Position, Journey, Destination, Target, DesiredVelocity, Kind, OnMap, Follows, Followers)>()
         .register_type::<(NavTilemap, LayerOf, Layers, TileGround, Terrain, NavSettings, NavStats)>()
-        .register_type::<(Solid, Penalty, MapPortal)>();
+        .register_type::<(Solid, NavTeam, Penalty, MapPortal, Itinerary, SeeThrough, BlocksSight)>();
 }

@@ -22,6 +22,7 @@ const AT_SLOT: f32 = 0.2;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(own_component::<Solid>("solid"))
+        .add_plugins(own_component::<NavTeam>("team"))
         .add_systems(AfterRestore, restore_journeys)
         .add_observer(remove_body::<Remove, Solid>.run_if(is_live))
         .add_observer(remove_body::<Add, Disabled>.run_if(is_live));
@@ -51,8 +52,15 @@ impl Solid {
     }
 }
 
-/// Triggered when a solid agent has stopped because it cannot get past another: one that holds its ground, or has no
-/// room to make way. The agent goes on by itself when a way opens.
+/// Puts a [`Solid`] agent on a team. It makes way for its own team and for agents with none, and never for another team.
+///
+/// A team routes round an enemy who stands still, but only once one of its own has seen him there: from six tiles or less.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[reflect(Component)]
+pub struct NavTeam(pub u8);
+
+/// Triggered when a solid agent has stopped because it cannot get past another: one that holds its ground, is of another
+/// team, or has no room to make way. The agent goes on by itself when a way opens.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Blocked {
@@ -150,6 +158,7 @@ pub(super) struct SolidAgent {
     mark: &'static InSnapshot,
     agent: &'static Agent,
     solid: &'static Solid,
+    team: Option<&'static NavTeam>,
     follows: Option<&'static Follows>,
     target: Option<&'static Target>,
     aim: Option<&'static Aim>,
@@ -175,8 +184,9 @@ pub(super) fn walk(
         let leader = own.follows.filter(|_| !own.has_destination).map(|follows| follows.leader);
         let superior = leader.or(own.aim.and_then(Aim::quarry)).and_then(|other| agents.get(other).ok());
         let conduct = Conduct {
-            stride: if own.agent.held { 0.0 } else { own.agent.stride(&time) },
+            stride: if own.agent.held { 0.0 } else { own.membership.stride(own.agent, &time) },
             holds_ground: own.solid.holds_ground,
+            team: own.team.map(|team| team.0),
             steering: own.journey.record().steering(),
             defers_to: superior.and_then(|other| other.membership.body).filter(|&other| other != id),
             is_follower: leader.is_some(),

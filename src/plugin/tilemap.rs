@@ -62,6 +62,19 @@ pub struct Layers(Vec<Entity>);
 #[reflect(Component)]
 pub struct TileGround(pub Ground);
 
+/// Lets sight cross a tile that nobody can walk on, such as water. On a layer, it holds for all of that layer's tiles.
+///
+/// Sight is the same for every [`Kind`](crate::nav::Kind): it goes by a tile's own ground, and not by its terrain.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct SeeThrough;
+
+/// Stops sight at a tile that can be walked on, such as smoke or a hedge. It counts on a tile above the ground too, and
+/// overrules [`SeeThrough`]. On a layer, it holds for all of that layer's tiles.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct BlocksSight;
+
 /// Triggered on a [`NavTilemap`] that agents cannot walk on. It is logged too.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]

@@ -9,10 +9,10 @@ use bevy::{
 use bevy_ecs_tilemap::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::tilemap::{TileGround, cell, tile_pos};
+use super::tilemap::{BlocksSight, SeeThrough, TileGround, cell, tile_pos};
 use crate::nav::{Cell, Grid, GridError, Ground, Kind, Movement, Portal, Terrain};
 
-type Meaning = (Option<&'static TileGround>, Option<&'static Terrain>);
+type Meaning = (Option<&'static TileGround>, Option<&'static Terrain>, Has<SeeThrough>, Has<BlocksSight>);
 
 #[derive(SystemParam)]
 pub(super) struct Scene<'w, 's> {
@@ -32,6 +32,8 @@ pub(super) struct Tiles {
     pub flat: Vec<(Ground, Terrain)>,
     /// By index in `flat`: the terrains of the tiles above that have no ground, from the bottom up.
     pub overlays: BTreeMap<usize, Vec<Terrain>>,
+    /// By index in `flat`: whether sight crosses the cell, where a tile says so.
+    pub see_through: BTreeMap<usize, bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +46,8 @@ struct Size {
 /// A copy leaves out the layers, which name this world's tile entities. With none, the next refresh reads every tile.
 impl Clone for Tiles {
     fn clone(&self) -> Self {
-        Self { layers: Vec::new(), flat: self.flat.clone(), overlays: self.overlays.clone(), ..*self }
+        let (flat, overlays, see_through) = (self.flat.clone(), self.overlays.clone(), self.see_through.clone());
+        Self { layers: Vec::new(), flat, overlays, see_through, ..*self }
     }
 }
 
@@ -65,6 +68,8 @@ struct LayerKey {
     size: TilemapSize,
     ground: Option<TileGround>,
     terrain: Option<Terrain>,
+    is_see_through: bool,
+    blocks_sight: bool,
 }
 
 impl Tiles {
@@ -75,12 +80,13 @@ impl Tiles {
             layers: Vec::new(),
             flat: vec![(empty, Terrain::default()); size.count()],
             overlays: BTreeMap::new(),
+            see_through: BTreeMap::new(),
         }
     }
 
     /// Spares a restored copy from reading every tile: takes the layers of `live`, and touches only tiles that differ.
     pub fn take_over_from(&mut self, live: &mut Self, touched: &mut Vec<UVec2>) {
-        if self.size == live.size && self.overlays == live.overlays {
+        if self.size == live.size && self.overlays == live.overlays && self.see_through == live.see_through {
             self.layers = std::mem::take(&mut live.layers);
             let differing = (0..).zip(self.flat.iter().zip(&live.flat)).filter(|(_, (own, live))| own != live);
             touched.extend(
@@ -101,11 +107,24 @@ impl Tiles {
         })
     }
 
+    /// Whether sight crosses a cell, if that is not what a kind's `ground` there implies.
+    pub fn see_through(&self, cell: Cell, ground: Ground) -> Option<bool> {
+        let index = self.index(cell)?;
+        let is_clear = self.see_through.get(&index).copied().unwrap_or(self.flat[index].0.is_open());
+        (is_clear != ground.is_open() || self.see_through.contains_key(&index)).then_some(is_clear)
+    }
+
     pub fn grid_for(&self, kind: &Kind, movement: Movement, portals: &[Portal]) -> Result<Grid, GridError> {
-        Grid::builder(self.size.x, self.size.y)
-            .movement(movement)
-            .portals(portals.iter().copied())
-            .build(|place| self.place(kind, place))
+        let builder = Grid::builder(self.size.x, self.size.y).movement(movement).portals(portals.iter().copied());
+        let mut grid = builder.build(|place| self.place(kind, place))?;
+        for cell in self.cells().take_while(|_| !(kind.is_plain() && self.see_through.is_empty())) {
+            grid.set_see_through(cell, self.see_through(cell, grid.ground(cell)));
+        }
+        Ok(grid)
+    }
+
+    fn cells(&self) -> impl Iterator<Item = Cell> + use<> {
+        Cell::rectangle(Cell::default(), Cell::new(self.size.x as i32 - 1, self.size.y as i32 - 1))
     }
 
     /// Reads the places that were `touched`, and whatever else has changed. Returns the cells that now differ.
@@ -118,8 +137,9 @@ impl Tiles {
     ) -> Vec<Cell> {
         let size = self.size;
         let stack = stack.filter_map(|entity| {
-            let (storage, (ground, terrain)) = scene.layers.get(entity).ok()?;
-            Some((LayerKey { entity, size: storage.size, ground: ground.copied(), terrain: terrain.copied() }, storage))
+            let (storage, (ground, terrain, is_see_through, blocks_sight)) = scene.layers.get(entity).ok()?;
+            let (ground, terrain) = (ground.copied(), terrain.copied());
+            Some((LayerKey { entity, size: storage.size, ground, terrain, is_see_through, blocks_sight }, storage))
         });
         let is_restacked = !stack.clone().map(|layer| Some(layer.0)).eq(self.layers.iter().map(|layer| layer.key));
         if is_restacked {
@@ -134,38 +154,52 @@ impl Tiles {
         }
         if is_restacked {
             suspects.truncate(touched.len());
-            suspects.extend(Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)));
+            suspects.extend(self.cells());
         }
         suspects.retain(|&cell| {
             let Some(index) = self.index(cell) else { return false };
-            let (tile, overlays) = self.read(scene, cell);
+            let (tile, overlays, view) = self.read(scene, cell);
+            let old_view = match view {
+                Some(is_clear) => self.see_through.insert(index, is_clear),
+                None => self.see_through.remove(&index),
+            };
             let had = if overlays.is_empty() {
                 self.overlays.remove(&index)
             } else {
                 self.overlays.insert(index, overlays.clone())
             };
-            std::mem::replace(&mut self.flat[index], tile) != tile || had.unwrap_or_default() != overlays
+            std::mem::replace(&mut self.flat[index], tile) != tile
+                || had.unwrap_or_default() != overlays
+                || old_view != view
         });
         suspects
     }
 
-    /// The topmost tile with a ground, and the terrains above that.
-    fn read(&self, scene: &Scene, cell: Cell) -> ((Ground, Terrain), Vec<Terrain>) {
+    /// The topmost tile with a ground, the terrains above that, and what those tiles say of sight.
+    fn read(&self, scene: &Scene, cell: Cell) -> ((Ground, Terrain), Vec<Terrain>, Option<bool>) {
+        let mut view = None;
         let (place, mut plain, mut overlays) = (tile_pos(cell, self.size), self.empty, Vec::new());
         for (layer, key) in self.layers.iter().rev().filter_map(|layer| Some((layer, layer.key?))) {
             let strays = layer.strays.range((cell, 0)..=(cell, usize::MAX)).map(|stray| stray.1);
             let slots = strays.chain(place.within_map_bounds(&key.size).then(|| place.to_index(&key.size)));
             let mut tiles = slots.filter_map(|slot| scene.tiles.get(layer.slots[slot]?).ok());
-            let Some((_, (ground, terrain))) = tiles.find(|tile| *tile.0 == place) else { continue };
+            let Some((_, (ground, terrain, is_see_through, blocks_sight))) = tiles.find(|tile| *tile.0 == place) else {
+                continue;
+            };
+            if blocks_sight || key.blocks_sight {
+                view = Some(false);
+            } else if is_see_through || key.is_see_through {
+                view.get_or_insert(true);
+            }
             let terrain = terrain.copied().or(key.terrain);
             if let Some(TileGround(ground)) = ground.copied().or(key.ground) {
-                return ((ground, terrain.unwrap_or_default()), overlays);
+                return ((ground, terrain.unwrap_or_default()), overlays, view);
             }
             plain = Ground::GRASS;
             overlays.splice(..0, terrain);
         }
         let lowest = if overlays.is_empty() { Terrain::default() } else { overlays.remove(0) };
-        ((plain, lowest), overlays)
+        ((plain, lowest), overlays, view)
     }
 }
 

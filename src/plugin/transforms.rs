@@ -126,7 +126,7 @@ pub(super) fn write_velocities(
             let (grid, _) = map.find(entity, membership)?;
             let way = journey.ahead().next().filter(|next| !next.hop && !agent.held)?.point - position.on_line;
             // An agent that has been pushed into a wall walks out at its speed on grass.
-            let pace = agent.speed.max(0.0) / grid.grid().ground(position.cell()).cost().unwrap_or(1.0) as f32;
+            let pace = membership.speed(agent) / grid.grid().ground(position.cell()).cost().unwrap_or(1.0) as f32;
             let in_tiles = way.normalize_or_zero() * pace.min(way.length() / time.delta_secs());
             Some(frames.of(grid.tilemap)?.to_world().transform_vector2(in_tiles))
         };

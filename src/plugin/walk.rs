@@ -36,11 +36,17 @@ impl Arrivals {
     }
 }
 
-impl Agent {
+impl Membership {
+    /// The speed that the agent walks at.
+    #[inline]
+    pub(super) fn speed(&self, agent: &Agent) -> f32 {
+        if agent.speed > 0.0 { agent.speed.min(self.pace.unwrap_or(f32::MAX)) } else { 0.0 }
+    }
+
     /// The cost that the agent covers in a tick.
     #[inline]
-    pub(super) fn stride(&self, time: &Time) -> f64 {
-        f64::from(if self.speed > 0.0 { self.speed.min(f32::MAX) } else { 0.0 }) * time.delta_secs_f64()
+    pub(super) fn stride(&self, agent: &Agent, time: &Time) -> f64 {
+        f64::from(self.speed(agent)) * time.delta_secs_f64()
     }
 }
 
@@ -60,10 +66,10 @@ pub(super) fn walk(mut walkers: Walkers) {
 impl Walkers<'_, '_> {
     /// A lower bound on the ticks that can pass before any agent reaches a waypoint.
     pub fn ticks_to_waypoint(&self) -> u32 {
-        let ticks = |(_, agent, _, journey): (_, &Agent, _, &Journey)| {
+        let ticks = |(membership, agent, _, journey): (&Membership, &Agent, _, &Journey)| {
             let next = journey.trip().next().filter(|_| !agent.held)?;
             // The margin allows for rounding in the agent's position, which the waypoint's cost does not reflect.
-            Some((next.cost * 0.99 / agent.stride(&self.time)) as u32)
+            Some((next.cost * 0.99 / membership.stride(agent, &self.time)) as u32)
         };
         self.agents.iter().filter_map(ticks).min().unwrap_or(u32::MAX).saturating_sub(1)
     }
@@ -87,7 +93,7 @@ impl Walkers<'_, '_> {
             let Some(id) = begin_step(membership, agent, &mut position) else { continue };
             let Some(Some(grid)) = self.map.grids.get_mut(membership.grid) else { continue };
             let Some(&entity) = grid.entities.get(id.index()) else { continue };
-            let (planner, cost) = (&mut grid.planner, agent.stride(&self.time));
+            let (planner, cost) = (&mut grid.planner, membership.stride(agent, &self.time));
             let stride = if agent.manual {
                 planner.track(id, position.on_line)
             } else {
@@ -118,7 +124,7 @@ impl Walkers<'_, '_> {
                 if agent.manual {
                     arrivals.note(grid.entities[id.index()], grid.planner.track(id, rows.positions[row].on_line));
                 } else {
-                    by_grid[index].push((id, agent.stride(time)));
+                    by_grid[index].push((id, rows.memberships[row].stride(agent, time)));
                 }
             }
         }
@@ -174,7 +180,7 @@ fn coast(rows: &mut Rows, walkers: &[&[Walker]], time: &Time) -> Vec<Pending> {
     for (row, ((membership, agent), (position, journey))) in read.zip(written).enumerate() {
         let Some(id) = begin_step(membership, agent, position) else { continue };
         let Some(walker) = walkers.get(membership.grid).and_then(|walkers| walkers.get(id.index())) else { continue };
-        if !agent.manual && walker.coast(agent.stride(time)) {
+        if !agent.manual && walker.coast(membership.stride(agent, time)) {
             (position.on_line, journey.spent) = (walker.point(), walker.spent());
         } else {
             pending.push(Pending { row, grid: membership.grid, id });

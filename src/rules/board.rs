@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     level::{Legend, Level, Look, Tile},
-    nav::{Cell, Ground, Portal, Terrain, pieces},
+    nav::{Cell, Ground, Portal, Terrain, is_view_clear},
     plugin::{NavMap, Registration},
 };
 
@@ -160,7 +160,7 @@ impl Board {
     /// Whether two points are within `range` of each other, with nothing that blocks sight between them.
     pub fn in_view(&self, eye: Vec2, target: Vec2, range: f64) -> bool {
         f64::from(eye.distance(target)) <= range
-            && pieces(eye, target).all(|(cell, _)| !self.tile(cell).look.blocks_sight())
+            && is_view_clear(eye, target, |cell| !self.tile(cell).look.blocks_sight())
     }
 
     pub(super) fn set_piece(&mut self, commands: &mut Commands, cell: Cell, piece: Option<Piece>) {

@@ -78,7 +78,11 @@ pub(super) fn update(
     slice: Option<Res<TaskSlice>>,
     time: Res<Time<Virtual>>,
 ) {
-    let Forecasts { base: Some(base), tried, preview, workers, outdated_at, is_behind } = forecasts.bypass_change_detection() else { return };
+    let Forecasts { base: Some(base), tried, preview, workers, outdated_at, is_behind } =
+        forecasts.bypass_change_detection()
+    else {
+        return;
+    };
     for worker in &mut *workers {
         worker.slice = slice.as_ref().map(|slice| slice.0);
     }

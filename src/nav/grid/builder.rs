@@ -66,6 +66,7 @@ impl GridBuilder {
             penalties: Penalties::default(),
             steps: vec![Directions::NONE; layout.len()],
             walls: vec![Directions::NONE; layout.len()],
+            see_through: Vec::new(),
             cost_counts: BTreeMap::new(),
             arrows: 0,
             jumps: OnceLock::new(),

@@ -11,6 +11,7 @@ mod penalties;
 mod portals;
 mod reach;
 mod regions;
+mod view;
 
 use std::{collections::BTreeMap, sync::OnceLock};
 
@@ -23,6 +24,7 @@ pub(super) use landmarks::{LandmarkBound, LandmarkTable};
 pub(super) use layout::{CellId, Layout, Tiling};
 pub(super) use portals::Hop;
 pub use portals::Portal;
+pub(crate) use view::is_view_clear;
 
 use super::{
     Cell, Ground,
@@ -56,6 +58,8 @@ pub struct Grid {
     steps: Vec<Directions>,
     /// The walls around each cell.
     walls: Vec<Directions>,
+    /// See [`Self::set_see_through`]. Empty until that is first used.
+    see_through: Vec<Option<bool>>,
     portals: Vec<Portal>,
     /// Sorted by entry.
     hops: Vec<Hop>,
@@ -145,7 +149,8 @@ impl Grid {
 
     /// The bytes that the grid and its tables hold.
     pub(crate) fn memory(&self) -> usize {
-        let own = size_of_val(&*self.ground) + size_of_val(&*self.steps) + size_of_val(&*self.walls);
+        let own =
+            size_of_val(&*self.ground) + size_of_val(&*self.steps) + size_of_val(&*self.walls) + self.see_through.len();
         let tables = self.jumps.get().map_or(0, Jumps::memory) + self.regions.get().map_or(0, Regions::memory);
         own + tables + self.penalties.memory() + self.floor.memory() + self.landmarks.memory()
     }
@@ -186,7 +191,7 @@ impl Grid {
     }
 
     /// The cell nearest to `centre` that `accept` takes. Ties go to the first in reading order.
-    pub(super) fn nearest(&self, centre: Cell, accept: impl Fn(Cell) -> bool) -> Option<Cell> {
+    pub(crate) fn nearest(&self, centre: Cell, accept: impl Fn(Cell) -> bool) -> Option<Cell> {
         let last = Cell::new(self.width() as i32 - 1, self.height() as i32 - 1);
         let centre = Cell::new(centre.x.clamp(0, last.x), centre.y.clamp(0, last.y));
         let mut reach = 1;

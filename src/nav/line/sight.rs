@@ -46,13 +46,6 @@ impl Grid {
         self.walk_cost(from.centre(), to.centre()).is_some()
     }
 
-    /// Whether no wall lies on the line between two cells' centres. Either end may be a wall, and arrows do not count.
-    pub fn has_line_of_sight(&self, from: Cell, to: Cell) -> bool {
-        let is_clear =
-            |(cell, length): (Cell, f64)| cell == from || cell == to || length < 1e-4 || self.ground(cell).is_open();
-        self.contains(from) && self.contains(to) && pieces(from.centre(), to.centre()).all(is_clear)
-    }
-
     /// Like [`Self::walk_cost`] with no slack and with penalties, for a stretch of a new line.
     pub(super) fn drawn_cost(&self, from: Vec2, to: Vec2) -> Option<f64> {
         self.straight_cost(from, to, 0.0, Self::weighted)

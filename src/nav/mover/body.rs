@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Place,
     guide::Guide,
+    hold::Hold,
     maps::{Shape, Step},
     spot::Spot,
 };
@@ -41,6 +42,8 @@ pub(crate) struct Conduct {
     pub stride: f64,
     /// Whether the body steps aside for nobody once it has stopped.
     pub holds_ground: bool,
+    /// Bodies of different teams never make way for each other.
+    pub team: Option<u8>,
     /// Where the body wants to be, in place of a route.
     pub steering: Option<Steering>,
     /// A body that this one never pushes: its leader or its quarry.
@@ -131,8 +134,7 @@ pub(crate) struct Body {
     pub(super) moved_at: u64,
     /// The share of this tick that the body has yet to use.
     pub(super) time_left: f64,
-    /// The corners of the cells that the body keeps others out of, while it holds its ground.
-    pub(super) held: Option<[Cell; 2]>,
+    pub(super) hold: Option<Hold>,
 
     /// Whether a stepping body has reached the centre of its place.
     pub(super) is_at_place: bool,
@@ -187,7 +189,7 @@ impl Body {
             has_hopped: false,
             moved_at: 0,
             time_left: 0.0,
-            held: None,
+            hold: None,
             is_at_place: false,
             next: None,
             paid: 0.0,

@@ -15,7 +15,7 @@ pub(super) struct Claim {
     pub claimant: Option<BodyId>,
     /// The body that is to end its trip here.
     pub spot_of: Option<BodyId>,
-    /// How many bodies that hold their ground are too near for another to stand here.
+    /// How many [holds](super::hold::Hold) cover this cell.
     pub holders: u32,
     /// How many guides leave this cell to the north, east, south and west.
     pub flow: [u16; 4],
@@ -107,56 +107,10 @@ impl Mover {
             .all(|own| is_own(own.owner) && is_own(own.claimant))
     }
 
-    /// Whether a body that will not move for `id` is too near for `id` to stand on `place`.
-    pub(super) fn is_walled(&self, id: BodyId, place: Place) -> bool {
-        let body = &self.bodies[id];
-        let superior = body.conduct.defers_to.filter(|&other| self.bodies.get(other).is_some_and(Body::is_resting));
-        let is_own = |cell: Place| {
-            let within = |[low, high]: [Cell; 2]| {
-                (low.x..=high.x).contains(&cell.cell.x) && (low.y..=high.y).contains(&cell.cell.y)
-            };
-            cell.map == body.place.map && body.held.is_some_and(within)
-        };
-        (self.holders > 0 || superior.is_some())
-            && place.covered(body.size).any(|cell| {
-                let claim = &self.claims[cell];
-                claim.holders > u32::from(is_own(cell)) || (superior.is_some() && claim.owner == superior)
-            })
-    }
-
-    /// The body that [walls](Self::is_walled) a place or, failing that, one beside the place.
-    pub(super) fn wall_at(&self, id: BodyId, place: Place) -> Option<BodyId> {
-        let body = &self.bodies[id];
-        let is_wall = |&other: &BodyId| self.bodies[other].held.is_some() || body.conduct.defers_to == Some(other);
-        let gap =
-            |&other: &BodyId| body.gap(place.cell.centre(), &self.bodies[other], self.bodies[other].point).to_bits();
-        self.near(id, place, 2).into_iter().filter(is_wall).min_by_key(gap)
-    }
-
     pub(super) fn move_to_place(&mut self, id: BodyId, place: Place) {
         let body = &mut self.bodies[id];
         let old = std::mem::replace(&mut body.place, place);
         self.claims.change(old, body.size, |claim| _ = claim.owner.take_if(|owner| *owner == id));
         self.claims.change(place, body.size, |claim| claim.owner = Some(id));
-    }
-
-    /// Makes others go round a body, or stops that.
-    pub(super) fn set_holding(&mut self, id: BodyId, is_holding: bool) {
-        let body = &mut self.bodies[id];
-        if body.held.is_some() == is_holding {
-            return;
-        }
-        let (own, reach) = (body.place.cell.centre(), GAP / 2.0);
-        let corners = [(body.point - reach).min(own), (body.point + reach).max(own) + (body.size - 1) as f32];
-        let [low, high] = body.held.unwrap_or(corners.map(Cell::containing));
-        body.held = is_holding.then_some([low, high]);
-        for cell in Cell::rectangle(low, high) {
-            let holders = &mut self.claims[body.place.at(cell)].holders;
-            *holders = if is_holding { *holders + 1 } else { *holders - 1 };
-        }
-        self.holders = if is_holding { self.holders + 1 } else { self.holders - 1 };
-        // A body's own stopping and starting is no news to it.
-        self.bodies[id].looked.1 += 1;
-        self.wall_changes += 1;
     }
 }

@@ -74,7 +74,7 @@ impl Mover {
         self.set_end(id, None);
         self.cancel_step(id);
         self.drop_tail(id);
-        self.set_holding(id, false);
+        self.set_hold(id, None);
         let body = &mut self.bodies[id];
         self.claims.change(body.place, body.size, |claim| _ = claim.owner.take_if(|owner| *owner == id));
         (body.motion, body.velocity, body.seen) = (Motion::Resting, Vec2::ZERO, None);

@@ -31,9 +31,7 @@ impl Mover {
         if body.is_travelling() && body.can_move() && !body.is_in_jam {
             body.progress.stalled += 1.0 / body.ticks_per_step(maps.grid(body));
         }
-        let has_stopped = body.is_resting() || body.blockage.is_some();
-        let is_holding = !body.can_move() || (body.conduct.holds_ground && has_stopped);
-        self.set_holding(id, is_holding);
+        self.review_hold(maps, id);
     }
 
     fn read_order(&mut self, maps: &Maps, id: BodyId) {

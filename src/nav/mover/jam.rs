@@ -194,10 +194,10 @@ impl Mover {
         while let Some(place) = open.pop_front().filter(|_| found.len() < most && seen.len() < 24 * most) {
             for other in self.near(id, place, 0) {
                 let own = &self.bodies[other];
-                if own.held.is_none()
+                if !own.is_firm()
                     && own.can_move()
                     && !own.is_in_jam
-                    && body.conduct.defers_to != Some(other)
+                    && self.may_push(id, other)
                     && !found.contains(&other)
                 {
                     found.push(other);

@@ -232,7 +232,7 @@ impl<'a, 'b> JointStep<'a, 'b> {
                 is_forced
                     || ((size == 1 || self.wide_tries < LONGEST_PUSH)
                         && self.depth < LONGEST_PUSH
-                        && self.mover.bodies[*id].conduct.defers_to != Some(self.members[other].id))
+                        && self.mover.may_push(*id, self.members[other].id))
             }
         };
         let is_free = cells.clone().all(|cell| !self.reserved.contains_key(&cell))
@@ -333,8 +333,9 @@ impl<'a, 'b> JointStep<'a, 'b> {
 
     /// The tiles that a member would pay to get out of a wide body's way, more in the middle of its lane and near to it.
     fn lane_toll(&self, index: usize, place: Place) -> Cost {
-        let size = self.size(index);
-        let lanes = self.lanes.iter().filter(|lane| size == 1 || lane.0 < index);
+        let (size, body) = (self.size(index), |index: usize| &self.mover.bodies[self.members[index].id]);
+        let lanes =
+            self.lanes.iter().filter(|lane| (size == 1 || lane.0 < index) && !body(lane.0).is_enemy_of(body(index)));
         let tolls = lanes.flat_map(|(wide, way)| {
             let (width, starts) = (self.size(*wide), [&self.members[*wide].at].into_iter().chain(way));
             starts.zip(way).zip((1..=LANE as Cost).rev()).filter(|((_, to), _)| to.map == place.map).map(

@@ -13,6 +13,7 @@ mod edits;
 mod exhaustive_tests;
 mod goal;
 mod guide;
+mod hold;
 mod jam;
 mod joint_step;
 mod maps;
@@ -60,7 +61,8 @@ pub(crate) struct Mover {
     wall_changes: u64,
     /// Counts the times that a place to end on has been taken or given up.
     spot_changes: u64,
-    holders: usize,
+    /// How many holds are in the claims.
+    holders: u32,
     /// What is left of this tick's [`GUIDE_BUDGET`].
     guide_budget: usize,
     unrest: unrest::Unrest,
@@ -108,10 +110,15 @@ impl Mover {
         let old = std::mem::replace(&mut self.bodies[id].conduct, conduct);
         let new = &self.bodies[id].conduct;
         let (has_new_goals, is_steered_anew) = (old.goals != new.goals, old.steering != new.steering);
-        if (old.stride > 0.0, old.holds_ground) != (new.stride > 0.0, new.holds_ground) {
+        let has_changed_team = old.team != new.team;
+        if has_changed_team || (old.stride > 0.0, old.holds_ground) != (new.stride > 0.0, new.holds_ground) {
             self.note_change();
         } else if is_steered_anew || has_new_goals {
             self.note_new_goal(id);
+        }
+        if has_changed_team {
+            self.set_hold(id, None);
+            self.wall_changes += 1;
         }
         if has_new_goals {
             self.set_end(id, None);

@@ -29,7 +29,7 @@ enum Beyond {
 impl Body {
     /// Whether the body, which covers `from`, is going the way of a step from there to `to`.
     fn is_heading(&self, from: Place, to: Place) -> bool {
-        let next = self.guide.as_ref().and_then(|guide| guide.way_from(self.place).next());
+        let next = self.way_from(self.place).next();
         let own = next.map_or(self.velocity, |next| next.cell.centre() - self.place.cell.centre());
         next == Some(to) || (from.map == to.map && own.dot(to.cell.centre() - from.cell.centre()) > 0.0)
     }
@@ -54,6 +54,7 @@ impl Mover {
                 other.progress.stalled > body.progress.stalled.max(turn)
                     && other.progress.stalled < 4.0 * turn
                     && other.is_travelling()
+                    && !other.is_enemy_of(body)
                     && other
                         .guide
                         .as_ref()
@@ -66,7 +67,7 @@ impl Mover {
     /// How many bodies go this one's way in the passage that it is in. The longer file goes on, and the other backs out.
     pub(super) fn file_length(&self, maps: &Maps, id: BodyId) -> usize {
         let body = &self.bodies[id];
-        let Some(next) = body.guide.as_ref().and_then(|guide| guide.way_from(body.place).next()) else { return 0 };
+        let Some(next) = body.way_from(body.place).next() else { return 0 };
         let is_with_it = |(ahead, place): (Place, Place)| {
             place == body.place || self.traveller_on(id, place).is_some_and(|other| other.is_heading(place, ahead))
         };
@@ -75,7 +76,9 @@ impl Mover {
 
     fn traveller_on(&self, id: BodyId, place: Place) -> Option<&Body> {
         let owner = self.claims.other(place, self.bodies[id].size, id, |claim| claim.owner);
-        owner.map(|other| &self.bodies[other]).filter(|other| other.is_travelling())
+        owner
+            .map(|other| &self.bodies[other])
+            .filter(|other| other.is_travelling() && !other.is_enemy_of(&self.bodies[id]))
     }
 
     /// The steps through a passage, from this one on. There are none if the step leads to no passage.
@@ -131,9 +134,9 @@ impl JointStep<'_, '_> {
         {
             return None;
         }
-        let (body, member_on) =
-            (&self.mover.bodies[self.members[index].id], |place| self.standing.get(&place).copied());
-        let may_swap = |&other: &usize| self.size(other) == 1 && body.conduct.defers_to != Some(self.members[other].id);
+        let id = self.members[index].id;
+        let (body, member_on) = (&self.mover.bodies[id], |place| self.standing.get(&place).copied());
+        let may_swap = |&other: &usize| self.size(other) == 1 && self.mover.may_push(id, self.members[other].id);
         let in_front = member_on(ahead).filter(may_swap).filter(|&other| self.members[other].choice.is_none());
         let mut partner = in_front.filter(|&other| self.would_corner(index, other, at, ahead));
         // A body behind that must end up further in has to be let by first.

@@ -81,7 +81,9 @@ impl Mover {
                 let other_body = &self.bodies[other];
                 let is_free =
                     other_body.next.is_none() && other_body.can_move() && other_body.motion != Motion::Walking;
-                if is_free && (other_body.held.is_none() || other_body.is_travelling()) && seen.insert(other) {
+                let is_willing =
+                    (!other_body.is_firm() || other_body.is_travelling()) && !other_body.is_enemy_of(&self.bodies[id]);
+                if is_free && is_willing && seen.insert(other) {
                     open.push(other);
                 }
             }
@@ -97,7 +99,7 @@ impl Mover {
             && body.is_travelling()
             && body.calm == 0
             && is_concerned
-            && body.conduct.defers_to != Some(other)
+            && self.may_push(id, other)
     }
 
     /// Decides whether a stepping body rests, walks again or steps on, and if it steps on, sees to its guide.

@@ -16,6 +16,8 @@ use crate::nav::cost::Cost;
 const SETTLING: u64 = 30;
 /// How many steps a body goes in search of a better spot. It looks again from there.
 const SEARCHED_STEPS: u32 = 7;
+/// How many steps a body goes round those who rest, and whatever they surround, to get within its range.
+const FLANKING_STEPS: u32 = 24;
 
 /// The place that a body has reserved to end its trip on. A body that is pushed off its spot goes back.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -92,7 +94,7 @@ impl Mover {
     pub(super) fn gather(&mut self, maps: &Maps, id: BodyId) -> bool {
         let body = &self.bodies[id];
         let Some(end) = body.end else { return false };
-        let free = self.free_places(maps, id);
+        let free = self.free_places(maps, id, SEARCHED_STEPS);
         let distances = distances_to(maps, body, end, &free);
         let (goals, grid) = (maps.trip(body).goals(), |place: Place| maps.grid_of(body, place.map));
         let suits = |place: Place| {
@@ -106,7 +108,12 @@ impl Mover {
             let distance = if suits(place) { 0 } else { *distances.get(&place).unwrap_or(&Cost::MAX) };
             (penalty(place) > penalty(end), distance.saturating_add(steps.into()))
         };
-        let place = free.iter().copied().min_by_key(rank).map_or(body.place, |best| best.0);
+        let mut place = free.iter().copied().min_by_key(rank).map_or(body.place, |best| best.0);
+        if goals.is_some() && !suits(place) && (place == body.place || body.spot.is_some_and(|spot| suits(spot.place)))
+        {
+            let mut further = self.free_places(maps, id, FLANKING_STEPS).into_iter().map(|found| found.0);
+            place = further.find(|&own| suits(own) && penalty(own) <= penalty(end)).unwrap_or(place);
+        }
         if body.spot.is_some_and(|spot| spot.place == place) {
             return false;
         }
@@ -117,16 +124,16 @@ impl Mover {
         true
     }
 
-    /// The places that nobody has taken, which a body can reach in a few steps without moving any body that rests.
+    /// The places that nobody has taken, which a body can reach in so many steps without moving any body that rests.
     /// Each comes with the number of steps.
-    fn free_places(&self, maps: &Maps, id: BodyId) -> Vec<(Place, u32)> {
+    fn free_places(&self, maps: &Maps, id: BodyId, most_steps: u32) -> Vec<(Place, u32)> {
         let body = &self.bodies[id];
         let is_passable = |place: Place| {
             let mut owners = place.covered(body.size).filter_map(|cell| self.claims[cell].owner);
             !self.is_walled(id, place) && owners.all(|owner| owner == id || !self.bodies[owner].is_resting())
         };
         let (mut found, mut seen, mut done) = (vec![(body.place, 0)], Set::from_iter([body.place]), 0);
-        while let Some(&(from, steps)) = found.get(done).filter(|next| next.1 < SEARCHED_STEPS) {
+        while let Some(&(from, steps)) = found.get(done).filter(|next| next.1 < most_steps) {
             done += 1;
             maps.steps_from(body, from, |step| {
                 if step.shape != Shape::Diagonal && seen.insert(step.to) && is_passable(step.to) {

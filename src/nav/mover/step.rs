@@ -100,7 +100,7 @@ impl Mover {
         for place in [step.to].into_iter().chain((step.shape == Shape::Hop).then_some(from)) {
             self.claims.change(place, body.size, |claim| _ = claim.claimant.take_if(|own| *own == id));
         }
-        self.set_holding(id, false);
+        self.set_hold(id, None);
         self.move_to_place(id, step.to);
     }
 
@@ -192,11 +192,7 @@ impl Mover {
     fn wait_for(&mut self, id: BodyId, other: BodyId) {
         let blocker = &self.bodies[other];
         let is_leaving = blocker.stuck == 0.0 && blocker.moved_at + 1 >= self.now;
-        if blocker.held.is_none()
-            && blocker.can_move()
-            && !is_leaving
-            && self.bodies[id].conduct.defers_to != Some(other)
-        {
+        if !blocker.is_firm() && blocker.can_move() && !is_leaving && self.may_push(id, other) {
             self.start_stepping(other);
             self.bodies[other].calm = 0;
         }
@@ -232,7 +228,7 @@ impl Mover {
                     (0.0, self.bodies[id].progress.setbacks + 1);
             }
             _ if self.is_in_range(maps, id) => self.arrive(id, true),
-            _ => self.give_up(id, blocker, self.bodies[blocker].held.is_none()),
+            _ => self.give_up(id, blocker, !self.bodies[blocker].is_firm() && !self.bodies[blocker].is_enemy_of(body)),
         }
     }
 }

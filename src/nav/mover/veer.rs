@@ -85,8 +85,7 @@ impl Mover {
     fn passes(&self, id: BodyId, velocity: Vec2, other: BodyId, ticks: f32) -> bool {
         let (body, other_body) = (&self.bodies[id], &self.bodies[other]);
         let (own, theirs) = (&body.conduct, &other_body.conduct);
-        if theirs.is_follower && theirs.defers_to == Some(id) && theirs.steering.is_some() && other_body.held.is_none()
-        {
+        if theirs.is_follower && theirs.defers_to == Some(id) && theirs.steering.is_some() && !other_body.is_firm() {
             return true;
         }
         let are_together =

@@ -23,6 +23,33 @@ impl Planner {
         self.note_changes(changes);
     }
 
+    /// Like [`Grid::set_see_through`](crate::nav::Grid::set_see_through) for each. Agents whose goals must be in sight
+    /// choose again.
+    pub fn set_see_through(&mut self, cells: impl IntoIterator<Item = (Cell, Option<bool>)>) {
+        let mut changed = Vec::new();
+        for (cell, is_see_through) in cells {
+            let was_clear = self.grid().is_clear(cell);
+            self.navigator.set_see_through(cell, is_see_through);
+            changed.extend((self.grid().is_clear(cell) != was_clear).then_some(cell));
+        }
+        if !changed.is_empty() {
+            // The next pass looks at the cells that have opened or closed anyway.
+            let edited: HashSet<_> =
+                self.edits.iter().filter(|edit| edit.opened || edit.closed).map(|edit| edit.cell).collect();
+            changed.retain(|cell| !edited.contains(cell));
+        }
+        if changed.is_empty() {
+            return;
+        }
+        self.history.start_afresh();
+        for agent in self.needing_sight.iter().collect::<Vec<_>>() {
+            let goals = self.plans[agent.index()].goals();
+            if goals.is_some_and(|goals| changed.iter().any(|&cell| goals.may_be_hidden_by(cell))) {
+                self.choose_view_again(agent, true);
+            }
+        }
+    }
+
     fn note_changes(&mut self, changes: Vec<Change>) {
         self.history.note(&changes);
         self.edits.extend(changes.into_iter().map(Edit::from));
@@ -98,15 +125,23 @@ impl Planner {
     /// Reroutes agents whose goals must be in sight, since a wall near a goal changes where it can be seen from.
     fn check_sight(&mut self, edits: &[Edit]) {
         for agent in self.needing_sight.iter().collect::<Vec<_>>() {
-            let plan = &self.plans[agent.index()];
-            let (Some(goals), Some(order)) = (&plan.goals, plan.order) else { continue };
+            let Some(goals) = self.plans[agent.index()].goals() else { continue };
             let near = || edits.iter().filter(|edit| (edit.opened || edit.closed) && goals.may_be_hidden_by(edit.cell));
-            if near().any(|edit| edit.closed) && !goals.accepts(self.grid(), order.cell) {
-                self.ask_afresh(agent, Reason::Blocked);
-            } else if self.walkers[agent.index()].is_under_way() && near().any(|edit| edit.opened) {
-                self.forget_bound(agent);
-                self.enqueue(agent, Reason::Shortcut, Priority::Low);
+            if near().next().is_some() {
+                self.choose_view_again(agent, near().any(|edit| edit.opened));
             }
+        }
+    }
+
+    /// Reroutes an agent if its end no longer has a view of its goal, or if a new view may be nearer.
+    fn choose_view_again(&mut self, agent: AgentId, may_have_cleared: bool) {
+        let plan = &self.plans[agent.index()];
+        let (Some(goals), Some(order)) = (&plan.goals, plan.order) else { return };
+        if !goals.accepts(self.grid(), order.cell) {
+            self.ask_afresh(agent, Reason::Blocked);
+        } else if self.walkers[agent.index()].is_under_way() && may_have_cleared {
+            self.forget_bound(agent);
+            self.enqueue(agent, Reason::Shortcut, Priority::Low);
         }
     }
 }

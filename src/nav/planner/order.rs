@@ -131,7 +131,7 @@ pub enum AgentState {
     InPortal,
     /// The agent is solid, and waits for another solid agent to pass or to make way.
     Queuing,
-    /// The agent is solid, and has no way round a solid agent that holds its ground.
+    /// The agent is solid, and has no way round a solid agent that holds its ground, or is of another team.
     Blocked,
     /// The plugin's `Agent::held` is set.
     Held,

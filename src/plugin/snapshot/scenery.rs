@@ -14,7 +14,7 @@ use bevy_ecs_tilemap::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{InSnapshot, digest::digest_of, place::is_placed_by_transform};
-use crate::plugin::{Agent, Follows, Layers, MapPortal, Penalty, Target, TargetSet};
+use crate::plugin::{Agent, Follows, Itinerary, Layers, MapPortal, Penalty, Target, TargetSet};
 
 /// What a snapshot knows of its entities besides their components.
 #[derive(Clone, Serialize, Deserialize)]
@@ -126,11 +126,8 @@ pub(super) fn identify(world: &mut World, marked: &[Entity], tilemaps: &[Entity]
     };
     let named = marked.iter().map(|&entity| world.entity(entity)).flat_map(|own| {
         let parent = own.get::<ChildOf>().filter(|_| is_placed_by_transform(own)).map(ChildOf::parent);
-        [
-            own.get::<Target>().and_then(|target| target.entity_or_map()),
-            own.get::<Follows>().map(|to| to.leader),
-            parent,
-        ]
+        let targets = own.get::<Target>().copied().into_iter().chain(own.get().into_iter().flat_map(Itinerary::stops));
+        targets.map(Target::entity_or_map).chain([own.get::<Follows>().map(|to| to.leader), parent])
     });
     let (mut open, mut seen): (VecDeque<_>, _) =
         (named.flatten().chain(in_order(unnamed)).collect(), EntityHashSet::new());

@@ -47,6 +47,8 @@ pub(in crate::plugin) struct Aim {
     /// The cell of the agent's `Destination`, if the target set that and the game did not.
     pub(super) set: Option<Cell>,
     pub(super) spot: Option<Spot>,
+    /// Where the agent stood from the middle of its group, when that set out to march.
+    pub(super) offset: Option<Vec2>,
     pub(super) exits: Option<Arc<Exits>>,
     /// The passes that the agent has waited for its exits to be found.
     pub(super) waited: u32,
@@ -192,6 +194,9 @@ pub(super) fn cancel(mut world: DeferredWorld, context: HookContext) {
         world.get::<Aim>(context.entity).zip(world.get(context.entity)).is_some_and(|(aim, order)| aim.has_set(order));
     if let Some(mut journey) = world.get_mut::<Journey>(context.entity) {
         (journey.record_mut().spent_at_exit, journey.record_mut().awaits_exits) = (None, false);
+    }
+    if let Some(mut membership) = world.get_mut::<Membership>(context.entity) {
+        membership.pace = None;
     }
     world.commands().entity(context.entity).try_remove::<Aim>().try_remove_if::<Destination>(|| is_own);
 }

@@ -54,7 +54,8 @@ impl Chase<'_> {
     /// Where to steer to, at what cost, and whether the quarry is in reach. `None` if the agent needs a route.
     pub fn steering(&self) -> Option<(Steering, f64, bool)> {
         let (Self { grid, target, point, quarry, .. }, middle) = (self, self.point + self.kind.to_middle());
-        let extent = self.kind.to_middle() + if self.are_solid { self.quarry_extent } else { 0.0 };
+        let extent =
+            self.kind.to_middle() + if self.are_solid || !target.is_exact() { self.quarry_extent } else { 0.0 };
         let way = quarry.middle - middle;
         let way = way - way.clamp(Vec2::splat(-extent), Vec2::splat(extent));
         let range = target.radius.or(target.needs_sight.then_some(f32::INFINITY));

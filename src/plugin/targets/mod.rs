@@ -7,6 +7,7 @@
 mod aim;
 mod chase;
 mod group;
+mod itinerary;
 mod portals;
 mod seek;
 mod set;
@@ -19,10 +20,13 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use {
     aim::Aim,
+    group::set_paces,
+    itinerary::go_on_to_next_stops,
     portals::{Crossings, arrive_on_map, wait_at_exits},
     set::Members,
 };
 pub use {
+    itinerary::Itinerary,
     portals::{ChangedMap, MapPortal},
     set::TargetSet,
 };
@@ -31,14 +35,22 @@ use super::snapshot::own_component;
 use crate::nav::{Cell, Goals, Kind};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(own_component::<Target>("target")).add_plugins((aim::plugin, portals::plugin, set::plugin));
+    app.add_plugins(own_component::<Target>("target")).add_plugins((
+        aim::plugin,
+        itinerary::plugin,
+        portals::plugin,
+        set::plugin,
+    ));
 }
 
 pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
     let sets = (set::find_members, set::locate_members).chain().run_if(any_with_component::<TargetSet>);
-    (portals::list_crossings, portals::change_maps, sets, group::assign_spots, seek::seek_targets)
+    let targets = (portals::list_crossings, portals::change_maps, sets, group::assign_spots, seek::seek_targets);
+    (
+        itinerary::give_targets.run_if(any_with_component::<Itinerary>),
+        targets.chain().run_if(any_with_component::<Target>),
+    )
         .chain()
-        .run_if(any_with_component::<Target>)
 }
 
 /// Sends an agent to a place or after an entity, by [`MapPortal`]s if that is cheapest. The target keeps the agent's
@@ -51,6 +63,7 @@ pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
 #[reflect(Component)]
 #[require(Aim)]
 #[serde(from = "StoredTarget")]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Target {
     #[entities]
     subject: Subject,
@@ -59,12 +72,16 @@ pub struct Target {
     keeps_off: Option<f32>,
     needs_sight: bool,
     spreads_out: bool,
+    /// Whether a group that spreads out keeps its shape and its pace.
+    marches: bool,
+    settles_for_nearest: bool,
     /// Whether the plugin gave this to a follower, to take it to its leader's map.
     pub(super) is_implied: bool,
 }
 
 /// A [`Target`] in a snapshot of any version. Version 1 had a manner, with one radius.
 #[derive(Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 struct StoredTarget {
     subject: Subject,
     #[serde(default)]
@@ -77,14 +94,29 @@ struct StoredTarget {
     #[serde(default)]
     spreads_out: bool,
     #[serde(default)]
+    marches: bool,
+    #[serde(default)]
+    settles_for_nearest: bool,
+    #[serde(default)]
     is_implied: bool,
 }
 
 impl From<StoredTarget> for Target {
     fn from(
-        StoredTarget { subject, manner, radius, keeps_off, needs_sight, spreads_out, is_implied }: StoredTarget,
+        StoredTarget {
+            subject,
+            manner,
+            radius,
+            keeps_off,
+            needs_sight,
+            spreads_out,
+            marches,
+            settles_for_nearest,
+            is_implied,
+        }: StoredTarget,
     ) -> Self {
-        let target = Self { subject, radius, keeps_off, needs_sight, spreads_out, is_implied };
+        let target =
+            Self { subject, radius, keeps_off, needs_sight, spreads_out, marches, settles_for_nearest, is_implied };
         match manner {
             Manner::Reach => target,
             Manner::See => target.in_sight(),
@@ -112,7 +144,16 @@ enum Manner {
 
 impl Target {
     fn new(subject: Subject) -> Self {
-        Self { subject, radius: None, keeps_off: None, needs_sight: false, spreads_out: false, is_implied: false }
+        Self {
+            subject,
+            radius: None,
+            keeps_off: None,
+            needs_sight: false,
+            spreads_out: false,
+            marches: false,
+            settles_for_nearest: false,
+            is_implied: false,
+        }
     }
 
     /// To this very point or, if that is too near a wall, as close to it as there is room. The point is on the map that
@@ -132,13 +173,15 @@ impl Target {
         Self::new(Subject::Entity(entity))
     }
 
-    /// Stops at the cheapest cell within this many tiles of the target's cell, which may then be a wall.
+    /// Stops at the cheapest cell within this many tiles of the target's cell, which may then be a wall. An entity with a
+    /// [`Kind`], agent or not, covers that kind's square, and the range is from its outer cells.
     #[must_use]
     pub fn within(self, tiles: f32) -> Self {
         Self { radius: Some(tiles).filter(|&tiles| tiles > 0.0), ..self }
     }
 
-    /// Stops only where no wall hides the target. Without [`Self::within`], any distance will do.
+    /// Stops only where nothing hides the target: see [`SeeThrough`](super::SeeThrough).
+    /// Without [`Self::within`], any distance will do.
     #[must_use]
     pub fn in_sight(self) -> Self {
         Self { needs_sight: true, ..self }
@@ -157,6 +200,19 @@ impl Target {
     #[must_use]
     pub fn spread_out(self) -> Self {
         Self { spreads_out: true, ..self }
+    }
+
+    /// Like [`Self::spread_out`], but the group keeps the pace of its slowest, and arrives in the shape that it left.
+    #[must_use]
+    pub fn together(self) -> Self {
+        Self { marches: true, ..self.spread_out() }
+    }
+
+    /// If there is no way to the target, goes as near as it can, and is then `AsNearAsPossible`. This suits a player's
+    /// click, which may be on a wall or an island.
+    #[must_use]
+    pub fn or_nearest(self) -> Self {
+        Self { settles_for_nearest: true, ..self }
     }
 
     pub(super) fn implied(self) -> Self {
@@ -178,7 +234,7 @@ impl Target {
         let (cells, radius, least) =
             (cells.for_kind(kind), self.radius.map(f64::from), self.keeps_off.unwrap_or(0.0).into());
         match radius {
-            _ if self.is_flight() => cells.beyond(least).or_furthest(),
+            _ if self.is_flight() => cells.beyond(least).or_best_effort(),
             _ if self.needs_sight => cells.within(radius.unwrap_or(f64::INFINITY)).in_sight().keeping_off(least),
             None if kind.size() == 1 => cells,
             _ => cells.within(radius.unwrap_or_default()).keeping_off(least),

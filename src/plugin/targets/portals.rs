@@ -16,7 +16,7 @@ use crate::{
         agent::{Agent, OnMap, Position},
         grid_sync::MapBuilt,
         journey::Journey,
-        map::NavMap,
+        map::{Membership, NavMap},
         snapshot::{AfterRestore, InSnapshot, own_component},
     },
 };
@@ -170,13 +170,13 @@ fn exits_of(costs: &[(Crossing, f64)], map: usize) -> impl Iterator<Item = (Cell
 /// Counts the time that agents spend at their exits. The mover takes solid agents through, as it does any step.
 pub(in crate::plugin) fn wait_at_exits(
     time: Res<Time>,
-    mut agents: Query<(&Agent, &Position, &mut Journey), With<Aim>>,
+    mut agents: Query<(&Agent, &Membership, &Position, &mut Journey), With<Aim>>,
 ) {
-    for (agent, position, mut journey) in &mut agents {
+    for (agent, membership, position, mut journey) in &mut agents {
         let is_at_exit = journey.record().solid.is_none()
             && journey.trip().is_bound_for_exit()
             && journey.goal() == Some(position.cell());
-        let stride = if agent.held { 0.0 } else { agent.stride(&time) };
+        let stride = if agent.held { 0.0 } else { membership.stride(agent, &time) };
         let spent = journey.record().spent_at_exit.map(|spent| spent + stride);
         let spent = spent.or_else(|| journey.ahead().next().is_none().then_some(0.0)).filter(|_| is_at_exit);
         if journey.record().spent_at_exit != spent {

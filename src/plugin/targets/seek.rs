@@ -44,6 +44,12 @@ impl Target {
         }
     }
 
+    /// The cells that a range is measured from, for a subject whose middle is at this point.
+    pub(super) fn cells_of_subject(self, locator: &Locator, middle: Vec2) -> impl Iterator<Item = Cell> + use<> {
+        let entity = if let Subject::Entity(entity) = self.subject { Some(entity) } else { None };
+        locator.cells_of(entity.filter(|_| !self.is_exact()), middle)
+    }
+
     pub(in crate::plugin) fn entity_or_map(self) -> Option<Entity> {
         if let Subject::Entity(entity) | Subject::Cell(entity, _) = self.subject { Some(entity) } else { None }
     }
@@ -98,21 +104,27 @@ impl SeekerItem<'_, '_> {
             return Some(Ends::Set(members));
         }
         let (tilemap, middle) = target.locate(locator, kind, self.aim.first_map?, map.tilemap())?;
+        // No search finds the nearest to a point that is off the map, or in a wall of another map.
+        let is_elsewhere = tilemap != self.on.map_or(map.tilemap(), |on| on.0);
+        let mut nearest_open = || {
+            let (grid, cell) = (map.grid_for_agents(tilemap, kind)?.grid(), Cell::containing(middle));
+            let is_lost = !grid.contains(cell) || (is_elsewhere && target.is_exact() && !grid.ground(cell).is_open());
+            Some(is_lost.then(|| grid.nearest_open(cell))??.centre() + kind.to_middle())
+        };
+        let middle = target.settles_for_nearest.then(&mut nearest_open).flatten().unwrap_or(middle);
         let (number, place) = (map.number_of(tilemap), middle - kind.to_middle());
         let destination = match (self.aim.spot.filter(|_| target.spreads_out), target.subject) {
             (Some(spot), _) => Destination::new(spot.place),
             (_, Subject::Point(_)) => Destination::at_point(place),
             _ => Destination::new(Cell::containing(place)),
         };
+        let destination = Destination { partial: target.settles_for_nearest, ..destination };
         // A wide agent cannot always be centred on a point or an entity, and then covers it from any side.
         let needs_room = kind.size() > 1 && self.aim.spot.is_none() && !matches!(target.subject, Subject::Cell(..));
         let is_cramped = needs_room
             && map.grid_for_agents(tilemap, kind).is_some_and(|grid| !grid.grid().ground(destination.cell).is_open());
         let is_exact = (target.is_exact() && !is_cramped) || (target.spreads_out && self.aim.spot.is_some());
-        // A solid agent stops beside any cell of a wide one.
-        let extent = self.solid_subject(locator).map_or(0.0, |entity| locator.to_middle(entity));
-        let cells =
-            || Goals::any(Cell::rectangle(Cell::containing(middle - extent), Cell::containing(middle + extent)));
+        let cells = || Goals::any(target.cells_of_subject(locator, middle));
         Some(
             number
                 .filter(|_| is_exact)
@@ -260,7 +272,8 @@ pub(super) fn seek_targets(
         let tilemap = seeker.on.map_or(map.tilemap(), |on| on.0);
         let number = map.number_of(tilemap);
         if number.is_some() && seeker.aim.target != Some(target) {
-            *seeker.aim = Aim { target: Some(target), first_map: Some(tilemap), spot: seeker.aim.spot, ..default() };
+            let Aim { spot, offset, .. } = *seeker.aim;
+            *seeker.aim = Aim { target: Some(target), first_map: Some(tilemap), spot, offset, ..default() };
             seeker.membership.has_arrived = false;
         }
         if seeker.chase(&mut map, &locator, &sets, kind) {
@@ -297,7 +310,10 @@ pub(super) fn seek_targets(
         }
 
         let exits: Vec<_> = seeker.aim.exits.iter().flat_map(|exits| exits.on(number)).collect();
-        let goals = || ends.goals_on(number, target, kind).or_exits(exits.iter().copied());
+        let goals = || {
+            let goals = ends.goals_on(number, target, kind).or_exits(exits.iter().copied());
+            if target.settles_for_nearest { goals.or_best_effort() } else { goals }
+        };
         match ends {
             _ if awaits_exits => _ = commands.entity(seeker.entity).try_remove::<Destination>(),
             Ends::Exactly(on, destination) if on == number => {

@@ -177,9 +177,11 @@ pub(super) fn locate_members(map: Res<NavMap>, locator: Locator, mut sets: Query
     for (set, mut members) in &mut sets {
         let entities = set.entities.iter().filter_map(|&entity| {
             let tilemap = locator.map_of(entity, oldest).unwrap_or(oldest);
-            Some((tilemap, Cell::containing(locator.middle_of(entity, tilemap)?), Some(entity)))
+            let cells = locator.cells_of(Some(entity), locator.middle_of(entity, tilemap)?);
+            Some(cells.map(move |cell| (tilemap, cell, Some(entity))))
         });
-        let mut located: Vec<_> = entities.chain(set.cells.iter().map(|&(map, cell)| (map, cell, None))).collect();
+        let mut located: Vec<_> =
+            entities.flatten().chain(set.cells.iter().map(|&(map, cell)| (map, cell, None))).collect();
         located.sort_by_key(|member| (member.0, member.1));
         let cells_on = |tilemap| Goals::any(located.iter().filter(|member| member.0 == tilemap).map(|member| member.1));
         let has_solid = set.entities.iter().any(|&entity| locator.is_solid(entity));

@@ -3,6 +3,7 @@
 
 mod escorts;
 mod formation;
+mod groups;
 mod kinds;
 mod maps;
 mod movement;
@@ -14,11 +15,13 @@ mod random_scenes;
 mod recipes;
 mod rollbacks;
 mod scene;
+mod sight;
 mod snapshots;
 mod soak;
 mod solid;
 mod stairs;
 mod targets;
+mod teams;
 mod tiles;
 
 use std::time::Duration;

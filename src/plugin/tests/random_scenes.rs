@@ -21,10 +21,12 @@ struct RandomScene {
     scene: Scene,
     rng: Pcg32,
     orders: Vec<Order>,
+    /// Whether agents are on teams, and their orders may be to march or to settle for the nearest.
+    has_teams: bool,
 }
 
 impl RandomScene {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, has_teams: bool) -> Self {
         let mut rng = Pcg32::seed_from_u64(seed);
         let symbols = ["#", "###=:", "#", "######=:><^v"][seed as usize % 4];
         let floor = |_| {
@@ -38,7 +40,7 @@ impl RandomScene {
             sketch
         };
         let sketches = (0..=usize::from(seed.is_multiple_of(5))).map(floor).collect();
-        let mut own = Self { scene: Scene::new(sketches), rng, orders: Vec::new() };
+        let mut own = Self { scene: Scene::new(sketches), rng, orders: Vec::new(), has_teams };
         for _ in 0..2 * (own.scene.floors.len() - 1) {
             let [from, to] = [0, 1].map(|floor| (floor, own.open_cell(floor)));
             own.scene.join(from, to);
@@ -64,6 +66,9 @@ impl RandomScene {
             1 => _ = self.scene.own(agent).insert(Solid::holding_ground()),
             2 => _ = self.scene.own(agent).remove::<Solid>(),
             _ => {}
+        }
+        if self.has_teams && self.rng.random_ratio(5, 6) {
+            self.scene.own(agent).insert(NavTeam(self.rng.random_range(0..2)));
         }
         self.orders.push(Order::Idle);
         self.give_order(self.orders.len() - 1);
@@ -93,6 +98,10 @@ impl RandomScene {
             (7, ..) => (own.insert(shared.spread_out()), Order::Other).1,
             (8, ..) => (own.insert(target.within(3.0).in_sight()), Order::Other).1,
             (9, ..) => (own.insert(target.flee(4.0)), Order::Other).1,
+            (10, ..) if self.has_teams => (own.insert(shared.together().or_nearest()), Order::Other).1,
+            (11, ..) if self.has_teams => {
+                (own.insert(Itinerary::new([shared.or_nearest(), target.or_nearest()])), Order::Other).1
+            }
             _ => (own.insert(target), Order::Cell(floor, cell)).1,
         };
     }
@@ -149,8 +158,8 @@ impl RandomScene {
     }
 }
 
-fn fault(seed: u64) -> Option<String> {
-    let mut own = RandomScene::new(seed);
+fn fault(seed: u64, has_teams: bool) -> Option<String> {
+    let mut own = RandomScene::new(seed, has_teams);
     own.meddle();
     let fault = if own.scene.rests(30_000).is_some() {
         let mut agents = own.scene.agents.iter().zip(&own.orders);
@@ -165,7 +174,14 @@ fn fault(seed: u64) -> Option<String> {
 fn random_scenes_come_to_rest_and_each_agent_is_where_its_state_says() {
     // Scenes in which agents keep moving each other's goals, or a map is nearly full, are too rare to leave to chance.
     let rare = [1040, 2379, 2615, 19_907, 26_170, 26_396, 28_085, 42_230, 63_180];
-    if let Some(fault) = (0..300).chain(rare).find_map(fault) {
+    if let Some(fault) = (0..300).chain(rare).find_map(|seed| fault(seed, false)) {
+        panic!("{fault}");
+    }
+}
+
+#[test]
+fn random_scenes_with_two_teams_come_to_rest() {
+    if let Some(fault) = (0..300).find_map(|seed| fault(seed, true)) {
         panic!("{fault}");
     }
 }
@@ -173,6 +189,7 @@ fn random_scenes_come_to_rest_and_each_agent_is_where_its_state_says() {
 #[test]
 #[ignore = "takes a quarter of an hour"]
 fn a_hundred_thousand_random_scenes_come_to_rest() {
-    let faults: Vec<_> = (0..100_000).filter_map(fault).inspect(|fault| println!("{fault}")).collect();
+    let faults: Vec<_> =
+        (0..100_000).filter_map(|seed| fault(seed, seed % 11 < 4)).inspect(|fault| println!("{fault}")).collect();
     assert_eq!(faults.len(), 0);
 }

@@ -113,14 +113,14 @@ impl Monkey {
     fn meddle(&mut self) {
         let (agent, other) = (self.pick(&self.agents.clone()), self.pick(&self.agents.clone()));
         let (thing, cell) = (self.pick(&self.things.clone()), self.cell());
-        let (portal, set, target, choice) = (self.portal(), self.set(), self.target(), self.dice.below(30));
+        let (portal, set, target, choice) = (self.portal(), self.set(), self.target(), self.dice.below(32));
         let (tile, upstairs, is_on) = (self.game.tile(cell), self.maps[1], self.dice.below(2) == 0);
         let world = self.game.app.world_mut();
         let is_there = |entity| world.get_entity(entity).is_ok();
         if !(is_there(agent) && is_there(other) && is_there(thing)) {
             return;
         }
-        let mut own = world.entity_mut(if choice < 14 { agent } else { thing });
+        let mut own = world.entity_mut(if matches!(choice, 0..14 | 27 | 28) { agent } else { thing });
         match choice {
             0 => _ = own.insert(target),
             1 => _ = own.insert(Destination::new(cell)),
@@ -152,7 +152,11 @@ impl Monkey {
             25 if is_on => _ = world.entity_mut(tile).insert(Penalty::cell(20.0)),
             25 => _ = world.entity_mut(tile).remove::<Penalty>(),
             26 => self.game.settings().expansions_per_tick = if is_on { 300 } else { 20_000 },
-            27 => self.spawn_agent(),
+            27 => _ = own.insert((Solid::default(), NavTeam(is_on.into()))),
+            28 => {
+                _ = own.insert(Itinerary::new([target.or_nearest(), Target::cell(upstairs, cell).together()]).looped());
+            }
+            29 => self.spawn_agent(),
             _ => self.spawn_thing(),
         }
     }

@@ -82,6 +82,12 @@ impl Scene {
         self.agents[self.agents.len() - 1]
     }
 
+    pub fn set_solid(&mut self, agent: Entity, is_solid: bool) {
+        if !is_solid {
+            self.own(agent).remove::<Solid>();
+        }
+    }
+
     pub fn to(&self, floor: usize, cell: impl Into<Cell>) -> Target {
         Target::cell(self.floors[floor], cell.into())
     }

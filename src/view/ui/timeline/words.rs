@@ -4,7 +4,8 @@ use crate::rules::{Forecast, Loss, Outcome, Stamped, seconds};
 
 pub(super) fn of_command(stamped: Stamped, forecast: &Forecast) -> String {
     let refusal = forecast.refused.iter().find(|refused| refused.0 == stamped);
-    let note = refusal.map_or("Drag it, or select it to delete it.".to_owned(), |refused| format!("Refused: {}.", refused.1));
+    let note =
+        refusal.map_or("Drag it, or select it to delete it.".to_owned(), |refused| format!("Refused: {}.", refused.1));
     format!("{:.1} s: {}. {note}", seconds(stamped.0), stamped.1)
 }
 
