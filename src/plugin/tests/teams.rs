@@ -89,3 +89,31 @@ fn a_team_routes_through_a_wall_that_it_has_not_seen_and_still_meets_the_other_t
     scene.rest(900);
     assert_eq!((scene.cell(scout), scene.game.get::<Journey>(scout).waits_for()), ((5, 2), Some(sentry)));
 }
+
+#[test]
+fn two_teams_that_charge_each_other_fight_to_the_last_with_no_long_lull() {
+    #[derive(Component, Default)]
+    struct Side<const N: u8>;
+
+    let mut scene = Scene::open(40, 20);
+    let sets =
+        [TargetSet::with::<Side<1>>(), TargetSet::with::<Side<0>>()].map(|set| scene.game.world().spawn(set).id());
+    for cell in Cell::rectangle(Cell::new(0, 5), Cell::new(3, 14)) {
+        scene.add(cell, (RED, Side::<0>, Target::entity(sets[0]).within(1.5)));
+        scene.add((39 - cell.x, cell.y), (BLUE, Side::<1>, Target::entity(sets[1]).within(1.5)));
+    }
+    scene.ticks(300);
+    for fallen in 0..40 {
+        let is_in_touch = |scene: &Scene, blue| {
+            let is_red = |agent: &&Entity| *scene.game.get::<NavTeam>(**agent) == RED;
+            !is_red(&&blue) && scene.agents.iter().filter(is_red).any(|&red| scene.gap(red, blue) <= 2.0)
+        };
+        let victim = (0..120).find_map(|_| {
+            scene.ticks(2);
+            scene.agents.iter().position(|&agent| is_in_touch(&scene, agent))
+        });
+        let victim = victim.unwrap_or_else(|| panic!("a lull after {fallen}\n{}", scene.picture()));
+        scene.game.world().despawn(scene.agents.remove(victim));
+        scene.ticks(10);
+    }
+}
