@@ -87,7 +87,7 @@ test("imported saves are checked, and the title goes on from their stars", async
   await player.open();
   await pick(player, IMPORT_SAVES, '(version: 1, saved_stars: {"ford": 2, "pass": 9, "nowhere": 1}, drafts: ["junk"])');
   await player.shows("#notice", /Left out: "nowhere" is no level; pass cannot have 9 stars; draft 1 cannot be read/);
-  assert.deepEqual(await player.page.evaluate(() => Object.keys(localStorage)), ["escort/progress.ron"]);
+  assert.deepEqual(await player.page.evaluate(() => Object.keys(localStorage).sort()), ["escort/progress.ron", "escort/records.ron"]);
   assert.deepEqual((await player.stored("progress.ron")).match(/".*": \d/g), ['"ford": 2']);
   await player.frames();
   await player.press("Enter");

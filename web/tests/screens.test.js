@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { PHONE, cellsOn, escort, visit } from "./browser.js";
 
 const PHONE_CARDS = [56, 91, 126].map((y) => [77, y]);
-const [PHONE_HINT, PHONE_START, PHONE_FIT] = [[632, 371], [812, 371], [790, 272]];
+const [PHONE_HINT, PHONE_START, PHONE_FIT] = [[632, 371], [812, 371], [790, 253]];
 const [PLAN_STARS, PREVIEW_STARS] = [[682, 312, 50, 17], [730, 331, 45, 14]];
 const [PLAY, LEVELS, EDITOR] = [[530, 394], [725, 394], [530, 436]];
 

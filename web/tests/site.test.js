@@ -251,7 +251,7 @@ test("on a phone, guards are posted, called back and handed over", async (t) => 
     sentry: [cell(1, 9), ...twice(12, 7)],
     gap: [...twice(9, 4), ...twice(9, 5)],
     funnel: [...twice(12, 5), secondTool, ...twice(11, 5)],
-    between: [...twice(5, 3), moment(6 / 38), ...twice(5, 3)],
+    between: [...twice(5, 3), moment(9 / 41), ...twice(5, 3), moment(22 / 41), ...twice(5, 3)],
     crossroads: [moment(5 / 28), secondCard, secondCard, secondCard, secondCard],
   })) {
     await player.open(`?level=${level}`);
