@@ -144,7 +144,10 @@ pub(super) fn add_bodies(
 }
 
 /// Triggers events in the order of their agents' serial numbers, since the order of a query is not the same everywhere.
-fn trigger_in_order<E: for<'a> Event<Trigger<'a>: Default>>(commands: &mut Commands, mut events: Vec<(u64, E)>) {
+pub(super) fn trigger_in_order<E: for<'a> Event<Trigger<'a>: Default>>(
+    commands: &mut Commands,
+    mut events: Vec<(u64, E)>,
+) {
     events.sort_by_key(|event| event.0);
     for (_, event) in events {
         commands.trigger(event);

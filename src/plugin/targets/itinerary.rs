@@ -18,6 +18,7 @@ use crate::{
         journey::Journey,
         map::Membership,
         snapshot::{InSnapshot, is_live, own_component},
+        solid::trigger_in_order,
     },
 };
 
@@ -175,8 +176,5 @@ pub(in crate::plugin) fn go_on_to_next_stops(
                 .push((mark.serial, Arrived { entity, cell: journey.goal().unwrap_or(position.cell()), target: None }));
         }
     }
-    passed.sort_by_key(|event| event.0);
-    for (_, event) in passed {
-        commands.trigger(event);
-    }
+    trigger_in_order(&mut commands, passed);
 }

@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::widgets::{Does, button_node, column, level_picture, text};
+use super::widgets::{Does, button_node, column, level_picture, text, title_corner};
 use crate::{
     platform::Store,
     view::{
         Action, Art, Menu,
-        palette::{CREAM, GOLD, MUTED, SHADE},
+        palette::{CREAM, GOLD, MUTED},
     },
 };
 
@@ -41,14 +41,6 @@ fn spawn(mut commands: Commands, art: Res<Art>, mut images: ResMut<Assets<Image>
     let all = store.all_drafts().unwrap_or_default().len();
     if all > 0 {
         let heading = if all > cards.len() { format!("{all} drafts") } else { "Your drafts".to_owned() };
-        let node = Node {
-            position_type: PositionType::Absolute,
-            top: px(8),
-            right: px(8),
-            padding: UiRect::all(px(6)),
-            ..column(4)
-        };
-        let panel = (DespawnOnExit(Menu::Main), node, BackgroundColor(SHADE), GlobalZIndex(2));
-        commands.spawn(panel).with_child(text(heading, GOLD)).add_children(&cards);
+        commands.spawn(title_corner(auto(), px(8))).with_child(text(heading, GOLD)).add_children(&cards);
     }
 }

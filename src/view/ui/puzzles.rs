@@ -4,13 +4,13 @@ use bevy::prelude::*;
 
 use super::{
     focus::way_back,
-    widgets::{Does, button, button_node, column, heading, icon, panel, stars, text, veil},
+    widgets::{Does, button, button_node, heading, icon, panel, stars, text, title_corner, veil},
 };
 use crate::{
     rules::Grade,
     view::{
         Action, Art, Menu, Picture, Screen,
-        palette::{CREAM, GOLD, MUTED, SHADE},
+        palette::{CREAM, GOLD, MUTED},
         play::{Progress, PuzzleId, Puzzles},
     },
 };
@@ -26,14 +26,7 @@ fn spawn_choices(mut commands: Commands, art: Res<Art>, progress: Res<Progress>)
     let earned = today.key().map_or(0, |key| progress.stars(&key));
     let card = Node { width: px(160), flex_direction: FlexDirection::Column, ..button_node() };
     let card = (Does(Action::Puzzle(today)), card, children![text("Today's puzzle", GOLD), stars(&art, earned)]);
-    let node = Node {
-        position_type: PositionType::Absolute,
-        top: px(8),
-        left: px(8),
-        padding: UiRect::all(px(6)),
-        ..column(4)
-    };
-    let mut panel = commands.spawn((DespawnOnExit(Menu::Main), node, BackgroundColor(SHADE), GlobalZIndex(2)));
+    let mut panel = commands.spawn(title_corner(px(8), auto()));
     panel.with_child(card).with_child(text("Or a new one:", MUTED));
     for grade in Grade::ALL {
         panel.with_child(button(format!("{grade:?}"), Action::Puzzle(PuzzleId::Random(grade))));

@@ -106,3 +106,10 @@ pub(super) fn panel() -> impl Bundle {
         Node { border: UiRect::all(px(2)), padding: UiRect::axes(px(22), px(14)), max_width: px(940), ..column(8) };
     (node, BackgroundColor(SHADE), BorderColor::all(BORDER))
 }
+
+/// A panel in a top corner of the title, this far from the window's left or right edge.
+pub(super) fn title_corner(left: Val, right: Val) -> impl Bundle {
+    let (top, padding) = (px(8), UiRect::all(px(6)));
+    let node = Node { position_type: PositionType::Absolute, left, right, top, padding, ..column(4) };
+    (DespawnOnExit(Menu::Main), node, BackgroundColor(SHADE), GlobalZIndex(2))
+}
