@@ -158,7 +158,9 @@ impl Solve {
     fn search(&self, solver: &mut Solver, began: Instant) -> f64 {
         let style = ProgressStyle::with_template("{bar:30} {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
         let (progress, mut found_after) = (ProgressBar::new(self.seconds.as_millis() as u64).with_style(style), 0.0);
-        while !solver.is_done() && began.elapsed() < self.seconds {
+        let limit = self.seconds;
+        solver.limit_time(move || began.elapsed() >= limit);
+        while !solver.is_done() {
             let before = solver.best.plan.clone();
             solver.step();
             if solver.best.plan != before {

@@ -112,6 +112,7 @@ pub(super) fn pieces_in(plan: &[Stamped]) -> u32 {
 impl Candidate {
     fn run(&self, runner: &mut PlanRunner, most_pieces: u32) -> Finding {
         match self.task {
+            _ if (runner.is_out_of_time)() => Finding::Played(None),
             // Robberies are fixed earliest first, so a plan that does not delay the first robbery is cut short there.
             Task::Play => Finding::Played(runner.play(&self.plan, self.first_robbery.map_or(0, |tick| tick + 10))),
             Task::Extend => {
@@ -163,8 +164,16 @@ impl Solver {
         Ok(solver)
     }
 
+    /// Has even a long step end soon after `is_out_of_time` first says yes, which it must go on saying.
+    pub fn limit_time(&mut self, is_out_of_time: impl Fn() -> bool + Send + Sync + 'static) {
+        self.real.is_out_of_time = Arc::new(is_out_of_time);
+        for runner in &mut self.sketches {
+            runner.is_out_of_time = Arc::clone(&self.real.is_out_of_time);
+        }
+    }
+
     pub fn is_done(&self) -> bool {
-        self.queues.iter().any(BinaryHeap::is_empty) || self.runs >= self.gives_up_at
+        self.queues.iter().any(BinaryHeap::is_empty) || self.runs >= self.gives_up_at || (self.real.is_out_of_time)()
     }
 
     /// A few words on the search's progress, to show to the user.
@@ -258,8 +267,9 @@ impl Solver {
 
     /// Keeps a winning plan, less any command or wait that it can do without, and goes on to look for a smaller one.
     fn accept(&mut self, mut plan: Plan) {
-        while let Some(shorter) =
-            moves::shortened(&plan).chain(moves::hastened(&plan)).find(|shorter| self.real.wins(shorter))
+        while let Some(shorter) = moves::shortened(&plan)
+            .chain(moves::hastened(&plan))
+            .find(|shorter| !(self.real.is_out_of_time)() && self.real.wins(shorter))
         {
             plan = shorter;
         }

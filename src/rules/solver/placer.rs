@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     routes::{Pieces, Routes},
-    trial::PlanRunner,
+    trial::{PlanRunner, TimeLimit},
 };
 use crate::{
     nav::{Arrow, Cell},
@@ -23,6 +23,7 @@ struct Placer {
     /// The map at the start, and when the first loss came.
     routes: [Routes; 2],
     board: Board,
+    is_out_of_time: TimeLimit,
     /// For a barricade, a road, a sign and a stone: the cells that take one, and how many may be used.
     sites: [(BTreeSet<Cell>, u32); 4],
     /// The cells that any walker crosses, with the directions in which they are crossed.
@@ -66,7 +67,8 @@ impl Placer {
             (level.map.cells().filter(takes_one).collect(), count)
         });
         simulation.play_until(forecast.first_loss().min(forecast.reached - 1));
-        Self { routes: [first, Routes::of(simulation.world(), level)], board, sites, walked }
+        let (last, is_out_of_time) = (Routes::of(simulation.world(), level), Arc::clone(&runner.is_out_of_time));
+        Self { routes: [first, last], board, is_out_of_time, sites, walked }
     }
 
     fn placings(mut self) -> Vec<Vec<Pieces>> {
@@ -87,7 +89,12 @@ impl Placer {
             ([first.0, last.0], ((first.1 + last.1) * 10.0) as u64)
         };
         let stride = sort.len().div_ceil(MOST_PLACINGS).max(1);
-        let mut sort: Vec<_> = sort.into_iter().step_by(stride).map(|pieces| (effect(&pieces), pieces)).collect();
+        let mut sort: Vec<_> = sort
+            .into_iter()
+            .step_by(stride)
+            .take_while(|_| !(self.is_out_of_time)())
+            .map(|pieces| (effect(&pieces), pieces))
+            .collect();
         sort.sort_by_key(|((_, cost), pieces)| (pieces.len(), *cost));
         let mut counts = HashMap::from([(effect(&Vec::new()).0, 3)]);
         let mut ranked: Vec<_> = sort
@@ -138,6 +145,9 @@ impl Placer {
             for (trip, &via) in
                 routes.trips.clone().into_iter().flat_map(|trip| vias.iter().take(60).map(move |via| (trip, via)))
             {
+                if (self.is_out_of_time)() {
+                    break;
+                }
                 let (kind, navigator) = (routes.kind(trip).clone(), routes.navigator(trip));
                 let legs = [(trip.start, via), (via, trip.goal)].map(|(from, to)| navigator.route(from, to));
                 let [Ok(there), Ok(on)] = legs else { continue };
@@ -168,11 +178,15 @@ impl Placer {
                 let navigator = routes.navigator(trip);
                 let left: Vec<_> = sites
                     .iter()
+                    .take_while(|_| !(self.is_out_of_time)())
                     .filter_map(|&site| Some((navigator.route(site, trip.goal).ok()?.cost().to_bits(), site)))
                     .collect();
                 for (from, _) in
                     navigator.cells_within(trip.start, 1e4).into_iter().filter(|reached| sites.contains(&reached.0))
                 {
+                    if (self.is_out_of_time)() {
+                        break;
+                    }
                     let best =
                         left.iter().filter(|(_, to)| *to != from && to.centre().distance(from.centre()) <= reach).min();
                     pairs.extend(best.map(|&(_, to)| vec![(from.min(to), Piece::Stone), (from.max(to), Piece::Stone)]));

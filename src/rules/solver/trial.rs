@@ -17,6 +17,12 @@ use crate::{
 pub(super) type Score = u32;
 pub(super) const LOSS: Score = 1000;
 
+/// A forecast looks at the time limit this often.
+const TICKS_BETWEEN_CHECKS: u32 = 1200;
+
+/// Whether the time for solving is up.
+pub(crate) type TimeLimit = Arc<dyn Fn() -> bool + Send + Sync>;
+
 pub(super) struct Trial {
     /// The commands that took effect.
     pub log: Vec<Stamped>,
@@ -33,6 +39,8 @@ pub(in crate::rules) struct PlanRunner {
     pub simulation: Simulation,
     /// A condition that a plan must also meet to win.
     pub challenge: Option<Challenge>,
+    /// Asked between short pieces of work. Once it says yes, whatever the runner returns is incomplete.
+    pub(super) is_out_of_time: TimeLimit,
     /// An unplayed forecast with no plan, whose checkpoint each trial starts from.
     start: Forecast,
     /// By the commands that change the map and the pieces to spare: the placings worth trying.
@@ -46,6 +54,7 @@ impl PlanRunner {
             start: Forecast::new(simulation.world(), horizon),
             simulation,
             challenge: None,
+            is_out_of_time: Arc::new(|| false),
             placings: HashMap::new(),
         }
     }
@@ -60,12 +69,12 @@ impl PlanRunner {
         self.start.checkpoint(plan, 0).restore(self.simulation.world(), plan);
     }
 
-    /// Plays and scores a plan. Stops and returns `None` if a cart is robbed by the tick `too_soon`.
+    /// Plays and scores a plan. Stops and returns `None` if a cart is robbed by the tick `too_soon`, or time is up.
     pub(super) fn play(&mut self, plan: &[Stamped], too_soon: u32) -> Option<Trial> {
         self.restart(plan);
         while self.simulation.run().outcome.is_none() {
             self.simulation.leap(u32::MAX);
-            if first_robbery(self.simulation.run()).is_some_and(|tick| tick <= too_soon) {
+            if first_robbery(self.simulation.run()).is_some_and(|tick| tick <= too_soon) || (self.is_out_of_time)() {
                 return None;
             }
         }
@@ -112,7 +121,13 @@ impl PlanRunner {
 
     pub fn forecast(&mut self, plan: Vec<Stamped>) -> Forecast {
         let mut forecast = self.start.branch(plan, self.start.horizon, &mut self.simulation);
-        forecast.advance(&mut self.simulation, u32::MAX, false);
+        loop {
+            let before = forecast.reached;
+            forecast.advance(&mut self.simulation, TICKS_BETWEEN_CHECKS, false);
+            if forecast.reached < before + TICKS_BETWEEN_CHECKS || (self.is_out_of_time)() {
+                break;
+            }
+        }
         forecast
     }
 }

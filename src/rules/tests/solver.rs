@@ -82,3 +82,14 @@ fn random_plans_win_as_often_as_a_likely_tile_is_a_right_one() {
     let share = Review::of(&level("...~:::...", fields), &[road], None).unwrap().random_wins;
     assert!((share - 0.25).abs() < 0.06, "{share}");
 }
+
+#[test]
+fn a_step_ends_early_once_the_time_is_up() {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    static LOOKS: AtomicU32 = AtomicU32::new(0);
+    let fields = "king: (9, 0), convoys: [(depot: (0, 0), escorts: 0)], goal: (crates: 3, seconds: 11.5, par: 2), stock: (roads: 4)";
+    let mut solver = Solver::new(&level("...~~~....", fields), 4, 1).unwrap();
+    solver.limit_time(|| LOOKS.fetch_add(1, Relaxed) >= 2);
+    solver.step();
+    assert!(solver.is_done() && solver.best.plan.is_empty() && LOOKS.load(Relaxed) < 6);
+}
