@@ -14,6 +14,7 @@ const MANY_CELLS: usize = 64;
 
 /// A change to one cell or portal.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Edit {
     pub cell: Cell,
     /// Whether the edit only adds moves, as when a wall is removed, and so breaks no route.
@@ -21,8 +22,10 @@ pub(crate) struct Edit {
     /// Whether the edit made any move possible or cheaper.
     pub eases: bool,
     pub(super) closed: bool,
+    /// Whether only the cell's penalty changed, which leaves every line legal and rightly timed.
+    pub(super) is_penalty: bool,
     /// Where a new portal leads.
-    exit: Option<Cell>,
+    pub(super) exit: Option<Cell>,
 }
 
 /// How much an edit that made some move easier could shorten trips. Valid until the grid next changes.
@@ -37,7 +40,7 @@ struct Shortcut<'a> {
 impl From<Change> for Edit {
     fn from(Change { cell, before, after }: Change) -> Self {
         let eases = after.is_ever_easier_than(before);
-        Self { cell, opened: !before.is_open(), eases, closed: !after.is_open(), exit: None }
+        Self { cell, opened: !before.is_open(), eases, closed: !after.is_open(), is_penalty: false, exit: None }
     }
 }
 
@@ -47,7 +50,14 @@ impl Edit {
     }
 
     pub(super) fn without_hop(grid: &Grid, hop: Hop) -> Self {
-        Self { cell: grid.layout().cell(hop.entry), opened: false, eases: false, closed: false, exit: None }
+        Self {
+            cell: grid.layout().cell(hop.entry),
+            opened: false,
+            eases: false,
+            closed: false,
+            is_penalty: false,
+            exit: None,
+        }
     }
 
     /// Bounds on the trips that this edit could help, or `None` if it helps none on the grid as it stands.

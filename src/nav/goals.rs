@@ -1,9 +1,10 @@
 //! Where a trip may end, when more than one cell would do.
 
-use std::sync::Arc;
+use std::{cmp::Ordering, sync::Arc};
 
 use super::{
     Cell, Grid, Kind, NoRoute,
+    area::Area,
     cost::{self, Cost},
     estimate::Estimate,
     is_view_clear,
@@ -13,6 +14,10 @@ use super::{
 /// With more goals than this, or a wider range, a heuristic for each goal would cost more time than it saves.
 const MOST_ESTIMATES: usize = 8;
 const WIDEST_ESTIMATED: i32 = 64;
+/// With a wider range than this, testing sight from every cell in it would cost more than a field saves.
+const WIDEST_SEEDED: i32 = 16;
+/// Testing a line of sight takes about as long as measuring this many cells of a field.
+const SIGHT_WORK: u64 = 8;
 /// Further than any two cells are apart.
 const ANY_DISTANCE: f64 = 2.0 * Grid::MAX_SIDE as f64;
 
@@ -54,8 +59,35 @@ enum Range {
     Beyond(f64),
 }
 
+// No distance is ever NaN.
+impl Eq for Goals {}
+
+/// An order with no meaning, so that goals can be keys.
+impl Ord for Goals {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let options = |goals: &Self| {
+            let (range, tiles) = match goals.range {
+                Range::On => (0, 0.0),
+                Range::Within(tiles) => (1, tiles),
+                Range::InSight(tiles) => (2, tiles),
+                Range::Beyond(tiles) => (3, tiles),
+            };
+            (range, tiles.to_bits(), goals.overhang, goals.least.to_bits(), goals.is_best_effort)
+        };
+        // Agents with one set of goals share its list, which may be long.
+        let cells = if Arc::ptr_eq(&self.cells, &other.cells) { Ordering::Equal } else { self.cells.cmp(&other.cells) };
+        cells.then_with(|| (&self.exits, options(self)).cmp(&(&other.exits, options(other))))
+    }
+}
+
+impl PartialOrd for Goals {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 fn distance(tiles: f64) -> f64 {
-    if tiles.is_nan() { 0.0 } else { tiles.clamp(0.0, ANY_DISTANCE) }
+    if tiles.is_nan() { 0.0 } else { tiles.clamp(0.0, ANY_DISTANCE).abs() }
 }
 
 impl Goals {
@@ -219,15 +251,57 @@ impl Goals {
         self.cells.iter().copied().filter(|&goal| grid.contains(goal))
     }
 
-    /// The open places that are in range of one goal, in sight or not.
-    fn ends_for(&self, grid: &Grid, goal: Cell) -> impl Iterator<Item = Cell> {
+    /// The rectangle of the map that holds every place in range of one goal.
+    fn area_round(&self, grid: &Grid, goal: Cell) -> Area {
         let corner = |reach: i32| {
-            let clamp = |at: i32, side: u32| (at + reach).clamp(0, side as i32 - 1);
+            let clamp = |at: i32, side: u32| at.saturating_add(reach).clamp(0, side as i32 - 1);
             Cell::new(clamp(goal.x, grid.width()), clamp(goal.y, grid.height()))
         };
         let (before, after) = self.reach();
-        Cell::rectangle(corner(-before), corner(after))
-            .filter(move |&place| self.is_in_range(place, goal) && grid.ground(place).is_open())
+        Area::between(corner(-before), corner(after))
+    }
+
+    /// The open places that are in range of one goal, in sight or not.
+    fn ends_for(&self, grid: &Grid, goal: Cell) -> impl Iterator<Item = Cell> {
+        let places = self.area_round(grid, goal).cells();
+        places.filter(move |&place| self.is_in_range(place, goal) && grid.ground(place).is_open())
+    }
+
+    /// Whether a distance field to these goals is worth sharing.
+    pub(super) fn suits_a_field(&self) -> bool {
+        !(self.is_best_effort || matches!(self.range, Range::Beyond(_))) && self.reach().1 <= WIDEST_SEEDED
+    }
+
+    /// The cost that a distance field has at `place` if a route may end there.
+    pub(super) fn cost_at_end(&self, grid: &Grid, place: Cell) -> Option<Cost> {
+        if self.is_reached_at(grid, place) { Some(0) } else { self.exit_at(place) }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.cells.is_empty()
+    }
+
+    pub(super) fn exits(&self) -> &[(Cell, Cost)] {
+        &self.exits
+    }
+
+    /// Visits the places that would do in the next row round one goal, so that a long list can be made in slices.
+    /// Returns how many cells that took to test, or `None` once there are no more rows.
+    pub(super) fn visit_row(&self, grid: &Grid, next: &mut GoalRow, visit: impl FnMut(Cell)) -> Option<u64> {
+        let goal = *self.cells.get(next.goal)?;
+        let Area { low, high } = self.area_round(grid, goal);
+        let y = low.y + next.row;
+        *next =
+            if y < high.y { GoalRow { row: next.row + 1, ..*next } } else { GoalRow { goal: next.goal + 1, row: 0 } };
+        let would_do = |&place: &Cell| {
+            grid.contains(goal)
+                && self.is_in_range(place, goal)
+                && grid.ground(place).is_open()
+                && (!self.needs_sight() || self.sees(grid, place, goal))
+                && (self.least == 0.0 || self.distance_from(place) >= self.least)
+        };
+        Cell::rectangle(Cell::new(low.x, y), Cell::new(high.x, y)).filter(would_do).for_each(visit);
+        Some((high.x - low.x + 1) as u64 * if self.needs_sight() { SIGHT_WORK } else { 1 })
     }
 
     /// The places that would do, of those within a few tiles of a goal.
@@ -260,6 +334,13 @@ impl Goals {
             (!ends.any(is_unwalled)).then_some(NoRoute::Unreachable)
         }
     }
+}
+
+/// How far [`Goals::visit_row`] has got: a goal, and a row of the places round it.
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct GoalRow {
+    goal: usize,
+    row: i32,
 }
 
 /// The open list that makes the one search loop end at the cheapest of some [`Goals`].

@@ -70,10 +70,11 @@ pub use route::Route;
 
 pub(crate) use {
     edit::Edit,
+    field::FieldsAcrossMaps,
     grid::is_view_clear,
     line::pieces,
-    mover::{Body, BodyId, Conduct, Crossing, MapPlanner, Maps, Mover, Place, Steering},
-    planner::{Host, Phase, Plan, Restart, Walker},
+    mover::{Body, BodyId, Conduct, Crossing, MapPlanner, Maps, Mover, Piles, Place, Steering},
+    planner::{Host, Phase, Plan, Restart, Unchecked, Walker},
     router::Router,
     search::{Observer, Search, SearchEvent, Trace},
 };

@@ -1,6 +1,6 @@
 use super::{
-    Algorithm, Answer, Cell, Edit, Goals, Grid, GridError, Ground, NoRoute, Portal, Request, Route, Source,
-    cache::{Cache, CacheEntry, trivial},
+    Algorithm, Answer, Cell, Edit, Grid, GridError, Ground, NoRoute, Portal, Request, Route,
+    cache::{Cache, CacheEntry},
     goals::TowardsAny,
     grid::Change,
     search::Search,
@@ -92,22 +92,6 @@ impl Pathfinder {
         answer
     }
 
-    /// Answers for the request's goal, or else for `goals`, and leaves the cache and the landmarks alone.
-    pub(super) fn search_only(&mut self, request: Request, goals: Option<&Goals>) -> Answer {
-        let refusal = match goals {
-            Some(goals) => goals.refusal(&self.grid, request.start).map(Err),
-            None => trivial::result(&self.grid, request.start, request.goal),
-        };
-        match (refusal, goals) {
-            (Some(result), _) => Answer { result, source: Source::Map, expanded: 0 },
-            (None, Some(goals)) => {
-                self.questions.open_list_mut().aim(goals.clone(), None);
-                self.questions.run(&self.grid, Request::for_goals(request.start), &mut ())
-            }
-            (None, None) => self.search.run(&self.grid, request, &mut ()),
-        }
-    }
-
     /// Changes cells' ground, and lists the changes that were made.
     pub(super) fn change(&mut self, cells: impl IntoIterator<Item = (Cell, Ground)>) -> Vec<Change> {
         let changes = self.grid.change(cells);
@@ -158,13 +142,14 @@ impl Pathfinder {
 
     /// Runs `look` on the grid with the edits in `undo` reversed, newest first. The cache is not rolled back.
     pub(super) fn as_it_was(&mut self, undo: impl Iterator<Item = (Cell, Ground)>, look: impl FnOnce(&Self)) {
-        let undo: Vec<_> = undo.collect();
+        let mut undo: Vec<_> = undo.collect();
         // Landmarks that were measured after those edits may overestimate on the older map.
         let outdates_landmarks = undo.iter().any(|&(cell, ground)| self.grid.is_below_floor(cell, ground));
         let landmarks = outdates_landmarks.then(|| std::mem::take(&mut self.grid.landmarks));
-        let redo: Vec<_> = undo.into_iter().map(|(cell, ground)| (cell, self.grid.swap_ground(cell, ground))).collect();
+        self.grid.swap_grounds(&mut undo);
         look(self);
-        redo.into_iter().rev().for_each(|(cell, ground)| _ = self.grid.swap_ground(cell, ground));
+        undo.reverse();
+        self.grid.swap_grounds(&mut undo);
         if let Some(landmarks) = landmarks {
             self.grid.landmarks = landmarks;
         }

@@ -99,13 +99,6 @@ impl Pathfinder {
         answer
     }
 
-    /// The cost of the whole trip to the cheapest of `goals`, and the nodes expanded. The cache is left alone.
-    pub(crate) fn cost_to(&mut self, start: Cell, goals: &Goals) -> (Option<f64>, u64) {
-        let answer = self.search_only(Request::for_goals(start), Some(goals));
-        let whole = |route: super::Route| route.cost() + cost::to_tiles(goals.onward_from(route.goal()));
-        (answer.result.ok().map(whole), answer.expanded)
-    }
-
     /// Every cell that can be reached from `start` for at most `cost`, each with what it costs, cheapest first.
     /// There are none if `start` is a wall.
     pub fn cells_within(&mut self, start: Cell, cost: f64) -> Vec<(Cell, f64)> {

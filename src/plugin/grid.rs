@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::penalty::Unlaid;
 use crate::nav::{AgentId, Grid, Kind, Navigator, Pathfinder, Planner};
 
 /// One map as one [`Kind`] of walker sees it, with the cache and the planner that its agents share.
@@ -16,6 +17,7 @@ pub struct NavGrid {
     pub(super) entities: Vec<Entity>,
     /// The planning passes since the grid was last needed.
     pub(super) unused_for: u32,
+    pub(super) unlaid: Unlaid,
     /// Whether the grid's penalties are known to match the world's, apart from pending changes.
     #[serde(skip)]
     pub(super) has_penalties_laid: bool,
@@ -29,6 +31,7 @@ impl NavGrid {
             kind,
             entities: Vec::new(),
             unused_for: 0,
+            unlaid: Unlaid::default(),
             has_penalties_laid: false,
         }
     }

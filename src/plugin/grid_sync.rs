@@ -224,6 +224,9 @@ impl Tilemaps<'_, '_> {
                     let views = grounds.into_iter().map(|(cell, ground)| (cell, map.tiles.see_through(cell, ground)));
                     grid.planner.set_see_through(views);
                 }
+                for unfinished in all.unfinished.iter_mut().filter(|grid| grid.tilemap == tilemap) {
+                    unfinished.follow(&map.tiles, &changed);
+                }
                 return Ok(None);
             }
             Some(map) => {
@@ -250,7 +253,7 @@ impl Tilemaps<'_, '_> {
         all.remove(tilemap);
         let plain = all.add_grid(NavGrid::new(tilemap, Kind::default(), grid));
         all.maps.push(Map { tilemap, serial, tiles, plain, dropped: default() });
-        all.mover = None;
+        (all.mover, all.exit_search) = (None, None);
         all.maps.sort_by_key(|map| map.serial);
         Ok(Some(built))
     }

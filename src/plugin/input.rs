@@ -129,20 +129,22 @@ impl MemberItem<'_, '_> {
         map.find(self.entity, &self.membership).is_some_and(|(grid, _)| is_own(grid))
     }
 
-    /// Puts the agent on the grid of its map and kind, with no route. With no such map, its order waits.
+    /// Puts the agent on the grid of its map and kind, with no route. Until there is such a grid, its order waits.
     fn join(&mut self, commands: &mut Commands, map: &mut NavMap) {
         leave_grid(map, self.entity, &self.membership);
         if std::mem::take(&mut *self.journey).record().revision.is_some() {
             commands.trigger(RouteChanged { entity: self.entity });
         }
         (self.membership.id, self.membership.body) = (None, None);
-        if let Some(index) = map.build(self.tilemap(map), self.kind.unwrap_or(&Kind::default())) {
+        if let Some(index) = map.index_when_built(self.tilemap(map), self.kind.unwrap_or(&Kind::default())) {
             self.membership.id = map.grids[index].as_mut().map(|grid| grid.add(self.entity, self.position.on_line));
             self.membership.grid = index;
             self.membership.has_arrived &= !std::mem::take(&mut self.position.teleported);
         } else {
             self.membership.is_order_new = self.membership.has_new_order(self.destination.as_ref());
-            self.journey.record_mut().has_no_map = true;
+            let record = self.journey.record_mut();
+            record.has_no_map = map.number_of(self.on.map_or(map.tilemap(), |on| on.0)).is_none();
+            record.awaits_goals = !record.has_no_map && (self.destination.is_some() || self.aim.is_some());
         }
     }
 }

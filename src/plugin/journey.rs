@@ -1,5 +1,7 @@
 //! An agent's route and progress, as a component.
 
+use std::sync::Arc;
+
 use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use prefetch_index::prefetch_index;
 
@@ -7,7 +9,9 @@ use super::{
     map::{Membership, NavMap},
     snapshot::{AfterRestore, own_component},
 };
-use crate::nav::{AgentState, Cell, LastAnswer, Plan, Reason, Route, Steering, Trip, Walker, Waypoint};
+use crate::nav::{
+    AgentId, AgentState, Cell, LastAnswer, Plan, Reason, Route, Steering, Trip, Unchecked, Walker, Waypoint,
+};
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(own_component::<Journey>("journey")).add_systems(AfterRestore, copy_trips);
@@ -55,6 +59,8 @@ pub(crate) struct Record {
     walker: Walker,
     #[serde(skip)]
     plan: Plan,
+    #[serde(skip)]
+    unchecked: Option<(Arc<Unchecked>, AgentId)>,
     /// The path that `RouteChanged` was last triggered for.
     pub(super) revision: Option<u32>,
     pub(super) held: bool,
@@ -71,10 +77,11 @@ pub(crate) struct Record {
     pub(super) is_own_slot: bool,
     /// How much of a map portal's cost the agent has spent, while it stands at one.
     pub(super) spent_at_exit: Option<f64>,
-    /// Whether the agent's order is waiting for the costs of the exits to other maps.
-    pub(super) awaits_exits: bool,
+    /// Whether the agent's order is waiting for its kind's grid, its place in a group, or the exits to other maps.
+    #[serde(alias = "awaits_exits")]
+    pub(super) awaits_goals: bool,
     #[serde(skip)]
-    pub(super) solid: Option<SolidProgress>,
+    pub(super) solid: Option<Box<SolidProgress>>,
 }
 
 impl Record {
@@ -112,6 +119,10 @@ impl Journey {
 
     pub(crate) fn copy_from(&mut self, trip: Trip) {
         self.record.plan.copy_from(trip.plan);
+        let identity = |(edits, agent): (&Arc<Unchecked>, AgentId)| (Arc::as_ptr(edits), agent);
+        if self.trip().unchecked.map(identity) != trip.unchecked.map(identity) {
+            self.record.unchecked = trip.unchecked.map(|(edits, agent)| (Arc::clone(edits), agent));
+        }
         self.copy_walker(trip.walker);
     }
 
@@ -133,7 +144,8 @@ impl Journey {
     }
 
     pub(super) fn trip(&self) -> Trip<'_> {
-        Trip { walker: &self.record.walker, plan: &self.record.plan, spent: self.spent }
+        let Record { walker, plan, unchecked, .. } = &*self.record;
+        Trip { walker, plan, spent: self.spent, unchecked: unchecked.as_ref().map(|(edits, agent)| (edits, *agent)) }
     }
 
     /// What the agent is doing or, if it is not moving, why not.
@@ -145,7 +157,7 @@ impl Journey {
         let (record, solid) = (&*self.record, self.record.solid.as_ref());
         match solid.map_or_else(|| self.trip().state(), |solid| solid.state) {
             _ if record.has_no_map => AgentState::NoMap,
-            failed @ AgentState::NoRoute(_) => failed,
+            failed @ AgentState::NoRoute(_) if !record.awaits_goals => failed,
             _ if record.held => AgentState::Held,
             _ if record.is_in_reach == Some(true) => AgentState::Arrived,
             AgentState::Idle if record.is_in_reach.is_some() => {
@@ -156,7 +168,7 @@ impl Journey {
                 }
             }
             AgentState::Arrived if solid.is_none() && self.trip().is_bound_for_exit() => AgentState::InPortal,
-            AgentState::Idle if record.awaits_exits => AgentState::Waiting,
+            AgentState::Idle | AgentState::NoRoute(_) if record.awaits_goals => AgentState::Waiting,
             state if record.is_rejoining || (record.slot.is_some() && record.is_in_reach.is_none()) => {
                 self.as_follower(state)
             }

@@ -5,7 +5,9 @@ use std::ops::{Deref, DerefMut};
 use bevy::{ecs::change_detection::Tick, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{grid::NavGrid, penalty::Penalties, tiles::Tiles};
+use super::{
+    budget::Budget, grid::NavGrid, new_grids::UnfinishedGrid, penalty::Penalties, targets::ExitSearch, tiles::Tiles,
+};
 use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Host, Kind, Mover, NavStats, Portal};
 
 /// A kind's grid is kept for this many passes after its last use, so that a spawner does not rebuild it for each agent.
@@ -26,6 +28,11 @@ pub struct NavMap {
     pub(super) grids: Vec<Option<NavGrid>>,
     /// The grids of kinds that have only been asked about. They follow the map, and are no part of the simulation.
     pub(super) asked: Vec<NavGrid>,
+    /// The grids that agents are waiting for, oldest first.
+    pub(super) unfinished: Vec<UnfinishedGrid>,
+    /// The search for exits that has outlasted a tick's budget.
+    pub(super) exit_search: Option<ExitSearch>,
+    pub(super) budget: Budget,
     pub(super) penalties: Penalties,
     /// `None` until there is a solid agent. It numbers the maps, so it starts afresh when one comes or goes.
     pub(super) mover: Option<Mover>,
@@ -42,6 +49,9 @@ impl Default for NavMap {
             maps: Vec::new(),
             grids: Vec::new(),
             asked: Vec::new(),
+            unfinished: Vec::new(),
+            exit_search: None,
+            budget: Budget::default(),
             penalties: Penalties::default(),
             mover: None,
             must_check_all: true,
@@ -156,11 +166,13 @@ impl NavMap {
         self.maps.iter().position(|map| map.tilemap == tilemap)
     }
 
-    /// The sum of the edits to a kind's grids on all maps, which are built if need be.
-    pub(super) fn edits_for(&mut self, kind: &Kind) -> u64 {
+    /// The sum of the edits to a kind's grids on all maps, or `None` until all of those are built.
+    pub(super) fn edits_for(&mut self, kind: &Kind) -> Option<u64> {
         let count = self.maps.len();
-        let edits = |number: usize| Some(self.grid_for_agents(self.maps[number].tilemap, kind)?.planner.version());
-        (0..count).filter_map(edits).sum()
+        let edits = |number: usize| Some(self.grid_when_built(self.maps[number].tilemap, kind)?.planner.version());
+        // Every grid is asked for, even if an earlier one is not ready.
+        let edits: Vec<_> = (0..count).map(edits).collect();
+        edits.into_iter().sum()
     }
 
     pub(crate) fn grids(&self) -> impl Iterator<Item = &NavGrid> {
@@ -179,23 +191,34 @@ impl NavMap {
         let map = self.maps.iter().find(|map| map.tilemap == tilemap)?;
         let plain = self.grids[map.plain].as_ref()?.grid();
         let grid = map.tiles.grid_for(kind, plain.movement(), plain.portals()).ok()?;
-        let mut grid = NavGrid::new(tilemap, kind.clone(), grid);
-        self.penalties.lay_all(&mut grid);
-        Some(grid)
+        Some(self.with_penalties(tilemap, kind, grid))
     }
 
-    /// The index of a map's grid for a kind, which is built if need be.
+    pub(super) fn with_penalties(&self, tilemap: Entity, kind: &Kind, grid: Grid) -> NavGrid {
+        let mut grid = NavGrid::new(tilemap, kind.clone(), grid);
+        self.penalties.lay_all(&mut grid);
+        grid
+    }
+
+    /// The index of a map's grid for a kind, which is built now if need be.
     pub(super) fn build(&mut self, tilemap: Entity, kind: &Kind) -> Option<usize> {
         let index = self.index_of(tilemap, kind).or_else(|| {
             // A grid that was built for questions is not reused, since its history differs from peer to peer.
-            let mut grid = self.new_grid(tilemap, kind)?;
-            for asked in self.asked.extract_if(.., |asked| asked.is_for(tilemap, kind)) {
-                asked.cache.routes.pinned.iter().for_each(|&(start, goal)| grid.pin(start, goal));
-            }
-            Some(self.add_grid(grid))
+            let grid = self.new_grid(tilemap, kind)?;
+            Some(self.add_kind(grid))
         })?;
         self.grids[index].as_mut()?.unused_for = 0;
         Some(index)
+    }
+
+    /// Makes a kind's new grid part of the simulation, with the pins of the grid that was built for questions.
+    pub(super) fn add_kind(&mut self, mut grid: NavGrid) -> usize {
+        let (tilemap, kind) = (grid.tilemap, grid.kind.clone());
+        self.unfinished.retain(|unfinished| !unfinished.is_for(tilemap, &kind));
+        for asked in self.asked.extract_if(.., |asked| asked.is_for(tilemap, &kind)) {
+            asked.cache.routes.pinned.iter().for_each(|&(start, goal)| grid.pin(start, goal));
+        }
+        self.add_grid(grid)
     }
 
     pub(super) fn add_grid(&mut self, grid: NavGrid) -> usize {
@@ -209,9 +232,12 @@ impl NavMap {
 
     pub(super) fn remove(&mut self, tilemap: Entity) {
         self.must_check_all = true;
-        self.mover.take_if(|_| self.maps.iter().any(|map| map.tilemap == tilemap));
+        if self.number_of(tilemap).is_some() {
+            (self.mover, self.exit_search) = (None, None);
+        }
         self.maps.retain(|map| map.tilemap != tilemap);
         self.asked.retain(|grid| grid.tilemap != tilemap);
+        self.unfinished.retain(|grid| grid.tilemap != tilemap);
         self.grids.iter_mut().for_each(|slot| _ = slot.take_if(|grid| grid.tilemap == tilemap));
         // Trailing empty slots would give a rebuilt map a different checksum from a new one.
         while self.grids.pop_if(|slot| slot.is_none()).is_some() {}
@@ -244,7 +270,7 @@ impl NavMap {
             true => GRACE.saturating_sub(grid.unused_for),
             false => 0,
         };
-        self.grids().map(passes).min().unwrap_or(0)
+        self.grids().map(passes).min().filter(|_| self.unfinished.is_empty()).unwrap_or(0)
     }
 
     pub(super) fn count_idle_passes(&mut self, passes: u32) {
@@ -260,7 +286,9 @@ impl NavMap {
             let stats = grid.planner.stats();
             NavStats { map_edits: if grid.kind.is_plain() { stats.map_edits } else { 0 }, ..stats }
         });
-        counted.chain(self.maps.iter().map(|map| map.dropped)).fold(NavStats::default(), NavStats::and)
+        counted
+            .chain(self.maps.iter().map(|map| map.dropped))
+            .fold(NavStats { work: self.budget.work, ..default() }, NavStats::and)
     }
 }
 

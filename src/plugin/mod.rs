@@ -11,6 +11,7 @@
 //! ```
 
 mod agent;
+mod budget;
 #[cfg(feature = "debug_draw")]
 mod debug_draw;
 mod formation;
@@ -22,6 +23,7 @@ mod input;
 mod journey;
 mod locator;
 mod map;
+mod new_grids;
 mod parallel;
 mod penalty;
 mod plan;
@@ -64,6 +66,7 @@ pub use tilemap::{BlocksSight, LayerOf, Layers, MapError, MapRefused, NavTilemap
 
 pub(crate) use {
     agent::SearchTrace,
+    budget::BudgetForEachGrid,
     idle_ticks::{AfterWalking, IdleTicks},
     map::Membership,
     profile::Profile,
@@ -125,11 +128,13 @@ impl Plugin for NavPlugin {
         planning.set_executor(SingleThreadedExecutor::new()).add_systems(
             (
                 lap(None),
+                budget::renew,
                 map::adopt_pins,
                 frame::place_maps,
                 grid_sync::read_tilemaps,
                 input::place_newcomers,
                 penalty::lay_penalties,
+                new_grids::go_on_building,
                 lap(Some(Phase::GridSync)),
                 formation::follow_to_other_maps.run_if(|map: Res<NavMap>| map.maps.len() > 1),
                 targets::systems(),

@@ -1,9 +1,10 @@
 //! Penalties on tiles and round entities, summed for each cell and handed to each kind's planner.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 
 use bevy::{
     ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    platform::collections::HashMap,
     prelude::*,
 };
 use bevy_ecs_tilemap::prelude::*;
@@ -31,6 +32,11 @@ pub(super) fn plugin(app: &mut App) {
 const PARTS: f32 = 4096.0;
 /// The furthest that a shape reaches from its middle, in tiles.
 const WIDEST: f32 = 256.0;
+
+/// What laying a penalty costs, in quarters of a node expanded: on any place, and at the edge of a patch, where the
+/// jump tables must be worked out afresh.
+const PLACE_WORK: u64 = 1;
+const EDGE_WORK: u64 = 48;
 
 /// Makes routes shun the cells round this entity, or this tile. It changes neither speed nor walls.
 ///
@@ -120,25 +126,60 @@ impl Penalties {
         }
     }
 
-    /// Sets every penalty on a grid, as a new or restored grid needs.
-    pub fn lay_all(&self, grid: &mut NavGrid) {
+    /// The places of a grid that have a penalty, or should have.
+    fn places_on(&self, grid: &NavGrid) -> Vec<Cell> {
         let summed = self.sums.keys().filter(|key| key.0 == grid.tilemap).flat_map(|key| grid.kind.places_over(key.1));
-        let places = summed.chain(grid.grid().penalised_cells()).collect();
-        self.lay(grid, places);
+        summed.chain(grid.grid().penalised_cells()).collect()
     }
 
-    /// Sets the penalties of these places. A wide walker pays the highest penalty of the cells that it covers.
-    fn lay(&self, grid: &mut NavGrid, mut places: Vec<Cell>) {
-        places.sort_unstable_by_key(|place| (place.y, place.x));
-        places.dedup();
-        let NavGrid { planner, tilemap, kind, .. } = grid;
-        let sum = |cell| {
-            let hazards = kind.fears.iter().copied().map(Some).chain([None]);
-            hazards.filter_map(|hazard| self.sums.get(&(*tilemap, cell, hazard))).sum::<i64>()
-        };
-        let penalty = |place| kind.cells_under(place).map(sum).max().unwrap_or(0) as f64 / f64::from(PARTS);
-        planner.set_penalties(places.into_iter().map(|place| (place, penalty(place))));
+    /// Sets every penalty on a new grid.
+    pub fn lay_all(&self, grid: &mut NavGrid) {
+        self.queue(grid, self.places_on(grid));
+        self.lay(grid, u64::MAX);
     }
+
+    /// A wide walker pays the highest penalty of the cells that it covers.
+    fn penalty_at(&self, grid: &NavGrid, place: Cell) -> f64 {
+        let sum = |cell| {
+            let hazards = grid.kind.fears.iter().copied().map(Some).chain([None]);
+            hazards.filter_map(|hazard| self.sums.get(&(grid.tilemap, cell, hazard))).sum::<i64>()
+        };
+        grid.kind.cells_under(place).map(sum).max().unwrap_or(0) as f64 / f64::from(PARTS)
+    }
+
+    /// Queues those of these places whose penalty on the grid is out of date.
+    fn queue(&self, grid: &mut NavGrid, mut places: Vec<Cell>) {
+        places.retain(|&place| !grid.grid().has_penalty(place, self.penalty_at(grid, place)));
+        grid.unlaid.places.extend(places.into_iter().map(|place| (place.y, place.x)));
+    }
+
+    /// Lays the queued penalties until `budget`, in nodes expanded, is spent. Returns the work done.
+    fn lay(&self, grid: &mut NavGrid, budget: u64) -> u64 {
+        let Unlaid { places, next } = &grid.unlaid;
+        let (mut laid, mut work) = (Vec::<(Cell, f64)>::new(), 0);
+        for &(y, x) in places.range(next..).chain(places.range(..next)) {
+            if work / 4 >= budget {
+                break;
+            }
+            let (place, penalty) = (Cell::new(x, y), self.penalty_at(grid, Cell::new(x, y)));
+            work += if laid.last() == Some(&(Cell::new(x - 1, y), penalty)) { PLACE_WORK } else { 2 * EDGE_WORK };
+            laid.push((place, penalty));
+        }
+        for (place, _) in &laid {
+            grid.unlaid.places.remove(&(place.y, place.x));
+            grid.unlaid.next = (place.y, place.x);
+        }
+        grid.planner.set_penalties(laid);
+        work / 4
+    }
+}
+
+/// The places of one grid, as a row and a column, whose new penalties wait for the budget.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct Unlaid {
+    places: BTreeSet<(i32, i32)>,
+    /// Where laying goes on, so that the top of a busy map cannot take the whole budget.
+    next: (i32, i32),
 }
 
 fn lift<E: EntityEvent, C: Component>(event: On<E, C>, mut map: ResMut<NavMap>) {
@@ -167,13 +208,23 @@ pub(super) fn lay_penalties(
         map.penalties.replace(entity, middle.map(|middle| Laid { penalty, tilemap, middle }));
     }
     let changed = std::mem::take(&mut map.penalties.changed);
-    for grid in map.grids.iter_mut().flatten().chain(&mut map.asked) {
-        if !std::mem::replace(&mut grid.has_penalties_laid, true) {
-            map.penalties.lay_all(grid);
-        } else if !changed.is_empty() {
+    let (for_agents, for_questions) = (map.grids.iter_mut().flatten(), map.asked.iter_mut());
+    for (grid, is_budgeted) in for_agents.map(|grid| (grid, true)).chain(for_questions.map(|grid| (grid, false))) {
+        let places = if std::mem::replace(&mut grid.has_penalties_laid, true) {
             let own = changed.iter().filter(|cell| cell.0 == grid.tilemap);
-            let places = own.flat_map(|cell| grid.kind.places_over(cell.1)).collect();
-            map.penalties.lay(grid, places);
+            own.flat_map(|cell| grid.kind.places_over(cell.1)).collect()
+        } else {
+            map.penalties.places_on(grid)
+        };
+        map.penalties.queue(grid, places);
+        if grid.unlaid.places.is_empty() {
+            continue;
+        }
+        // A map's first penalties are a part of reading the map.
+        if is_budgeted && grid.planner.passes() > 0 {
+            map.budget.charge(map.penalties.lay(grid, map.budget.before_planning() / 2 + 1));
+        } else {
+            map.penalties.lay(grid, u64::MAX);
         }
     }
 }

@@ -22,18 +22,19 @@ pub(super) fn plan(
     mut commands: Commands,
     (mut map, settings): (ResMut<NavMap>, Res<NavSettings>),
     (profile, threads): (Option<ResMut<Profile>>, Threads),
-    mut traces: Query<&mut SearchTrace>,
+    (mut traces, mut aims): (Query<&mut SearchTrace>, Query<(&mut Aim, &mut Journey)>),
 ) {
     let profile = RefCell::new(profile);
     map.drop_unused_grids();
+    let host = Host {
+        spread: &|tasks| threads.run(tasks),
+        lap: &|phase| profile.borrow_mut().iter_mut().for_each(|profile| profile.lap(Some(phase))),
+    };
+    let NavMap { grids, budget, .. } = &mut *map;
+    budget.share_out(grids.iter_mut().flatten().map(|grid| &mut grid.planner).collect(), *settings, host);
     for grid in map.grids_mut() {
-        grid.planner.settings = *settings;
-        grid.planner.plan_on(Host {
-            spread: &|tasks| threads.run(tasks),
-            lap: &|phase| profile.borrow_mut().iter_mut().for_each(|profile| profile.lap(Some(phase))),
-        });
         profile.borrow_mut().iter_mut().for_each(|profile| profile.restarts.extend(grid.planner.restarts()));
-        report(grid, &mut commands, &mut traces);
+        report(grid, &mut commands, &mut traces, &mut aims);
     }
 }
 
@@ -41,6 +42,7 @@ fn report(
     NavGrid { planner, entities, .. }: &mut NavGrid,
     commands: &mut Commands,
     traces: &mut Query<&mut SearchTrace>,
+    aims: &mut Query<(&mut Aim, &mut Journey)>,
 ) {
     for &agent in planner.answered() {
         let (entity, trip) = (entities[agent.index()], planner.trip(agent));
@@ -52,7 +54,15 @@ fn report(
         }
     }
     for &(agent, reason) in planner.failures() {
-        commands.trigger(RouteFailed { entity: entities[agent.index()], reason });
+        let entity = entities[agent.index()];
+        match aims.get_mut(entity) {
+            // The agent's exits are out of date, and new ones may show a way by another map.
+            Ok((mut aim, mut journey)) if aim.awaits_exits() => {
+                aim.drop_exits();
+                journey.record_mut().awaits_goals = true;
+            }
+            _ => commands.trigger(RouteFailed { entity, reason }),
+        }
     }
 }
 

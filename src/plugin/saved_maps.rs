@@ -11,11 +11,14 @@ use flate2::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
 
 use super::{
+    budget::Budget,
     frame::Placement,
     grid::NavGrid,
     grid_sync::{Touched, read_tilemaps},
     map::{Map, NavMap, adopt_pins},
+    new_grids::UnfinishedGrid,
     snapshot::{BeforeSave, Registration},
+    targets::ExitSearch,
 };
 use crate::nav::{Cell, Kind, Mover, Portal};
 
@@ -54,6 +57,9 @@ struct Planners {
     grids: Vec<Option<NavGrid>>,
     touched: Touched,
     mover: Option<Mover>,
+    unfinished: Vec<UnfinishedGrid>,
+    exit_search: Option<ExitSearch>,
+    budget: Budget,
 }
 
 fn map_entities(saved: &mut SavedMaps, mapper: &mut dyn EntityMapper) {
@@ -75,6 +81,9 @@ fn take(world: &World) -> SavedMaps {
         grids: map.grids.clone(),
         touched: world.resource::<Touched>().clone(),
         mover: map.mover.clone(),
+        unfinished: map.unfinished.clone(),
+        exit_search: map.exit_search.clone(),
+        budget: map.budget,
     };
     SavedMaps {
         grids: map.grids.iter().map(|grid| grid.as_ref().map(settings)).collect(),
@@ -85,7 +94,9 @@ fn take(world: &World) -> SavedMaps {
 fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
     let Some(SavedMaps { grids: settings, planners }) = saved.pop().flatten() else { return };
     let mut live = std::mem::take(&mut *world.resource_mut::<NavMap>());
-    let Some(Planners { mut maps, mut grids, mut touched, mover }) = planners.map(Arc::unwrap_or_clone) else {
+    let Some(Planners { mut maps, mut grids, mut touched, mover, mut unfinished, exit_search, budget }) =
+        planners.map(Arc::unwrap_or_clone)
+    else {
         world.resource_mut::<NavMap>().penalties = live.penalties;
         return plan_afresh(world, settings.into_iter().flatten());
     };
@@ -93,8 +104,12 @@ fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
         (grid.tilemap, grid.entities, grid.has_penalties_laid) = (settings.tilemap, settings.agents, false);
     }
     touched.0.append(&mut world.resource_mut::<Touched>().0);
+    let tilemap_of = |map: &Map| grids[map.plain].as_ref().map_or(map.tilemap, |grid| grid.tilemap);
+    for grid in &mut unfinished {
+        grid.tilemap = maps.iter().find(|map| map.tilemap == grid.tilemap).map_or(grid.tilemap, tilemap_of);
+    }
     for map in &mut maps {
-        map.tilemap = grids[map.plain].as_ref().map_or(map.tilemap, |grid| grid.tilemap);
+        map.tilemap = tilemap_of(map);
         if let Some(live) = live.maps.iter_mut().find(|live| live.tilemap == map.tilemap) {
             map.tiles.take_over_from(&mut live.tiles, &mut touched.0);
         }
@@ -103,7 +118,7 @@ fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
         }
     }
     (live.maps, live.grids, live.asked, live.must_check_all) = (maps, grids, Vec::new(), true);
-    live.mover = mover;
+    (live.mover, live.unfinished, live.exit_search, live.budget) = (mover, unfinished, exit_search, budget);
     world.insert_resource(live);
     world.insert_resource(touched);
 }

@@ -15,7 +15,7 @@ use super::{
     targets::{Aim, ChangedMap, Crossings, Target, TargetSet, arrive_on_map},
     walk::Arrivals,
 };
-use crate::nav::{AgentState, Cell, Conduct, Destination, MapPlanner, Maps, Mover};
+use crate::nav::{AgentState, Cell, Conduct, Destination, MapPlanner, Maps, Mover, Piles};
 
 /// A solid follower this near to its place, in tiles, is in it.
 const AT_SLOT: f32 = 0.2;
@@ -125,9 +125,10 @@ pub(super) fn add_bodies(
         map.mover = Some(Mover::new(map.maps.iter().filter_map(|own| Some(map.grids[own.plain].as_ref()?.grid()))));
     }
     map.with_mover(&crossings, |mover, maps| {
+        let mut piles = Piles::default();
         for (_, entity, id, size) in newcomers {
             if let Ok((_, _, _, mut membership, ..)) = agents.get_mut(entity) {
-                membership.body = mover.add(maps, membership.grid, id, size);
+                membership.body = mover.add(maps, membership.grid, id, size, &mut piles);
             }
         }
     });
@@ -200,7 +201,9 @@ pub(super) fn walk(
         };
         map.mover.iter_mut().for_each(|mover| mover.set_conduct(id, conduct.clone()));
     }
-    map.with_mover(&crossings, Mover::tick);
+    let (budget, mut work) = (map.budget.for_mover(), 0);
+    map.with_mover(&crossings, |mover, maps| work = mover.tick(maps, budget));
+    map.budget.charge(work);
 
     let (mut blocked, mut climbers) = (Vec::new(), Vec::new());
     for mut own in &mut agents {
@@ -249,12 +252,16 @@ impl Journey {
         let other = body.waits_for().and_then(|other| map.mover.as_ref()?.body(other));
         let waits_for = other.and_then(|other| Some(map.grids[other.planner].as_ref()?.entities[other.agent.index()]));
         let (trip, record) = (grid.planner.trip(id), self.record_mut());
-        let mut ahead = record.solid.take().map(|old| old.ahead).unwrap_or_default();
-        ahead.clear();
-        let onward = body.ahead(grid.grid(), &mut ahead);
         let is_at_slot = record.slot.is_some_and(|slot| slot.distance(body.point) < AT_SLOT);
         let (state, is_waiting_for_leader) = (body.state(trip), body.waits_for_superior());
-        record.solid = Some(SolidProgress { state, waits_for, is_waiting_for_leader, is_at_slot, ahead, onward });
+        let mut ahead = record.solid.as_mut().map(|old| std::mem::take(&mut old.ahead)).unwrap_or_default();
+        ahead.clear();
+        let onward = body.ahead(grid.grid(), &mut ahead);
+        let progress = SolidProgress { state, waits_for, is_waiting_for_leader, is_at_slot, ahead, onward };
+        match &mut record.solid {
+            Some(old) => **old = progress,
+            none => *none = Some(Box::new(progress)),
+        }
         self.copy_walker(trip.walker);
     }
 }

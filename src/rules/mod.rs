@@ -62,7 +62,7 @@ pub(crate) use {
     townsfolk::{GivesWay, Person, errand_lines},
 };
 
-use crate::plugin::{AfterWalking, NavPlugin, NavSystems};
+use crate::plugin::{AfterWalking, BudgetForEachGrid, NavPlugin, NavSystems};
 
 /// Where in a tick a rule's systems run. Neither runs once the level is over.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,6 +108,7 @@ pub(crate) fn plugin(app: &mut App) {
             townsfolk::plugin,
         ))
         .add_observer(history::record)
+        .insert_resource(BudgetForEachGrid)
         .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))
         .configure_sets(
             FixedUpdate,

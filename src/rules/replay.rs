@@ -8,7 +8,7 @@ use crate::level::{Document, Level, Report, Source, builtin, write::RonWriter};
 
 const VERSION: u32 = 1;
 /// Raise this with any change to the saved state. Hashes are compared only under the same number.
-const SIMULATION: u32 = 6;
+const SIMULATION: u32 = 7;
 
 /// A replay file. Only `version` and `commands` are needed, so a replay can be typed by hand.
 #[derive(Clone, Debug, PartialEq, Deserialize)]

@@ -1,20 +1,23 @@
-//! A distance field: each cell's cost to one goal, by Dijkstra's algorithm run backwards from it.
+//! A distance field: each cell's cost to a goal, or to the cheapest of several, by Dijkstra's algorithm run backwards.
 //!
 //! The field spreads only as far as is asked, a slice at a time. After an edit, only the cells whose route led through
 //! the edit are measured again (Ramalingam and Reps, 1996).
 
+mod across_maps;
 mod buckets;
 
 use std::collections::BTreeMap;
 
 use super::{
-    Cell, Grid, Route,
+    Cell, Goals, Grid, Route,
     cost::Cost,
     direction::{Direction, Directions},
+    goals::GoalRow,
     grid::{CellId, Hop},
     route::{RouteBuilder, Step},
     stretch::Stretch,
 };
+pub(crate) use across_maps::FieldsAcrossMaps;
 use buckets::Buckets;
 
 /// A cell's cost, whether it is in the open list, and its first move. The bits are inverted so that
@@ -46,6 +49,10 @@ impl Node {
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct DistanceField {
     nodes: Vec<u64>,
+    /// `None` for a field to one cell.
+    goals: Option<Goals>,
+    /// Until every place that would do has been put in the field: the next of those.
+    unseeded: Option<GoalRow>,
     /// Where each cell whose first move is a hop comes out.
     exits: BTreeMap<CellId, CellId>,
     /// Sorted by exit.
@@ -71,8 +78,33 @@ impl DistanceField {
     }
 
     pub fn new(grid: &Grid, goal: Cell) -> Self {
+        let mut field = Self::empty(grid);
+        field.lower(grid.layout().id(goal), 0, AT_GOAL);
+        field
+    }
+
+    /// A field to any of some goals, which must not be threats to flee from.
+    pub fn to_any(grid: &Grid, goals: Goals) -> Self {
+        let mut field = Self::empty(grid);
+        goals.exits().iter().for_each(|&(exit, onward)| _ = field.add_end(grid, exit, onward));
+        Self { goals: Some(goals), unseeded: Some(GoalRow::default()), ..field }
+    }
+
+    /// Lets routes end at a cell, at this cost for the trip beyond. Returns whether that lowered the cell's cost.
+    pub fn add_end(&mut self, grid: &Grid, cell: Cell, onward: Cost) -> bool {
+        grid.ground(cell).is_open() && self.lower(grid.layout().id(cell), onward, AT_GOAL)
+    }
+
+    /// Whether the route from a settled cell ends there.
+    pub fn ends_at(&self, grid: &Grid, cell: Cell) -> bool {
+        self.node(grid.layout().id(cell)).first_move() == AT_GOAL
+    }
+
+    fn empty(grid: &Grid) -> Self {
         let mut field = Self {
             nodes: vec![0; grid.layout().len()],
+            goals: None,
+            unseeded: None,
             exits: BTreeMap::new(),
             hops: Vec::new(),
             cut: Vec::new(),
@@ -83,7 +115,6 @@ impl DistanceField {
             bucket_bits: (2 * grid.cheapest_half_tile()).max(1).ilog2(),
         };
         field.take_in(grid, []);
-        field.lower(grid.layout().id(goal), 0, AT_GOAL);
         field
     }
 
@@ -93,6 +124,11 @@ impl DistanceField {
 
     /// Notes cells that have changed. [`Self::advance`] repairs the field round them.
     pub fn take_in(&mut self, grid: &Grid, changed: impl IntoIterator<Item = Cell>) {
+        // An edit changes what can be seen from far away.
+        if let Some(goals) = self.goals.take_if(|goals| goals.needs_sight()) {
+            *self = Self::to_any(grid, goals);
+            return;
+        }
         let (layout, old_hops) = (grid.layout(), std::mem::replace(&mut self.hops, grid.hops().collect()));
         self.hops.sort_unstable_by_key(|hop| (hop.exit, hop.entry));
         self.hop_ends = [0; 32];
@@ -136,7 +172,10 @@ impl DistanceField {
     }
 
     fn is_settled_to(&self, bucket: u64) -> bool {
-        self.cut.is_empty() && self.orphans.is_empty() && self.buckets.first().is_none_or(|first| bucket < first)
+        self.unseeded.is_none()
+            && self.cut.is_empty()
+            && self.orphans.is_empty()
+            && self.buckets.first().is_none_or(|first| bucket < first)
     }
 
     /// Works until `cell` is settled, taking each cell that it visits from `budget`.
@@ -152,6 +191,7 @@ impl DistanceField {
 
     fn work_until(&mut self, grid: &Grid, budget: &mut u64, is_done: impl Fn(&Self) -> bool) {
         let mut ids = Vec::new();
+        self.seed(grid, budget);
         while *budget > 0 {
             if let Some(id) = self.cut.pop() {
                 self.cut_children(grid, id);
@@ -169,6 +209,14 @@ impl DistanceField {
                 (self.cut, self.orphans) = Default::default();
                 return;
             }
+        }
+    }
+
+    fn seed(&mut self, grid: &Grid, budget: &mut u64) {
+        let Some((mut next, goals)) = self.unseeded.and_then(|next| Some((next, self.goals.clone()?))) else { return };
+        while *budget > 0 && self.unseeded.is_some() {
+            let work = goals.visit_row(grid, &mut next, |end| _ = self.add_end(grid, end, 0));
+            (*budget, self.unseeded) = (budget.saturating_sub(work.unwrap_or(0)), work.map(|_| next));
         }
     }
 
@@ -194,6 +242,11 @@ impl DistanceField {
 
     /// Routes an orphan through its best closed neighbour. Other neighbours offer their routes when they are expanded.
     fn adopt(&mut self, grid: &Grid, id: CellId) {
+        if let Some(goals) = &self.goals
+            && let Some(onward) = goals.cost_at_end(grid, grid.layout().cell(id))
+        {
+            self.add_end(grid, grid.layout().cell(id), onward);
+        }
         // Most orphans are surrounded by other orphans, and so have no closed neighbour.
         let is_alone = || Direction::ALL.iter().all(|&way| self.node(grid.layout().step(id, way)).is_open());
         if !grid.ground_at(id).is_open() || (is_alone() && !self.may_have_hop(id)) {

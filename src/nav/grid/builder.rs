@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, sync::OnceLock};
 
-use super::{CellId, Floor, Grid, Landmarks, Layout, Movement, Penalties, Portal, Stretches, portals};
+use super::{CellId, Floor, Grid, Jumps, Landmarks, Layout, Movement, Penalties, Portal, Regions, Stretches, portals};
 use crate::nav::{Cell, Ground, direction::Directions};
 
 /// Why a [`Grid`] could not be built.
@@ -56,12 +56,37 @@ impl GridBuilder {
         }
         let layout = Layout::new(self.width, self.height);
         let hops = portals::hops(&layout, &self.portals)?;
-        let mut grid = Grid {
+        let mut grid =
+            Grid { links: portals::both_ways(&hops), hops, portals: self.portals, ..Grid::bare(layout, self.movement) };
+        let mut row = Vec::new();
+        for y in 0..self.height as i32 {
+            row.extend((0..self.width as i32).map(|x| ground_at(Cell::new(x, y))));
+            row.chunk_by(Ground::eq).for_each(|alike| grid.count(alike[0], alike.len() as i32));
+            grid.ground.resize(layout.id(Cell::new(0, y)) as usize, Ground::WALL);
+            grid.ground.append(&mut row);
+        }
+        grid.ground.resize(layout.len(), Ground::WALL);
+        grid.derive(0..layout.len() as CellId);
+        Ok(grid)
+    }
+}
+
+impl Grid {
+    /// A grid of a valid size that is all wall, with its tables. Opening it bit by bit spreads the work of building it.
+    pub(crate) fn walled(width: u32, height: u32, movement: Movement) -> Self {
+        let layout = Layout::new(width, height);
+        let (jumps, regions) = (Jumps::walled(&layout).into(), Regions::walled(&layout).into());
+        Self { ground: vec![Ground::WALL; layout.len()], jumps, regions, ..Self::bare(layout, movement) }
+    }
+
+    /// A grid that has yet to be given its ground.
+    fn bare(layout: Layout, movement: Movement) -> Self {
+        Self {
             layout,
-            movement: self.movement,
-            links: portals::both_ways(&hops),
-            hops,
-            portals: self.portals,
+            movement,
+            links: Vec::new(),
+            hops: Vec::new(),
+            portals: Vec::new(),
             ground: Vec::with_capacity(layout.len()),
             penalties: Penalties::default(),
             steps: vec![Directions::NONE; layout.len()],
@@ -74,16 +99,6 @@ impl GridBuilder {
             floor: Floor::default(),
             stretches: Stretches::default(),
             landmarks: Landmarks::default(),
-        };
-        let mut row = Vec::new();
-        for y in 0..self.height as i32 {
-            row.extend((0..self.width as i32).map(|x| ground_at(Cell::new(x, y))));
-            row.chunk_by(Ground::eq).for_each(|alike| grid.count(alike[0], alike.len() as i32));
-            grid.ground.resize(layout.id(Cell::new(0, y)) as usize, Ground::WALL);
-            grid.ground.append(&mut row);
         }
-        grid.ground.resize(layout.len(), Ground::WALL);
-        grid.derive(0..layout.len() as CellId);
-        Ok(grid)
     }
 }

@@ -78,14 +78,19 @@ impl Grid {
         }));
     }
 
-    /// Changes a cell for the length of a search, and returns its old ground. Regions and landmarks are not updated, so
-    /// the cell must be changed back.
-    pub(in crate::nav) fn swap_ground(&mut self, cell: Cell, ground: Ground) -> Ground {
-        let before = std::mem::replace(&mut self.ground[self.layout.id(cell) as usize], ground);
-        self.count(before, -1);
-        self.count(ground, 1);
-        self.derive(cell.with_neighbours().map(|near| self.layout.id(near)));
-        before
+    /// Changes cells in order for the length of a search, and puts each one's old ground in the list. Regions and
+    /// landmarks are not updated, so the cells must be changed back.
+    pub(in crate::nav) fn swap_grounds(&mut self, cells: &mut [(Cell, Ground)]) {
+        for (cell, ground) in &mut *cells {
+            self.count(*ground, 1);
+            std::mem::swap(&mut self.ground[self.layout.id(*cell) as usize], ground);
+            self.count(*ground, -1);
+        }
+        let mut stale: Vec<_> =
+            cells.iter().flat_map(|own| own.0.with_neighbours()).map(|near| self.layout.id(near)).collect();
+        stale.sort_unstable();
+        stale.dedup();
+        self.derive(stale);
     }
 
     pub(super) fn count(&mut self, ground: Ground, change: i32) {

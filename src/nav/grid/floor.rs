@@ -77,7 +77,9 @@ impl Grid {
     /// The same map with each cell at its easiest.
     pub(in crate::nav) fn at_floor(&self) -> Self {
         let mut floor = Self { penalties: Penalties::default(), ..self.clone() };
-        floor.set_all(self.layout.cells().filter_map(|cell| Some((cell, self.floor.under(self.layout.id(cell))?))));
+        let pages = (0..).step_by(PAGE).zip(&self.floor.pages).filter(|(_, page)| page.is_some());
+        let ids = pages.flat_map(|(first, _)| first..first + PAGE as CellId);
+        floor.set_all(ids.filter_map(|id| Some((self.layout.cell(id), self.floor.under(id)?))));
         floor
     }
 }

@@ -24,6 +24,7 @@ pub(super) use landmarks::{LandmarkBound, LandmarkTable};
 pub(super) use layout::{CellId, Layout, Tiling};
 pub(super) use portals::Hop;
 pub use portals::Portal;
+pub(super) use reach::Spread;
 pub(crate) use view::is_view_clear;
 
 use super::{

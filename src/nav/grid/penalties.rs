@@ -53,6 +53,11 @@ impl Grid {
         self.penalties.iter().map(|(id, _)| self.layout.cell(id))
     }
 
+    /// Whether giving a cell this penalty would change nothing.
+    pub(crate) fn has_penalty(&self, cell: Cell, penalty: f64) -> bool {
+        !self.contains(cell) || half_tile(penalty) == self.penalties.at(self.layout.id(cell))
+    }
+
     pub(in crate::nav) fn has_penalties(&self) -> bool {
         self.penalties.count > 0
     }
@@ -66,11 +71,10 @@ impl Grid {
     pub(in crate::nav) fn change_penalties(&mut self, cells: impl IntoIterator<Item = (Cell, f64)>) -> Vec<Change> {
         let mut changes = Vec::new();
         for (cell, penalty) in cells {
-            // A NaN becomes zero.
-            let half_tile = cost::from_tiles(penalty.clamp(0.0, *Ground::COSTS.end()) / 2.0) as u32;
-            if !self.contains(cell) || half_tile == self.penalties.at(self.layout.id(cell)) {
+            if self.has_penalty(cell, penalty) {
                 continue;
             }
+            let half_tile = half_tile(penalty);
             let (id, bare, before) = (self.layout.id(cell), self.ground(cell), self.weighted(cell));
             self.penalties.cells.resize(self.layout.len(), (0, Ground::WALL));
             let old = std::mem::replace(&mut self.penalties.cells[id as usize].0, half_tile);
@@ -82,4 +86,9 @@ impl Grid {
         self.follow(&changes);
         changes
     }
+}
+
+/// A penalty as it is stored. A NaN becomes zero.
+fn half_tile(penalty: f64) -> u32 {
+    cost::from_tiles(penalty.clamp(0.0, *Ground::COSTS.end()) / 2.0) as u32
 }

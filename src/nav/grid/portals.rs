@@ -108,6 +108,10 @@ impl Grid {
         &self.portals
     }
 
+    pub(crate) fn set_portals(&mut self, portals: Vec<Portal>) -> Result<(), GridError> {
+        self.replace_portals(portals).map(drop)
+    }
+
     /// Replaces the portals, and returns the hops that were removed and the hops that were added.
     pub(in crate::nav) fn replace_portals(&mut self, portals: Vec<Portal>) -> Result<[Vec<Hop>; 2], GridError> {
         let old = std::mem::replace(&mut self.hops, hops(&self.layout, &portals)?);

@@ -2,25 +2,55 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BinaryHeap, HashSet, VecDeque},
+    collections::{BinaryHeap, HashMap, HashSet, VecDeque},
 };
+
+use foldhash::fast::FixedState;
 
 use super::Grid;
 use crate::nav::{Cell, direction::Direction};
 
+/// A walk outwards from a cell, which can be put aside and taken up again while the grid stays the same.
+pub(in crate::nav) struct Spread {
+    open: BinaryHeap<Reverse<(u32, Cell)>>,
+    /// The least distance at which each cell has been offered.
+    distances: HashMap<Cell, u32, FixedState>,
+}
+
+impl Spread {
+    pub fn from(start: Cell) -> Self {
+        Self { open: BinaryHeap::from([Reverse((0, start))]), distances: HashMap::from_iter([(start, 0)]) }
+    }
+
+    /// The next nearest cell, with its distance in tenths of a tile.
+    pub fn next(&mut self, grid: &Grid) -> Option<(Cell, u32)> {
+        let mut popped = std::iter::from_fn(|| self.open.pop()).map(|next| next.0);
+        let (distance, place) = popped.find(|(distance, place)| self.distances[place] == *distance)?;
+        for way in grid.steps_from(grid.layout().id(place)).iter() {
+            let (next, distance) = (place.step(way, 1), distance + if way.is_diagonal() { 14 } else { 10 });
+            let least = self.distances.entry(next).or_insert(u32::MAX);
+            if distance < *least {
+                *least = distance;
+                self.open.push(Reverse((distance, next)));
+            }
+        }
+        Some((place, distance))
+    }
+
+    pub fn has_reached(&self, cell: Cell) -> bool {
+        self.distances.contains_key(&cell)
+    }
+
+    pub fn cells_reached(&self) -> usize {
+        self.distances.len()
+    }
+}
+
 impl Grid {
     /// Every cell that steps lead to from a `start` on the map, nearest first, with its distance in tenths of a tile.
     pub(crate) fn spread(&self, start: Cell) -> impl Iterator<Item = (Cell, u32)> {
-        let (mut open, mut closed) = (BinaryHeap::from([Reverse((0, start))]), HashSet::new());
-        std::iter::from_fn(move || {
-            let (distance, place) =
-                std::iter::from_fn(|| open.pop()).map(|next| next.0).find(|next| closed.insert(next.1))?;
-            let length = |way: Direction| if way.is_diagonal() { 14 } else { 10 };
-            let steps =
-                self.steps_from(self.layout().id(place)).iter().map(|way| (distance + length(way), place.step(way, 1)));
-            open.extend(steps.filter(|step| !closed.contains(&step.1)).map(Reverse));
-            Some((place, distance))
-        })
+        let mut spread = Spread::from(start);
+        std::iter::from_fn(move || spread.next(self))
     }
 
     /// Whether one step leads from a cell to another.

@@ -1,8 +1,8 @@
-//! Putting bodies on the map, and what edits and new orders do to them before the planners plan.
+//! What edits and new orders do to bodies before the planners plan.
 
 use glam::Vec2;
 
-use super::{BodyId, Maps, Mover, body::Motion};
+use super::{BodyId, Maps, Mover, Piles, body::Motion};
 use crate::nav::{AgentState, Cell, Reason};
 
 impl Mover {
@@ -57,9 +57,10 @@ impl Mover {
         }
         // Those who can stay where they are go first, so that nobody is put down on them.
         walled_in.sort_by_key(|&(id, point)| self.bodies[id].point != point);
+        let mut piles = Piles::default();
         for (id, point) in walled_in {
             self.bodies[id].point = point;
-            self.put_down(maps, id);
+            self.put_down(maps, id, &mut piles);
         }
     }
 
@@ -79,55 +80,6 @@ impl Mover {
         self.claims.change(body.place, body.size, |claim| _ = claim.owner.take_if(|owner| *owner == id));
         (body.motion, body.velocity, body.seen) = (Motion::Resting, Vec2::ZERO, None);
         self.spot_changes += 1;
-    }
-
-    /// Gives a body that has no claims a place, where it stands or else as near as there is room. If its map has no
-    /// room, this removes the body and returns false.
-    pub(super) fn put_down(&mut self, maps: &mut Maps, id: BodyId) -> bool {
-        let (body, grid) = (&self.bodies[id], maps.grid(&self.bodies[id]));
-        let has_room = |point: Vec2, cell: Cell| {
-            let place = body.place.at(cell);
-            self.is_vacant(id, place)
-                && self.can_reach_place(maps, id, point, cell)
-                && self.obstacle(body, point, &self.near(id, place, 3)).is_none()
-        };
-        let here = places_round(body.point).find(|&cell| has_room(body.point, cell)).map(|cell| (body.point, cell));
-        let nearest = || {
-            let (start, is_free) =
-                (grid.nearest_open(Cell::containing(body.point))?, |cell: Cell| has_room(cell.centre(), cell));
-            // Steps are tried first, so that no body is put across a wall while there is room on its own side.
-            let cell = grid
-                .spread(start)
-                .map(|found| found.0)
-                .find(|&cell| is_free(cell))
-                .or_else(|| grid.nearest(start, is_free))?;
-            Some((cell.centre(), cell))
-        };
-        let Some((point, cell)) = here.or_else(nearest) else { return self.make_room(maps, id) };
-        self.bodies[id].point = point;
-        self.move_to_place(id, self.bodies[id].place.at(cell));
-        self.recall(maps, id);
-        true
-    }
-
-    /// Puts a body down in the place of smaller ones, which fit elsewhere more easily, or else removes it.
-    fn make_room(&mut self, maps: &mut Maps, id: BodyId) -> bool {
-        let body = &self.bodies[id];
-        let place = maps.grid(body).nearest_open(Cell::containing(body.point)).map(|cell| body.place.at(cell));
-        let mut smaller = place.map(|place| self.near(id, place, 1)).unwrap_or_default();
-        smaller.retain(|&other| self.bodies[other].size < body.size);
-        if smaller.is_empty() {
-            self.bodies.remove(id);
-            return false;
-        }
-        for &other in &smaller {
-            self.lift(other);
-        }
-        let has_room = self.put_down(maps, id);
-        for other in smaller {
-            self.put_down(maps, other);
-        }
-        has_room
     }
 }
 

@@ -13,6 +13,11 @@ use crate::nav::{AgentState, Cell, pieces};
 /// The fewest ticks between two looks by one body at what has changed round it.
 const LOOK_INTERVAL: u64 = 20;
 
+/// A change concerns every body, so in a crowd they take turns to look.
+pub(super) fn looks_per_tick(bodies: usize) -> usize {
+    24 + bodies / LOOK_INTERVAL as usize
+}
+
 impl Mover {
     pub(super) fn review(&mut self, maps: &mut Maps, id: BodyId) {
         let body = &mut self.bodies[id];
@@ -88,8 +93,10 @@ impl Mover {
             body.spot.is_some_and(|spot| spot.is_beside_end) || body.blockage.is_some_and(|own| own.is_jam);
         let (looked_at, walls, spots) = body.looked;
         let has_news = (walls != self.wall_changes || (is_crowded_out && spots != self.spot_changes))
-            && self.now >= looked_at + LOOK_INTERVAL;
+            && self.now >= looked_at + LOOK_INTERVAL
+            && self.looks_left > 0;
         if has_news {
+            self.looks_left -= 1;
             self.bodies[id].looked = (self.now, self.wall_changes, self.spot_changes);
         }
         let body = &mut self.bodies[id];

@@ -1,15 +1,12 @@
 //! A body's guide: the cost to its goal from each place near its way, with tolls for the bodies that it would meet.
 
-use std::{cmp::Reverse, collections::BinaryHeap, sync::Arc};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Body, BodyId, Maps, Mover, Place,
-    maps::{Shape, Step},
-};
+use super::{Body, BodyId, Maps, Mover, Place, guide_search::GuideSearch};
 use crate::nav::{
-    AgentState, Cell, Movement,
+    AgentState, Cell,
     cost::{self, Cost},
     direction::Direction,
     pieces,
@@ -21,16 +18,12 @@ pub(super) type Set<K> = std::collections::HashSet<K, foldhash::fast::FixedState
 
 /// The toll for a body that holds its ground: more than any way round.
 pub(super) const WALL: Cost = 1 << 52;
-/// In tiles: the tolls for a body that rests on a place, one that is held up there, and each that will pass through.
-const RESTING_TOLL: f64 = 2.0;
-const HELD_UP_TOLL: f64 = 0.5;
-const PASSING_TOLL: f64 = 0.1;
 /// A guide with more places than this keeps only those within [`WIDTH`] of its way.
 const MOST_PLACES: usize = 600;
 const WIDTH: i32 = 3;
 
 /// How far a guide looks.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Reach {
     /// To a point a little way along the body's line.
     Near,
@@ -51,23 +44,23 @@ impl Reach {
     }
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Entry {
     /// With tolls.
     pub cost: Cost,
     /// Without tolls, along the same way.
     pub plain: Cost,
     /// What the body pays to enter the place, and for each body whose way leaves the place towards it.
-    toll: Cost,
-    oncoming_toll: Cost,
-    oncoming: [u16; 4],
-    onward: Option<Place>,
+    pub toll: Cost,
+    pub oncoming_toll: Cost,
+    pub oncoming: [u16; 4],
+    pub onward: Option<Place>,
     /// Whether the costs of all the place's neighbours are known too.
-    is_closed: bool,
+    pub is_closed: bool,
 }
 
 impl Entry {
-    fn cost_from(&self, from: Place, own: Place) -> Cost {
+    pub fn cost_from(&self, from: Place, own: Place) -> Cost {
         self.cost.saturating_add(self.toll + self.oncoming_toll * Cost::from(self.oncoming[heading(own, from)]))
     }
 }
@@ -81,7 +74,24 @@ pub(super) struct Guide {
     pub is_partial: bool,
 }
 
+/// The search for a body's guide, with what is needed to finish the guide in a later tick.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct UnfinishedGuide {
+    id: BodyId,
+    reach: Reach,
+    has_ends: bool,
+    is_partial: bool,
+    /// The mover's count of changes to walls when the search began.
+    wall_changes: u64,
+    search: GuideSearch,
+}
+
 impl Guide {
+    /// A guide to the end of an order, which its body goes by.
+    pub fn whole(search: GuideSearch) -> Self {
+        Self { entries: search.entries, is_detour: true, is_partial: false }
+    }
+
     pub fn get(&self, place: Place) -> Option<&Entry> {
         self.entries.get(&place)
     }
@@ -135,15 +145,52 @@ impl Mover {
         if reach != Reach::Near && self.guide_budget == 0 {
             return false;
         }
+        let (ends, is_partial) = self.ends(maps, id, reach);
+        let search = GuideSearch::new(self, maps, id, &ends, (reach.limits().1, 2.0));
+        let (has_ends, wall_changes) = (!ends.is_empty(), self.wall_changes);
+        self.advance_guide(maps, UnfinishedGuide { id, reach, has_ends, is_partial, wall_changes, search })
+    }
+
+    /// Goes on with the search that the last tick's budget cut short.
+    pub(super) fn resume_guide(&mut self, maps: &mut Maps) {
+        let Some(guide) = self.unfinished_guide.take().filter(|guide| !self.bodies[guide.id].is_resting()) else {
+            return;
+        };
+        let (id, wall_changes) = (guide.id, guide.wall_changes);
+        if self.advance_guide(maps, guide) {
+            // The body has yet to look at the walls that changed during the search.
+            let body = &mut self.bodies[id];
+            (body.looked.1, body.line_checked) = (body.looked.1.min(wall_changes), maps.trip(body).revision());
+        }
+    }
+
+    /// Call this when a body's guide must lead elsewhere.
+    pub(super) fn drop_unfinished_guide(&mut self, id: BodyId) {
+        self.unfinished_guide.take_if(|guide| guide.id == id);
+    }
+
+    /// Returns whether the body has its new guide. Until then it keeps the old one.
+    fn advance_guide(&mut self, maps: &mut Maps, mut guide: UnfinishedGuide) -> bool {
+        let UnfinishedGuide { id, reach, has_ends, is_partial, .. } = guide;
+        // The body must not pay tolls for its own old way.
         let old = self.bodies[id].guide.clone();
         self.set_guide(id, None);
-        let (ends, is_partial) = self.ends(maps, id, reach);
-        let mut entries = self.search_back(maps, id, &ends, reach.limits().1, 2.0);
-        let (body, from) = (&self.bodies[id], self.bodies[id].place);
-        self.guide_budget = self.guide_budget.saturating_sub(if reach == Reach::Near { 0 } else { entries.len() });
+        // A near guide is small, and is always finished once it has begun.
+        let mut left = if reach == Reach::Near { u64::MAX } else { self.guide_budget };
+        let is_over = guide.search.advance(self, maps, id, &mut left);
+        match reach {
+            Reach::Near => self.near_budget = self.near_budget.saturating_sub(u64::MAX - left),
+            Reach::Far | Reach::Whole => self.guide_budget = left,
+        }
+        if !is_over {
+            self.unfinished_guide = Some(guide);
+            self.set_guide(id, old);
+            return false;
+        }
+        let (body, from, mut entries) = (&self.bodies[id], self.bodies[id].place, guide.search.entries);
         match entries.get(&from) {
             Some(entry) if entry.is_closed && (entry.cost < WALL || reach == Reach::Whole) => {}
-            found if found.is_some() || (!is_partial && !ends.is_empty() && reach != Reach::Whole) => {
+            found if found.is_some() || (!is_partial && has_ends && reach != Reach::Whole) => {
                 if reach != Reach::Whole && self.make_guide(maps, id, Reach::Whole) {
                     return true;
                 }
@@ -169,14 +216,14 @@ impl Mover {
     pub(super) fn home_guide(&self, maps: &Maps, id: BodyId) -> Option<Arc<Guide>> {
         let body = &self.bodies[id];
         let spot = body.spot.filter(|spot| spot.place == body.place)?;
-        let entries = self.search_back(maps, id, &[(spot.place, 0)], usize::MAX, 0.0);
-        Some(Arc::new(Guide { entries, is_detour: true, is_partial: false }))
+        let mut search = GuideSearch::new(self, maps, id, &[(spot.place, 0)], (usize::MAX, 0.0));
+        search.advance(self, maps, id, &mut { u64::MAX });
+        Some(Arc::new(Guide::whole(search)))
     }
 
-    /// A guide to the end of a body's order that covers all the places where a search might put the body.
-    pub(super) fn wide_guide(&self, maps: &Maps, id: BodyId) -> Guide {
-        let entries = self.search_back(maps, id, &self.ends(maps, id, Reach::Whole).0, usize::MAX, 24.0);
-        Guide { entries, is_detour: true, is_partial: false }
+    /// Begins a guide to the end of a body's order that covers all the places where a jam's search might put the body.
+    pub(super) fn begin_wide_guide(&self, maps: &Maps, id: BodyId) -> GuideSearch {
+        GuideSearch::new(self, maps, id, &self.ends(maps, id, Reach::Whole).0, (usize::MAX, 24.0))
     }
 
     pub(super) fn set_guide(&mut self, id: BodyId, guide: Option<Arc<Guide>>) {
@@ -240,95 +287,6 @@ impl Mover {
         });
         let (free, taken): (Vec<_>, Vec<_>) = ends.chain(body.end).partition(|&place| !self.is_taken(id, place));
         (if free.is_empty() { taken } else { free }.into_iter().map(|place| (place, 0)).collect(), false)
-    }
-
-    /// A* from the ends back to the body, and on for `slack` tiles so that the places beside its way are known too.
-    fn search_back(
-        &self,
-        maps: &Maps,
-        id: BodyId,
-        ends: &[(Place, Cost)],
-        most: usize,
-        slack: f64,
-    ) -> Table<Place, Entry> {
-        let (body, grid) = (&self.bodies[id], maps.grid(&self.bodies[id]));
-        let (half, tile) = (grid.cheapest_half_tile(), 2 * grid.weighted(body.place.cell).half_tile());
-        let slant =
-            if grid.movement() == Movement::Eight && body.size == 1 { cost::diagonal(half) - half } else { half };
-        let estimate = |place: Place| {
-            let (Cell { x, y }, own) = (place.cell, body.place.cell);
-            let (dx, dy) = (Cost::from(x.abs_diff(own.x)), Cost::from(y.abs_diff(own.y)));
-            if place.map == body.place.map { 2 * (dx.max(dy) * half + dx.min(dy) * slant) } else { 0 }
-        };
-        let (mut entries, mut open) = (Table::default(), BinaryHeap::new());
-        for &(place, cost) in ends.iter().filter(|end| maps.is_open(body, end.0)) {
-            entries.insert(
-                place,
-                Entry {
-                    cost,
-                    plain: cost,
-                    onward: None,
-                    is_closed: false,
-                    toll: 0,
-                    oncoming_toll: 0,
-                    oncoming: [0; 4],
-                },
-            );
-            open.push(Reverse((cost + estimate(place), place)));
-        }
-        let mut limit = Cost::MAX;
-        while let Some(Reverse((_, place))) = open.pop().filter(|next| next.0.0 <= limit && entries.len() < most) {
-            let Some(entry) = entries.get_mut(&place).filter(|entry| !entry.is_closed) else { continue };
-            entry.is_closed = true;
-            let entry = *entry;
-            if place == body.place {
-                limit = entry.cost.saturating_add((slack * tile as f64) as Cost);
-            }
-            maps.steps_to(body, place, |from, step| {
-                let cost =
-                    entry.cost_from(from, place).saturating_add(step.cost.max(1) + self.corner_toll(id, from, step));
-                let old = entries.entry(from).or_insert_with(|| Entry {
-                    cost: Cost::MAX,
-                    toll: self.toll(id, from, tile),
-                    oncoming_toll: tile / 2,
-                    oncoming: self.claims[from].flow,
-                    is_closed: false,
-                    ..entry
-                });
-                if cost < old.cost && !old.is_closed {
-                    (old.cost, old.plain, old.onward) = (cost, entry.plain + step.cost, Some(place));
-                    open.push(Reverse((cost.saturating_add(estimate(from)), from)));
-                }
-            });
-        }
-        entries
-    }
-
-    /// What a guide pays to enter a place, for the bodies that stand there or are on their way through.
-    fn toll(&self, id: BodyId, place: Place, tile: Cost) -> Cost {
-        if self.is_walled(id, place) {
-            return WALL;
-        }
-        let owner =
-            self.claims.other(place, self.bodies[id].size, id, |claim| claim.owner).map(|owner| &self.bodies[owner]);
-        let standing = owner.map_or(0.0, |owner| {
-            if owner.is_resting() {
-                RESTING_TOLL
-            } else if owner.calm == 0 {
-                HELD_UP_TOLL
-            } else {
-                0.0
-            }
-        });
-        let passing: u32 = self.claims[place].flow.iter().map(|&count| u32::from(count)).sum();
-        ((standing + PASSING_TOLL * f64::from(passing)) * tile as f64) as Cost
-    }
-
-    /// No body slips diagonally past one that holds its ground.
-    pub(super) fn corner_toll(&self, id: BodyId, from: Place, step: Step) -> Cost {
-        WALL * Cost::from(
-            step.shape == Shape::Diagonal && from.corners(step.to).iter().any(|&corner| self.is_walled(id, corner)),
-        )
     }
 }
 

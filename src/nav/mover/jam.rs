@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Body, BodyId, Maps, Mover, Place,
     body::Motion,
-    guide::{Set, Table},
+    guide::{Guide, Set, Table},
+    guide_search::GuideSearch,
     joint_step::{Choice, JointStep},
     search::{Outcome, Search, Seeker},
     step::MOST_SETBACKS,
@@ -17,10 +18,9 @@ use crate::nav::cost;
 /// The bodies in a first search. Each search that fails, or gets the body nowhere, doubles that.
 const FEWEST: usize = 6;
 const MOST: usize = 48;
-/// The choices that searches may make in a tick.
-const SEARCH_BUDGET: usize = 6000;
-/// The choices that a search may make if it has all the bodies near. One that has only some gets a tick's budget.
-const MOST_CHOICES: usize = 200 * SEARCH_BUDGET;
+/// The choices that a search may make if it has only some of the bodies near, and if it has them all.
+const FEW_CHOICES: usize = 6000;
+const MOST_CHOICES: usize = 200 * FEW_CHOICES;
 /// How much nearer than ever before a plan must get the stalled body, in steps.
 const HEADWAY: f64 = 4.0;
 /// A body that has got nearer within this many steps is still moving.
@@ -41,11 +41,29 @@ pub(super) struct Jam {
     is_for_trap: bool,
     /// Whether there were more bodies near than the search could take.
     is_partial: bool,
-    search: Option<Search>,
+    /// `None` once there is a plan.
+    stage: Option<Stage>,
     /// Once the search is over: the members' places after each joint step.
     plan: VecDeque<Vec<Place>>,
     waited: u32,
     idle_ticks: u32,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Stage {
+    Preparing(Preparation),
+    Searching(Search),
+}
+
+/// A search needs a guide for each of its bodies. They are made in the order of the jam's members.
+#[derive(Clone, Serialize, Deserialize)]
+struct Preparation {
+    /// Whether the plan must see every body to its end.
+    is_for_all: bool,
+    seekers: Vec<Seeker>,
+    /// The places where the seekers so far must end.
+    ends: Vec<Place>,
+    guide: Option<GuideSearch>,
 }
 
 impl Jam {
@@ -61,7 +79,7 @@ impl Mover {
 
     /// Whether the body stands still for a search.
     pub(super) fn is_frozen(&self, id: BodyId) -> bool {
-        self.jam_of(id).is_some_and(|jam| jam.search.is_some())
+        self.jam_of(id).is_some_and(|jam| jam.stage.is_some())
     }
 
     /// Ends the jam that a body is in, if any.
@@ -91,7 +109,7 @@ impl Mover {
                     (0.0, if progress.best > 0.0 { progress.setbacks } else { 0 });
             }
         }
-        if self.jams.iter().any(|jam| jam.search.is_some() && jam.is_partial) {
+        if self.jams.iter().any(|jam| jam.stage.is_some() && jam.is_partial) {
             return;
         }
         let patience = if is_moving { QUEUE_PATIENCE } else { JAM_PATIENCE };
@@ -138,38 +156,7 @@ impl Mover {
         // Only a plan that sees everybody to their ends may go where there is no way back.
         let is_for_all = is_for_trap || steps.any(|(from, to)| maps.is_trap(body, from, to));
         drop(steps);
-        let mut ends = Vec::new();
-        let seeker = |&member: &BodyId| {
-            let body = &self.bodies[member];
-            let guide = (body.has_goal && (member == id || body.blockage.is_none()))
-                .then(|| Arc::new(self.wide_guide(maps, member)));
-            let end = guide.as_ref().filter(|guide| guide.get(body.head()).is_some() && !guide.is_walled(body.head()));
-            let end = end.map(|guide| guide.way_from(body.head()).last().unwrap_or(body.head()));
-            let is_own_end = end.is_some_and(|end| !ends.contains(&end) && !self.is_taken(member, end));
-            ends.extend(end.filter(|_| is_own_end));
-            let step = body.ticks_per_step(maps.grid(body)) * body.conduct.stride;
-            let most = match () {
-                () if member == id && !is_for_all => {
-                    let best = guide
-                        .as_ref()
-                        .and_then(|guide| guide.remaining(body.head()))
-                        .unwrap_or(0.0)
-                        .min(body.progress.best);
-                    Some((best - HEADWAY * step).max(0.0))
-                }
-                () => (is_own_end
-                    && (is_for_all || body.spot.is_some_and(|spot| !spot.is_beside_end) && body.progress.best == 0.0))
-                    .then_some(0.0),
-            };
-            Seeker { id: member, guide: guide.filter(|_| end.is_some()), most: most.map(cost::from_tiles) }
-        };
-        let seekers = members.iter().map(seeker).collect();
-        let search = Search::new(
-            seekers,
-            members.iter().map(|&member| self.bodies[member].head()).collect(),
-            is_for_all,
-            if is_partial { SEARCH_BUDGET } else { MOST_CHOICES },
-        );
+        let preparation = Preparation { is_for_all, seekers: Vec::new(), ends: Vec::new(), guide: None };
         for &member in &members {
             if self.bodies[member].motion == Motion::Walking {
                 self.start_stepping(member);
@@ -180,11 +167,45 @@ impl Mover {
             members,
             is_for_trap,
             is_partial,
-            search: Some(search),
+            stage: Some(Stage::Preparing(preparation)),
             plan: VecDeque::new(),
             waited: 0,
             idle_ticks: 0,
         });
+    }
+
+    /// Makes guides for a jam's members until the budget is spent. Returns the search once all have one.
+    fn prepare_search(&self, maps: &Maps, jam: &Jam, own: &mut Preparation, budget: &mut u64) -> Option<Search> {
+        while let Some(&id) = jam.members.get(own.seekers.len()) {
+            let body = &self.bodies[id];
+            if body.has_goal && (own.seekers.is_empty() || body.blockage.is_none()) {
+                let search = own.guide.get_or_insert_with(|| self.begin_wide_guide(maps, id));
+                search.advance(self, maps, id, budget).then_some(())?;
+            }
+            let seeker = self.seeker(maps, id, own);
+            own.seekers.push(seeker);
+        }
+        let places = jam.members().map(|member| self.bodies[member].head()).collect();
+        let most_choices = if jam.is_partial { FEW_CHOICES } else { MOST_CHOICES };
+        Some(Search::new(std::mem::take(&mut own.seekers), places, own.is_for_all, most_choices))
+    }
+
+    /// What a plan must do for the next of a jam's members, whose guide has just been made.
+    fn seeker(&self, maps: &Maps, id: BodyId, preparation: &mut Preparation) -> Seeker {
+        let (body, guide) = (&self.bodies[id], preparation.guide.take().map(|search| Arc::new(Guide::whole(search))));
+        let end = guide.as_ref().filter(|guide| guide.get(body.head()).is_some() && !guide.is_walled(body.head()));
+        let end = end.map(|guide| guide.way_from(body.head()).last().unwrap_or(body.head()));
+        let is_own_end = end.is_some_and(|end| !preparation.ends.contains(&end) && !self.is_taken(id, end));
+        preparation.ends.extend(end.filter(|_| is_own_end));
+        let most = if preparation.seekers.is_empty() && !preparation.is_for_all {
+            let step = body.ticks_per_step(maps.grid(body)) * body.conduct.stride;
+            let remaining = guide.as_ref().and_then(|guide| guide.remaining(body.head())).unwrap_or(0.0);
+            Some((remaining.min(body.progress.best) - HEADWAY * step).max(0.0))
+        } else {
+            let has_arrived = body.spot.is_some_and(|spot| !spot.is_beside_end) && body.progress.best == 0.0;
+            (is_own_end && (preparation.is_for_all || has_arrived)).then_some(0.0)
+        };
+        Seeker { id, guide: guide.filter(|_| end.is_some()), most: most.map(cost::from_tiles) }
     }
 
     /// A body and those nearest to it on foot that could move for it, up to `most` of them.
@@ -211,15 +232,22 @@ impl Mover {
     }
 
     /// Spends a tick's budget on the jams' searches, oldest first.
-    pub(super) fn search_jams(&mut self, maps: &Maps) {
+    pub(super) fn search_jams(&mut self, maps: &Maps, budget: &mut u64) {
         self.drop_idle_plans();
-        let mut budget = SEARCH_BUDGET;
-        while budget > 0
-            && let Some(index) = self.jams.iter().position(|jam| jam.search.is_some())
-            && let Some(mut search) = self.jams[index].search.take()
+        while *budget > 0
+            && let Some(index) = self.jams.iter().position(|jam| jam.stage.is_some())
+            && let Some(stage) = self.jams[index].stage.take()
         {
-            match search.run(self, maps, &mut budget) {
-                None => self.jams[index].search = Some(search),
+            let mut search = match stage {
+                Stage::Searching(search) => search,
+                Stage::Preparing(mut own) => {
+                    let search = self.prepare_search(maps, &self.jams[index], &mut own, budget);
+                    self.jams[index].stage = Some(search.map_or(Stage::Preparing(own), Stage::Searching));
+                    continue;
+                }
+            };
+            match search.run(self, maps, budget) {
+                None => self.jams[index].stage = Some(Stage::Searching(search)),
                 Some(Outcome::Plan(plan)) if !plan.is_empty() => self.take_up_plan(maps, index, plan),
                 Some(Outcome::Plan(_)) => self.leave_jam(self.jams[index].members[0]),
                 Some(Outcome::Failed) => self.fail_jam(maps, index),
@@ -229,7 +257,7 @@ impl Mover {
 
     fn drop_idle_plans(&mut self) {
         let is_busy = |body: &Body| body.next.is_some() || body.moved_at == self.now;
-        for jam in self.jams.iter_mut().filter(|jam| jam.search.is_none()) {
+        for jam in self.jams.iter_mut().filter(|jam| jam.stage.is_none()) {
             jam.idle_ticks = if jam.members().any(|id| is_busy(&self.bodies[id])) { 0 } else { jam.idle_ticks + 1 };
         }
         if let Some(id) = self.jams.iter().find(|jam| jam.idle_ticks > LONGEST_IDLE).map(|jam| jam.members[0]) {

@@ -13,11 +13,13 @@ mod edits;
 mod exhaustive_tests;
 mod goal;
 mod guide;
+mod guide_search;
 mod hold;
 mod jam;
 mod joint_step;
 mod maps;
 mod passage;
+mod pile;
 mod round;
 mod search;
 mod spot;
@@ -36,18 +38,26 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use body::{Body, BodyId, Conduct, Steering};
 pub(crate) use maps::{Crossing, MapPlanner, Maps, Place};
+pub(crate) use pile::Piles;
 
 use super::{AgentId, Grid};
 use {
     body::{Bodies, Motion},
     claims::Claims,
+    guide::UnfinishedGuide,
     jam::Jam,
 };
 
 /// The most joint steps that a very fast body takes in one tick.
 const ROUNDS_PER_TICK: usize = 4;
-/// The cells that long guides may search in a tick. The search that passes this is finished.
-const GUIDE_BUDGET: usize = 8000;
+/// Long guides may use the budget that the mover is given divided by this. The searches for jams get what the guides
+/// leave of that, and at least half as much.
+const BUDGET_PARTS: u64 = 3;
+/// What a search is charged for each place of a guide, and for each choice of a step, in nodes expanded.
+const PLACE_WORK: u64 = 2;
+const CHOICE_WORK: u64 = 2;
+/// Near guides are a part of stepping, so what they may take in a tick grows by this for each body.
+const NEAR_WORK_PER_BODY: u64 = 12;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Mover {
@@ -63,8 +73,14 @@ pub(crate) struct Mover {
     spot_changes: u64,
     /// How many holds are in the claims.
     holders: u32,
-    /// What is left of this tick's [`GUIDE_BUDGET`].
-    guide_budget: usize,
+    /// The work that long guides, and choosing spots, may still take in this tick.
+    guide_budget: u64,
+    /// The work that near guides may still take in this tick. After that, a body that has no guide waits for one.
+    near_budget: u64,
+    /// The search for a guide that has outlasted a tick's budget.
+    unfinished_guide: Option<UnfinishedGuide>,
+    /// How many more bodies may look at what has changed round them in this tick.
+    looks_left: usize,
     unrest: unrest::Unrest,
 }
 
@@ -81,18 +97,28 @@ impl Mover {
             spot_changes: 0,
             holders: 0,
             guide_budget: 0,
+            near_budget: 0,
+            unfinished_guide: None,
+            looks_left: 0,
             unrest: unrest::Unrest::default(),
         }
     }
 
     /// Makes an agent solid where it stands, or on the nearest place with room. `None` if its map is full.
-    pub fn add(&mut self, maps: &mut Maps, planner: usize, agent: AgentId, size: u32) -> Option<BodyId> {
+    pub fn add(
+        &mut self,
+        maps: &mut Maps,
+        planner: usize,
+        agent: AgentId,
+        size: u32,
+        piles: &mut Piles,
+    ) -> Option<BodyId> {
         let own = maps.planners[planner].as_ref()?;
         self.versions.entry(planner).or_insert(own.planner.version());
         let body = Body::new(planner, agent, size as i32, own.map, own.planner.trip(agent).point());
         let id = self.bodies.insert(body);
         self.note_change();
-        self.put_down(maps, id).then_some(id)
+        self.put_down(maps, id, piles).then_some(id)
     }
 
     pub fn remove(&mut self, id: BodyId) {
@@ -131,13 +157,20 @@ impl Mover {
         let body = &mut self.bodies[id];
         (body.planner, body.agent, body.seen) = (planner, agent, None);
         self.set_guide(id, None);
+        self.drop_unfinished_guide(id);
     }
 
     /// Moves every body by its stride. Call [`Self::prepare`] first, and let the planners plan.
-    pub fn tick(&mut self, maps: &mut Maps) {
-        (self.now, self.guide_budget) = (self.now + 1, GUIDE_BUDGET);
+    ///
+    /// `budget` is for the long searches, in nodes expanded. Returns how much of that they used.
+    pub fn tick(&mut self, maps: &mut Maps, budget: u64) -> u64 {
+        let share = budget.div_ceil(BUDGET_PARTS);
+        (self.now, self.guide_budget) = (self.now + 1, share);
         self.take_in_edits(maps);
+        self.resume_guide(maps);
         let mut active = self.bodies.ids();
+        self.near_budget = share / 2 + NEAR_WORK_PER_BODY * active.len() as u64;
+        self.looks_left = goal::looks_per_tick(active.len());
         for &id in &active {
             self.review(maps, id);
         }
@@ -162,6 +195,9 @@ impl Mover {
                 self.advance(maps, id);
             }
         }
-        self.search_jams(maps);
+        let for_jams = self.guide_budget.max(share.div_ceil(2));
+        let mut left = for_jams;
+        self.search_jams(maps, &mut left);
+        (share - self.guide_budget) + (for_jams - left)
     }
 }

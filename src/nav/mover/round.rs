@@ -126,6 +126,9 @@ impl Mover {
         if !body.has_left_line() && !maps.awaits_transfer(body) {
             maps.planner_mut(body).rejoin(body.agent, body.place.cell.centre());
         }
+        if self.near_budget == 0 && self.bodies[id].guide.is_none() {
+            return;
+        }
         self.refresh_guide(maps, id);
         let body = &self.bodies[id];
         let Some(guide) = body.guide.clone() else {

@@ -75,7 +75,7 @@ impl Search {
     }
 
     /// Searches until there is an outcome or the budget is spent.
-    pub fn run(&mut self, mover: &Mover, maps: &Maps, budget: &mut usize) -> Option<Outcome> {
+    pub fn run(&mut self, mover: &Mover, maps: &Maps, budget: &mut u64) -> Option<Outcome> {
         while let Some(&number) = self.stack.last().filter(|_| self.choices < self.most_choices) {
             let placing = &mut self.placings[number];
             if self.seekers.iter().zip(&placing.places).all(|(seeker, &place)| seeker.is_done(place)) {
@@ -88,7 +88,10 @@ impl Search {
                 self.stack.pop();
                 continue;
             };
-            (*budget, self.choices) = (budget.saturating_sub(self.seekers.len()), self.choices + self.seekers.len());
+            (*budget, self.choices) = (
+                budget.saturating_sub(self.seekers.len() as u64 * super::CHOICE_WORK),
+                self.choices + self.seekers.len(),
+            );
             if let Some(places) = self.step_from(mover, maps, number, &fixed) {
                 self.visit(number, places);
             }

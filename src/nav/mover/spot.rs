@@ -1,6 +1,9 @@
 //! Where trips end. A body that arrives reserves its place, and one whose end is taken gathers beside it.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, VecDeque},
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +13,6 @@ use super::{
     guide::{Set, Table},
     maps::Shape,
 };
-use crate::nav::cost::Cost;
 
 /// An end is taken for good once a body has rested on it for this many ticks. Until then, others queue for it.
 const SETTLING: u64 = 30;
@@ -18,6 +20,9 @@ const SETTLING: u64 = 30;
 const SEARCHED_STEPS: u32 = 7;
 /// How many steps a body goes round those who rest, and whatever they surround, to get within its range.
 const FLANKING_STEPS: u32 = 24;
+/// In nodes expanded: what choosing a spot costs, and each place that the search for a flank comes to.
+const GATHERING_WORK: u64 = 150;
+const FLANKING_WORK: u64 = 2;
 
 /// The place that a body has reserved to end its trip on. A body that is pushed off its spot goes back.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -32,6 +37,7 @@ pub(super) struct Spot {
 
 impl Mover {
     pub(super) fn set_spot(&mut self, id: BodyId, spot: Option<Spot>) {
+        self.drop_unfinished_guide(id);
         let body = &mut self.bodies[id];
         let old = std::mem::replace(&mut body.spot, spot);
         self.spot_changes += u64::from(old.map(|old| old.place) != spot.map(|new| new.place));
@@ -94,8 +100,7 @@ impl Mover {
     pub(super) fn gather(&mut self, maps: &Maps, id: BodyId) -> bool {
         let body = &self.bodies[id];
         let Some(end) = body.end else { return false };
-        let free = self.free_places(maps, id, SEARCHED_STEPS);
-        let distances = distances_to(maps, body, end, &free);
+        let mut free: Vec<_> = self.free_places(maps, id, SEARCHED_STEPS).collect();
         let (goals, grid) = (maps.trip(body).goals(), |place: Place| maps.grid_of(body, place.map));
         let suits = |place: Place| {
             let in_range = place.map == body.place.map
@@ -103,21 +108,29 @@ impl Mover {
             place == end || in_range
         };
         let penalty = |place: Place| grid(place).map_or(0.0, |grid| grid.penalty(place.cell));
-        // A tenth of a tile for each step keeps a body from walking round the others for a trifle.
-        let rank = |&(place, steps): &(Place, u32)| {
-            let distance = if suits(place) { 0 } else { *distances.get(&place).unwrap_or(&Cost::MAX) };
-            (penalty(place) > penalty(end), distance.saturating_add(steps.into()))
-        };
-        let mut place = free.iter().copied().min_by_key(rank).map_or(body.place, |best| best.0);
-        if goals.is_some() && !suits(place) && (place == body.place || body.spot.is_some_and(|spot| suits(spot.place)))
-        {
-            let mut further = self.free_places(maps, id, FLANKING_STEPS).into_iter().map(|found| found.0);
-            place = further.find(|&own| suits(own) && penalty(own) <= penalty(end)).unwrap_or(place);
+        let is_shunned = |place: Place| penalty(place) > penalty(end);
+        let has_choice = free.iter().any(|own| !is_shunned(own.0));
+        free.retain(|own| !(has_choice && is_shunned(own.0)));
+        let best = free.iter().map(|own| own.0).find(|&place| suits(place));
+        let mut place = best.or_else(|| nearest_to(maps, body, end, &free)).unwrap_or(body.place);
+        let may_flank = place == body.place || body.spot.is_some_and(|spot| suits(spot.place));
+        let (wants_flank, mut work) = (goals.is_some() && !suits(place) && may_flank, GATHERING_WORK);
+        let must_wait = wants_flank && self.guide_budget == 0;
+        if must_wait {
+            place = body.spot.map_or(place, |spot| spot.place);
+        } else if wants_flank {
+            let mut further =
+                self.free_places(maps, id, FLANKING_STEPS).inspect(|_| work += FLANKING_WORK).map(|own| own.0);
+            place = further.find(|&own| !is_shunned(own) && suits(own)).unwrap_or(place);
         }
+        let is_final = suits(place) || body.spot.is_some_and(|spot| spot.is_final);
+        self.guide_budget = self.guide_budget.saturating_sub(work);
+        let body = &mut self.bodies[id];
+        // A body that has had to wait takes the spots for changed, and so looks again.
+        body.looked.2 = if must_wait { u64::MAX } else { body.looked.2 };
         if body.spot.is_some_and(|spot| spot.place == place) {
             return false;
         }
-        let is_final = suits(place) || body.spot.is_some_and(|spot| spot.is_final);
         self.set_spot(id, Some(Spot { place, is_beside_end: place != end, is_final, since: self.now }));
         self.set_guide(id, None);
         self.bodies[id].progress = Progress::default();
@@ -126,23 +139,27 @@ impl Mover {
 
     /// The places that nobody has taken, which a body can reach in so many steps without moving any body that rests.
     /// Each comes with the number of steps.
-    fn free_places(&self, maps: &Maps, id: BodyId, most_steps: u32) -> Vec<(Place, u32)> {
+    fn free_places(&self, maps: &Maps, id: BodyId, most_steps: u32) -> impl Iterator<Item = (Place, u32)> {
         let body = &self.bodies[id];
-        let is_passable = |place: Place| {
+        let is_passable = move |place: Place| {
             let mut owners = place.covered(body.size).filter_map(|cell| self.claims[cell].owner);
             !self.is_walled(id, place) && owners.all(|owner| owner == id || !self.bodies[owner].is_resting())
         };
-        let (mut found, mut seen, mut done) = (vec![(body.place, 0)], Set::from_iter([body.place]), 0);
-        while let Some(&(from, steps)) = found.get(done).filter(|next| next.1 < most_steps) {
-            done += 1;
-            maps.steps_from(body, from, |step| {
-                if step.shape != Shape::Diagonal && seen.insert(step.to) && is_passable(step.to) {
-                    found.push((step.to, steps + 1));
-                }
-            });
-        }
-        found.retain(|found| !self.is_taken(id, found.0));
-        found
+        let (mut open, mut seen) =
+            (VecDeque::from([(body.place, 0)]), Set::with_capacity_and_hasher(128, <_>::default()));
+        seen.insert(body.place);
+        let nearest = std::iter::from_fn(move || {
+            let (from, steps) = open.pop_front()?;
+            if steps < most_steps {
+                maps.steps_from(body, from, |step| {
+                    if step.shape != Shape::Diagonal && seen.insert(step.to) && is_passable(step.to) {
+                        open.push_back((step.to, steps + 1));
+                    }
+                });
+            }
+            Some((from, steps))
+        });
+        nearest.filter(move |found| !self.is_taken(id, found.0))
     }
 
     /// Moves a resting body up if a better spot has fallen free, and decides when it has queued for long enough.
@@ -172,21 +189,34 @@ impl Mover {
     }
 }
 
-/// The distance on foot to `end`, from `places` and from all that is nearer. Slow ground counts as no further.
-fn distances_to(maps: &Maps, body: &Body, end: Place, places: &[(Place, u32)]) -> Table<Place, Cost> {
-    const MOST: usize = 20_000;
-    let (mut known, mut open, mut left) = (Table::default(), BinaryHeap::from([Reverse((0, end))]), places.len());
-    let wanted: Table<_, _> = places.iter().copied().collect();
-    while let Some(Reverse((distance, place))) = open.pop().filter(|_| left > 0 && known.len() < MOST) {
-        if known.contains_key(&place) || !maps.is_open(body, place) {
+/// The one of `places` that is nearest to `end` on foot, where slow ground counts as no further. Each place comes with
+/// its steps from the body, and each step counts as a tenth of a tile, so that no body walks round others for a trifle.
+fn nearest_to(maps: &Maps, body: &Body, end: Place, places: &[(Place, u32)]) -> Option<Place> {
+    const MOST: usize = 6000;
+    let wanted: Table<_, _> =
+        places.iter().enumerate().map(|(order, &(place, steps))| (place, (steps, order))).collect();
+    // An A* from the end towards the body, unless a portal could mislead it.
+    let is_flat = maps.crossings.is_empty() && maps.grid(body).portals().is_empty();
+    let estimate = |place: Place| {
+        let (dx, dy) = (place.cell.x.abs_diff(body.place.cell.x), place.cell.y.abs_diff(body.place.cell.y));
+        if is_flat { (10 * dx.max(dy) + 4 * dx.min(dy)).saturating_sub(10 * SEARCHED_STEPS) } else { 0 }
+    };
+    let (mut distances, mut open) = (Table::from_iter([(end, 0)]), BinaryHeap::from([Reverse((estimate(end), end))]));
+    let mut best = places.first().map(|_| (u32::MAX, 0))?;
+    while let Some(Reverse((least, place))) = open.pop().filter(|next| next.0.0 <= best.0 && distances.len() < MOST) {
+        let distance = distances[&place];
+        if least > distance + estimate(place) || !maps.is_open(body, place) {
             continue;
         }
-        known.insert(place, distance);
-        left -= usize::from(wanted.contains_key(&place));
+        best = wanted.get(&place).map_or(best, |&(steps, order)| best.min((distance + steps, order)));
         maps.steps_to(body, place, |from, step| {
-            let length = if step.shape == Shape::Diagonal { 14 } else { 10 };
-            open.extend((!known.contains_key(&from)).then_some(Reverse((distance + length, from))));
+            let distance = distance + if step.shape == Shape::Diagonal { 14 } else { 10 };
+            let known = distances.entry(from).or_insert(u32::MAX);
+            if distance < *known {
+                *known = distance;
+                open.push(Reverse((distance + estimate(from), from)));
+            }
         });
     }
-    known
+    Some(places[best.1].0)
 }

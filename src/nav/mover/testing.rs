@@ -51,7 +51,8 @@ impl Crowd {
     pub fn add(&mut self, size: u32, at: impl Into<Cell>) -> usize {
         let planner = size as usize - 1;
         let agent = self.planners[planner].add(at.into().centre());
-        let id = self.mover.add(&mut maps(&mut self.planners), planner, agent, size).unwrap();
+        let id =
+            self.mover.add(&mut maps(&mut self.planners), planner, agent, size, &mut super::Piles::default()).unwrap();
         self.mover.set_conduct(id, Conduct { stride: STRIDE, ..Conduct::default() });
         self.ids.push(id);
         self.walked.push(0.0);
@@ -105,7 +106,7 @@ impl Crowd {
         let before: Vec<_> = (0..self.ids.len()).map(|index| self.body(index).point).collect();
         self.mover.prepare(&mut maps(&mut self.planners));
         self.planners.iter_mut().for_each(Planner::plan);
-        self.mover.tick(&mut maps(&mut self.planners));
+        self.mover.tick(&mut maps(&mut self.planners), crate::nav::NavSettings::default().expansions_per_tick);
         let has_edits = std::mem::take(&mut self.has_edits);
         for (index, was) in before.into_iter().enumerate() {
             let body = self.body(index);

@@ -60,7 +60,8 @@ fn a_stream_that_never_ends_still_lets_the_other_side_cross() {
             let Body { agent, .. } = *crowd.body(index);
             crowd.mover.remove(crowd.ids[index]);
             crowd.planners[0].place(agent, Vec2::new(3.0, 6.0));
-            crowd.ids[index] = crowd.mover.add(&mut maps(&mut crowd.planners), 0, agent, 1).unwrap();
+            crowd.ids[index] =
+                crowd.mover.add(&mut maps(&mut crowd.planners), 0, agent, 1, &mut super::Piles::default()).unwrap();
             crowd.set_stride(index, STRIDE);
         }
     }

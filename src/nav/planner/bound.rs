@@ -4,44 +4,52 @@ use std::sync::Arc;
 
 use crate::nav::{chain::Chain, cost::Cost};
 
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+/// Few easier cells open a shortcut for any one route, so the queue divides that part of a gap by this.
+const DOUBT_PARTS: Cost = 16;
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Bound {
     /// The most that the route can cost above the cheapest, on the map as it is.
     pub gap: Cost,
-    pub floor: Option<FloorRoute>,
-}
-
-/// The cheapest route on the floor, where each cell is at its easiest. Its cost stays a lower bound as walls come and
-/// go, and it is the best route to go back to.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
-pub(super) struct FloorRoute {
-    pub route: Arc<Chain>,
-    /// The most that the walked route costs above the floor route. No edit can widen `Bound::gap` past this.
-    pub gap: Cost,
+    /// The part of `gap` that is there only because an easier cell somewhere may have opened a shortcut.
+    pub doubt: Cost,
+    /// The cheapest route on the floor, where each cell is at its easiest. Its cost stays a lower bound as walls come
+    /// and go, and it is the best route to go back to.
+    pub floor: Option<Arc<Chain>>,
+    /// The most that the route costs above the floor route, or `Cost::MAX` if there is none. No edit can widen `gap`
+    /// past this.
+    pub widest: Cost,
 }
 
 impl Bound {
+    /// A bound with no floor route.
+    pub fn of(gap: Cost) -> Self {
+        Self { gap, doubt: 0, floor: None, widest: Cost::MAX }
+    }
+
+    /// Widens the gap for an easier cell.
+    pub fn widen(&mut self, gap: Cost) {
+        (self.gap, self.doubt) = (gap, self.doubt.min(self.gap) + gap.saturating_sub(self.gap));
+    }
+
+    /// A guess at what a search would save. It is zero only if the gap is.
+    pub fn likely_gain(&self) -> Cost {
+        let doubt = self.doubt.min(self.gap);
+        self.gap - doubt + doubt.div_ceil(DOUBT_PARTS)
+    }
+
     /// The bound after the route's cost changes from `old` to `new`.
-    pub fn moved(mut self, old: Cost, new: Cost) -> Self {
-        for gap in self.floor.iter_mut().map(|floor| &mut floor.gap).chain([&mut self.gap]) {
-            *gap = (*gap + new).saturating_sub(old);
-        }
-        self
+    pub fn moved(self, old: Cost, new: Cost) -> Self {
+        let moved = |gap: Cost| (gap + new).saturating_sub(old);
+        Self { gap: moved(self.gap), widest: self.floor.as_ref().map_or(Cost::MAX, |_| moved(self.widest)), ..self }
     }
 
     /// Narrows the gaps by leaving out the detours that lie behind the start of `route`.
     pub fn tighten(&mut self, route: &Chain) {
         self.gap = self.gap.min(route.cost());
-        if let Some(floor) = &mut self.floor
-            && let Some(rest) = floor.route.rest_from_corner(route.start())
-        {
-            *floor = FloorRoute { gap: route.cost().saturating_sub(rest.cost()), route: Arc::new(rest) };
-            self.gap = self.gap.min(floor.gap);
+        if let Some(rest) = self.floor.as_ref().and_then(|floor| floor.rest_from_corner(route.start())) {
+            self.widest = route.cost().saturating_sub(rest.cost());
+            (self.gap, self.floor) = (self.gap.min(self.widest), Some(Arc::new(rest)));
         }
-    }
-
-    /// The widest that an easier cell could make the gap.
-    pub fn widest(&self) -> Cost {
-        self.floor.as_ref().map_or(Cost::MAX, |floor| floor.gap)
     }
 }

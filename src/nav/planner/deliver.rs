@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     AgentId, Destination, Host, LastAnswer, Phase, Planner, Reason,
+    budget::LEAST_PARTS,
     detour::Detours,
     judge::{Found, Judge, Verdict},
     lane::{Done, Job, LANES},
@@ -24,23 +25,46 @@ struct Delivery {
     entry: Option<CacheEntry>,
     trace: Option<Trace>,
     verdict: Verdict,
+    /// The nodes that the verdict took to expand.
+    fitting_work: u64,
 }
 
 impl Delivery {
     fn read(job: Job, found: Option<Found>) -> Self {
         let (found, verdict) = (found.ok_or(NoRoute::Unreachable), Verdict::AskAgain);
-        Self { job, found, source: Source::Cache, expanded: 0, is_merged: true, entry: None, trace: None, verdict }
+        Self {
+            job,
+            found,
+            source: Source::Cache,
+            expanded: 0,
+            is_merged: true,
+            entry: None,
+            trace: None,
+            verdict,
+            fitting_work: 0,
+        }
     }
 
     fn searched(Done { job, answer, is_merged, entry, trace }: Done) -> Self {
         let (found, verdict) = (answer.result.map(|route| Found::Route(route.into())), Verdict::AskAgain);
-        Self { job, found, source: answer.source, expanded: answer.expanded, is_merged, entry, trace, verdict }
+        Self {
+            job,
+            found,
+            source: answer.source,
+            expanded: answer.expanded,
+            is_merged,
+            entry,
+            trace,
+            verdict,
+            fitting_work: 0,
+        }
     }
 }
 
 impl Planner {
-    /// Hands agents the results of the lanes' searches, and the routes that `reads` take from distance fields.
-    pub(super) fn deliver(&mut self, reads: BTreeMap<FieldKey, Vec<Job>>, host: Host) {
+    /// Hands agents the results of the lanes' searches, and the routes that `reads` take from distance fields. `budget` is
+    /// for fitting old answers to the present map: an agent whose answer it does not reach asks again.
+    pub(super) fn deliver(&mut self, reads: BTreeMap<FieldKey, Vec<Job>>, budget: u64, host: Host) {
         let mut all: Vec<_> =
             self.lanes.iter_mut().flat_map(|lane| lane.done.drain(..)).map(Delivery::searched).collect();
         self.read_fields(reads, &mut all, host);
@@ -48,12 +72,15 @@ impl Planner {
         let (share, runs) = (all.len().div_ceil(LANES).max(LEAST_SHARE), self.runs_to_draw());
         let (navigator, history) = (&self.navigator, &self.history);
         let (plans, walkers, details) = (&self.plans, &self.walkers, &self.details);
+        let allowance = budget.max(self.settings.expansions_per_tick / LEAST_PARTS) / LANES as u64;
         host.each(all.chunks_mut(share).zip(&mut self.lanes), |(all, lane)| {
             let mut detours = Detours::new(navigator, &mut lane.short_search);
-            for Delivery { job, found, verdict, .. } in all {
-                let Some(index) = job.agent.map(AgentId::index) else { continue };
+            for Delivery { job, found, verdict, fitting_work, .. } in all {
+                let before = detours.expanded;
+                let Some(index) = job.agent.map(AgentId::index).filter(|_| before <= allowance) else { continue };
                 let (plan, walker, style) = (&plans[index], &walkers[index], details[index].style(runs));
                 *verdict = Judge { detours: &mut detours, history, job, plan, walker, style }.verdict(found);
+                *fitting_work = detours.expanded - before;
             }
         });
         for delivery in all {
@@ -91,8 +118,12 @@ impl Planner {
         self.follow(agent, path);
     }
 
-    fn apply(&mut self, Delivery { job, found, source, expanded, is_merged, entry, trace, verdict }: Delivery) {
+    fn apply(
+        &mut self,
+        Delivery { job, found, source, expanded, is_merged, entry, trace, verdict, fitting_work }: Delivery,
+    ) {
         self.stats.expanded += expanded;
+        self.stats.work += fitting_work;
 
         if let Some(entry) = entry.filter(|_| job.version == self.history.version) {
             self.navigator.cache.insert(entry);
@@ -110,12 +141,12 @@ impl Planner {
             Verdict::Follow(path) => self.follow_answer(agent, path),
             Verdict::Keep(bound) => {
                 let Some(path) = plan.path_mut() else { return };
-                if std::mem::replace(&mut path.bound, bound).widest() != path.bound.widest() {
-                    self.index.set(agent, self.index.scale.around(walker, path));
+                if std::mem::replace(&mut path.bound, bound).widest != path.bound.widest {
+                    self.index.set_path(agent, walker, path);
                 }
             }
             // A search for something better that hits its limit is no reason to give up a good line.
-            Verdict::Fail(_) if walker.is_under_way() && plan.ending != Ending::Outdated => {}
+            Verdict::Fail(_) if walker.is_under_way() && plan.path().is_some() && plan.ending != Ending::Outdated => {}
             Verdict::Fail(failure) => {
                 if !matches!(std::mem::replace(&mut plan.path_state, PathState::Failed(failure)), PathState::Failed(old) if old == failure)
                 {
@@ -149,7 +180,6 @@ fn read(
     job: &Job,
     present: Option<(&Path, &Walker)>,
 ) -> Option<Found> {
-    let (start, goal) = (job.request.start, job.request.goal);
     let cheapest = job.anchor.and_then(|anchor| field.distances.cost_from(grid, anchor));
     if let Some((cheapest, (path, walker))) = cheapest.zip(present) {
         let (cost, joint) = (path.anchor(walker).1, path.route().head.goal());
@@ -158,10 +188,10 @@ fn read(
         }
         let by_joint = field.distances.cost_from(grid, joint).map(|onward| cost - path.route().tail.cost() + onward);
         if by_joint.is_some_and(|cost| cost <= cheapest) {
-            return Some(Found::Tail(cheapest, field.tail_from(grid, version, [joint, goal])));
+            return Some(Found::Tail(cheapest, field.tail_from(grid, version, joint)));
         }
     }
-    let head = field.distances.stretch_from(grid, start)?;
-    let tail = field.tail_from(grid, version, [head.goal(), goal])?;
+    let head = field.distances.stretch_from(grid, job.request.start)?;
+    let tail = field.tail_from(grid, version, head.goal())?;
     Some(Found::Route(Chain::new(head, tail)))
 }

@@ -35,9 +35,9 @@ pub(super) struct Detours<'a> {
     /// The route that is being fitted.
     way: Vec<Step>,
     pub expanded: u64,
-    /// How many of the [`WINDOWS`] may be searched. The others use only detours that have already been found.
-    pub windows_allowed: usize,
-    /// Whether a repair has been refused because `windows_allowed` was too low.
+    /// If not set, only the detours that have already been found are used.
+    pub may_search: bool,
+    /// Whether a repair has been refused because it needed a search.
     pub has_refused: bool,
 }
 
@@ -50,7 +50,7 @@ impl<'a> Detours<'a> {
             shared: HashMap::default(),
             way: Vec::new(),
             expanded: 0,
-            windows_allowed: WINDOWS.len(),
+            may_search: true,
             has_refused: false,
         }
     }
@@ -72,10 +72,10 @@ impl<'a> Detours<'a> {
         self.known[&[start, goal]].clone()
     }
 
-    fn stretches_between(&mut self, start: Cell, goal: Cell, may_search: bool) -> Option<Vec<Arc<Stretch>>> {
+    fn stretches_between(&mut self, start: Cell, goal: Cell) -> Option<Vec<Arc<Stretch>>> {
         if !self.shared.contains_key(&[start, goal]) {
-            self.has_refused |= !may_search;
-            let found = may_search.then(|| self.search(start, goal, MOST_SHARED_EXPANSIONS))?;
+            self.has_refused |= !self.may_search;
+            let found = self.may_search.then(|| self.search(start, goal, MOST_SHARED_EXPANSIONS))?;
             self.shared
                 .insert([start, goal], found.map(|route| Stretch::cut(self.pathfinder.grid(), &route).collect()));
         }
@@ -95,13 +95,9 @@ impl<'a> Detours<'a> {
         while let Some(sound) = tail[done..].iter().position(|stretch| is_broken(stretch)) {
             let (broken, mut window, mut detour) = (done + sound, 0..0, Vec::new());
             let clear = tail[broken].route.legal_ends(grid);
-            for (tried, (margin, tolerance)) in WINDOWS.into_iter().enumerate() {
+            for (margin, tolerance) in WINDOWS {
                 let wider = window_round(&tail, broken, (clear, margin), is_broken);
-                match self.stretches_between(
-                    tail[wider.start].start(),
-                    tail[wider.end - 1].end,
-                    tried < self.windows_allowed,
-                ) {
+                match self.stretches_between(tail[wider.start].start(), tail[wider.end - 1].end) {
                     Some(found) => (window, detour) = (wider, found),
                     None => break,
                 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{AgentId, Host, Phase, Planner, Priority, Reason, batch::Batch, trip::PathState};
-use crate::nav::{Cell, Edit, GridError, Ground, Portal, grid::Change};
+use super::{AgentId, Host, Planner, Priority, Reason, batch::Batch, trip::PathState};
+use crate::nav::{Cell, Edit, GridError, Ground, Portal, cost::Cost, grid::Change};
 
 impl Planner {
     /// Changes one cell. The agents that this affects are dealt with before anyone next walks.
@@ -14,13 +14,13 @@ impl Planner {
     /// Like [`Self::set`] for each, and quicker.
     pub fn set_all(&mut self, changes: impl IntoIterator<Item = (Cell, Ground)>) {
         let changes = self.navigator.change(changes);
-        self.note_changes(changes);
+        self.note_changes(changes, false);
     }
 
     /// Replaces these cells' penalties. See [`Navigator::set_penalties`](crate::nav::Navigator::set_penalties).
     pub fn set_penalties(&mut self, penalties: impl IntoIterator<Item = (Cell, f64)>) {
         let changes = self.navigator.change_penalties(penalties);
-        self.note_changes(changes);
+        self.note_changes(changes, true);
     }
 
     /// Like [`Grid::set_see_through`](crate::nav::Grid::set_see_through) for each. Agents whose goals must be in sight
@@ -50,9 +50,9 @@ impl Planner {
         }
     }
 
-    fn note_changes(&mut self, changes: Vec<Change>) {
+    fn note_changes(&mut self, changes: Vec<Change>, is_penalty: bool) {
         self.history.note(&changes);
-        self.edits.extend(changes.into_iter().map(Edit::from));
+        self.edits.extend(changes.into_iter().map(|change| Edit { is_penalty, ..change.into() }));
     }
 
     /// Replaces the portals. An agent inside a portal that is removed is left at the entrance.
@@ -99,15 +99,13 @@ impl Planner {
         }
         let batch = Batch::new(edits, self.index.scale);
         self.lines.forget(&batch);
-        (host.lap)(Phase::Invalidation);
-        self.repair_fields(host);
-        (host.lap)(Phase::Search);
-        self.widen_bounds(batch.edits(), host);
+        self.intake += batch.edits().len() as u64;
+        self.begin_field_repairs();
         self.check_sight(batch.edits());
         for agent in std::mem::take(&mut self.walled_in).iter() {
             self.place(agent, self.walkers[agent.index()].point());
         }
-        self.break_paths(&batch, &closed, host);
+        self.begin_checking(batch, &closed, host);
     }
 
     fn forget_floor(&mut self) {
@@ -117,7 +115,9 @@ impl Planner {
             if let PathState::Sound(path) | PathState::Broken(path, _) = &mut plan.path_state
                 && path.bound.floor.take().is_some()
             {
+                path.bound.widest = Cost::MAX;
                 self.improvable.insert(AgentId(index as u32));
+                self.changed.insert(AgentId(index as u32));
             }
         }
     }

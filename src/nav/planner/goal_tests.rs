@@ -35,14 +35,18 @@ const ORDERS: [(fn(Vec<Cell>) -> Goals, Rule); 4] = [
 
 #[test]
 fn orders_end_at_the_cheapest_cell_that_would_do_as_walls_and_penalties_change() {
-    let mut judged = 0;
+    let (mut judged, mut from_fields) = (0, 0);
     for seed in 0..150 {
         let (mut sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { MIXED } else { "##=:" }, seed as usize % 3);
         let mut planner = Planner::new(sketch.grid());
         planner.settings.expansions_per_tick = *[80, 24_000].choose(&mut rng).unwrap();
+        // On some maps all have one order, which a distance field may then serve.
+        let common: Vec<_> = (0..5).map(|_| sketch.any_cell(&mut rng)).collect();
         let mut add = |index: usize| {
             let agent = planner.add(sketch.any_cell(&mut rng).centre());
-            let cells: Vec<_> = (0..[1, 3, 12][index % 3]).map(|_| sketch.any_cell(&mut rng)).collect();
+            let own = (0..[1, 3, 12][index % 3]).map(|_| sketch.any_cell(&mut rng)).collect();
+            let (cells, index): (Vec<_>, _) =
+                if seed % 5 < 2 { (common.clone(), seed as usize / 5) } else { (own, index) };
             let (goals, rule) = ORDERS[index % 4];
             match cells[..] {
                 [only] if index.is_multiple_of(4) => planner.order(agent, Destination::new(only)),
@@ -79,8 +83,9 @@ fn orders_end_at_the_cheapest_cell_that_would_do_as_walls_and_penalties_change()
                 }
             }
         }
+        from_fields += planner.stats().merged;
     }
-    assert!(judged > 5000, "{judged}");
+    assert!(judged > 5000 && from_fields > 500, "{judged} {from_fields}");
 }
 
 #[test]

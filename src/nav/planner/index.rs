@@ -1,15 +1,16 @@
-//! Which agents' paths pass each block of the map, so that an edit finds them.
+//! The blocks of the map that each agent's path passes, so that an edit finds the agents that it may affect.
+
+use std::ops::RangeInclusive;
 
 use glam::Vec2;
-use serde_big_array::Array;
 
 use super::{
     AgentId,
-    path::Path,
-    set::{members, ones},
+    batch::Batch,
+    path::{LINE_REACH, Path},
     walker::Walker,
 };
-use crate::nav::{Cell, Grid, Route};
+use crate::nav::{Cell, Grid, Route, area::Area};
 
 /// A map of any size is this many blocks wide and high, at most.
 const SIDE: usize = 32;
@@ -17,6 +18,18 @@ const SIDE: usize = 32;
 /// A set of blocks, as a word for each row.
 #[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Blocks([u32; SIDE]);
+
+impl Blocks {
+    pub fn insert(&mut self, number: usize) {
+        self.0[number / SIDE] |= 1 << (number % SIDE);
+    }
+
+    /// Whether the set has the block with this [number](Scale::number).
+    #[inline]
+    pub fn has(&self, number: usize) -> bool {
+        self.0[number / SIDE] >> (number % SIDE) & 1 == 1
+    }
+}
 
 /// Maps cells to blocks: the base-2 logarithm of a block's side.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
@@ -36,12 +49,21 @@ impl Scale {
         self.block(cell.y) * SIDE + self.block(cell.x)
     }
 
+    /// The rows of the blocks within `reach` cells of a rectangle, and a bit for each of their columns.
+    #[inline]
+    fn span(self, [a, b]: [Cell; 2], reach: i32) -> (RangeInclusive<usize>, u32) {
+        let span = |a: i32, b: i32| {
+            [a.min(b).saturating_sub(reach), a.max(b).saturating_add(reach)].map(|end| self.block(end))
+        };
+        let ([left, right], [top, bottom]) = (span(a.x, b.x), span(a.y, b.y));
+        (top..=bottom, u32::MAX << left & u32::MAX >> (SIDE - 1 - right))
+    }
+
     /// Adds the blocks of a rectangle, and of the cells round it.
     #[inline]
-    fn add(self, blocks: &mut Blocks, [a, b]: [Cell; 2]) {
-        let span = |a: i32, b: i32| [a.min(b).saturating_sub(1), a.max(b).saturating_add(1)].map(|end| self.block(end));
-        let ([left, right], [top, bottom]) = (span(a.x, b.x), span(a.y, b.y));
-        let columns = u32::MAX << left & u32::MAX >> (SIDE - 1 - right);
+    fn add(self, blocks: &mut Blocks, corners: [Cell; 2]) {
+        let (rows, columns) = self.span(corners, 1);
+        let (top, bottom) = rows.into_inner();
         blocks.0[top] |= columns;
         blocks.0[bottom] |= columns;
         // Most runs are short, and a loop of unknown length costs more than the rest of this.
@@ -50,15 +72,8 @@ impl Scale {
         }
     }
 
-    /// The blocks in which an edit could touch a straight line.
-    pub fn along(self, ends: [Vec2; 2]) -> Blocks {
-        let mut blocks = Blocks::default();
-        self.add(&mut blocks, ends.map(Cell::containing));
-        blocks
-    }
-
     /// The blocks in which an edit could matter to a walker or its path.
-    pub fn around(self, walker: &Walker, path: &Path) -> Blocks {
+    fn around(self, walker: &Walker, path: &Path) -> Blocks {
         let mut blocks = self.beyond_line(path);
         self.add(&mut blocks, [walker.cell(); 2]);
         path.segments(walker).for_each(|(ends, _)| self.add(&mut blocks, ends.map(Cell::containing)));
@@ -67,10 +82,10 @@ impl Scale {
     }
 
     /// The blocks of a path's tail and of its floor route.
-    pub fn beyond_line(self, path: &Path) -> Blocks {
+    fn beyond_line(self, path: &Path) -> Blocks {
         let mut blocks = Blocks::default();
         // A floor route that costs as much as the present route is never worth going back to.
-        let floor = path.bound.floor.iter().filter(|floor| floor.gap > 0).map(|floor| &*floor.route);
+        let floor = path.bound.floor.iter().filter(|_| path.bound.widest > 0).map(|floor| &**floor);
         floor.clone().for_each(|floor| self.add_route(&mut blocks, &floor.head));
         for route in floor.chain([path.route()]) {
             route.tail.iter().for_each(|stretch| self.add(&mut blocks, [stretch.area.low, stretch.area.high]));
@@ -88,38 +103,70 @@ impl Scale {
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Index {
     pub scale: Scale,
-    by_agent: Vec<Blocks>,
-    /// For each group of 64 agents and each block, a bit for each agent whose path passes the block.
-    by_block: Vec<Array<u64, { SIDE * SIDE }>>,
+    /// By agent: the blocks of its whole path, and the bounding box of the agent and its line.
+    paths: Vec<Blocks>,
+    lines: Vec<Area>,
 }
 
 impl Index {
     pub fn new(grid: &Grid) -> Self {
-        Self { scale: Scale::of(grid), by_agent: Vec::new(), by_block: Vec::new() }
+        Self { scale: Scale::of(grid), paths: Vec::new(), lines: Vec::new() }
     }
 
-    pub fn set(&mut self, agent: AgentId, blocks: Blocks) {
-        let agent = agent.index();
-        if agent >= self.by_agent.len() {
-            self.by_agent.resize(agent + 1, Blocks::default());
-            self.by_block.resize(agent / 64 + 1, Array([0; SIDE * SIDE]));
-        }
-        let old = std::mem::replace(&mut self.by_agent[agent], blocks);
-        for (row, (old, new)) in old.0.into_iter().zip(blocks.0).enumerate() {
-            for column in ones((old ^ new).into()) {
-                self.by_block[agent / 64][row * SIDE + column] ^= 1 << (agent % 64);
-            }
-        }
+    pub fn of(&self, agent: AgentId) -> &Blocks {
+        &self.paths[agent.index()]
     }
 
-    pub fn extend(&mut self, agent: AgentId, more: Blocks) {
-        let old = self.by_agent[agent.index()];
-        self.set(agent, Blocks(std::array::from_fn(|row| old.0[row] | more.0[row])));
+    fn set(&mut self, agent: AgentId, blocks: Blocks, line: Area) {
+        let count = self.paths.len().max(agent.index() + 1);
+        self.paths.resize(count, blocks);
+        self.lines.resize(count, line);
+        (self.paths[agent.index()], self.lines[agent.index()]) = (blocks, line);
     }
 
-    /// The agents whose paths pass the blocks that hold these cells, in order of id.
-    pub fn agents_near(&self, cells: impl Iterator<Item = Cell>) -> Vec<AgentId> {
-        let blocks: Vec<_> = cells.map(|cell| self.scale.number(cell)).collect();
-        members(self.by_block.iter().map(|words| blocks.iter().fold(0, |all, &block| all | words[block]))).collect()
+    pub fn remove(&mut self, agent: AgentId) {
+        self.paths[agent.index()] = Blocks::default();
+    }
+
+    /// Notes that an agent has no path, and stands on or walks along this straight line.
+    pub fn set_segment(&mut self, agent: AgentId, ends: [Vec2; 2]) {
+        let [from, to] = ends.map(Cell::containing);
+        self.set(agent, Blocks::default(), Area::of(from));
+        self.add_area(agent, Area::between(from, to));
+    }
+
+    /// Notes that an agent also walks along this straight line.
+    pub fn add_segment(&mut self, agent: AgentId, [from, to]: [Vec2; 2]) {
+        self.add_area(agent, Area::between(Cell::containing(from), Cell::containing(to)));
+    }
+
+    fn add_area(&mut self, agent: AgentId, area: Area) {
+        self.scale.add(&mut self.paths[agent.index()], [area.low, area.high]);
+        self.lines[agent.index()] = self.lines[agent.index()].union(area);
+    }
+
+    pub fn set_path(&mut self, agent: AgentId, walker: &Walker, path: &Path) {
+        self.set(agent, self.scale.around(walker, path), path.area_of_line(walker));
+    }
+
+    /// Notes that an agent's line now leads on to the tail of this path.
+    pub fn add_tail(&mut self, agent: AgentId, path: &Path) {
+        let more = self.scale.beyond_line(path);
+        self.paths[agent.index()].0.iter_mut().zip(more.0).for_each(|(row, more)| *row |= more);
+    }
+
+    /// A test for whether an agent's path passes any of these blocks.
+    pub fn path_passes<'a>(&'a self, blocks: &'a Blocks) -> impl Fn(AgentId) -> bool {
+        let rows: Vec<_> = (0..SIDE).filter(|&row| blocks.0[row] != 0).collect();
+        move |agent| rows.iter().any(|&row| self.of(agent).0[row] & blocks.0[row] != 0)
+    }
+
+    /// Whether one of these edits could touch an agent or its line.
+    #[inline]
+    pub fn is_line_near(&self, agent: AgentId, batch: &Batch) -> bool {
+        let line = self.lines[agent.index()];
+        let (rows, columns) = self.scale.span([line.low, line.high], LINE_REACH);
+        batch.blocks.0[rows].iter().any(|row| row & columns != 0)
+            && batch.areas().any(|area| line.is_near(area, LINE_REACH))
     }
 }

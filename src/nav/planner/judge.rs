@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    bound::{Bound, FloorRoute},
+    bound::Bound,
     detour::Detours,
     history::History,
     lane::Job,
@@ -80,9 +80,10 @@ impl<'a, 'b> Judge<'a, 'b> {
         let ((anchor, cost), mut bound) = (path.anchor(self.walker), path.bound.clone());
         let new_way = self.history.cheapest_new_way(grid, self.job.version, anchor, path.route().goal());
         bound.gap = bound.gap.min(cost.saturating_sub(cheapest.min(new_way.unwrap_or(Cost::MAX))));
-        if self.is_fresh() && grid.is_at_floor() {
-            bound.floor =
-                path.route().rest_from_corner(anchor).map(|rest| FloorRoute { route: Arc::new(rest), gap: bound.gap });
+        bound.doubt = bound.gap.saturating_sub(cost.saturating_sub(cheapest));
+        let is_on_floor = self.is_fresh() && grid.is_at_floor();
+        if let Some(rest) = is_on_floor.then(|| path.route().rest_from_corner(anchor)).flatten() {
+            (bound.floor, bound.widest) = (Some(Arc::new(rest)), bound.gap);
         }
         let Some(mut new) = new else { return Some(Verdict::Keep(bound)) };
         new.bound = bound;
@@ -96,10 +97,10 @@ impl<'a, 'b> Judge<'a, 'b> {
             return Verdict::Stale;
         }
         let is_floor = layer == Layer::Floor;
-        // A legal route from here, and a lower bound on the cheapest.
-        let (route, lower) = if let Some(rest) = self.is_fresh().then(|| found.rest_from(grid, here)).flatten() {
+        // A legal route from here, a lower bound on the cheapest, and how much edits since the search have lowered that.
+        let (route, lower, doubt) = if let Some(rest) = self.is_fresh().then(|| found.rest_from(grid, here)).flatten() {
             let cost = rest.cost();
-            (Some(rest), cost)
+            (Some(rest), cost, 0)
         } else {
             let new_way = match goals_of {
                 // With several goals, an eased cell may shorten the way to any of them, so the bound is zero.
@@ -109,7 +110,8 @@ impl<'a, 'b> Judge<'a, 'b> {
             };
             let from_start = found.cost().min(new_way.unwrap_or(Cost::MAX));
             let lead = self.detours.cost_between(found.start(), here);
-            (self.detours.refit(here, &found, JOINING_STEPS), lead.map_or(0, |lead| from_start.saturating_sub(lead)))
+            let lower = lead.map_or(0, |lead| from_start.saturating_sub(lead));
+            (self.detours.refit(here, &found, JOINING_STEPS), lower, found.cost() - from_start)
         };
         let old = self.present().filter(|present| present.route().goal() == found.goal()).and_then(|present| {
             let (anchor, from_anchor) = present.anchor(self.walker);
@@ -121,8 +123,10 @@ impl<'a, 'b> Judge<'a, 'b> {
         let floor = (is_floor || (grid.is_at_floor() && self.is_fresh())).then(|| Arc::new(found));
         let bound_for = |cost: Cost, known: Option<Bound>| {
             let gap = cost.saturating_sub(lower);
-            let known = known.unwrap_or(Bound { gap, floor: None });
-            Bound { gap: gap.min(known.gap), floor: floor.map(|route| FloorRoute { route, gap }).or(known.floor) }
+            let known = known.unwrap_or(Bound::of(gap));
+            let doubt = if is_floor { known.doubt } else { doubt.saturating_sub(gap.saturating_sub(known.gap)) };
+            let widest = if floor.is_some() { gap } else { known.widest };
+            Bound { gap: gap.min(known.gap), doubt, floor: floor.or(known.floor), widest }
         };
         // On a tie the old line stays, so that an agent does not flip between equal routes.
         match (route, old) {

@@ -56,7 +56,7 @@ impl Lines {
 
     /// Drops the lines that these edits could change.
     pub fn forget(&mut self, batch: &Batch) {
-        self.0.retain(|shared| !batch.groups().any(|(area, _)| shared.area.is_near(area, LINE_REACH)));
+        self.0.retain(|shared| !batch.areas().any(|area| shared.area.is_near(area, LINE_REACH)));
     }
 }
 

@@ -9,6 +9,7 @@
 
 mod batch;
 mod bound;
+mod budget;
 mod damage;
 mod deliver;
 mod detour;
@@ -36,10 +37,11 @@ mod shortcuts;
 #[cfg(test)]
 mod tests;
 mod trip;
+mod unchecked;
 mod walk;
 mod walker;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use glam::Vec2;
 
@@ -51,6 +53,7 @@ pub use walk::Stride;
 pub(crate) use {
     host::{Host, Phase, Restart},
     trip::Plan,
+    unchecked::Unchecked,
     walker::Walker,
 };
 
@@ -58,15 +61,18 @@ use super::{
     Cell, Edit, Grid, Navigator, NoRoute, Pathfinder, Request, Trace, Waypoint, area::Area, field::DistanceField,
 };
 use {
+    budget::Budget,
     history::History,
-    index::{Blocks, Index},
+    index::Index,
     lane::{LANES, Lane},
     lines::Lines,
     path::Style,
     queue::Queue,
+    repair::RepairQueue,
     set::AgentSet,
     shared::SharedGoals,
     shortcuts::RouteSummary,
+    unchecked::OwnUnchecked,
 };
 
 /// An agent of one [`Planner`]. Once it is removed, a later agent may be given the same id.
@@ -133,11 +139,14 @@ pub struct Planner {
     history: History,
     /// The edits that have yet to be checked against agents' paths.
     edits: Vec<Edit>,
+    unchecked: OwnUnchecked,
     /// The version of the map at the last pass.
     version_planned: u64,
     pins_outdated: bool,
-    /// How many orders have been given since the last pass. Counted only in large crowds.
-    new_orders: u64,
+    /// The first and the last pass of the latest spell in which edits came close together.
+    spell_of_edits: Option<[u64; 2]>,
+    /// See [`Budget::intake`].
+    intake: u64,
 
     walkers: Vec<Walker>,
     plans: Vec<Plan>,
@@ -151,8 +160,7 @@ pub struct Planner {
     needing_sight: AgentSet,
     /// The agents that are in a wall, because the map had no open cell to move them to.
     walled_in: AgentSet,
-    /// The agents that await a repair: first those with broken paths, then those with outdated ones.
-    repairs: [VecDeque<AgentId>; 2],
+    repairs: RepairQueue,
     queue: Queue,
     /// Whether the last pass left gaps that it had no time to close.
     is_behind: bool,
@@ -181,9 +189,11 @@ impl Planner {
             stats: NavStats::default(),
             history: History::new(&grid),
             edits: Vec::new(),
+            unchecked: OwnUnchecked::default(),
             version_planned: 0,
             pins_outdated: false,
-            new_orders: 0,
+            spell_of_edits: None,
+            intake: 0,
             walkers: Vec::new(),
             plans: Vec::new(),
             details: Vec::new(),
@@ -194,7 +204,7 @@ impl Planner {
             improvable: AgentSet::default(),
             needing_sight: AgentSet::default(),
             walled_in: AgentSet::default(),
-            repairs: Default::default(),
+            repairs: RepairQueue::default(),
             queue: Queue::default(),
             is_behind: false,
             lanes: Default::default(),
@@ -233,7 +243,7 @@ impl Planner {
         let orders = self.plans[agent.index()].orders;
         (self.plans[agent.index()], self.details[agent.index()]) =
             (Plan { orders, ..Plan::default() }, Details::default());
-        self.index.set(agent, Blocks::default());
+        self.index.remove(agent);
         self.changed.set(agent, false);
         self.walled_in.set(agent, false);
         self.free.insert(agent);
@@ -258,7 +268,12 @@ impl Planner {
     #[inline]
     pub fn trip(&self, agent: AgentId) -> Trip<'_> {
         let walker = &self.walkers[agent.index()];
-        Trip { walker, plan: &self.plans[agent.index()], spent: walker.spent() }
+        Trip {
+            walker,
+            plan: &self.plans[agent.index()],
+            spent: walker.spent(),
+            unchecked: Some((&self.unchecked.shared, agent)),
+        }
     }
 
     /// Does one tick's planning on this thread.
@@ -272,32 +287,39 @@ impl Planner {
         self.plan_on(Host { spread: &run, lap: &|_| {} });
     }
 
-    pub(crate) fn plan_on(&mut self, host: Host) {
-        let expanded = self.stats.expanded;
+    fn plan_on(&mut self, host: Host) {
+        let mut preparation = self.settings.preparation_per_tick;
+        self.plan_within(self.settings.expansions_per_tick, &mut preparation, host);
+    }
+
+    /// One pass, on a share of the tick's budgets. Returns the part of `budget` that it used.
+    pub(crate) fn plan_within(&mut self, budget: u64, preparation: &mut u64, host: Host) -> u64 {
+        let NavStats { expanded, work: began_at, .. } = self.stats;
         self.answered.clear();
         self.failures.clear();
         self.restarts.clear();
         self.traces.clear();
         self.invalidate(host);
         (host.lap)(Phase::Invalidation);
-        let work = self.repair(host);
+        let budget = Budget { whole: budget, began_at, intake: std::mem::take(&mut self.intake) };
+        self.repair(self.budget_for_repairs(budget), host);
         (host.lap)(Phase::Detours);
-        self.serve(work, host);
-        self.tend_landmarks(self.stats.expanded - expanded);
+        self.serve(budget, host);
+        self.tend_landmarks(self.stats.expanded - expanded, preparation);
         (host.lap)(Phase::Landmarks);
         self.history.count_passes(1);
-
         self.stats.passes += 1;
+        budget.whole.min(budget.intake + self.stats.work - began_at)
     }
 
-    /// Measures or repairs the landmarks, on budget earned by this pass's searches and by passes with no edit.
-    fn tend_landmarks(&mut self, expanded: u64) {
-        let (grid, most) = (&mut self.navigator.grid, self.settings.preparation_per_tick);
+    /// Measures or repairs the landmarks, on credit earned by this pass's searches and by passes with no edit.
+    fn tend_landmarks(&mut self, expanded: u64, budget: &mut u64) {
+        let grid = &mut self.navigator.grid;
         if std::mem::replace(&mut self.version_planned, self.history.version) == self.history.version {
-            grid.fund_landmarks(most);
+            grid.fund_landmarks(self.settings.preparation_per_tick);
         }
         grid.fund_landmarks_for(expanded);
-        grid.tend_landmarks(most);
+        *budget -= grid.tend_landmarks(*budget);
     }
 
     /// The agents for whom the last [`Self::plan`] found no route. Retries that fail the same way are left out.
@@ -307,7 +329,7 @@ impl Planner {
 
     /// Whether every request has been answered, so that every line is the cheapest.
     pub fn is_settled(&self) -> bool {
-        self.edits.is_empty() && self.queue.len() == 0 && self.repairs.iter().all(VecDeque::is_empty)
+        self.edits.is_empty() && self.unchecked.is_empty() && self.queue.len() == 0 && self.repairs.is_empty()
     }
 
     /// Whether a pass would do nothing but count itself.
@@ -328,6 +350,10 @@ impl Planner {
         self.navigator.grid.fund_landmarks(self.settings.preparation_per_tick.saturating_mul(passes));
         self.history.count_passes(passes);
         self.stats.passes += passes;
+    }
+
+    pub(crate) fn passes(&self) -> u64 {
+        self.stats.passes
     }
 
     /// What the planner has done so far.

@@ -43,7 +43,7 @@ impl Planner {
         let point = if Cell::tamed(point) == point { point } else { walker.point() };
         let (has_left, next) = (Cell::containing(point) != walker.cell(), walker.next());
         walker.start_from(point, next);
-        self.index.extend(agent, self.index.scale.along([point, next.map_or(point, |next| next.point)]));
+        self.index.add_segment(agent, [point, next.map_or(point, |next| next.point)]);
         self.details[agent.index()].is_tracked = true;
         let is_open = |cell| self.grid().ground(cell).is_open();
         let is_behind_wall = |next: Waypoint| {
@@ -79,7 +79,7 @@ impl Planner {
             }
         }
         self.walkers[agent.index()] = Walker::at(point);
-        self.index.set(agent, self.index.scale.along([point; 2]));
+        self.index.set_segment(agent, [point; 2]);
         let (plan, details) = (&mut self.plans[agent.index()], &mut self.details[agent.index()]);
         (details.interrupted, details.is_tracked) = (None, false);
         if !matches!(plan.path_state, PathState::Failed(_)) {
@@ -148,7 +148,7 @@ impl Planner {
         };
         walker.set_remaining(walker.remaining() - next.cost + cost);
         walker.start_from(point, Some(Waypoint::walked(next.point, cost)));
-        self.index.extend(agent, self.index.scale.along([point, next.point]));
+        self.index.add_segment(agent, [point, next.point]);
         true
     }
 
@@ -171,22 +171,24 @@ impl Planner {
         let walker = &mut self.walkers[agent.index()];
         walker.head_for(Some(Waypoint::walked(to, cost)));
         walker.set_remaining(cost);
-        self.index.set(agent, self.index.scale.along([walker.point(), to]));
+        self.index.set_segment(agent, [walker.point(), to]);
     }
 
     /// Moves the agent on to its next waypoint. Returns whether the one passed ended a complete route.
     pub(super) fn pass_waypoint(&mut self, agent: AgentId) -> bool {
         let (plan, walker) = (&self.plans[agent.index()], &mut self.walkers[agent.index()]);
-        let path = plan.path();
+        let path = plan.walked_path();
         if let Some(mark) = path.and_then(|path| path.line.get(walker.index as usize + 1)) {
             walker.pass_on_to(mark);
             self.aim_at_point(agent);
             return false;
         }
-        if path.is_some_and(|path| path.route().has_tail()) {
+        if path.is_some_and(|path| path.route().has_tail() || plan.path().is_none()) {
             self.invalidate(Host::ALONE);
-            if let Some(sequel) = self.sequel(agent, self.walkers[agent.index()].point()) {
-                self.take_up(agent, sequel);
+            self.check_now(agent);
+            match self.sequel(agent, self.walkers[agent.index()].point()) {
+                Some(sequel) => self.take_up(agent, sequel),
+                None => self.stop_for_repair(agent),
             }
             return false;
         }
@@ -206,7 +208,8 @@ impl Planner {
     /// What an agent walks next, from a point at the end of its line.
     pub(super) fn sequel(&self, agent: AgentId, point: Vec2) -> Option<Sequel> {
         let style = self.details[agent.index()].style(self.runs_to_draw());
-        self.lines.sequel(self.grid(), self.plans[agent.index()].path()?, point, style)
+        let path = self.plans[agent.index()].path().filter(|path| !self.is_broken_unnoticed(agent, path))?;
+        self.lines.sequel(self.grid(), path, point, style)
     }
 
     pub(super) fn take_up(&mut self, agent: AgentId, sequel: Sequel) {
@@ -222,7 +225,7 @@ impl Planner {
         let mut aim = || {
             let point = plan.order?.resting_point(grid).filter(|_| !self.details[agent.index()].keeps_to_cells)?;
             let is_last = |path: &&Path| walker.index as usize + 1 == path.line.len() && !path.route().has_tail();
-            plan.path().filter(is_last).filter(|_| !plan.falls_short())?;
+            plan.walked_path().filter(is_last).filter(|_| !plan.falls_short())?;
             let last = walker.next().filter(|last| !last.hop && last.point != point)?;
             let cost = grid.walk_cost(walker.point(), point)?;
             walker.set_remaining(walker.remaining() + cost - last.cost);
@@ -232,8 +235,9 @@ impl Planner {
         aim().is_some()
     }
 
+    /// While the planner is behind, lines are short: those are quick to draw, and edits seldom touch them.
     pub(super) fn runs_to_draw(&self) -> usize {
-        (RUNS_DRAWN / self.len().max(1)).max(FEWEST_RUNS)
+        if self.is_behind { FEWEST_RUNS } else { (RUNS_DRAWN / self.len().max(1)).max(FEWEST_RUNS) }
     }
 
     pub(super) fn stop(&mut self, agent: AgentId) {
@@ -246,6 +250,7 @@ impl Planner {
 
     /// Puts the agent on a path. If the line is unchanged the agent keeps its progress; otherwise it starts afresh.
     pub(super) fn follow(&mut self, agent: AgentId, mut path: Path) {
+        let has_stood = !self.walkers[agent.index()].is_under_way();
         self.stop(agent);
         let (plan, walker) = (&mut self.plans[agent.index()], &mut self.walkers[agent.index()]);
         let interrupted = self.details[agent.index()].interrupted.take();
@@ -255,7 +260,7 @@ impl Planner {
         {
             walker.head_for(interrupted);
             walker.set_remaining(walker.remaining() - old.route().tail.time() + path.route().tail.time());
-            self.index.extend(agent, self.index.scale.beyond_line(&path));
+            self.index.add_tail(agent, &path);
         } else {
             // Keep the progress made in a portal, or an agent whose goal keeps changing would never get through.
             if let Some((old, new)) = interrupted.zip(Arc::get_mut(&mut path.line).and_then(|line| line.get_mut(1)))
@@ -267,10 +272,11 @@ impl Planner {
             walker.head_for(Some(path.line[0].waypoint()));
             let drawn: f64 = path.line.iter().map(|mark| mark.cost).sum();
             walker.set_remaining(drawn + path.route().tail.time());
-            self.index.set(agent, self.index.scale.around(walker, &path));
+            self.index.set_path(agent, walker, &path);
         }
         if let Some((Reason::Blocked, since)) = plan.asking.filter(|_| plan.path().is_none()) {
-            self.restarts.push(Restart { passes_waited: self.stats.passes - since, has_gap: path.bound.gap > 0 });
+            let passes_waited = if has_stood { self.stats.passes - since } else { 0 };
+            self.restarts.push(Restart { passes_waited, has_gap: path.bound.gap > 0 });
         }
         (plan.path_state, plan.revision) = (PathState::Sound(path), plan.revision.wrapping_add(1));
         self.changed.insert(agent);

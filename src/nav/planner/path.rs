@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::{bound::Bound, walker::Walker};
 use crate::nav::{
-    Cell, Edit, Grid, Route, Waypoint,
+    Cell, Edit, Grid, Route,
     area::Area,
     chain::Chain,
     cost::Cost,
@@ -52,15 +52,41 @@ impl Style {
     }
 }
 
-/// What an edit has done to a path.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
-pub(super) enum Damage {
-    /// The path is still legal, but an obstacle that it avoids was removed.
-    Outdated,
-    /// The route is illegal or mispriced beyond the line's end.
-    Tail,
-    /// The line, or the part of the route that it covers, is illegal or mispriced.
-    Head,
+/// What edits have done to one part of a path.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub(super) enum Fault {
+    #[default]
+    None,
+    /// A penalty on the route has changed. The line is still legal and rightly timed.
+    Mispriced,
+    /// The route or its line is blocked, or crosses ground that has changed.
+    Illegal,
+}
+
+impl Fault {
+    pub fn by(edit: &Edit) -> Self {
+        if edit.is_penalty { Self::Mispriced } else { Self::Illegal }
+    }
+}
+
+/// What edits have done to a path's head, with its line, and to its tail.
+#[derive(Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Damage {
+    pub head: Fault,
+    pub tail: Fault,
+}
+
+impl Damage {
+    pub const NONE: Self = Self { head: Fault::None, tail: Fault::None };
+
+    pub fn and(self, other: Self) -> Self {
+        Self { head: self.head.max(other.head), tail: self.tail.max(other.tail) }
+    }
+
+    /// Whether the agent may walk on along its line while the path waits for its repair.
+    pub fn leaves_line_legal(self) -> bool {
+        self.head != Fault::Illegal
+    }
 }
 
 impl Path {
@@ -100,7 +126,7 @@ impl Path {
 
     /// A copy for reading outside the planner, without the floor route.
     pub fn published(&self) -> Self {
-        let bound = Bound { gap: self.bound.gap, floor: None };
+        let bound = Bound { floor: None, ..self.bound };
         Self {
             route: self.route.clone(),
             line: Arc::clone(&self.line),
@@ -108,12 +134,6 @@ impl Path {
             head_area: self.head_area,
             whole: OnceLock::new(),
         }
-    }
-
-    /// The waypoints from index `from` of the line to the goal.
-    pub fn waypoints(&self, from: usize) -> impl Iterator<Item = Waypoint> {
-        let tail = self.route.tail.iter().flat_map(|stretch| stretch.corners());
-        self.line[from..].iter().map(Mark::waypoint).chain(tail)
     }
 
     fn runs_behind(&self, walker: &Walker) -> usize {
@@ -159,7 +179,12 @@ impl Path {
 
     /// Whether an edit in `area` could touch the head or its line.
     pub fn is_head_near(&self, walker: &Walker, area: Area) -> bool {
-        self.head_area.with(walker.cell()).is_near(area, LINE_REACH)
+        self.area_of_line(walker).is_near(area, LINE_REACH)
+    }
+
+    /// The bounding box of the walker and the head.
+    pub fn area_of_line(&self, walker: &Walker) -> Area {
+        self.head_area.with(walker.cell())
     }
 
     pub fn is_head_broken_by(&self, grid: &Grid, walker: &Walker, edit: &Edit) -> bool {
@@ -180,7 +205,7 @@ impl Path {
         let Some(floor) = self.bound.floor.as_ref().filter(|_| self.bound.gap > 0 && eased.peek().is_some()) else {
             return false;
         };
-        let mut runs = floor.route.tail_near(area).chain([&floor.route.head]).flat_map(Route::runs);
+        let mut runs = floor.tail_near(area).chain([&floor.head]).flat_map(Route::runs);
         runs.any(|(from, run)| eased.clone().any(|edit| run.passes_near(from, edit.cell, 1)))
     }
 }

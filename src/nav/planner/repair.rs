@@ -1,113 +1,212 @@
 //! Repairs the paths that edits have touched: from a distance field, or by short searches round the edits.
 
-use std::sync::Arc;
+use std::{collections::VecDeque, sync::Arc};
 
 use super::{
-    AgentId, Host, LastAnswer, NavSettings, Planner, Priority, Reason,
+    AgentId, Host, LastAnswer, Phase, Planner, Reason,
+    budget::Budget,
     detour::Detours,
     lane::LANES,
-    path::{Damage, Path, Style},
+    path::{Damage, Fault, Path, Style},
     trip::PathState,
     walker::Walker,
 };
-use crate::nav::{Source, area::Area, chain::Chain};
+use crate::nav::{Source, area::Area, chain::Chain, cost::Cost};
 
 /// What a repair costs besides its searches, in nodes expanded: with a new line, and with the old one.
 const HEAD_WORK: u64 = 14;
 const TAIL_WORK: u64 = 6;
-/// Outdated paths can wait, so they are repaired only while a pass has fewer repairs than this in all.
-const MOST_OUTDATED: usize = 512;
+/// The budget that the repair of fields leaves for each agent that stands, in nodes expanded.
+const RESERVED_WORK: u64 = 100;
 /// Fewer repairs than this are not worth waking a thread for.
 pub(super) const LEAST_SHARE: usize = 16;
 
+/// How badly a path needs its repair, worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Urgency {
+    /// The agent stands until its path is repaired.
+    Stopped,
+    /// The agent walks on along a line that is still legal.
+    Broken,
+    /// The path is sound, but an obstacle that it may have gone round was removed.
+    Outdated,
+}
+
+/// The agents that await a repair, by [`Urgency`]. An agent that has been repaired meanwhile is passed over.
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct RepairQueue([VecDeque<AgentId>; 3]);
+
+impl RepairQueue {
+    pub fn push(&mut self, agent: AgentId, urgency: Urgency) {
+        self.0[urgency as usize].push_back(agent);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(VecDeque::is_empty)
+    }
+
+    /// Removes up to `most` of the agents that are at least this urgent, the most urgent first.
+    fn take(&mut self, least: Urgency, most: usize) -> Vec<AgentId> {
+        let mut agents = Vec::new();
+        for queue in &mut self.0[..=least as usize] {
+            agents.extend(queue.drain(..queue.len().min(most - agents.len())));
+        }
+        agents
+    }
+}
+
+pub(super) enum Outcome {
+    /// The budget ran out before this repair's turn.
+    Postponed,
+    Path(Path),
+    /// The path is sound, and a field shows that it costs this much above the cheapest.
+    Gap(Cost),
+    NothingFound,
+}
+
 struct Repair {
     agent: AgentId,
-    /// False if the budget ran out before this repair's turn.
-    was_tried: bool,
-    result: Option<Path>,
+    outcome: Outcome,
     expanded: u64,
     work: u64,
 }
 
 impl Repair {
-    fn failed(agent: AgentId) -> Self {
-        Self { agent, was_tried: true, result: None, expanded: 0, work: 0 }
+    fn new(agent: AgentId, outcome: Outcome, work: u64) -> Self {
+        Self { agent, outcome, expanded: 0, work }
     }
 }
 
 impl Planner {
-    /// Repairs every broken path and some outdated ones, as far as the budget allows. Returns the work done.
-    pub(crate) fn repair(&mut self, host: Host) -> u64 {
-        let is_allowed = self.settings.detours_per_tick > 0;
-        let [broken, outdated] = &mut self.repairs;
-        let most_outdated = if is_allowed { MOST_OUTDATED.saturating_sub(broken.len()) } else { usize::MAX };
-        let mut agents: Vec<_> = broken.drain(..).chain(outdated.drain(..outdated.len().min(most_outdated))).collect();
+    /// Notes that edits in `area` have touched an agent's path, and queues the agent unless it is queued already.
+    pub(super) fn queue_repair(&mut self, agent: AgentId, area: Area) {
+        let to_repair = &mut self.details[agent.index()].to_repair;
+        let is_queued = to_repair.replace(to_repair.map_or(area, |earlier| earlier.union(area))).is_some();
+        if !is_queued && self.plans[agent.index()].path().is_some() {
+            self.repairs.push(agent, Urgency::Outdated);
+        }
+    }
+
+    /// Stops an agent whose path is broken, and puts its repair before those of agents that can walk on.
+    pub(super) fn stop_for_repair(&mut self, agent: AgentId) {
+        if self.walkers[agent.index()].is_under_way()
+            && matches!(self.plans[agent.index()].path_state, PathState::Broken(..))
+        {
+            self.stop(agent);
+            self.repairs.push(agent, Urgency::Stopped);
+            self.changed.insert(agent);
+        }
+    }
+
+    fn urgency(&self, agent: AgentId) -> Urgency {
+        match self.plans[agent.index()].path_state {
+            PathState::Broken(..) if self.walkers[agent.index()].is_under_way() => Urgency::Broken,
+            PathState::Broken(..) => Urgency::Stopped,
+            _ => Urgency::Outdated,
+        }
+    }
+
+    /// The most that repairs may spend. Those of agents that can walk on are spread over more passes, unless a storm
+    /// brings new ones too fast for that.
+    pub(super) fn budget_for_repairs(&self, budget: Budget) -> u64 {
+        let for_stopped = self.repairs.0[Urgency::Stopped as usize].len() as u64 * RESERVED_WORK;
+        let unhurried = (budget.whole / 10 * 3 + for_stopped).min(budget.whole / 2);
+        budget.left_of(if self.is_in_storm() { budget.whole / 5 * 4 } else { unhurried }, self.stats.work)
+    }
+
+    /// Repairs fields and then paths, as far as the budget allows.
+    pub(super) fn repair(&mut self, budget: u64, host: Host) {
+        let reserved = (self.repairs.0[Urgency::Stopped as usize].len() as u64 * RESERVED_WORK).min(budget / 2);
+        let on_fields = self.repair_fields((budget - reserved).max(1), host);
+        self.stats.work += on_fields;
+        (host.lap)(Phase::Search);
+
+        // A field's repair will give exact routes, so only those who stand take a detour meanwhile.
+        let least = if self.shared.are_recovering { Urgency::Stopped } else { Urgency::Outdated };
+        let mut budget = budget.saturating_sub(on_fields).max(1);
+        if !self.shared.are_recovering {
+            // Checking finds more to repair, so it keeps only a little ahead of the repairs.
+            let owing = self.repairs.0.iter().map(VecDeque::len).sum::<usize>() as u64 * TAIL_WORK;
+            let on_checks = self.go_on_checking(budget.saturating_sub(owing).max(budget / 8).div_ceil(2), host);
+            (self.stats.work, budget) = (self.stats.work + on_checks, budget.saturating_sub(on_checks).max(1));
+            (host.lap)(Phase::Invalidation);
+        }
+        let mut agents = self.repairs.take(least, budget.div_ceil(TAIL_WORK).try_into().unwrap_or(usize::MAX));
         agents.retain(|agent| self.details[agent.index()].to_repair.is_some());
+        let order = agents.clone();
         agents.sort_unstable();
         agents.dedup();
 
         let mut repairs = Vec::new();
-        if is_allowed {
-            let by_field = |(agent, result)| Repair { result, work: TAIL_WORK, ..Repair::failed(agent) };
-            repairs.extend(self.repair_by_fields(&mut agents, host).into_iter().map(by_field));
-            repairs.append(&mut self.repair_by_detours(agents, host));
+        if self.settings.detours_per_tick > 0 {
+            let by_field = self.repair_by_fields(&mut agents, host);
+            let budget = budget.saturating_sub(by_field.len() as u64 * TAIL_WORK);
+            repairs.extend(by_field.into_iter().map(|(agent, outcome)| Repair::new(agent, outcome, TAIL_WORK)));
+            repairs.append(&mut self.repair_by_detours(&order, &agents, budget, host));
         } else {
-            repairs.extend(agents.into_iter().map(Repair::failed));
+            repairs.extend(agents.into_iter().map(|agent| Repair::new(agent, Outcome::NothingFound, TAIL_WORK)));
         }
-        let work = repairs.iter().map(|repair| repair.work).sum();
         for repair in repairs {
+            self.stats.work += repair.work;
             self.finish_repair(repair);
         }
-        work
+        for agent in order.into_iter().rev().filter(|agent| self.details[agent.index()].to_repair.is_some()) {
+            self.repairs.0[self.urgency(agent) as usize].push_front(agent);
+        }
     }
 
-    fn repair_by_detours(&mut self, mut agents: Vec<AgentId>, host: Host) -> Vec<Repair> {
+    /// `agents` is sorted by id, and `order` has them and others in the order of their turns.
+    fn repair_by_detours(&mut self, order: &[AgentId], agents: &[AgentId], budget: u64, host: Host) -> Vec<Repair> {
+        let turns = order.iter().enumerate().filter(|(_, agent)| agents.binary_search(agent).is_ok());
+        let mut repairs: Vec<_> =
+            turns.map(|(turn, &agent)| (turn, Repair::new(agent, Outcome::Postponed, 0))).collect();
         // Sorted so that agents that need the same detour share a lane.
-        agents.sort_by_cached_key(|agent| self.details[agent.index()].touched_joint);
-        let mut repairs: Vec<_> = agents.into_iter().map(Repair::failed).collect();
+        repairs.sort_by_cached_key(|(_, repair)| (self.details[repair.agent.index()].touched_joint, repair.agent));
+        repairs.dedup_by_key(|(_, repair)| repair.agent);
         let share = repairs.len().div_ceil(LANES).max(LEAST_SHARE);
         let (lanes, runs) = (repairs.len().div_ceil(share).max(1), self.runs_to_draw());
-        let NavSettings { detours_per_tick, expansions_per_tick, .. } = self.settings;
-        let (allowance, most_searches) = (expansions_per_tick / 3 * 2 / lanes as u64, detours_per_tick.div_ceil(lanes));
+        let (allowance, most_searches) =
+            (budget.div_ceil(lanes as u64), self.settings.detours_per_tick.div_ceil(lanes));
 
         let (navigator, plans, walkers, details) = (&self.navigator, &self.plans, &self.walkers, &self.details);
         host.each(repairs.chunks_mut(share).zip(&mut self.lanes), |(repairs, lane)| {
             let (mut detours, mut work, mut searches) = (Detours::new(navigator, &mut lane.short_search), 0, 0);
-            // Broken paths go first.
-            repairs.sort_by_cached_key(|repair| plans[repair.agent.index()].path().is_some());
-            for repair in repairs {
+            repairs.sort_unstable_by_key(|(turn, _)| *turn);
+            for (_, repair) in repairs {
                 let index = repair.agent.index();
-                let Some((path, damage)) = plans[index].unfinished_path(&walkers[index]) else { continue };
-                let damage = damage.unwrap_or(Damage::Outdated);
-                let Some(area) = details[index].to_repair else { continue };
-                // Wide detours stop at a third of the allowance, leaving budget for the narrow ones that free agents.
-                let is_affordable = |parts: &u64| work * parts <= allowance && searches < most_searches;
-                detours.windows_allowed = [1, 3].into_iter().filter(is_affordable).count();
+                let Some(((path, damage), area)) =
+                    plans[index].unfinished_path(&walkers[index]).zip(details[index].to_repair)
+                else {
+                    repair.outcome = Outcome::NothingFound;
+                    continue;
+                };
+                if work >= allowance {
+                    break;
+                }
+                // The last third of the allowance is for handing out the detours that have been found.
+                detours.may_search = work <= allowance / 3 * 2 && searches < most_searches;
                 (detours.expanded, detours.has_refused) = (0, false);
                 let result = repaired(&mut detours, path, &walkers[index], (damage, area), details[index].style(runs));
 
-                let was_tried = result.is_some() || !detours.has_refused;
-                let is_drawn = was_tried && result.as_ref().is_none_or(|new| !Arc::ptr_eq(&new.line, &path.line));
-                let (expanded, own) = (detours.expanded, if is_drawn { HEAD_WORK } else { TAIL_WORK });
-                *repair = Repair { was_tried, result, expanded, work: expanded + own, ..*repair };
-                // Reusing a known detour counts against neither limit, so no agent is kept waiting for one.
-                if is_drawn || expanded > 0 {
-                    (work, searches) = (work + repair.work, searches + 1);
+                let is_postponed = result.is_none() && detours.has_refused;
+                let is_drawn = !is_postponed && result.as_ref().is_none_or(|new| !Arc::ptr_eq(&new.line, &path.line));
+                repair.expanded = detours.expanded;
+                repair.work = detours.expanded + if is_drawn { HEAD_WORK } else { TAIL_WORK };
+                if !is_postponed {
+                    repair.outcome = result.map_or(Outcome::NothingFound, Outcome::Path);
                 }
+                (work, searches) = (work + repair.work, searches + usize::from(is_drawn || detours.expanded > 0));
             }
         });
-        repairs
+        repairs.into_iter().map(|(_, repair)| repair).collect()
     }
 
-    fn finish_repair(&mut self, Repair { agent, was_tried, result, expanded, .. }: Repair) {
-        let was_broken = matches!(self.plans[agent.index()].path_state, PathState::Broken(..));
-        if !was_tried {
-            return self.repairs[usize::from(!was_broken)].push_front(agent);
-        }
-        self.details[agent.index()].to_repair = None;
-        let reason = self.plans[agent.index()].asking.map_or(Reason::Shortcut, |asking| asking.0);
-        match result {
-            Some(path) => {
+    fn finish_repair(&mut self, Repair { agent, outcome, expanded, .. }: Repair) {
+        let plan = &mut self.plans[agent.index()];
+        let reason = plan.asking.map_or(Reason::Shortcut, |asking| asking.0);
+        match outcome {
+            Outcome::Postponed => return,
+            Outcome::Path(path) => {
                 self.stats.repairs += 1;
                 let is_proved = path.bound.gap == 0 && !self.queue.is_urgent(agent);
                 self.follow(agent, path);
@@ -118,13 +217,21 @@ impl Planner {
                     self.queue_to_improve(agent, reason);
                 }
             }
-            None if was_broken => {
-                self.plans[agent.index()].path_state = PathState::None;
-                self.enqueue(agent, reason, Priority::High);
+            Outcome::Gap(gap) => {
+                plan.path_mut().into_iter().for_each(|path| (path.bound.gap, path.bound.doubt) = (gap, 0));
+                self.queue_to_improve(agent, reason);
+            }
+            Outcome::NothingFound if matches!(plan.path_state, PathState::Broken(..)) => {
+                self.ask_afresh(agent, reason);
                 self.queue.renew(agent, self.history.version);
             }
-            None => {}
+            Outcome::NothingFound => {
+                if plan.unfinished_path(&self.walkers[agent.index()]).is_some_and(|(path, _)| path.bound.gap > 0) {
+                    self.queue_to_improve(agent, reason);
+                }
+            }
         }
+        self.details[agent.index()].to_repair = None;
     }
 }
 
@@ -136,26 +243,26 @@ fn repaired(
     (damage, area): (Damage, Area),
     style: Style,
 ) -> Option<Path> {
-    let is_worth = |new, old| damage > Damage::Outdated || new < old;
-    if damage < Damage::Head && old.route().has_tail() {
+    let is_worth = |new, old| damage != Damage::NONE || new < old;
+    if damage.head == Fault::None && old.route().has_tail() {
         let tail = old.route().tail.to_vec();
-        let tail = match old.bound.floor.as_ref().filter(|_| damage == Damage::Outdated) {
-            Some(floor) => detours.restore(tail, &floor.route, area),
+        let tail = match old.bound.floor.as_ref().filter(|_| damage == Damage::NONE) {
+            Some(floor) => detours.restore(tail, floor, area),
             None => Some(detours.mend(tail, Some(area))?),
         };
         if let Some(route) = tail.map(|tail| Chain::new(old.route().head.clone(), tail.into())) {
             return is_worth(route.cost(), old.route().cost()).then(|| old.with_route(route));
         }
     }
-    detours.has_refused |= detours.windows_allowed == 0;
+    detours.has_refused |= !detours.may_search;
     if detours.has_refused {
         return None;
     }
     let trimmed = old.trimmed(walker);
     let old = trimmed.as_ref().unwrap_or(old);
     let (grid, old_cost) = (detours.pathfinder.grid(), old.route().cost());
-    let route = match old.bound.floor.as_ref().filter(|_| damage == Damage::Outdated) {
-        Some(floor) => detours.refit(walker.cell(), &floor.route, usize::MAX)?,
+    let route = match old.bound.floor.as_ref().filter(|_| damage == Damage::NONE) {
+        Some(floor) => detours.refit(walker.cell(), floor, usize::MAX)?,
         None => detours.refit(walker.cell(), old.route(), old.steps_to_next_corner(walker))?,
     };
     // With no way from the old start to here, the old bounds say nothing about the new route.

@@ -6,9 +6,13 @@ use super::{
     AgentId, AgentState, Destination, LastAnswer, Planner, Priority, Reason,
     bound::Bound,
     queue::{Rank, Ticket},
-    trip::{Ending, PathState},
+    shared::Goal,
+    trip::{Ending, PathState, Plan},
 };
 use crate::nav::{Cell, Goals, cost};
+
+/// What taking in a new order costs in a crowd, in nodes expanded.
+const ORDER_WORK: u64 = 3;
 
 impl Planner {
     /// Sends an agent to a destination. The agent gets its line from a later [`Self::plan`].
@@ -35,7 +39,7 @@ impl Planner {
             return self.order_any_like(agent, goals, model);
         };
         if trip.state() == AgentState::Arrived && goals.is_reached_at(self.grid(), end) {
-            self.plans[agent.index()].goals = Some(Arc::new(goals));
+            self.change_goal(agent, |plan| plan.goals = Some(Arc::new(goals)));
             return self.changed.insert(agent);
         }
         let is_outdated = !goals.accepts(self.grid(), end);
@@ -54,14 +58,15 @@ impl Planner {
         if goals.is_some() || self.plans[agent.index()].goals.is_some() {
             self.forget_bound(agent);
         }
+        self.change_goal(agent, |plan| plan.goals = goals.map(Arc::new));
         let plan = &mut self.plans[agent.index()];
-        (plan.goals, plan.ending, plan.orders) = (goals.map(Arc::new), Ending::AtGoal, plan.orders.wrapping_add(1));
+        (plan.ending, plan.orders) = (Ending::AtGoal, plan.orders.wrapping_add(1));
     }
 
     /// Call this when other cells would do as the end of a route, of which its bound says nothing.
     pub(super) fn forget_bound(&mut self, agent: AgentId) {
         if let PathState::Sound(path) | PathState::Broken(path, _) = &mut self.plans[agent.index()].path_state {
-            path.bound = Bound { gap: path.route().cost(), floor: None };
+            path.bound = Bound::of(path.route().cost());
         }
     }
 
@@ -74,16 +79,21 @@ impl Planner {
             self.stop(agent);
             self.plans[agent.index()].path_state = PathState::None;
         }
-        self.new_orders += u64::from(self.details[agent.index()].style(self.runs_to_draw()).is_crowded());
+        self.intake += ORDER_WORK * u64::from(self.details[agent.index()].style(self.runs_to_draw()).is_crowded());
         self.enqueue(agent, reason, destination.priority);
     }
 
     /// Replaces the agent's order, and returns the old order's cell.
     pub(super) fn replace_order(&mut self, agent: AgentId, destination: Destination) -> Option<Cell> {
-        let old_goal = self.plans[agent.index()].order.replace(destination).map(|old| old.cell);
-        old_goal.inspect(|&goal| self.shared.leave(goal));
-        self.shared.join(destination.cell);
-        old_goal
+        self.change_goal(agent, |plan| plan.order.replace(destination)).map(|old| old.cell)
+    }
+
+    /// Every change to an agent's order or goals goes through here, to keep count of who shares each goal.
+    fn change_goal<T>(&mut self, agent: AgentId, change: impl FnOnce(&mut Plan) -> T) -> T {
+        let plan = &mut self.plans[agent.index()];
+        let (old, result) = (Goal::of(plan), change(plan));
+        self.shared.move_agent(old, Goal::of(plan));
+        result
     }
 
     /// Drops an agent's route, and queues it.
@@ -103,9 +113,7 @@ impl Planner {
     pub fn cancel(&mut self, agent: AgentId) {
         self.begin_order(agent, None);
         self.stop(agent);
-        let plan = &mut self.plans[agent.index()];
-        plan.path_state = PathState::None;
-        plan.order.take().into_iter().for_each(|order| self.shared.leave(order.cell));
+        self.change_goal(agent, |plan| (plan.order, plan.path_state) = (None, PathState::None));
         self.withdraw(agent);
     }
 
@@ -128,7 +136,7 @@ impl Planner {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let share = match &plan.path_state {
             _ if plan.is_shut_out() => f64::INFINITY,
-            PathState::Sound(path) => cost::to_tiles(path.bound.gap) / walker.remaining().max(1.0),
+            PathState::Sound(path) => cost::to_tiles(path.bound.likely_gain()) / walker.remaining().max(1.0),
             // The agent's repair, or its answer, is already on the way.
             _ => return,
         };
@@ -156,7 +164,7 @@ impl Planner {
 
     fn note_change(&mut self, agent: AgentId) {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
-        let may_widen = plan.path().is_some_and(|path| walker.is_under_way() && path.bound.widest() > path.bound.gap);
+        let may_widen = plan.unfinished_path(walker).is_some_and(|(path, _)| path.bound.widest > path.bound.gap);
         self.improvable.set(agent, may_widen || plan.is_shut_out());
         self.summarise_route(agent);
         self.changed.insert(agent);

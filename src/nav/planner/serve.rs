@@ -10,18 +10,17 @@ use std::{
 
 use super::{
     AgentId, Host, Phase, Planner,
+    budget::{Budget, LEAST_PARTS},
     lane::{ANSWER_WORK, CHECK_WORK, Job, LANES},
-    shared::{FieldKey, Layer},
+    shared::{FieldKey, Goal, Layer},
     trip::PathState,
 };
 use crate::nav::{Algorithm, Cell, Request, cache::trivial, field::DistanceField};
 
 /// Improving lines that agents are already walking may use the budget divided by this.
 const SPARE_PARTS: u64 = 3;
-/// The queue gets at least the budget divided by this, however much repairs have taken.
-const LEAST_PARTS: u64 = 10;
-/// What accepting a new order costs, in nodes expanded.
-const ORDER_WORK: u64 = 3;
+/// What it costs to undo an edit for a paused search and to make it again, in nodes expanded.
+const UNDOING_WORK: u64 = 8;
 /// The rounds of serving in a pass: enough to fill a field, read it, and spend the budget that is left.
 const ROUNDS: usize = 3;
 
@@ -37,29 +36,37 @@ struct Deal {
 }
 
 impl Planner {
-    /// Spends what repairs have left of the tick's budget.
-    pub(crate) fn serve(&mut self, repair_work: u64, host: Host) {
-        let (whole, done) =
-            (self.settings.expansions_per_tick, repair_work + std::mem::take(&mut self.new_orders) * ORDER_WORK);
+    /// Serves the queue with what is left of the pass's budget.
+    pub(super) fn serve(&mut self, budget: Budget, host: Host) {
         self.shared.prune(&self.history, self.room_for_fields());
-        if self.queue.len() == 0 && !self.pins_outdated && self.lanes.iter().all(|lane| lane.paused.is_none()) {
-            self.is_behind = false;
-            return self.save_budget();
-        }
-        let [urgent, spare] = [whole, whole.div_ceil(SPARE_PARTS)]
-            .map(|budget| budget.saturating_sub(done).max(whole.div_ceil(LEAST_PARTS)));
-        let mut spent = self.resume([urgent, spare], host);
-        let most_requests = self.stats.requests + self.settings.requests_per_tick as u64;
-        for (is_urgent, budget) in [(true, urgent), (false, spare)] {
-            for _ in 0..ROUNDS {
-                let requests = most_requests.saturating_sub(self.stats.requests) as usize;
-                match self.round(is_urgent, budget.saturating_sub(spent), requests, host) {
-                    0 => break,
-                    work => spent += work,
+        let (began, most_requests) = (self.stats.work, self.stats.requests + self.settings.requests_per_tick as u64);
+        let urgent = budget.left_of(budget.whole, began);
+        let spare = self.budget_for_improving(budget).min(urgent);
+        if self.queue.len() > 0 || self.pins_outdated || self.lanes.iter().any(|lane| lane.paused.is_some()) {
+            self.resume([urgent, spare], host);
+            for (is_urgent, budget) in [(true, urgent), (false, spare)] {
+                for _ in 0..ROUNDS {
+                    let (before, requests) = (self.stats.work, most_requests.saturating_sub(self.stats.requests));
+                    let left = [budget, urgent].map(|budget| budget.saturating_sub(before - began));
+                    self.round(is_urgent, left, requests as usize, host);
+                    if self.stats.work == before {
+                        break;
+                    }
                 }
             }
         }
-        self.is_behind = self.queue.len() > self.queue.urgent();
+        self.is_behind = self.queue.len() > self.queue.urgent() || !self.repairs.is_empty();
+    }
+
+    /// A planner that stays behind paces itself by the size of its crowd, and by whether repairs are still owing.
+    fn budget_for_improving(&self, budget: Budget) -> u64 {
+        let (most, least) = (budget.whole.div_ceil(SPARE_PARTS), budget.whole.div_ceil(LEAST_PARTS));
+        let is_repairing = !(self.repairs.is_empty() && self.unchecked.is_empty()) || self.shared.are_recovering;
+        match () {
+            () if is_repairing && !self.is_in_storm() => least,
+            () if self.is_behind => most.min(least + self.len() as u64 / 2),
+            () => budget.left_of(most, self.stats.work),
+        }
     }
 
     fn room_for_fields(&self) -> usize {
@@ -73,27 +80,47 @@ impl Planner {
         self.queue.ticket(agent).and(request) == Some((job.request, job.goals_of))
     }
 
-    /// Whether a search for the agent's order has been paused, and would be lost by a new order.
+    /// Whether a search for the agent's order has been paused, or a field is spreading for it. A new order would lose that.
     pub(crate) fn is_searching_for(&self, agent: AgentId) -> bool {
-        self.lanes.iter().filter_map(|lane| lane.paused).any(|job| job.agent == Some(agent) && self.still_wants(&job))
+        let is_own = |job: Job| job.agent == Some(agent) && self.still_wants(&job);
+        let has_field = |goal| self.shared.fields.contains_key(&(Layer::Live, goal));
+        self.lanes.iter().filter_map(|lane| lane.paused).any(is_own)
+            || (self.queue.is_urgent(agent) && Goal::of(&self.plans[agent.index()]).is_some_and(has_field))
     }
 
-    /// Goes on with paused searches, each on the map as it was when it began. Returns the work done.
-    fn resume(&mut self, [urgent, spare]: [u64; 2], host: Host) -> u64 {
+    /// The version of the live map that a paused search needs. One on the floor needs none, so any will do.
+    fn version_searched(&self, job: &Job) -> u64 {
+        if job.layer == Layer::Floor { self.history.version } else { job.version }
+    }
+
+    fn undoing_work(&self, job: &Job) -> u64 {
+        (self.history.version - self.version_searched(job)) * UNDOING_WORK
+    }
+
+    /// Goes on with paused searches, each on the map as it was when it began.
+    fn resume(&mut self, [urgent, spare]: [u64; 2], host: Host) {
         for lane in 0..LANES {
-            let is_live = self.lanes[lane]
-                .paused
-                .is_some_and(|job| self.still_wants(&job) && self.history.remembers(job.version));
+            // Undoing many edits is worth it only for an agent that has no line.
+            let is_worth_it = |job: Job| {
+                self.still_wants(&job)
+                    && self.history.remembers(job.version)
+                    && (self.undoing_work(&job) <= spare / 2
+                        || job.agent.is_some_and(|agent| self.queue.is_urgent(agent)))
+            };
+            let is_live = self.lanes[lane].paused.is_some_and(is_worth_it);
             self.lanes[lane].paused.take_if(|_| !is_live);
         }
         let paused: Vec<_> = self.lanes.iter().filter_map(|lane| lane.paused).collect();
         let is_urgent = |job: &Job| job.agent.is_some_and(|agent| self.queue.is_urgent(agent));
         let (budget, rivals) =
             if paused.iter().any(is_urgent) { (urgent, self.queue.urgent()) } else { (spare, self.queue.len()) };
-        let share = budget.div_ceil(rivals.clamp(paused.len().max(1), LANES) as u64);
-        let mut versions: Vec<_> = paused.iter().map(|job| job.version).collect();
+        let mut versions: Vec<_> =
+            paused.iter().map(|job| (self.version_searched(job), self.undoing_work(job))).collect();
         versions.sort_unstable();
         versions.dedup();
+        let undoing: u64 = versions.iter().map(|own| own.1).sum();
+        let share = budget.div_ceil(rivals.clamp(paused.len().max(1), LANES) as u64);
+        let searched = self.lanes.each_ref().map(|lane| lane.paused.map(|job| self.version_searched(&job)));
 
         let floor = paused
             .iter()
@@ -101,25 +128,24 @@ impl Planner {
             .then(|| self.history.floor(self.navigator.grid()))
             .flatten();
         let mut left = [share; LANES];
-        for version in versions {
-            let lanes = self
-                .lanes
-                .iter_mut()
-                .zip(&mut left)
-                .filter(|(lane, _)| lane.paused.is_some_and(|job| job.version == version));
+        for (version, _) in versions {
+            let lanes = self.lanes.iter_mut().zip(&mut left).zip(searched);
+            let lanes = lanes.filter_map(|(lane, own)| (own == Some(version)).then_some(lane));
             self.navigator.as_it_was(self.history.since(version).rev(), |past| {
                 host.each(lanes, |(lane, left)| lane.work(past, floor.as_deref(), left));
             });
         }
         (host.lap)(Phase::Search);
-        self.deliver(BTreeMap::new(), host);
-        left.iter().map(|left| share - left).sum()
+        let work = undoing + left.iter().map(|left| share - left).sum::<u64>();
+        self.stats.work += work;
+        self.deliver(BTreeMap::new(), urgent.saturating_sub(work), host);
     }
 
-    /// Serves up to `requests` agents from the urgent or the other part of the queue. Returns the work done.
-    fn round(&mut self, is_urgent: bool, budget: u64, requests: usize, host: Host) -> u64 {
+    /// Serves up to `requests` agents from the urgent or the other part of the queue. `budget` is for finding their
+    /// routes, and `in_all` also for fitting those to the map as it is.
+    fn round(&mut self, is_urgent: bool, [budget, in_all]: [u64; 2], requests: usize, host: Host) {
         if budget == 0 {
-            return 0;
+            return;
         }
         let (mut deal, mut dealt, mut reading) = (Deal::default(), 0, 0);
         for agent in
@@ -152,8 +178,8 @@ impl Planner {
         (host.lap)(Phase::Cache);
         let working = self.work(&deal.fills, budget.saturating_sub(reading), host);
         (host.lap)(Phase::Search);
-        self.deliver(deal.reads, host);
-        reading + working
+        self.stats.work += reading + working;
+        self.deliver(deal.reads, in_all.saturating_sub(reading + working), host);
     }
 
     /// The job that would do most to narrow the agent's gap.
@@ -167,42 +193,48 @@ impl Planner {
         let (request, goals_of) = plan.request(walker.cell(), self.settings.algorithm)?;
 
         // While the queue is behind, a route on the floor keeps an agent near the cheapest with no more searches.
-        let has_room = self.shared.fields.contains_key(&(Layer::Floor, order.cell))
-            || self.shared.fields.len() < self.room_for_fields();
+        let goal = Goal::Cell(order.cell);
+        let has_room = self.is_in_storm()
+            && (self.shared.fields.contains_key(&(Layer::Floor, goal.clone()))
+                || self.shared.fields.len() < self.room_for_fields());
         let wants_floor = self.is_behind
             && !self.navigator.grid().is_at_floor()
             && !(is_traced || plan.is_shut_out() || self.queue.ticket(agent)?.is_live_only)
             && plan.path().is_none_or(|path| path.bound.floor.is_none())
             && is_plain(&request)
             && self.known_cost(request.start, request.goal).is_none()
-            && (has_room || !self.shared.is_shared(order.cell));
+            && (has_room || !self.shared.is_shared(&goal));
         let layer =
             if wants_floor && self.history.floor(self.navigator.grid()).is_some() { Layer::Floor } else { Layer::Live };
         let path = plan.path().filter(|path| layer == Layer::Live && walker.is_under_way() && path.route().has_tail());
-        let anchor = path.filter(|_| !plan.falls_short()).map(|path| path.anchor(walker).0);
+        let anchor = path.filter(|_| !plan.falls_short() && goals_of.is_none()).map(|path| path.anchor(walker).0);
         Some(Job { agent: Some(agent), request, goals_of, anchor, layer, version: self.history.version, is_traced })
     }
 
     /// Assigns a job to a distance field or a lane. Returns whether a field can answer the job now.
     fn deal(&mut self, job: Job, deal: &mut Deal) -> bool {
-        let (Request { start, goal, .. }, room) = (job.request, self.room_for_fields());
+        let (start, room) = (job.request.start, self.room_for_fields());
         let floor = (job.layer == Layer::Floor).then(|| self.history.floor(self.navigator.grid())).flatten();
-        let (key, grid) = ((job.layer, goal), floor.as_deref().unwrap_or(self.navigator.grid()));
-        let has_field = self.shared.fields.contains_key(&key);
-        if !is_plain(&job.request)
-            || !(has_field || self.shared.is_shared(goal))
-            || trivial::result(grid, start, goal).is_some()
-        {
+        let grid = floor.as_deref().unwrap_or(self.navigator.grid());
+        let needs_search = |goal: &Goal| match goal {
+            Goal::Cell(cell) => is_plain(&job.request) && trivial::result(grid, start, *cell).is_none(),
+            Goal::Any(goals) => {
+                self.settings.algorithm == Algorithm::Auto && !job.is_traced && goals.refusal(grid, start).is_none()
+            }
+        };
+        let key = job.agent.and_then(|agent| Goal::of(&self.plans[agent.index()])).map(|goal| (job.layer, goal));
+        let has_field = key.as_ref().is_some_and(|key| self.shared.fields.contains_key(key));
+        let key = key.filter(|(_, goal)| (has_field || self.shared.is_shared(goal)) && needs_search(goal));
+        let Some(key) = key.filter(|key| has_field || self.shared.start(key.clone(), grid, self.history.version, room))
+        else {
             self.deal_to_lane(job, deal);
             return false;
-        }
-        if !has_field {
-            if !self.shared.start(key, grid, self.history.version, room) {
-                self.deal_to_lane(job, deal);
-                return false;
-            }
-            self.stats.searches += 1;
-        }
+        };
+        self.stats.searches += u64::from(!has_field);
+        // The repair of a busy field goes on at its own pace.
+        let is_recovering = self.shared.are_recovering
+            && has_field
+            && matches!(key, (Layer::Live, Goal::Cell(goal)) if self.shared.is_busy(goal));
         let Some(field) = self.shared.fields.get_mut(&key) else { return false };
         let needed = job.agent.and_then(|agent| self.queue.ticket(agent)).map_or(0, |ticket| ticket.version);
         let is_behind = job.layer == Layer::Live && field.version < needed;
@@ -210,6 +242,9 @@ impl Planner {
         if !is_behind && needed.iter().all(|&cell| field.distances.is_settled(grid, cell)) {
             deal.reads.entry(key).or_default().push(Job { version: field.version, ..job });
             return true;
+        }
+        if is_recovering && field.version == self.history.version {
+            return false;
         }
         if let Some(waiting) = deal.fills.get_mut(&key) {
             waiting.extend(needed.into_iter().filter(|_| !is_behind));

@@ -16,6 +16,10 @@ impl AgentSet {
         self.0[word] = self.0[word] & !(1 << bit) | u64::from(is_in) << bit;
     }
 
+    pub fn contains(&self, agent: AgentId) -> bool {
+        self.0.get(agent.index() / 64).is_some_and(|word| word >> (agent.index() % 64) & 1 == 1)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.iter().next().is_none()
     }
@@ -27,11 +31,11 @@ impl AgentSet {
 }
 
 /// The agents whose bits are set in these words.
-pub(super) fn members(words: impl Iterator<Item = u64>) -> impl Iterator<Item = AgentId> {
+fn members(words: impl Iterator<Item = u64>) -> impl Iterator<Item = AgentId> {
     words.enumerate().flat_map(|(group, word)| ones(word).map(move |bit| AgentId((group * 64 + bit) as u32)))
 }
 
-pub(super) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
         word &= word - 1;

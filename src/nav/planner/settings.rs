@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use crate::nav::Algorithm;
 
-/// How a queue is served: in Bevy, that of each map and kind. Budgets count work and not time, so every machine gives
+/// What a tick may spend: in Bevy, on all maps and kinds together. Budgets count work and not time, so every machine gives
 /// the same results.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "plugin", derive(Resource, Reflect), reflect(Resource, Default))]
@@ -14,8 +14,8 @@ use crate::nav::Algorithm;
 pub struct NavSettings {
     /// How to search. Only [`Algorithm::Auto`] lets agents share a distance field.
     pub algorithm: Algorithm,
-    /// The nodes that may be expanded in a tick, with repairs, distance fields and smoothing charged in the same unit.
-    /// Improving lines that agents already walk may use a third of this. A longer search goes on in the next tick.
+    /// The nodes that may be expanded in a tick, with all other work that can wait charged in the same unit.
+    /// Improving lines that agents already walk may use a third of this. What is left over goes on in the next tick.
     pub expansions_per_tick: u64,
     /// The requests that may be taken up in a tick.
     pub requests_per_tick: usize,
@@ -62,6 +62,8 @@ pub struct NavStats {
     pub repairs: u64,
     /// Nodes that the queue's searches have expanded.
     pub expanded: u64,
+    /// All the work that has been charged to [`NavSettings::expansions_per_tick`].
+    pub work: u64,
     /// Cells changed.
     pub map_edits: u64,
     /// Requests in the queue now.
@@ -85,6 +87,7 @@ impl NavStats {
             reroutes: self.reroutes + other.reroutes,
             repairs: self.repairs + other.repairs,
             expanded: self.expanded + other.expanded,
+            work: self.work + other.work,
             map_edits: self.map_edits + other.map_edits,
             waiting: self.waiting + other.waiting,
             field_memory: self.field_memory + other.field_memory,

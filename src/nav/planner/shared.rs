@@ -5,9 +5,9 @@ use std::{
     sync::Arc,
 };
 
-use super::history::History;
+use super::{history::History, trip::Plan};
 use crate::nav::{
-    Cell, Grid,
+    Cell, Goals, Grid,
     field::DistanceField,
     pool::Pool,
     stretch::Stretch,
@@ -18,8 +18,10 @@ use crate::nav::{
 const SHARED_BY: u32 = 32;
 /// With this many agents, repairing a field costs less than repairing their routes one by one.
 const BUSY: u32 = 256;
-/// A field is dropped once its goal has this few agents. Well under `SHARED_BY`, to avoid constant rebuilding.
-const ABANDONED_AT: u32 = 8;
+/// A search for any of several goals can neither jump nor, with many goals, estimate. So a field pays with fewer agents.
+const SET_SHARED_BY: u32 = 8;
+/// A field is dropped once its goal has this many times fewer agents than that, to avoid constant rebuilding.
+const ABANDONED_PARTS: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub(super) enum Layer {
@@ -29,7 +31,35 @@ pub(super) enum Layer {
     Floor,
 }
 
-pub(super) type FieldKey = (Layer, Cell);
+/// Where an order ends.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub(super) enum Goal {
+    Cell(Cell),
+    Any(Arc<Goals>),
+}
+
+impl Goal {
+    /// The goal of an agent's order, if a distance field could serve that.
+    pub fn of(plan: &Plan) -> Option<Self> {
+        match (plan.order?, plan.goals()) {
+            (order, None) => Some(Self::Cell(order.cell)),
+            (_, Some(goals)) => goals.suits_a_field().then(|| Self::Any(Arc::clone(goals))),
+        }
+    }
+
+    fn fewest_agents(&self) -> u32 {
+        if let Self::Cell(_) = self { SHARED_BY } else { SET_SHARED_BY }
+    }
+
+    fn field(&self, grid: &Grid) -> DistanceField {
+        match self {
+            Self::Cell(cell) => DistanceField::new(grid, *cell),
+            Self::Any(goals) => DistanceField::to_any(grid, Goals::clone(goals)),
+        }
+    }
+}
+
+pub(super) type FieldKey = (Layer, Goal);
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Field {
@@ -43,11 +73,11 @@ pub(super) struct Field {
 }
 
 impl Field {
-    /// The tail from a settled cell to `goal`, on a grid at this version. Tracing stops where it meets a known tail.
-    pub fn tail_from(&mut self, grid: &Grid, version: u64, [mut joint, goal]: [Cell; 2]) -> Option<Tail> {
+    /// The tail from a settled cell to the goal, on a grid at this version. Tracing stops where it meets a known tail.
+    pub fn tail_from(&mut self, grid: &Grid, version: u64, mut joint: Cell) -> Option<Tail> {
         let (mut traced, versions) = (Vec::new(), [self.version, version]);
         let rest = loop {
-            if joint == goal {
+            if self.distances.ends_at(grid, joint) {
                 break Tail::default();
             }
             if let Some(tail) =
@@ -79,43 +109,49 @@ impl Field {
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct SharedGoals {
-    agents: BTreeMap<Cell, u32>,
+    agents: BTreeMap<Goal, u32>,
     pub fields: BTreeMap<FieldKey, Field>,
-    /// The budget that idle passes have saved for repairing fields at the next edit, in nodes expanded.
-    pub savings: u64,
+    /// Set from an edit until the busy fields have been repaired, if their agents are to wait for that.
+    pub are_recovering: bool,
 }
 
 impl SharedGoals {
-    pub fn join(&mut self, goal: Cell) {
-        *self.agents.entry(goal).or_default() += 1;
-    }
-
-    pub fn leave(&mut self, goal: Cell) {
-        if let Entry::Occupied(mut count) = self.agents.entry(goal) {
+    pub fn move_agent(&mut self, from: Option<Goal>, to: Option<Goal>) {
+        if from == to {
+            return;
+        }
+        if let Some(Entry::Occupied(mut count)) = from.map(|goal| self.agents.entry(goal)) {
             *count.get_mut() -= 1;
             if *count.get() == 0 {
                 count.remove();
             }
         }
+        if let Some(goal) = to {
+            *self.agents.entry(goal).or_default() += 1;
+        }
     }
 
-    pub fn is_shared(&self, goal: Cell) -> bool {
-        self.agents.get(&goal).is_some_and(|&count| count >= SHARED_BY)
+    pub fn is_shared(&self, goal: &Goal) -> bool {
+        self.agents.get(goal).is_some_and(|&count| count >= goal.fewest_agents())
     }
 
-    /// The fields on the live map that are worth repairing at once.
+    /// The fields to one cell on the live map that are worth repairing after each edit.
     pub fn busy_fields(&mut self) -> impl Iterator<Item = (Cell, &mut Field)> {
-        let is_busy = |(layer, goal): &FieldKey| {
-            *layer == Layer::Live && self.agents.get(goal).is_some_and(|&count| count >= BUSY)
-        };
-        self.fields.iter_mut().filter(move |field| is_busy(field.0)).map(|(key, field)| (key.1, field))
+        self.fields.iter_mut().filter_map(|(key, field)| match key {
+            (Layer::Live, goal @ Goal::Cell(cell)) if *self.agents.get(goal)? >= BUSY => Some((*cell, field)),
+            _ => None,
+        })
+    }
+
+    pub fn is_busy(&self, goal: Cell) -> bool {
+        self.agents.get(&Goal::Cell(goal)).is_some_and(|&count| count >= BUSY)
     }
 
     /// Drops the fields that have too few agents, that are too many edits behind, or that there is no room for.
     pub fn prune(&mut self, history: &History, room: usize) {
-        self.fields.retain(|&(layer, goal), field| {
-            self.agents.get(&goal).is_some_and(|&count| count > ABANDONED_AT)
-                && (layer == Layer::Floor || history.remembers(field.version))
+        self.fields.retain(|(layer, goal), field| {
+            self.agents.get(goal).is_some_and(|&count| count > goal.fewest_agents() / ABANDONED_PARTS)
+                && (*layer == Layer::Floor || history.remembers(field.version))
         });
         while self.fields.len() > room {
             self.fields.pop_last();
@@ -128,17 +164,15 @@ impl SharedGoals {
 
     /// Starts a field if enough agents share the goal. A live field may evict a field on the floor.
     pub fn start(&mut self, key: FieldKey, grid: &Grid, version: u64, room: usize) -> bool {
-        if !self.is_shared(key.1) {
+        if !self.is_shared(&key.1) {
             return false;
         }
         if self.fields.len() >= room {
             let Some(last) = self.fields.last_entry().filter(|last| last.key().0 > key.0) else { return false };
             last.remove();
         }
-        self.fields.insert(
-            key,
-            Field { distances: Arc::new(DistanceField::new(grid, key.1)), version, tails: Pool::default() },
-        );
+        let distances = Arc::new(key.1.field(grid));
+        self.fields.insert(key, Field { distances, version, tails: Pool::default() });
         true
     }
 }

@@ -1,10 +1,10 @@
 //! Widens the bounds of the agents for whom an edit may have opened a cheaper route.
 
 use super::{AgentId, Host, Planner, Reason, path::Path, trip::PathState};
-use crate::nav::{Cell, Edit, cost::Cost, edit::Eased};
+use crate::nav::{Cell, Edit, area::Area, cost::Cost, edit::Eased};
 
 /// Fewer agents than this are not worth waking a thread for.
-const LEAST_SHARE: usize = 1024;
+const LEAST_SHARE: usize = 512;
 
 /// The ends and cost of an agent's whole route. An edit that cannot beat the whole route cannot beat what is left of
 /// it, which rules out most agents without reading their plans.
@@ -19,23 +19,29 @@ impl Planner {
         self.summaries[agent.index()] = RouteSummary(route.map(|route| ([route.start(), route.goal()], route.cost())));
     }
 
-    pub(super) fn widen_bounds(&mut self, edits: &[Edit], host: Host) {
-        if !edits.iter().any(|edit| edit.eases) || self.improvable.is_empty() {
-            return;
+    /// Returns how many of the agents' bounds the edits have widened.
+    pub(super) fn widen_bounds(&mut self, agents: &[AgentId], edits: &[Edit], host: Host) -> usize {
+        if agents.is_empty() {
+            return 0;
         }
         let eased = Eased::new(self.grid(), edits);
-        let agents: Vec<_> = self.improvable.iter().collect();
-        for (agent, gap) in
-            host.filter_map(&agents, LEAST_SHARE, |&agent| Some((agent, self.wider_gap(agent, &eased)?)))
-        {
+        let widened = host.filter_map(agents, LEAST_SHARE, |&agent| Some((agent, self.wider_gap(agent, &eased)?)));
+        let count = widened.len();
+        for (agent, gap) in widened {
             let plan = &mut self.plans[agent.index()];
             if let (false, PathState::Sound(path) | PathState::Broken(path, _)) =
                 (plan.is_shut_out(), &mut plan.path_state)
             {
-                path.bound.gap = gap;
+                path.bound.widen(gap);
+                self.changed.insert(agent);
             }
-            self.queue_to_improve(agent, Reason::Shortcut);
+            if self.has_current_field(agent) {
+                self.queue_repair(agent, Area::of(edits[0].cell));
+            } else {
+                self.queue_to_improve(agent, Reason::Shortcut);
+            }
         }
+        count
     }
 
     fn wider_gap(&self, agent: AgentId, eased: &Eased) -> Option<Cost> {
@@ -53,8 +59,8 @@ impl Planner {
         // With several goals, a new way may lead to any of them.
         let onward = plan.goals().zip(plan.order).map(|(goals, order)| goals.onward_from(order.cell));
         let (goal, cost) = onward.map_or((Some(path.route().goal()), cost), |onward| (None, cost + onward));
-        let known = goal.filter(|_| path.route().has_tail()).and_then(|goal| self.known_cost(start, goal));
-        Some(cost.saturating_sub(eased.cheapest(start, goal).max(known.unwrap_or(0))).min(path.bound.widest()))
+        let known = goal.and_then(|goal| self.known_cost(start, goal));
+        Some(cost.saturating_sub(eased.cheapest(start, goal).max(known.unwrap_or(0))).min(path.bound.widest))
             .filter(|&gain| gain > path.bound.gap)
     }
 }

@@ -10,6 +10,9 @@ use crate::nav::{
     testing::{MIXED, Sketch, any_symbol, assert_close, ground},
 };
 
+/// What a pass may spend past its budget on finishing the detours that its lanes have begun.
+const LAST_PIECES: u64 = 4000;
+
 struct Trial {
     sketch: Sketch,
     rng: Pcg32,
@@ -46,9 +49,13 @@ impl Trial {
         sketch.add_portals(&mut rng, seed as usize % 3);
         let mut planner = Planner::new(sketch.grid());
         planner.settings.expansions_per_tick = *[900, 24_000, 24_000].choose(&mut rng).unwrap();
-        let agents: Vec<_> = (0..440).map(|_| planner.add(sketch.any_cell(&mut rng).centre())).collect();
+        // The idle agents between them make a crowd that takes several passes to check against an edit.
+        let mut add = |_| {
+            (0..27).for_each(|_| _ = planner.add(Vec2::ZERO));
+            planner.add(sketch.any_cell(&mut rng).centre())
+        };
+        let agents: Vec<_> = (0..440).map(&mut add).collect();
         agents.iter().step_by(9).for_each(|&agent| planner.set_smoothing(agent, false));
-        (0..12_000).for_each(|_| _ = planner.add(Vec2::ZERO));
         let shared_goal = planner.grid().nearest_open(sketch.any_cell(&mut rng)).unwrap();
         let mut trial = Self { shared_goal, sketch, rng, planner, agents, rocks: Vec::new() };
         (0..440).for_each(|index| trial.send(index));
@@ -61,6 +68,13 @@ impl Trial {
         for cell in Cell::rectangle(corner, Cell::new((corner.x - 9).max(0), (corner.y - 9).max(0))) {
             self.set(cell, symbol);
         }
+    }
+
+    fn penalise(&mut self) {
+        let penalty = *[0.0, 3.0].choose(&mut self.rng).unwrap();
+        let zone = self.sketch.any_cell(&mut self.rng).with_neighbours().map(|cell| (cell, penalty));
+        self.planner.set_penalties(zone);
+        self.sketch.penalties.extend(zone);
     }
 
     /// Like [`Self::tick`], with the work shared out as the plugin does it.
@@ -125,8 +139,6 @@ impl Trial {
             trip.state(),
             trip.point()
         );
-        let Some(route) = trip.route().filter(|_| trip.ahead().next().is_some()) else { return };
-        assert_close(self.sketch.walk(route), route.cost());
         let (mut from, mut total) = (trip.point(), 0.0);
         for next in trip.ahead() {
             // One who stands forward in a one-way cell cannot step back to keep clear of a wall.
@@ -138,6 +150,8 @@ impl Trial {
             assert!((walked - next.cost).abs() < 0.02, "{walked} should be {}", next.cost);
             (from, total) = (next.point, total + next.cost);
         }
+        let Some(route) = trip.route().filter(|_| trip.ahead().next().is_some()) else { return };
+        assert_close(self.sketch.walk(route), route.cost());
         assert_eq!(Some(Cell::containing(from)), trip.goal());
         assert!((total - trip.remaining_cost()).abs() < 0.01);
 
@@ -145,8 +159,11 @@ impl Trial {
         let (anchor, cost) = trip.plan.path().unwrap().anchor(trip.walker);
         let by_route = super::super::cost::to_tiles(cost) - self.sketch.cheapest(anchor, route.goal()).unwrap();
         let here = Cell::containing(trip.point());
-        let by_line =
-            || total - self.sketch.cheapest(here, route.goal()).unwrap() - grid.ground(here).cost().unwrap() * 1.5;
+        let paid = trip.route().and_then(|route| route.rest_from(grid, here)).filter(|_| grid.has_penalties());
+        let by_line = || {
+            let own = paid.as_ref().map_or(total, super::super::Route::cost);
+            own - self.sketch.cheapest(here, route.goal()).unwrap() - grid.weighted(here).cost().unwrap() * 1.5
+        };
         let bound = trip.excess_bound().unwrap() + 1e-3;
         assert!(by_route <= bound || by_line() <= bound, "{by_route} and {} are past {bound}", by_line());
     }
@@ -206,19 +223,28 @@ fn a_clone_and_tasks_run_backwards_on_threads_give_the_same_run() {
 
 #[test]
 fn in_a_crowd_shared_stretches_stay_legal_and_within_their_bounds() {
-    let mut tails = 0;
+    let (mut tails, mut unchecked, mut unrepaired) = (0, 0, 0);
     for seed in 0..8 {
         println!("seed {seed}");
         let mut trial = Trial::crowded(seed);
         for tick in 0..90 {
-            // Quiet passes save the budget with which a busy field is repaired at once.
+            // After quiet passes a busy field is repaired at once.
             match (tick % 6, tick % 30) {
                 (_, 12) => trial.flood(),
                 (0, _) => (0..3).for_each(|_| trial.disturb()),
                 _ => {}
             }
+            if tick % 3 == 0 && seed % 2 == 1 {
+                trial.penalise();
+            }
+            let before = trial.planner.stats().work;
             trial.tick_on(0.3, Host::ALONE);
+            let (work, budget) = (trial.planner.stats().work - before, trial.planner.settings.expansions_per_tick);
+            assert!(work <= budget * 6 / 5 + LAST_PIECES, "{work} of {budget} in tick {tick}");
             (tick % 60..440).step_by(60).for_each(|index| trial.judge(trial.agents[index]));
+            unchecked += u32::from(!trial.planner.unchecked.is_empty());
+            let walks_on = |trip: &Trip| trip.state() == AgentState::Moving && trip.excess_bound().is_none();
+            unrepaired += trial.agents.iter().map(|&agent| trial.planner.trip(agent)).filter(walks_on).count();
             tails += trial
                 .agents
                 .iter()
@@ -232,7 +258,7 @@ fn in_a_crowd_shared_stretches_stay_legal_and_within_their_bounds() {
             assert!(trial.planner.trip(agent).excess_bound().is_none_or(|bound| bound == 0.0));
         }
     }
-    assert!(tails > 50_000, "{tails}");
+    assert!(tails > 50_000 && unchecked > 10 && unrepaired > 300, "{tails} {unchecked} {unrepaired}");
 }
 
 #[test]
@@ -371,4 +397,20 @@ fn without_smoothing_an_agent_keeps_to_the_grid_and_turns_once() {
         headings.dedup();
         assert_eq!(headings.len(), if is_smooth { 1 } else { 2 });
     }
+}
+
+#[test]
+fn agents_of_several_busy_goals_whom_no_field_can_help_are_all_told_at_once() {
+    let mut planner = Planner::new(Grid::builder(60, 8).build(|_| Ground::GRASS).unwrap());
+    planner.settings.expansions_per_tick = 10_000_000;
+    planner.settings.requests_per_tick = 2000;
+    let agents: Vec<_> = (0..1200).map(|index| planner.add(Cell::new(index % 5, index % 8).centre())).collect();
+    for &agent in &agents {
+        planner.order(agent, Destination::new(Cell::new(59, agent.index() as i32 % 4)));
+    }
+    (0..20).for_each(|_| planner.plan());
+    planner.set_all((0..8).map(|y| (Cell::new(50, y), Ground::WALL)));
+    planner.plan();
+    let is_told = |agent: &&AgentId| planner.trip(**agent).state() == AgentState::NoRoute(NoRoute::Unreachable);
+    assert_eq!(agents.iter().filter(is_told).count(), agents.len());
 }

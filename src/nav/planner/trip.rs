@@ -5,20 +5,35 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::{
-    AgentState, Destination, LastAnswer, Reason,
-    path::{Damage, Path},
+    AgentId, AgentState, Destination, LastAnswer, Reason, Unchecked,
+    path::{Damage, Fault, Path},
     walker::Walker,
 };
-use crate::nav::{Algorithm, Cell, Goals, NoRoute, Request, Route, Waypoint, cost};
+use crate::nav::{Algorithm, Cell, Goals, NoRoute, Request, Route, Waypoint, cost, line::Mark};
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) enum PathState {
     #[default]
     None,
     Sound(Path),
-    /// An edit has made the path illegal or mispriced. The agent stands until the path is repaired or replaced.
+    /// An edit has made the path illegal or mispriced, and it awaits a repair. The agent walks on while its line is legal.
     Broken(Path, Damage),
     Failed(NoRoute),
+}
+
+impl PathState {
+    pub fn of(path: Path, damage: Damage) -> Self {
+        if damage == Damage::NONE { Self::Sound(path) } else { Self::Broken(path, damage) }
+    }
+
+    /// The path, whether sound or broken, with any damage to it.
+    pub fn parts(&self) -> Option<(&Path, Damage)> {
+        match self {
+            Self::Sound(path) => Some((path, Damage::NONE)),
+            Self::Broken(path, damage) => Some((path, *damage)),
+            Self::None | Self::Failed(_) => None,
+        }
+    }
 }
 
 /// Whether the end of a route to several goals is one of them.
@@ -57,13 +72,15 @@ impl Plan {
                 && own.route().start() == path.route().start()
                 && Arc::ptr_eq(&own.line, &path.line)
         };
-        let path_state = match (std::mem::take(&mut self.path_state), &plan.path_state) {
-            (PathState::Sound(mut own), PathState::Sound(path)) if is_same(&own, path) => {
-                own.bound.gap = path.bound.gap;
-                PathState::Sound(own)
+        let path_state = match (std::mem::take(&mut self.path_state), plan.path_state.parts()) {
+            (PathState::Sound(mut own) | PathState::Broken(mut own, _), Some((path, damage)))
+                if is_same(&own, path) =>
+            {
+                (own.bound.gap, own.bound.widest) = (path.bound.gap, path.bound.widest);
+                PathState::of(own, damage)
             }
-            (_, PathState::Sound(path)) => PathState::Sound(path.published()),
-            (_, other) => other.clone(),
+            (_, Some((path, damage))) => PathState::of(path.published(), damage),
+            (_, None) => plan.path_state.clone(),
         };
         *self = Self { path_state, goals: plan.goals.clone(), ..*plan };
     }
@@ -79,6 +96,13 @@ impl Plan {
         Some(self.goals().map_or(for_one, |_| (Request::for_goals(start), Some(self.orders))))
     }
 
+    /// The path whose line the agent may walk, even if the rest of the path awaits a repair.
+    #[inline]
+    pub(super) fn walked_path(&self) -> Option<&Path> {
+        self.path_state.parts().filter(|(_, damage)| damage.leaves_line_legal()).map(|(path, _)| path)
+    }
+
+    /// The path, if it is sound.
     pub(super) fn path(&self) -> Option<&Path> {
         if let PathState::Sound(path) = &self.path_state { Some(path) } else { None }
     }
@@ -88,17 +112,13 @@ impl Plan {
     }
 
     /// The path that the agent has yet to walk, whether sound or broken, with any damage to it.
-    pub(super) fn unfinished_path(&self, walker: &Walker) -> Option<(&Path, Option<Damage>)> {
-        match &self.path_state {
-            PathState::Sound(path) if walker.is_under_way() => Some((path, None)),
-            PathState::Broken(path, damage) => Some((path, Some(*damage))),
-            _ => None,
-        }
+    pub(super) fn unfinished_path(&self, walker: &Walker) -> Option<(&Path, Damage)> {
+        self.path_state.parts().filter(|&(_, damage)| walker.is_under_way() || damage != Damage::NONE)
     }
 
     /// Whether the agent's route ends somewhere other than its goal.
     pub(super) fn falls_short(&self) -> bool {
-        self.path()
+        self.walked_path()
             .zip(self.order)
             .is_some_and(|(path, order)| path.route().goal() != order.cell || self.ending != Ending::AtGoal)
     }
@@ -116,9 +136,23 @@ pub struct Trip<'a> {
     pub(crate) plan: &'a Plan,
     /// Stands for [`Walker::spent`], which may be out of date in a copy of the walker.
     pub(crate) spent: f64,
+    /// The edits that the planner may have yet to check the plan against, and the agent's id there.
+    pub(crate) unchecked: Option<(&'a Arc<Unchecked>, AgentId)>,
 }
 
 impl<'a> Trip<'a> {
+    /// The agent's path with all the damage to it, and whether an edit that has yet to be checked may shorten the trip.
+    fn checked_path(self) -> Option<(&'a Path, Damage, bool)> {
+        let (path, damage) = self.plan.path_state.parts()?;
+        let unchecked = self.unchecked.filter(|_| self.walker.is_under_way());
+        let (tail, may_be_beaten) = unchecked.map(|(edits, agent)| edits.effect_on(agent, path)).unwrap_or_default();
+        Some((path, damage.and(Damage { tail, ..Damage::NONE }), may_be_beaten))
+    }
+
+    fn sound_path(self) -> Option<&'a Path> {
+        self.checked_path().filter(|found| found.1 == Damage::NONE).map(|found| found.0)
+    }
+
     /// Where the agent stands, in tiles.
     #[inline]
     pub fn point(self) -> Vec2 {
@@ -182,28 +216,34 @@ impl<'a> Trip<'a> {
     }
 
     /// The route of cells that the agent's line is drawn from. While the agent walks, the route is legal on the present
-    /// map, and may begin some way behind the agent.
+    /// map, and may begin some way behind the agent. In a crowd, it is `None` for the few ticks that it awaits a repair.
     pub fn route(self) -> Option<&'a Route> {
-        self.plan.path().map(Path::whole_route)
+        self.sound_path().map(Path::whole_route)
     }
 
     /// Where the agent's route ends, if it has one. Cheaper than joining the route's pieces.
     pub(crate) fn route_end(self) -> Option<Cell> {
-        self.plan.path().map(|path| path.route().goal())
+        self.plan.walked_path().map(|path| path.route().goal())
     }
 
     /// The route from the last of its corners that the agent has passed, while it walks.
     pub(crate) fn rest_of_route(self) -> Option<Route> {
-        let path = self.plan.path().filter(|_| self.walker.is_under_way())?;
+        let path = self.sound_path().filter(|_| self.walker.is_under_way())?;
         Some(path.trimmed(self.walker).as_ref().unwrap_or(path).route().whole())
     }
 
     /// The waypoints that the agent has yet to reach. The first one's cost is the cost that remains to reach it.
     ///
-    /// In a crowd only the part just ahead is smoothed, and the rest are the route's corners.
+    /// In a crowd only the part just ahead is smoothed, and the rest are the route's corners. Those are left out while
+    /// an edit blocks them.
     pub fn ahead(self) -> impl Iterator<Item = Waypoint> + 'a {
         let (next, after) = (self.next(), self.walker.index as usize + 1);
-        next.into_iter().chain(next.and(self.plan.path()).into_iter().flat_map(move |path| path.waypoints(after)))
+        let line = next.and(self.plan.walked_path()).into_iter().flat_map(move |path| &path.line[after..]);
+        // Most callers want only a waypoint or two, so the tail is not checked until it is reached.
+        let tail =
+            next.into_iter().filter_map(move |_| self.checked_path().filter(|found| found.1.tail != Fault::Illegal));
+        let corners = tail.flat_map(|found| found.0.route().tail.iter()).flat_map(|stretch| stretch.corners());
+        next.into_iter().chain(line.map(Mark::waypoint)).chain(corners)
     }
 
     /// The waypoint that the agent is making for.
@@ -218,10 +258,13 @@ impl<'a> Trip<'a> {
         if self.walker.is_under_way() { self.walker.remaining_after(self.spent).max(0.0) } else { 0.0 }
     }
 
-    /// The most that the agent's route can cost above the cheapest, or `None` if it has no route. Zero for a route that
+    /// The most that the agent's route can cost above the cheapest, or `None` if it has no [route](Self::route). Zero for a route that
     /// is known to be cheapest, as all are once the map has been still for a while.
     pub fn excess_bound(self) -> Option<f64> {
-        self.plan.path().map(|path| if self.walker.is_under_way() { cost::to_tiles(path.bound.gap) } else { 0.0 })
+        let (path, _, may_be_beaten) = self.checked_path().filter(|found| found.1 == Damage::NONE)?;
+        let widest = cost::to_tiles(path.bound.widest).min(cost::to_tiles(path.route().cost()) + self.onward_cost());
+        let gap = cost::to_tiles(path.bound.gap).max(if may_be_beaten { widest } else { 0.0 });
+        Some(if self.walker.is_under_way() { gap } else { 0.0 })
     }
 
     /// How the agent's latest request was answered.
@@ -231,7 +274,7 @@ impl<'a> Trip<'a> {
 
     /// A number that changes with each new path that the agent is put on.
     pub(crate) fn revision(self) -> Option<u32> {
-        self.plan.path().map(|_| self.plan.revision)
+        self.plan.walked_path().map(|_| self.plan.revision)
     }
 
     /// Why the agent is waiting for an answer, and since which planning pass.

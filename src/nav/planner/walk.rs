@@ -85,7 +85,7 @@ impl Planner {
         (first, walkers): (usize, &mut [Walker]),
         halts: &mut Vec<Halt>,
     ) {
-        let line = |agent: AgentId| self.plans[agent.index()].path().map_or(&[][..], |path| &path.line);
+        let line = |agent: AgentId| self.plans[agent.index()].walked_path().map_or(&[][..], |path| &path.line);
         // Cache misses take most of the time, so every agent's next mark is prefetched first.
         for &(agent, _) in agents {
             prefetch_index(line(agent), walkers[agent.index() - first].index as usize + 1);

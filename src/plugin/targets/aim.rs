@@ -8,7 +8,12 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Members, Subject, Target, chase::Quarry, group::Spot, portals::Exits};
+use super::{
+    Members, Subject, Target,
+    chase::Quarry,
+    exits::{ExitQuery, Exits},
+    group::Spot,
+};
 use crate::{
     nav::{Cell, Destination, Goals, Kind, Trip},
     plugin::{
@@ -33,6 +38,7 @@ pub(super) fn plugin(app: &mut App) {
 /// The state of an agent's `Target`: what was last ordered, and for which target.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(in crate::plugin) struct Aim {
     /// `None` until a pass has seen the order.
     #[entities]
@@ -50,7 +56,11 @@ pub(in crate::plugin) struct Aim {
     /// Where the agent stood from the middle of its group, when that set out to march.
     pub(super) offset: Option<Vec2>,
     pub(super) exits: Option<Arc<Exits>>,
-    /// The passes that the agent has waited for its exits to be found.
+    /// Set while the agent's group waits its turn to be given spots.
+    #[serde(skip)]
+    pub(super) awaits_spot: bool,
+    /// The query that the agent is waiting for an answer to, and the passes that it has waited.
+    pub(super) asked: Option<ExitQuery>,
     pub(super) waited: u32,
     /// The entity that the agent last arrived at.
     #[entities]
@@ -76,6 +86,16 @@ impl Aim {
         if self.has_set(destination) {
             (destination.cell, self.set) = (end, Some(end));
         }
+    }
+
+    /// Whether the agent's exits are out of date, or have yet to be found.
+    pub fn awaits_exits(&self) -> bool {
+        self.waited > 0
+    }
+
+    /// Has the agent stand until new exits have been found.
+    pub fn drop_exits(&mut self) {
+        (self.exits, self.destination) = (None, None);
     }
 
     pub fn has_moved(&self) -> bool {
@@ -193,7 +213,7 @@ pub(super) fn cancel(mut world: DeferredWorld, context: HookContext) {
     let is_own =
         world.get::<Aim>(context.entity).zip(world.get(context.entity)).is_some_and(|(aim, order)| aim.has_set(order));
     if let Some(mut journey) = world.get_mut::<Journey>(context.entity) {
-        (journey.record_mut().spent_at_exit, journey.record_mut().awaits_exits) = (None, false);
+        (journey.record_mut().spent_at_exit, journey.record_mut().awaits_goals) = (None, false);
     }
     if let Some(mut membership) = world.get_mut::<Membership>(context.entity) {
         membership.pace = None;

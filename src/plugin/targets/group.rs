@@ -1,26 +1,29 @@
-//! A cell of its own for each agent of a group that is to spread out, and one pace for a group that marches.
+//! A cell of its own for each agent of a group that is to spread out.
 
-use std::{cmp::Reverse, collections::HashSet};
+use std::cmp::Reverse;
 
-use bevy::prelude::*;
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
-use super::{Aim, Itinerary, Target};
+use super::{
+    Aim, Itinerary, Target,
+    spots::{Site, pair},
+};
 use crate::{
-    nav::{AgentState, Cell, Goals, Kind},
+    nav::{Cell, Goals, Grid, Kind},
     plugin::{
-        agent::{Agent, OnMap, Position},
-        journey::Journey,
+        agent::{OnMap, Position},
         locator::Locator,
-        map::{Membership, NavMap},
+        map::NavMap,
         snapshot::InSnapshot,
     },
 };
 
 /// How many places round a target are searched for those in its range or sight.
 const MOST_SEARCHED: usize = 4096;
-/// However far ahead of its group a member is, it keeps this share of the slowest's speed, so as not to block a door.
-const LEAST_PACE: f32 = 0.6;
 
 /// An agent's place in its group.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -61,7 +64,9 @@ pub(super) fn assign_spots(
     let (plain, oldest, mut groups) = (Kind::default(), map.tilemap(), Vec::<Group>::new());
     let mut agents: Vec<_> = agents.iter_mut().filter(|agent| agent.0.spreads_out).collect();
     agents.sort_unstable_by_key(|agent| (Reverse(agent.3.map_or(1, Kind::size)), agent.5.serial));
+    let mut indices = HashMap::new();
     for (&target, mut aim, position, kind, on, _, has_itinerary) in agents {
+        aim.awaits_spot = false;
         let kind = kind.unwrap_or(&plain);
         if aim.is_current() && aim.first_map(target).is_none() {
             // Members pass a stop at different moments, so a group keeps the shape that it had at the first.
@@ -70,110 +75,97 @@ pub(super) fn assign_spots(
         let own_map = on.map_or(oldest, |on| on.0);
         let first_map = aim.first_map(target).unwrap_or(own_map);
         let Some((tilemap, middle)) = target.locate(&locator, &Kind::default(), first_map, oldest) else { continue };
-        let index = groups.iter().position(|group| (group.target, group.tilemap) == (target, tilemap));
-        let index = index.unwrap_or_else(|| {
+        let index = *indices.entry((target.key(), tilemap)).or_insert_with(|| {
             let cells = Goals::any(target.cells_of_subject(&locator, middle));
             groups.push(Group { target, tilemap, middle, cells, members: Vec::new() });
             groups.len() - 1
         });
         groups[index].members.push(Member { aim, kind, point: position.on_line, tilemap: own_map });
     }
+    // A group with a member that has no spot goes first, and then the one whose spots were chosen longest ago.
+    groups.sort_by_cached_key(|group| group.members.iter().map(|own| own.aim.spot.map(|spot| spot.chosen_for.1)).min());
     for mut group in groups {
-        let kinds: HashSet<_> = group.members.iter().map(|member| member.kind).collect();
-        let edits = |kind| Some(map.grids[map.index_of(group.tilemap, kind)?].as_ref()?.planner.version());
-        let chosen_for = (Cell::containing(group.middle), kinds.into_iter().filter_map(edits).sum());
-        if group.members.iter().any(|member| member.aim.spot.is_none_or(|spot| spot.chosen_for != chosen_for)) {
-            group.assign(&mut map, chosen_for);
+        let kinds = group.kinds();
+        let edits = |kind: &&Kind| Some(map.grid_when_built(group.tilemap, kind)?.planner.version());
+        let chosen_for =
+            kinds.iter().map(edits).sum::<Option<_>>().map(|edits| (Cell::containing(group.middle), edits));
+        if group.members.iter().all(|member| member.aim.spot.is_some_and(|spot| Some(spot.chosen_for) == chosen_for)) {
+            continue;
+        }
+        match chosen_for.filter(|_| map.budget.before_planning() > 0) {
+            Some(chosen_for) => group.assign(&mut map, &kinds, chosen_for),
+            None if map.number_of(group.tilemap).is_none() => {}
+            None => group.members.iter_mut().for_each(|member| member.aim.awaits_spot = true),
         }
     }
 }
 
-impl Group<'_> {
-    /// Gives each member a place, widest kinds first. A member keeps its place while that is still among the nearest.
-    fn assign(&mut self, map: &mut NavMap, chosen_for: (Cell, u64)) {
+impl<'a> Group<'a> {
+    /// The members' kinds, widest first.
+    fn kinds(&self) -> Vec<&'a Kind> {
+        let mut kinds = Vec::new();
+        self.members.iter().for_each(|member| kinds.extend((!kinds.contains(&member.kind)).then_some(member.kind)));
+        kinds
+    }
+
+    /// Gives each member a place, kind by kind.
+    fn assign(&mut self, map: &mut NavMap, kinds: &[&Kind], chosen_for: (Cell, u64)) {
         let centroid = self.members.iter().map(|member| member.point).sum::<Vec2>() / self.members.len() as f32;
         for member in self.members.iter_mut().filter(|_| self.target.marches) {
             member.aim.offset.get_or_insert(member.point - centroid);
         }
-        let (mut taken, mut done) = (HashSet::new(), Vec::new());
-        while let Some(kind) = self.members.iter().map(|member| member.kind).find(|kind| !done.contains(kind)) {
-            done.push(kind);
-            let Some(grid) = map.grid_for_agents(self.tilemap, kind).map(|grid| grid.grid()) else { return };
-            let members: Vec<_> = self.members.iter_mut().filter(|member| member.kind == kind).collect();
+        let (mut taken, mut work) = (HashSet::new(), 0);
+        for &kind in kinds {
+            let Some(grid) = map.get(self.tilemap, kind).map(|grid| grid.grid()) else { continue };
+            let members: Vec<_> = self.members.iter().filter(|member| member.kind == kind).collect();
             let goal = Cell::containing(self.middle - kind.to_middle());
-            let is_forgiving = self.target.settles_for_nearest;
-            let from = members.iter().find(|member| is_forgiving && member.tilemap == self.tilemap);
-            let is_in_reach =
-                |place| from.is_none_or(|from| grid.reach_by_walls(Cell::containing(from.point), place) != Some(false));
-            let start = grid.nearest(goal, |place| grid.ground(place).is_open() && is_in_reach(place));
-            let start = start.filter(|_| is_forgiving || grid.contains(goal));
-            let nearest = || start.into_iter().flat_map(|start| grid.spread(start)).map(|found| found.0);
-            let mut claim = |&place: &Cell| {
-                let is_free = kind.cells_under(place).all(|cell| !taken.contains(&cell));
-                taken.extend(kind.cells_under(place).filter(|_| is_free));
-                is_free
+            let mut site = Site { grid, kind, start: self.start(grid, goal, &members), taken: &mut taken, work: 0 };
+            let places = if self.target.marches && self.target.is_exact() {
+                keep_shape(&mut site, &members, goal)
+            } else {
+                self.spread_out(&mut site, &members, goal.centre() - centroid)
             };
-            if self.target.marches && self.target.is_exact() {
-                let reach = members.iter().filter_map(|member| member.aim.offset).map(Vec2::length).fold(0.0, f32::max);
-                let side = (2.0 * reach) as usize + 2 * kind.size() as usize + 1;
-                let mut places: Vec<_> =
-                    nearest().take((side * side).max(members.len() * kind.size().pow(2) as usize * 2)).collect();
-                for member in members {
-                    let wanted =
-                        Cell::containing(start.unwrap_or(goal).centre() + member.aim.offset.unwrap_or_default());
-                    let mut take_nearest = || {
-                        let index = (0..places.len())
-                            .min_by_key(|&index| (places[index].distance_squared(wanted), places[index]))?;
-                        Some(places.swap_remove(index))
-                    };
-                    let place = std::iter::from_fn(&mut take_nearest).find(&mut claim).or(start).unwrap_or(goal);
-                    member.aim.spot = Some(Spot { place, chosen_for });
-                }
-                continue;
-            }
-            // Places that suit the rest of the order come first.
-            let goals = self.target.goals(self.cells.clone(), kind);
-            let searched = if self.target.is_exact() { 0 } else { MOST_SEARCHED };
-            let nearest = nearest().take(searched).filter(|&place| goals.is_reached_at(grid, place)).chain(nearest());
-            let mut free: HashSet<_> = nearest.filter(claim).take(members.len()).collect();
-
-            let (kept, placeless): (Vec<_>, Vec<_>) =
-                members.into_iter().partition(|member| member.aim.spot.is_some_and(|spot| free.remove(&spot.place)));
-            for member in kept {
-                member.aim.spot = member.aim.spot.map(|spot| Spot { chosen_for, ..spot });
-            }
-            for member in placeless {
-                // Each member keeps its offset from the group's middle, so that members' routes do not cross.
-                let wanted = Cell::containing(goal.centre() + member.point - centroid);
-                let place = free.iter().copied().min_by_key(|&place| (place.distance_squared(wanted), place));
-                let place = place.or(start).unwrap_or(goal);
-                free.remove(&place);
-                member.aim.spot = Some(Spot { place, chosen_for });
+            work += site.work;
+            for (member, place) in self.members.iter_mut().filter(|member| member.kind == kind).zip(places) {
+                member.aim.spot = Some(Spot { place: place.or(site.start).unwrap_or(goal), chosen_for });
             }
         }
+        map.budget.charge(work);
+    }
+
+    /// The open place that the group gathers round.
+    fn start(&self, grid: &Grid, goal: Cell, members: &[&Member]) -> Option<Cell> {
+        let is_forgiving = self.target.settles_for_nearest;
+        let from = members.iter().find(|member| is_forgiving && member.tilemap == self.tilemap);
+        let is_in_reach =
+            |place| from.is_none_or(|from| grid.reach_by_walls(Cell::containing(from.point), place) != Some(false));
+        let start = grid.nearest(goal, |place| grid.ground(place).is_open() && is_in_reach(place));
+        start.filter(|_| is_forgiving || grid.contains(goal))
+    }
+
+    /// The places nearest to the goal, which is `shift` from the group's middle. A member keeps its place while that is
+    /// still among the nearest.
+    fn spread_out(&self, site: &mut Site, members: &[&Member], shift: Vec2) -> Vec<Option<Cell>> {
+        let (goals, grid) = (self.target.goals(self.cells.clone(), site.kind), site.grid);
+        let searched = if self.target.is_exact() { 0 } else { MOST_SEARCHED };
+        let mut nearest = site.claim_nearest(members.len(), searched, |place| goals.is_reached_at(grid, place));
+        let mut free: HashSet<_> = nearest.iter().copied().collect();
+        let kept = |member: &&Member| member.aim.spot.map(|spot| spot.place).filter(|place| free.remove(place));
+        let mut places: Vec<_> = members.iter().map(kept).collect();
+        nearest.retain(|place| free.contains(place));
+
+        // Each member wants to keep its offset from the group's middle, so that members' routes do not cross.
+        let placeless = (0..members.len()).filter(|&index| places[index].is_none());
+        let mut wanted: Vec<_> =
+            placeless.map(|index| (index, Cell::containing(members[index].point + shift))).collect();
+        pair(&mut wanted, &mut nearest, &mut |index, place| places[index] = Some(place));
+        places
     }
 }
 
-/// Slows the members of each marching group, so that all would arrive with the last of them.
-pub(in crate::plugin) fn set_paces(mut agents: Query<(&Target, &Agent, &Journey, &mut Membership)>) {
-    let is_marching = |target: &Target, agent: &Agent, journey: &Journey| {
-        use AgentState::{InPortal, Moving, Queuing, Waiting};
-        target.marches && agent.speed > 0.0 && matches!(journey.state(), InPortal | Moving | Queuing | Waiting)
-    };
-    // Each group's target, its least speed, and the most seconds that a member still needs.
-    let mut groups: Vec<(Target, f32, f32)> = Vec::new();
-    for (&target, agent, journey, _) in agents.iter().filter(|own| is_marching(own.0, own.1, own.2)) {
-        let is_waiting = journey.state() == AgentState::Waiting;
-        let seconds = if is_waiting { f32::MAX } else { journey.remaining_cost() as f32 / agent.speed };
-        match groups.iter_mut().find(|group| group.0 == target) {
-            Some(group) => *group = (target, group.1.min(agent.speed), group.2.max(seconds)),
-            None => groups.push((target, agent.speed, seconds)),
-        }
-    }
-    for (target, _, journey, membership) in &mut agents {
-        let group = groups.iter().find(|group| group.0 == *target);
-        let pace =
-            group.map(|&(_, slowest, seconds)| (journey.remaining_cost() as f32 / seconds).max(LEAST_PACE * slowest));
-        membership.map_unchanged(|own| &mut own.pace).set_if_neq(pace);
-    }
+/// The places at which a marching group has the shape that it left in.
+fn keep_shape(site: &mut Site, members: &[&Member], goal: Cell) -> Vec<Option<Cell>> {
+    let (offsets, middle) = (members.iter().map(|own| own.aim.offset.unwrap_or_default()), site.start.unwrap_or(goal));
+    let wanted: Vec<_> = offsets.clone().map(|offset| Cell::containing(middle.centre() + offset)).collect();
+    site.claim_shape(&wanted, offsets.map(Vec2::length).fold(0.0, f32::max))
 }

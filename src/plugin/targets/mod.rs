@@ -6,11 +6,14 @@
 
 mod aim;
 mod chase;
+mod exits;
 mod group;
 mod itinerary;
+mod pace;
 mod portals;
 mod seek;
 mod set;
+mod spots;
 
 use bevy::{
     ecs::{entity::MapEntities, schedule::ScheduleConfigs, system::ScheduleSystem},
@@ -20,8 +23,9 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use {
     aim::Aim,
-    group::set_paces,
+    exits::ExitSearch,
     itinerary::go_on_to_next_stops,
+    pace::set_paces,
     portals::{Crossings, arrive_on_map, wait_at_exits},
     set::Members,
 };
@@ -217,6 +221,17 @@ impl Target {
 
     pub(super) fn implied(self) -> Self {
         Self { is_implied: true, ..self }
+    }
+
+    /// A key that equal targets share, for finding the agents that have the same one.
+    fn key(self) -> impl Copy + Eq + std::hash::Hash + use<> {
+        let subject = match self.subject {
+            Subject::Point(point) => (None, Some(point.to_array().map(f32::to_bits))),
+            Subject::Cell(tilemap, cell) => (Some(tilemap), Some([cell.x as u32, cell.y as u32])),
+            Subject::Entity(entity) => (Some(entity), None),
+        };
+        let manner = [self.needs_sight, self.spreads_out, self.marches, self.settles_for_nearest, self.is_implied];
+        (subject, [self.radius, self.keeps_off].map(|tiles| tiles.map(f32::to_bits)), manner)
     }
 
     /// Whether only one place would do, for a target on one cell.

@@ -1,7 +1,7 @@
 //! Portals from one map to another. A planner knows only its own map, so each portal off the map is given to the
 //! planner as one more goal, an *exit*, with the cost of the rest of the trip.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use bevy::{
     ecs::{entity::MapEntities, entity_disabling::Disabled},
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Aim, Target};
 use crate::{
-    nav::{Cell, Crossing, Goals, Kind, Place},
+    nav::{Cell, Crossing, Kind, Place},
     plugin::{
         agent::{Agent, OnMap, Position},
         grid_sync::MapBuilt,
@@ -109,62 +109,9 @@ pub(super) fn list_crossings(map: Res<NavMap>, portals: Query<&MapPortal>, mut l
         crossings.extend(portal.two_way.then_some(Crossing { from: to, to: from, cost }));
     }
     crossings.sort_unstable_by_key(|crossing| (crossing.from, crossing.to, crossing.cost.to_bits()));
-    listed.0 = crossings.into();
-}
-
-/// All that the costs of a kind's exits depend on.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct ExitQuery {
-    /// The goals on each map, oldest map first.
-    pub goals: Arc<[Goals]>,
-    pub crossings: Arc<[Crossing]>,
-    /// The sum of the edits to the kind's grids.
-    pub edits: u64,
-}
-
-/// The crossings that could be part of a cheapest trip, each with the cost from its start to the goal.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Exits {
-    pub question: ExitQuery,
-    costs: Vec<(Crossing, f64)>,
-}
-
-impl Exits {
-    /// Finds each crossing's cost to the goal by Bellman-Ford relaxation. Adds the work to `expanded`.
-    pub fn find(map: &mut NavMap, kind: &Kind, question: ExitQuery, expanded: &mut u64) -> Self {
-        let ExitQuery { goals, crossings, .. } = &question;
-        let mut cost_from = |Place { map: number, cell }, goals: &Goals| {
-            let grid = map.grid_for_agents(map.maps[number].tilemap, kind);
-            let (cost, work) = grid.map(|grid| grid.cost_to(cell, goals)).unwrap_or_default();
-            *expanded += work + 1;
-            cost.unwrap_or(f64::INFINITY)
-        };
-        let staying: Vec<_> = crossings.iter().map(|way| cost_from(way.from, &goals[way.from.map])).collect();
-        let mut costs: Vec<_> = crossings.iter().map(|&crossing| (crossing, f64::INFINITY)).collect();
-        let mut stale: BTreeSet<_> = (0..crossings.len()).collect();
-        while let Some(index) = stale.pop_first() {
-            let Crossing { from, to, cost } = crossings[index];
-            let cost = cost + cost_from(to, &goals[to.map].clone().or_exits(exits_of(&costs, to.map)));
-            if cost < costs[index].1.min(staying[index]) {
-                costs[index].1 = cost;
-                stale.extend((0..crossings.len()).filter(|&other| crossings[other].to.map == from.map));
-            }
-        }
-        costs.retain(|exit| exit.1.is_finite());
-        Self { question, costs }
+    if *listed.0 != crossings {
+        listed.0 = crossings.into();
     }
-
-    pub fn on(&self, map: usize) -> impl Iterator<Item = (Cell, f64)> {
-        exits_of(&self.costs, map)
-    }
-
-    fn cheapest_at(&self, start: Place) -> Option<Crossing> {
-        self.costs.iter().filter(|exit| exit.0.from == start).min_by(|a, b| a.1.total_cmp(&b.1)).map(|exit| exit.0)
-    }
-}
-
-fn exits_of(costs: &[(Crossing, f64)], map: usize) -> impl Iterator<Item = (Cell, f64)> {
-    costs.iter().filter(move |exit| exit.0.from.map == map && exit.1.is_finite()).map(|exit| (exit.0.from.cell, exit.1))
 }
 
 /// Counts the time that agents spend at their exits. The mover takes solid agents through, as it does any step.

@@ -2,15 +2,16 @@
 
 use std::{cmp::Reverse, sync::Arc};
 
-use bevy::{ecs::query::QueryData, prelude::*};
+use bevy::{ecs::query::QueryData, platform::collections::HashMap, prelude::*};
 
 use super::{
     Aim, Members, Subject, Target, TargetLost,
     chase::{Chase, Quarry, STEERING_RANGE},
-    portals::{Crossings, ExitQuery, Exits},
+    exits::{ExitFinder, ExitQuery},
+    portals::Crossings,
 };
 use crate::{
-    nav::{AgentState, Cell, Destination, Goals, Kind, NavSettings},
+    nav::{AgentId, AgentState, Cell, Destination, Goals, Kind},
     plugin::{
         agent::{Agent, OnMap, Position},
         formation::steer,
@@ -22,6 +23,15 @@ use crate::{
         walk::Arrivals,
     },
 };
+
+/// With this many agents after one target, each hears that it has moved only once in so many passes. Those who hear
+/// together ask for the same goals, which one distance field answers.
+const CROWD: u64 = 32;
+const PASSES_BETWEEN_MOVES: u64 = 12;
+/// A large crowd hears in this many turns at most, so that no tick has it all to do.
+const MOST_TURNS: u64 = 4;
+/// What giving an agent its first destination for a target costs, in nodes expanded.
+const ORDER_WORK: u64 = 8;
 
 impl Target {
     /// The map that a single target is on, and the point there for the middle of a walker of this kind.
@@ -107,7 +117,7 @@ impl SeekerItem<'_, '_> {
         // No search finds the nearest to a point that is off the map, or in a wall of another map.
         let is_elsewhere = tilemap != self.on.map_or(map.tilemap(), |on| on.0);
         let mut nearest_open = || {
-            let (grid, cell) = (map.grid_for_agents(tilemap, kind)?.grid(), Cell::containing(middle));
+            let (grid, cell) = (map.grid_when_built(tilemap, kind)?.grid(), Cell::containing(middle));
             let is_lost = !grid.contains(cell) || (is_elsewhere && target.is_exact() && !grid.ground(cell).is_open());
             Some(is_lost.then(|| grid.nearest_open(cell))??.centre() + kind.to_middle())
         };
@@ -122,7 +132,7 @@ impl SeekerItem<'_, '_> {
         // A wide agent cannot always be centred on a point or an entity, and then covers it from any side.
         let needs_room = kind.size() > 1 && self.aim.spot.is_none() && !matches!(target.subject, Subject::Cell(..));
         let is_cramped = needs_room
-            && map.grid_for_agents(tilemap, kind).is_some_and(|grid| !grid.grid().ground(destination.cell).is_open());
+            && map.grid_when_built(tilemap, kind).is_some_and(|grid| !grid.grid().ground(destination.cell).is_open());
         let is_exact = (target.is_exact() && !is_cramped) || (target.spreads_out && self.aim.spot.is_some());
         let cells = || Goals::any(target.cells_of_subject(locator, middle));
         Some(
@@ -203,15 +213,28 @@ impl SeekerItem<'_, '_> {
             && map.find(self.entity, &self.membership).and_then(there).is_some_and(|now| Some(now) != self.aim.reached)
     }
 
-    fn order(&mut self, commands: &mut Commands, map: &NavMap, destination: Destination, goals: Option<Goals>) {
+    /// `turns` is how many turns the agents with this target take to hear that it has moved: none, if they are few.
+    fn order(
+        &mut self,
+        commands: &mut Commands,
+        map: &NavMap,
+        destination: Destination,
+        goals: Option<Goals>,
+        turns: u64,
+    ) {
         if self.destination.is_some() && (self.aim.destination, &self.aim.goals) == (Some(destination), &goals) {
             return;
         }
         // A new order would start a long search again, so a target that keeps moving would never get an answer.
-        let is_searching = |(grid, id): (&NavGrid, _)| grid.planner.is_searching_for(id);
+        let must_wait = |(grid, id): (&NavGrid, AgentId)| {
+            let turn = (id.index() as u64).checked_rem(turns).map(|turn| turn * PASSES_BETWEEN_MOVES / turns);
+            let is_out_of_turn = grid.planner.trip(id).has_order()
+                && turn.is_some_and(|turn| turn != grid.planner.passes() % PASSES_BETWEEN_MOVES);
+            is_out_of_turn || grid.planner.is_searching_for(id)
+        };
         if self.destination.is_some()
             && self.aim.set.is_some()
-            && map.find(self.entity, &self.membership).is_some_and(is_searching)
+            && map.find(self.entity, &self.membership).is_some_and(must_wait)
         {
             self.aim.destination = None;
             return;
@@ -226,34 +249,20 @@ impl SeekerItem<'_, '_> {
     }
 }
 
-/// Finds exits within one pass's budget, once for all agents with the same query.
-struct ExitFinder {
-    found: Vec<(Kind, Arc<Exits>)>,
-    expanded: u64,
-    budget: u64,
-}
-
-impl ExitFinder {
-    fn find(&mut self, map: &mut NavMap, kind: &Kind, question: ExitQuery) -> Option<Arc<Exits>> {
-        if let Some(found) = self.found.iter().find(|found| found.0 == *kind && found.1.question == question) {
-            return Some(Arc::clone(&found.1));
-        }
-        let exits = (self.expanded <= self.budget).then(|| Exits::find(map, kind, question, &mut self.expanded))?;
-        self.found.push((kind.clone(), Arc::new(exits)));
-        self.found.last().map(|found| Arc::clone(&found.1))
-    }
-}
-
 pub(super) fn seek_targets(
     mut commands: Commands,
-    (mut map, settings, crossings): (ResMut<NavMap>, Res<NavSettings>, Res<Crossings>),
+    (mut map, crossings): (ResMut<NavMap>, Res<Crossings>),
     (locator, sets): (Locator, Query<&Members>),
     mut arrivals: ResMut<Arrivals>,
     mut seekers: Query<Seeker>,
 ) {
     let mut seekers: Vec<_> = seekers.iter_mut().collect();
     seekers.sort_unstable_by_key(|seeker| (Reverse(seeker.aim.waited), seeker.mark.serial));
-    let mut finder = ExitFinder { found: Vec::new(), expanded: 0, budget: settings.expansions_per_tick / 3 };
+    let (mut finder, mut sharing) = (ExitFinder::default(), HashMap::<_, u64>::new());
+    finder.resume(&mut map);
+    for seeker in &seekers {
+        *sharing.entry(seeker.target.key()).or_default() += 1;
+    }
     let (plain, mut events) = (Kind::default(), Vec::new());
     for mut seeker in seekers {
         let (target, kind) = (*seeker.target, seeker.kind.unwrap_or(&plain));
@@ -272,8 +281,9 @@ pub(super) fn seek_targets(
         let tilemap = seeker.on.map_or(map.tilemap(), |on| on.0);
         let number = map.number_of(tilemap);
         if number.is_some() && seeker.aim.target != Some(target) {
-            let Aim { spot, offset, .. } = *seeker.aim;
-            *seeker.aim = Aim { target: Some(target), first_map: Some(tilemap), spot, offset, ..default() };
+            let Aim { spot, offset, awaits_spot, .. } = *seeker.aim;
+            *seeker.aim =
+                Aim { target: Some(target), first_map: Some(tilemap), spot, offset, awaits_spot, ..default() };
             seeker.membership.has_arrived = false;
         }
         if seeker.chase(&mut map, &locator, &sets, kind) {
@@ -290,21 +300,23 @@ pub(super) fn seek_targets(
         };
 
         if crossings.0.is_empty() || target.is_flight() {
-            (seeker.aim.exits, seeker.aim.waited) = (None, 0);
-        } else {
+            (seeker.aim.exits, seeker.aim.asked, seeker.aim.waited) = (None, None, 0);
+        } else if let Some(edits) = map.edits_for(kind) {
             let goals = (0..map.maps.len()).map(|number| ends.goals_on(number, target, kind)).collect();
-            let question = ExitQuery { goals, crossings: Arc::clone(&crossings.0), edits: map.edits_for(kind) };
-            if seeker.aim.exits.as_ref().is_none_or(|exits| exits.question != question) {
-                let found = finder.find(&mut map, kind, question);
-                seeker.aim.waited = if found.is_some() { 0 } else { seeker.aim.waited + 1 };
-                seeker.aim.exits = found.or(seeker.aim.exits.take());
-            }
+            let query = ExitQuery { goals, crossings: Arc::clone(&crossings.0), edits };
+            finder.update(&mut map, &mut seeker.aim, kind, query);
+        } else {
+            seeker.aim.waited += 1;
         }
-        let awaits_exits = seeker.aim.waited > 0 && seeker.aim.exits.is_none();
-        if seeker.journey.record().awaits_exits != awaits_exits {
-            seeker.journey.record_mut().awaits_exits = awaits_exits;
+        let is_first = seeker.aim.set.is_none();
+        let awaits_goals = (is_first && map.budget.before_planning() == 0)
+            || (seeker.aim.awaits_exits() && seeker.aim.exits.is_none())
+            || (target.spreads_out && seeker.aim.awaits_spot && seeker.aim.spot.is_none());
+        if seeker.journey.record().awaits_goals != awaits_goals {
+            seeker.journey.record_mut().awaits_goals = awaits_goals;
         }
 
+        map.budget.charge(if is_first && !awaits_goals { ORDER_WORK } else { 0 });
         if seeker.stands_at_another(&map, &sets) {
             seeker.aim.destination = None;
         }
@@ -314,12 +326,13 @@ pub(super) fn seek_targets(
             let goals = ends.goals_on(number, target, kind).or_exits(exits.iter().copied());
             if target.settles_for_nearest { goals.or_best_effort() } else { goals }
         };
+        let turns = (sharing[&seeker.target.key()] / CROWD).min(MOST_TURNS);
         match ends {
-            _ if awaits_exits => _ = commands.entity(seeker.entity).try_remove::<Destination>(),
+            _ if awaits_goals => _ = commands.entity(seeker.entity).try_remove::<Destination>(),
             Ends::Exactly(on, destination) if on == number => {
-                seeker.order(&mut commands, &map, destination, (!exits.is_empty()).then(goals));
+                seeker.order(&mut commands, &map, destination, (!exits.is_empty()).then(goals), turns);
             }
-            _ => seeker.order(&mut commands, &map, Destination::new(Cell::NOWHERE), Some(goals())),
+            _ => seeker.order(&mut commands, &map, Destination::new(Cell::NOWHERE), Some(goals()), turns),
         }
     }
     // Last, since an observer may give any of these agents a new order.

@@ -17,7 +17,7 @@ use crate::{
     plugin::{
         grid_sync::MapBuilt,
         locator::Locator,
-        map::NavMap,
+        map::{Map, NavMap},
         snapshot::{AfterRestore, InSnapshot, KnownType, Registration, Registry, SnapshotApp, own_component},
     },
 };
@@ -183,8 +183,13 @@ pub(super) fn locate_members(map: Res<NavMap>, locator: Locator, mut sets: Query
         let mut located: Vec<_> =
             entities.flatten().chain(set.cells.iter().map(|&(map, cell)| (map, cell, None))).collect();
         located.sort_by_key(|member| (member.0, member.1));
-        let cells_on = |tilemap| Goals::any(located.iter().filter(|member| member.0 == tilemap).map(|member| member.1));
+        // An unchanged list is kept, since goals that share a list compare at once.
+        let cells_on = |(number, map): (usize, &Map)| {
+            let cells = Goals::any(located.iter().filter(|member| member.0 == map.tilemap).map(|member| member.1));
+            members.cells.get(number).filter(|&old| *old == cells).cloned().unwrap_or(cells)
+        };
+        let cells = map.maps.iter().enumerate().map(cells_on).collect();
         let has_solid = set.entities.iter().any(|&entity| locator.is_solid(entity));
-        *members = Members { has_solid, cells: map.maps.iter().map(|map| cells_on(map.tilemap)).collect(), located };
+        *members = Members { located, cells, has_solid };
     }
 }

@@ -1,6 +1,7 @@
 //! The real systems, ticked by hand with no window.
 #![expect(clippy::float_cmp, reason = "these costs and places are exact")]
 
+mod budget;
 mod escorts;
 mod formation;
 mod groups;

@@ -223,6 +223,7 @@ fn a_crowd_uses_a_quiet_door_when_the_near_one_is_full() {
         by_far_door.extend(scene.agents.iter().copied().filter(|&agent| scene.cell(agent) == (12, 15)));
     }
     assert!((6..30).contains(&by_far_door.len()), "{}", by_far_door.len());
+    scene.rest(900);
     assert!(scene.agents.iter().all(|&agent| scene.state(agent) == AgentState::Arrived), "{}", scene.picture());
 }
 

@@ -55,7 +55,7 @@ fn edits_between_slices_neither_spoil_nor_starve_a_search() {
         };
         let (excess, bound) = excess_and_bound(&game);
         assert!(excess <= bound + 1e-4);
-        game.ticks(80);
+        game.ticks(300);
         assert!(matches!(excess_and_bound(&game), (..1e-4, 0.0)));
     }
 }

@@ -52,8 +52,8 @@ pub(in crate::nav) struct Jumps {
 }
 
 impl Jumps {
-    pub(super) fn new(grid: &Grid) -> Self {
-        let layout = &grid.layout;
+    /// The tables of a grid that is all wall.
+    pub(super) fn walled(layout: &Layout) -> Self {
         let mut jumps = Self {
             entries: vec![Jump(Palette::UNLISTED << Jump::FLAG_BITS | Jump::UNEVEN); layout.len()],
             palette: Palette::new(layout.len()),
@@ -61,7 +61,11 @@ impl Jumps {
             stops: Direction::STRAIGHT.map(|way| Stops::new(layout, way)),
         };
         layout.border().for_each(|cell| jumps.stops.iter_mut().for_each(|stops| stops.set(cell, true)));
+        jumps
+    }
 
+    pub(super) fn new(grid: &Grid) -> Self {
+        let (layout, mut jumps) = (&grid.layout, Self::walled(&grid.layout));
         // For each cell, the scans that go on through it, and those that end there at a jump point.
         let mut fates = vec![[0_u8; 2]; layout.len()];
         // The previous cell, if the next plain cell can copy its entry.

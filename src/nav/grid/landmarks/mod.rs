@@ -117,14 +117,14 @@ impl Grid {
         self.layout.len() as u64 * WORK_PER_CELL
     }
 
-    /// Spends up to `most` of the credit. A measurement begins once a fifth of it has been saved up.
-    pub(in crate::nav) fn tend_landmarks(&mut self, most: u64) {
-        let is_retired = matches!(self.landmarks.state, State::Retired);
-        if !is_retired || self.landmarks.credit >= self.cost_of_measuring() / 5 {
-            let allowed = most.min(self.landmarks.credit);
-            let done = self.work_on_landmarks(allowed);
-            self.landmarks.credit -= done;
+    /// Spends up to `most` of the credit, and returns how much. A measurement begins once a fifth of it is saved up.
+    pub(in crate::nav) fn tend_landmarks(&mut self, most: u64) -> u64 {
+        if matches!(self.landmarks.state, State::Retired) && self.landmarks.credit < self.cost_of_measuring() / 5 {
+            return 0;
         }
+        let done = self.work_on_landmarks(most.min(self.landmarks.credit));
+        self.landmarks.credit -= done;
+        done
     }
 
     /// Like [`Self::tend_landmarks`], for a repair alone.

@@ -41,6 +41,11 @@ pub(super) struct Regions {
 }
 
 impl Regions {
+    /// The regions of a grid that is all wall.
+    pub fn walled(layout: &Layout) -> Self {
+        Self { rows: vec![Vec::new(); layout.height as usize + 2], ..Self::default() }
+    }
+
     pub fn new(layout: &Layout, ground: &[Ground]) -> Self {
         const UNSEEN: Label = Label::MAX;
         let runs_of = |row: &[Ground]| {
