@@ -53,9 +53,18 @@ pub(super) enum Experiment {
     /// 100 to 10,000 solid agents
     #[cfg(feature = "plugin")]
     Solid,
-    /// What moving penalties, and each kind of order, cost 1,000 agents
+    /// 1,000 agents among 20 moving penalties
+    #[cfg(feature = "plugin")]
+    Zones,
+    /// What each kind of order costs 1,000 agents
     #[cfg(feature = "plugin")]
     Orders,
+    /// 100 solid agents fight 100, and are rolled back
+    #[cfg(feature = "plugin")]
+    Fight,
+    /// Portals, groups, penalties and new kinds, each at one size and at ten times that
+    #[cfg(feature = "plugin")]
+    Scaling,
     /// The time of a forecast, and the solver's pace, on each level of the campaign
     #[cfg(feature = "rules")]
     Plans,
@@ -88,7 +97,13 @@ impl Experiment {
             #[cfg(feature = "plugin")]
             Self::Solid => crowds::solid(seed),
             #[cfg(feature = "plugin")]
+            Self::Zones => crowds::zones(seed, agents),
+            #[cfg(feature = "plugin")]
             Self::Orders => crowds::orders(seed),
+            #[cfg(feature = "plugin")]
+            Self::Fight => crowds::fight(seed, agents),
+            #[cfg(feature = "plugin")]
+            Self::Scaling => crowds::scaling(seed),
             #[cfg(feature = "rules")]
             Self::Plans => plans::plans(),
         }

@@ -1,10 +1,12 @@
 //! Crowds on 512 x 512 countryside, with default settings and two threads.
 
+mod fight;
 mod orders;
+mod scaling;
 mod solid;
 mod world;
 
-use std::{collections::VecDeque, time::Instant};
+use std::collections::VecDeque;
 
 use super::Table;
 use crate::{
@@ -14,9 +16,10 @@ use crate::{
         generate::{Kind, Recipe},
     },
     nav::{AgentState, Cell, Grid, Ground, Phase, Trip, study::reference},
+    plugin::Penalty,
 };
 use world::CrowdWorld;
-pub(super) use {orders::orders, solid::solid};
+pub(super) use {fight::fight, orders::orders, scaling::scaling, solid::solid};
 
 const SPEED: f32 = 2.0;
 /// How many rocks lie on the map before the oldest is cleared.
@@ -31,6 +34,15 @@ pub(super) fn storm(seed: u64, agents: Option<u32>) -> Table {
     crowd.run(600, Some(1), false);
     crowd.run(1800, Some(1), true);
     crowd.report("Storm", "half on 8 goals, an edit every tick")
+}
+
+/// 1,000 agents on 256 x 256 countryside, 20 of whom carry a penalty with a radius of 4.
+pub(super) fn zones(seed: u64, agents: Option<u32>) -> Table {
+    let mut crowd = Crowd::on(256, seed, agents.unwrap_or(1000) as usize, 0, 1);
+    (0..crowd.size.min(20)).for_each(|zone| crowd.world.insert(zone, Penalty::circle(4.0, 5.0)));
+    crowd.run(120, None, false);
+    crowd.run(900, None, true);
+    crowd.report("Zones", "20 of them in moving zones")
 }
 
 /// 50,000 agents on 16 goals, and two edits a second.
@@ -110,6 +122,10 @@ struct Crowd {
 struct Measured {
     milliseconds: Vec<f64>,
     phases: [f64; Phase::ALL.len()],
+    /// The work of each measured tick, as a percentage of its budget.
+    work: Vec<f64>,
+    /// For each sampled agent: 100 if it walks on while its route awaits a repair, and otherwise 0.
+    unrepaired: Vec<f64>,
     /// The percentage of agents waiting for a route, on each measured tick.
     standing: Vec<f64>,
     line_excess: Vec<f64>,
@@ -216,11 +232,13 @@ impl Crowd {
     }
 
     fn tick(&mut self, is_measured: bool) {
-        let began = Instant::now();
-        self.world.tick();
-        let (spent, phases) = (began.elapsed(), self.world.take_phases());
+        let before = self.world.planner().stats().work;
+        let (spent, phases) = (self.world.timed_tick(), self.world.take_phases());
         if is_measured {
-            self.measured.milliseconds.push(spent.as_secs_f64() * 1e3);
+            let planner = self.world.planner();
+            let work = (planner.stats().work - before) as f64 / planner.settings.expansions_per_tick as f64;
+            self.measured.work.push(100.0 * work);
+            self.measured.milliseconds.push(spent);
             self.measured.phases.iter_mut().zip(phases).for_each(|(sum, spent)| *sum += spent.as_secs_f64() * 1e3);
         }
     }
@@ -230,6 +248,8 @@ impl Crowd {
     fn sample(&mut self) {
         for _ in 0..SAMPLES {
             let (agent, grid) = (self.any_agent(), self.world.planner().grid());
+            let is_unrepaired = |trip: Trip| trip.state() == AgentState::Moving && trip.excess_bound().is_none();
+            self.measured.unrepaired.push(if self.trip(agent).is_some_and(is_unrepaired) { 100.0 } else { 0.0 });
             let Some((trip, route)) = self.trip(agent).and_then(|trip| Some((trip, trip.rest_of_route()?))) else {
                 continue;
             };
@@ -245,7 +265,7 @@ impl Crowd {
     }
 
     fn report(self, name: &str, setting: &str) -> Table {
-        let Measured { milliseconds, phases, standing, line_excess, route_excess } = self.measured;
+        let Measured { milliseconds, phases, work, unrepaired, standing, line_excess, route_excess } = self.measured;
         let (ticks, exact) =
             (milliseconds.len() as f64, route_excess.iter().filter(|&&percent| percent <= 0.001).count());
         let mut table =
@@ -253,6 +273,7 @@ impl Crowd {
         let exact = 100.0 * exact as f64 / route_excess.len() as f64;
         for (name, values) in [
             ("tick, ms", milliseconds),
+            ("work, % of the budget", work),
             ("standing, %", standing),
             ("excess of lines, %", line_excess),
             ("excess of routes, %", route_excess),
@@ -262,6 +283,9 @@ impl Crowd {
             }
         }
         table.row("exact routes, %", &[exact]);
+        if !unrepaired.is_empty() {
+            table.row("awaiting a repair, %", &summary(unrepaired)[..1]);
+        }
         table.row("distance fields, MB", &[self.world.planner().stats().field_memory as f64 / 1e6]);
         Phase::ALL
             .iter()

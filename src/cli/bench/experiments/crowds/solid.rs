@@ -1,7 +1,5 @@
 //! Solid agents, one to ten open cells, each with a goal of its own.
 
-use std::time::Instant;
-
 use bevy::prelude::*;
 
 use super::{Table, world::CrowdWorld};
@@ -56,9 +54,7 @@ fn run(recipe: Recipe) -> [f64; 6] {
     // An agent that is pushed off its goal counts as arriving when it last gets back.
     let (mut last_away, mut milliseconds, mut away) = (vec![0; starts.len()], Vec::new(), 0);
     for tick in 1..(LONGEST * alone.iter().copied().fold(0.0, f64::max)) as u32 {
-        let began = Instant::now();
-        world.tick();
-        milliseconds.push(began.elapsed().as_secs_f64() * 1e3);
+        milliseconds.push(world.timed_tick());
         away = 0;
         for (agent, last) in last_away.iter_mut().enumerate() {
             if world.agent(agent).get::<Journey>().map(Journey::state) != Some(AgentState::Arrived) {

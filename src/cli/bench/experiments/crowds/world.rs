@@ -1,6 +1,6 @@
 //! The real plugin on a real tilemap, ticked by hand.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bevy::{
     ecs::schedule::{ScheduleLabel, SingleThreadedExecutor},
@@ -12,13 +12,15 @@ use bevy_ecs_tilemap::prelude::*;
 use crate::{
     nav::{AgentId, Cell, Grid, Ground, Phase, Planner},
     plugin::{
-        Agent, AgentState, Destination, Journey, Membership, NavMap, NavPlugin, NavSettings, NavTilemap, Position,
-        Profile, TileGround, tile_pos,
+        Agent, AgentState, Destination, Journey, Membership, NavMap, NavPlugin, NavTilemap, Position, Profile,
+        TileGround, tile_pos,
     },
 };
 
 pub(super) struct CrowdWorld {
     app: App,
+    /// The first map, and its tiles.
+    pub tilemap: Entity,
     tiles: TileStorage,
     agents: Vec<Entity>,
 }
@@ -35,14 +37,16 @@ impl CrowdWorld {
             .init_resource::<Time>()
             .init_resource::<Time<Fixed>>()
             .init_resource::<Profile>();
-        let mut tiles = TileStorage::empty(TilemapSize::new(grid.width(), grid.height()));
-        for cell in Cell::rectangle(Cell::default(), Cell::new(grid.width() as i32 - 1, grid.height() as i32 - 1)) {
-            let place = tile_pos(cell, tiles.size);
-            tiles.set(&place, app.world_mut().spawn((place, TileGround(grid.ground(cell)))).id());
-        }
-        let shape = (TilemapGridSize::new(16.0, 16.0), TilemapTileSize::new(16.0, 16.0));
-        app.world_mut().spawn((tiles.clone(), shape, NavTilemap::default()));
-        Self { app, tiles, agents: Vec::new() }
+        let (tilemap, tiles) = spawn_map(app.world_mut(), grid);
+        Self { app, tilemap, tiles, agents: Vec::new() }
+    }
+
+    pub fn add_map(&mut self, grid: &Grid) -> Entity {
+        spawn_map(self.ecs(), grid).0
+    }
+
+    pub fn ecs(&mut self) -> &mut World {
+        self.app.world_mut()
     }
 
     pub fn planner(&self) -> &Planner {
@@ -84,10 +88,6 @@ impl CrowdWorld {
         self.app.world_mut().entity_mut(self.agents[agent]).insert(components);
     }
 
-    pub fn set_budget(&mut self, expansions: u64) {
-        self.app.world_mut().resource_mut::<NavSettings>().expansions_per_tick = expansions;
-    }
-
     pub fn spawn(&mut self, components: impl Bundle) -> Entity {
         self.app.world_mut().spawn(components).id()
     }
@@ -113,8 +113,25 @@ impl CrowdWorld {
         self.app.world_mut().run_schedule(PostUpdate);
     }
 
+    /// Plays a tick, and returns the milliseconds that it took.
+    pub fn timed_tick(&mut self) -> f64 {
+        let began = Instant::now();
+        self.tick();
+        began.elapsed().as_secs_f64() * 1e3
+    }
+
     /// The time that each phase has taken since the last call.
     pub fn take_phases(&mut self) -> [Duration; Phase::ALL.len()] {
         std::mem::take(&mut *self.app.world_mut().resource_mut::<Profile>()).spent
     }
+}
+
+fn spawn_map(world: &mut World, grid: &Grid) -> (Entity, TileStorage) {
+    let mut tiles = TileStorage::empty(TilemapSize::new(grid.width(), grid.height()));
+    for cell in Cell::rectangle(Cell::default(), Cell::new(grid.width() as i32 - 1, grid.height() as i32 - 1)) {
+        let place = tile_pos(cell, tiles.size);
+        tiles.set(&place, world.spawn((place, TileGround(grid.ground(cell)))).id());
+    }
+    let shape = (TilemapGridSize::new(16.0, 16.0), TilemapTileSize::new(16.0, 16.0));
+    (world.spawn((tiles.clone(), shape, NavTilemap::default())).id(), tiles)
 }
