@@ -48,6 +48,9 @@ pub struct Goals {
     /// Whether a trip that can reach no end goes as near to a goal as it can, or a flight as far from the threats.
     #[serde(default)]
     is_best_effort: bool,
+    /// Whether the order has goals on other maps.
+    #[serde(default)]
+    has_others: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -72,7 +75,7 @@ impl Ord for Goals {
                 Range::InSight(tiles) => (2, tiles),
                 Range::Beyond(tiles) => (3, tiles),
             };
-            (range, tiles.to_bits(), goals.overhang, goals.least.to_bits(), goals.is_best_effort)
+            (range, tiles.to_bits(), goals.overhang, goals.least.to_bits(), goals.is_best_effort, goals.has_others)
         };
         // Agents with one set of goals share its list, which may be long.
         let cells = if Arc::ptr_eq(&self.cells, &other.cells) { Ordering::Equal } else { self.cells.cmp(&other.cells) };
@@ -145,6 +148,11 @@ impl Goals {
         exits.sort_unstable();
         exits.dedup_by_key(|exit| exit.0);
         Self { exits: exits.into(), ..self }
+    }
+
+    /// Notes whether the order has goals on other maps, which decides how a failure with none on this map is named.
+    pub(crate) fn with_others(self, has_others: bool) -> Self {
+        Self { has_others: has_others && self.cells.is_empty(), ..self }
     }
 
     /// The cost of the trip beyond `end`: zero unless `end` is an exit.
@@ -277,7 +285,7 @@ impl Goals {
         if self.is_reached_at(grid, place) { Some(0) } else { self.exit_at(place) }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.cells.is_empty()
     }
 
@@ -321,7 +329,10 @@ impl Goals {
         let is_flight = matches!(self.range, Range::Beyond(_));
         let exits = self.exits.iter().map(|exit| exit.0).filter(|&exit| grid.ground(exit).is_open());
         let mut ends = exits.chain(self.on_map(grid).flat_map(|goal| self.ends_for(grid, goal))).peekable();
-        if !grid.contains(start) || (!is_flight && self.exits.is_empty() && self.on_map(grid).next().is_none()) {
+        let has_no_end = !is_flight && self.exits.is_empty() && self.on_map(grid).next().is_none();
+        if has_no_end && self.is_empty() && grid.contains(start) {
+            Some(if self.has_others { NoRoute::NoWayToMap } else { NoRoute::NoGoal })
+        } else if has_no_end || !grid.contains(start) {
             Some(NoRoute::OutOfBounds)
         } else if !grid.ground(start).is_open() {
             Some(NoRoute::BlockedStart)

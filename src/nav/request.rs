@@ -57,7 +57,7 @@ impl Request {
     }
 }
 
-/// Why there is no route: the first of these that applies.
+/// Why there is no route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, thiserror::Error, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -80,6 +80,12 @@ pub enum NoRoute {
     /// No route costs as little as [`Question::at_most`](super::Question::at_most) allows.
     #[error("every route costs too much")]
     TooDear,
+    /// The list of goals is empty, as for a `TargetSet` with no members.
+    #[error("there is no goal")]
+    NoGoal,
+    /// The goal is on another map, and no chain of `MapPortal`s leads there.
+    #[error("no portal leads to the goal's map")]
+    NoWayToMap,
 }
 
 /// Where an [`Answer`] came from.

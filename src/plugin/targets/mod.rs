@@ -59,7 +59,7 @@ pub(super) fn systems() -> ScheduleConfigs<ScheduleSystem> {
 
 /// Sends an agent to a place or after an entity, by [`MapPortal`]s if that is cheapest. The target keeps the agent's
 /// [`Destination`](super::Destination) up to date, and removing the target removes that too. Inserting a `Destination`
-/// of your own removes the target. If no portal leads to the target's map, the order fails as `OutOfBounds`.
+/// of your own removes the target. If no portal leads to the target's map, the order fails as `NoWayToMap`.
 ///
 /// The builders combine in any order: `.flee(3.0).within(6.0).in_sight()` keeps an archer at a distance.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, MapEntities, Serialize, Deserialize)]

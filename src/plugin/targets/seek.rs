@@ -75,6 +75,11 @@ enum Ends<'a> {
 }
 
 impl Ends<'_> {
+    /// Whether the order has no end on any map.
+    fn is_empty(&self) -> bool {
+        matches!(self, Self::Set(members) if members.cells.iter().all(Goals::is_empty))
+    }
+
     fn goals_on(&self, number: usize, target: Target, kind: &Kind) -> Goals {
         match *self {
             Self::Exactly(map, destination) => Goals::any((map == number).then_some(destination.cell)),
@@ -323,7 +328,8 @@ pub(super) fn seek_targets(
 
         let exits: Vec<_> = seeker.aim.exits.iter().flat_map(|exits| exits.on(number)).collect();
         let goals = || {
-            let goals = ends.goals_on(number, target, kind).or_exits(exits.iter().copied());
+            let goals =
+                ends.goals_on(number, target, kind).or_exits(exits.iter().copied()).with_others(!ends.is_empty());
             if target.settles_for_nearest { goals.or_best_effort() } else { goals }
         };
         let turns = (sharing[&seeker.target.key()] / CROWD).min(MOST_TURNS);

@@ -33,7 +33,7 @@ pub(super) fn plugin(app: &mut App) {
 
 /// A set of goals or threats. Spawn it on an entity of its own, and give that to
 /// [`Target::entity`](super::Target::entity). Agents then go to the cheapest member, and
-/// [`Arrived`](crate::plugin::Arrived) says which. An empty set fails as `OutOfBounds` until it has a member.
+/// [`Arrived`](crate::plugin::Arrived) says which. An empty set fails as `NoGoal` until it has a member.
 ///
 /// A member is on the map given by its [`OnMap`](crate::plugin::OnMap) or its ancestors, or else on the oldest map.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]

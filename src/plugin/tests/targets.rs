@@ -40,7 +40,7 @@ fn an_agent_goes_to_the_cheapest_of_a_set_says_which_and_goes_on_when_that_is_go
     }
     game.tick();
     assert_eq!(game.world().resource::<Reached>().0, [Some(stores[1]), Some(stores[0])]);
-    assert_eq!(game.state(hauler), AgentState::NoRoute(NoRoute::OutOfBounds));
+    assert_eq!(game.state(hauler), AgentState::NoRoute(NoRoute::NoGoal));
 }
 
 #[test]
