@@ -201,6 +201,7 @@ fn discover_walls(
     walls: Query<(Entity, &TilePos), With<Terrain>>,
     scouts: Query<(&Position, &OnMap), Without<Duty>>,
 ) {
+    let Some(map) = map.get(floors.0[0], &Kind::default()) else { return };
     for (wall, &tile) in &walls {
         let Some(cell) = frames.cell_of(tile) else { continue };
         let sees =

@@ -68,6 +68,7 @@ fn take_turn(
     knight: Single<(Entity, &Position, &Journey)>,
     mut tiles: Query<(&TilePos, &TileGround, &mut TileColor)>,
 ) {
+    let Ok(map) = map.single_mut() else { return };
     let (knight, position, journey) = *knight;
     let range =
         if journey.state() == AgentState::Moving { Vec::new() } else { map.cells_within(position.cell(), MOVES) };

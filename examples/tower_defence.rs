@@ -65,7 +65,7 @@ fn build(
     let cursor = window.cursor_position().filter(|_| buttons.just_pressed(MouseButton::Left));
     let point = cursor.and_then(|pixel| camera.0.viewport_to_world_2d(camera.1, pixel).ok());
     let Some(cell) = point.and_then(|point| frame.cell_at(point)) else { return };
-    let Some(tile) = frame.tile(cell) else { return };
+    let Some((tile, map)) = frame.tile(cell).zip(map.single().ok()) else { return };
     if !map.grid().ground(cell).is_open() {
         commands.entity(tile).insert((TileGround(Ground::GRASS), TileColor(Color::WHITE)));
         return;

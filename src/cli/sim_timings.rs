@@ -79,7 +79,8 @@ fn p99<T: Copy + Default>(sorted: &[T]) -> T {
 
 /// How much dearer each agent's line is than one drawn afresh, in percent, sorted. Detours show here.
 fn excess_percent(world: &mut World) -> Vec<f64> {
-    let mut navigator = world.resource::<NavMap>().navigator().clone();
+    let Ok(map) = world.resource::<NavMap>().single() else { return Vec::new() };
+    let mut navigator = map.navigator().clone();
     let excess = |(position, journey): (&Position, &Journey)| {
         let route = navigator.route(position.cell(), journey.route()?.goal()).ok()?;
         let fresh = Line::from_point(navigator.grid(), position.on_line(), &route).cost();

@@ -72,6 +72,7 @@ fn draw(
         by_heat.sort_by_key(|entry| entry.1);
         let (hottest, heat) = (by_heat.last().map_or(1, |entry| entry.1.max(1)) as f32, ramp(COLD, HOT));
         let coloured = by_heat.into_iter().map(|(route, hits)| (route, heat((hits as f32 / hottest).sqrt())));
+        let Ok(map) = map.single() else { return };
         pen.mix_wash(map.grid(), coloured.flat_map(|(route, colour)| route.cells().map(move |cell| (cell, colour))));
     }
     pen.show_wash(Overlay::Cache);

@@ -56,7 +56,7 @@ fn draw_ground(
     (mut pen, mut notes): (Pen, ResMut<Notes>),
     (mut subject, map, pointer): (Subject, Res<NavMap>, Res<Pointer>),
 ) {
-    let (has_changed, grid) = (subject.has_changed(), subject.map().grid());
+    let (has_changed, Some(grid)) = (subject.has_changed(), subject.map().map(|map| map.grid())) else { return };
     if has_changed {
         let (solid, cheaper, dearer) = (bytes(SOLID), ramp(PLAIN, CHEAP), ramp(PLAIN, DEAR));
         let colour =
@@ -97,7 +97,7 @@ fn draw_ground(
 }
 
 fn draw_regions(mut pen: Pen, mut notes: ResMut<Notes>, (mut subject, pointer): (Subject, Res<Pointer>)) {
-    let (has_changed, grid) = (subject.has_changed(), subject.map().grid());
+    let (has_changed, Some(grid)) = (subject.has_changed(), subject.map().map(|map| map.grid())) else { return };
     if has_changed {
         let hues: Vec<_> =
             (0..64_u8).map(|index| bytes(Color::hsla(f32::from(index) * 137.5 % 360.0, 0.8, 0.6, 0.75))).collect();
@@ -121,7 +121,7 @@ fn draw_heuristic(
     journey: Option<Single<&Journey, With<Selected>>>,
     mut shown: Local<Option<(Cell, Algorithm, bool)>>,
 ) {
-    let (has_changed, grid) = (subject.has_changed(), subject.map().grid());
+    let (has_changed, Some(grid)) = (subject.has_changed(), subject.map().map(|map| map.grid())) else { return };
     let Some(goal) = journey.and_then(|journey| journey.goal()).filter(|&goal| grid.contains(goal)) else {
         notes.insert(Overlay::Heuristic, "Click an agent that has a goal.".to_owned());
         return;

@@ -10,8 +10,9 @@ use super::{
     pen::Pen,
 };
 use crate::{
+    nav::Reason,
     nav::Source,
-    plugin::{Agent, AgentState, Journey, Position, Reason},
+    plugin::{Agent, AgentState, Journey, Position},
     rules::{Band, Bandit, Captain, Cart, Escort, Run},
     view::{FrameSystems, Gait, Pointer, Shortcuts, Viewport, palette},
 };

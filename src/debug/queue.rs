@@ -11,7 +11,8 @@ use super::{
     overlay::{Notes, is_on},
 };
 use crate::{
-    plugin::{Journey, NavMap, NavStats, Reason},
+    nav::Reason,
+    plugin::{Journey, NavMap, NavStats},
     view::{Canvas, FrameSystems, Gait, palette},
 };
 

@@ -64,7 +64,7 @@ fn draw_formation(mut pen: Pen, subject: Subject, agents: Query<(&Agent, &Gait, 
     if !pen.is_close_up() {
         return;
     }
-    let is_open = |cell| subject.map().grid().ground(cell).is_open();
+    let is_open = |cell| subject.map().is_some_and(|map| map.grid().ground(cell).is_open());
     for cell in pen.cells_in_close_up().filter(|&cell| is_open(cell)) {
         let (around, inset) = (cell.with_neighbours(), 0.5 - CLEARANCE);
         let towards = |side: usize| around[side % 8].centre() - cell.centre();

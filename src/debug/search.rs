@@ -70,7 +70,7 @@ fn draw(
     (map, settings, pointer): (Subject, Res<NavSettings>, Res<Pointer>),
     agent: Option<Single<(Entity, &Position, &Journey, Ref<SearchTrace>), With<Selected>>>,
 ) {
-    let grid = map.map().grid();
+    let Some(grid) = map.map().map(|map| map.grid()) else { return };
     let subject = agent.as_deref().and_then(|(entity, position, journey, recorded)| {
         let real = recorded
             .request

@@ -19,8 +19,8 @@ pub(super) struct Subject<'w, 's> {
 }
 
 impl Subject<'_, '_> {
-    pub fn map(&self) -> &NavGrid {
-        self.selected.single().ok().and_then(|kind| self.map.get(self.board.tilemap, kind)).unwrap_or(&self.map)
+    pub fn map(&self) -> Option<&NavGrid> {
+        self.selected.single().ok().and_then(|kind| self.map.get(self.board.tilemap, kind)).or(self.map.single().ok())
     }
 
     /// Whether the map or the kind has changed since the last call.

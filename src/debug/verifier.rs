@@ -75,8 +75,8 @@ fn verify(
             .filter_map(|agent| Some((agent, agent.2.route()?)))
     };
     let count = walking().count();
-    if audit.task.is_none() && count > 0 {
-        let size = ((BATCH_CELLS / (map.grid().width() * map.grid().height())) as usize).clamp(1, count);
+    if let Some(plain) = map.single().ok().filter(|_| audit.task.is_none() && count > 0) {
+        let size = ((BATCH_CELLS / (plain.grid().width() * plain.grid().height())) as usize).clamp(1, count);
         let turn = walking().chain(walking()).skip(audit.checked % count).take(size);
         let batch: Vec<_> = turn
             .filter_map(|((entity, position, journey, _, membership), route)| {

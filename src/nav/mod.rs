@@ -61,9 +61,7 @@ pub use kind::{Hazard, Kind, Terrain};
 pub use line::{CLEARANCE, Line, Waypoint};
 pub use navigator::Navigator;
 pub use pathfinder::Pathfinder;
-pub use planner::{
-    AgentId, AgentState, Destination, LastAnswer, NavSettings, NavStats, Planner, Priority, Reason, Stride, Task, Trip,
-};
+pub use planner::{AgentId, AgentState, Destination, NavSettings, NavStats, Planner, Priority, Stride, Task, Trip};
 pub use question::Question;
 pub use request::{Algorithm, Answer, NoRoute, Request, Source};
 pub use route::Route;
@@ -71,10 +69,10 @@ pub use route::Route;
 pub(crate) use {
     edit::Edit,
     field::FieldsAcrossMaps,
-    grid::is_view_clear,
+    grid::{SavedGrid, is_view_clear},
     line::pieces,
     mover::{Body, BodyId, Conduct, Crossing, MapPlanner, Maps, Mover, Piles, Place, Steering},
-    planner::{Host, Phase, Plan, Restart, Unchecked, Walker},
+    planner::{Host, LastAnswer, Phase, Plan, Reason, Restart, SavedPlanner, Unchecked, Walker},
     router::Router,
     search::{Observer, Search, SearchEvent, Trace},
 };

@@ -1,13 +1,17 @@
 use std::ops::{Deref, DerefMut};
 
-use super::{Cell, Grid, GridError, Ground, Pathfinder, Portal};
+use super::{Cell, Grid, GridError, Ground, Pathfinder, Portal, pathfinder::SavedPathfinder};
 
 /// A [`Grid`] with a cache and reusable search memory. Every route that it returns is the cheapest
 /// on the grid as it stands.
 ///
 /// The questions that it answers are [`Pathfinder`]'s methods.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Clone)]
 pub struct Navigator(Pathfinder);
+
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Navigator")]
+pub(super) struct SavedNavigator(#[serde(with = "SavedPathfinder")] Pathfinder);
 
 impl Navigator {
     /// A navigator with an empty cache.

@@ -2,7 +2,7 @@ use super::{
     Algorithm, Answer, Cell, Edit, Grid, GridError, Ground, NoRoute, Portal, Request, Route,
     cache::{Cache, CacheEntry},
     goals::TowardsAny,
-    grid::Change,
+    grid::{Change, SavedGrid},
     search::Search,
 };
 
@@ -14,19 +14,30 @@ const PROMPT_REPAIR: u64 = 40_000;
 /// A [`Navigator`](super::Navigator), a [`Planner`](super::Planner) and the plugin's `NavGrid` each own a pathfinder
 /// and dereference to it, so these methods work on any of them. They answer at once, outside any queue or budget.
 /// Only a navigator caches the answers: on the others, a question changes nothing.
-#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Pathfinder {
     /// Change cells only through [`Self::change`], which tells the cache.
     pub(super) grid: Grid,
     pub(crate) cache: Cache,
     /// Set on a planner's pathfinder, whose cache and landmarks decide which of two equal routes an agent takes. A
     /// question must then leave those alone.
-    #[serde(skip)]
     pub(super) is_shared: bool,
+    search: Search,
+    pub(super) questions: Search<TowardsAny>,
+}
+
+/// How a snapshot holds a [`Pathfinder`]. The form changes from release to release, so the type has no serde of its own.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Pathfinder")]
+pub(super) struct SavedPathfinder {
+    #[serde(with = "SavedGrid")]
+    grid: Grid,
+    cache: Cache,
+    #[serde(skip)]
+    is_shared: bool,
     #[serde(skip)]
     search: Search,
     #[serde(skip)]
-    pub(super) questions: Search<TowardsAny>,
+    questions: Search<TowardsAny>,
 }
 
 impl Clone for Pathfinder {

@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 
 use super::penalty::Unlaid;
-use crate::nav::{AgentId, Grid, Kind, Navigator, Pathfinder, Planner};
+use crate::nav::{AgentId, Grid, Kind, Navigator, Pathfinder, Planner, SavedPlanner};
 
 /// One map as one [`Kind`] of walker sees it, with the cache and the planner that its agents share.
 ///
 /// Ask it questions with [`Pathfinder`]'s methods. A map that is rebuilt starts with no pins.
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Clone)]
 pub struct NavGrid {
     pub(super) planner: Planner,
     pub(super) tilemap: Entity,
@@ -19,8 +19,22 @@ pub struct NavGrid {
     pub(super) unused_for: u32,
     pub(super) unlaid: Unlaid,
     /// Whether the grid's penalties are known to match the world's, apart from pending changes.
-    #[serde(skip)]
     pub(super) has_penalties_laid: bool,
+}
+
+/// How a snapshot holds a [`NavGrid`]. The form changes from release to release, so the type has no serde of its own.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "NavGrid")]
+pub(super) struct SavedNavGrid {
+    #[serde(with = "SavedPlanner")]
+    planner: Planner,
+    tilemap: Entity,
+    kind: Kind,
+    entities: Vec<Entity>,
+    unused_for: u32,
+    unlaid: Unlaid,
+    #[serde(skip)]
+    has_penalties_laid: bool,
 }
 
 impl NavGrid {

@@ -161,7 +161,8 @@ pub(super) fn read_agents(
         Query<(Entity, &Position), Allow<Disabled>>,
     )>,
 ) {
-    let (mut suspects, must_check_all) = (std::mem::take(&mut watched.0), std::mem::take(&mut map.must_check_all));
+    let (mut suspects, must_check_all) =
+        (std::mem::take(&mut watched.0), !std::mem::replace(&mut map.has_checked_all, true));
     agents.p1().iter().for_each(|entity| suspects.push(entity));
     agents.p2().iter().filter(|agent| must_check_all | agent.1.teleported).for_each(|agent| suspects.push(agent.0));
     let mut agents = agents.p0();

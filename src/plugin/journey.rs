@@ -230,7 +230,7 @@ impl Journey {
     }
 
     /// How the agent's latest request was answered.
-    pub fn last_answer(&self) -> Option<LastAnswer> {
+    pub(crate) fn last_answer(&self) -> Option<LastAnswer> {
         self.trip().last_answer()
     }
 

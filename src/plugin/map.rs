@@ -1,26 +1,24 @@
 //! Every map of the world, with a grid for each kind that walks on it.
 
-use std::ops::{Deref, DerefMut};
-
 use bevy::{ecs::change_detection::Tick, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::{
     budget::Budget, grid::NavGrid, new_grids::UnfinishedGrid, penalty::Penalties, targets::ExitSearch, tiles::Tiles,
 };
-use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Ground, Host, Kind, Mover, NavStats, Portal};
+use crate::nav::{AgentId, Body, BodyId, Grid, GridError, Host, Kind, Mover, NavStats, Portal};
 
 /// A kind's grid is kept for this many passes after its last use, so that a spawner does not rebuild it for each agent.
 const GRACE: u32 = 600;
 
-/// The grids and caches that agents share. This resource always exists. A [`NavTilemap`](super::NavTilemap) is read at
-/// the end of startup, or else in its first tick; until then there are no open cells, and [`Self::is_ready`] is false.
+/// The grids and caches that agents share: a [`NavGrid`] for each map and kind. This resource always exists, and a
+/// [`NavTilemap`](super::NavTilemap) is read into it at the end of startup, or else in the tilemap's first tick.
 ///
-/// Dereferences to the [`NavGrid`] of the oldest map and the plain kind. [`Self::get_mut`] gives any other grid.
+/// In a game with one map, ask [`Self::single_mut`]. With several, or for another kind, ask [`Self::get_mut`].
 ///
 /// A question changes nothing that agents depend on, so one peer of a lockstep game may ask what another does not.
 /// Pins and `prepare` do count as part of the game.
-#[derive(Resource)]
+#[derive(Resource, Default)]
 pub struct NavMap {
     /// Oldest first.
     pub(super) maps: Vec<Map>,
@@ -36,29 +34,14 @@ pub struct NavMap {
     pub(super) penalties: Penalties,
     /// `None` until there is a solid agent. It numbers the maps, so it starts afresh when one comes or goes.
     pub(super) mover: Option<Mover>,
-    /// Set when some agent may be on no grid, so that the next pass checks every [`Membership`].
-    pub(super) must_check_all: bool,
-    /// Answers questions while there is no map.
-    nowhere: NavGrid,
+    /// Cleared when some agent may be on no grid, so that the next pass checks every [`Membership`].
+    pub(super) has_checked_all: bool,
 }
 
-impl Default for NavMap {
-    fn default() -> Self {
-        let wall = Grid::builder(1, 1).build(|_| Ground::WALL).expect("one cell is a valid size");
-        Self {
-            maps: Vec::new(),
-            grids: Vec::new(),
-            asked: Vec::new(),
-            unfinished: Vec::new(),
-            exit_search: None,
-            budget: Budget::default(),
-            penalties: Penalties::default(),
-            mover: None,
-            must_check_all: true,
-            nowhere: NavGrid::new(Entity::PLACEHOLDER, Kind::default(), wall),
-        }
-    }
-}
+/// The error of [`NavMap::single`] when no map has been read yet, or several have. It holds how many there are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected one navigation map, and there are {0}")]
+pub struct NotOneMap(usize);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Map {
@@ -79,7 +62,25 @@ impl NavMap {
 
     /// The oldest map's tilemap, or `Entity::PLACEHOLDER` if there is none.
     pub fn tilemap(&self) -> Entity {
-        self.tilemap
+        self.maps.first().map_or(Entity::PLACEHOLDER, |map| map.tilemap)
+    }
+
+    /// The only map's grid for the plain kind.
+    ///
+    /// # Errors
+    ///
+    /// If there is no map yet, or more than one.
+    pub fn single(&self) -> Result<&NavGrid, NotOneMap> {
+        if let [map] = &self.maps[..] { self.grids[map.plain].as_ref() } else { None }.ok_or(NotOneMap(self.maps.len()))
+    }
+
+    /// Like [`Self::single`], for asking questions.
+    ///
+    /// # Errors
+    ///
+    /// If there is no map yet, or more than one.
+    pub fn single_mut(&mut self) -> Result<&mut NavGrid, NotOneMap> {
+        if let [map] = &self.maps[..] { self.grids[map.plain].as_mut() } else { None }.ok_or(NotOneMap(self.maps.len()))
     }
 
     /// A map's grid for a kind. There always is one for the plain kind, and for any other while it is in use.
@@ -231,7 +232,7 @@ impl NavMap {
     }
 
     pub(super) fn remove(&mut self, tilemap: Entity) {
-        self.must_check_all = true;
+        self.has_checked_all = false;
         if self.number_of(tilemap).is_some() {
             (self.mover, self.exit_search) = (None, None);
         }
@@ -300,20 +301,6 @@ pub(super) fn adopt_pins(mut map: ResMut<NavMap>) {
     pinned.sort_by_cached_key(|(tilemap, kind)| (map.number_of(*tilemap), postcard::to_allocvec(kind).ok()));
     for (tilemap, kind) in pinned {
         map.build(tilemap, &kind);
-    }
-}
-
-impl Deref for NavMap {
-    type Target = NavGrid;
-
-    fn deref(&self) -> &NavGrid {
-        self.maps.first().and_then(|map| self.grids[map.plain].as_ref()).unwrap_or(&self.nowhere)
-    }
-}
-
-impl DerefMut for NavMap {
-    fn deref_mut(&mut self) -> &mut NavGrid {
-        self.maps.first().and_then(|map| self.grids[map.plain].as_mut()).unwrap_or(&mut self.nowhere)
     }
 }
 

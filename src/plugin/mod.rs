@@ -49,7 +49,7 @@ use bevy::{
 use crate::nav::{Kind, Phase, Terrain};
 use profile::{Laps, lap};
 
-pub use crate::nav::{AgentState, Destination, LastAnswer, NavSettings, NavStats, Priority, Reason};
+pub use crate::nav::{AgentState, Destination, NavSettings, NavStats, Priority};
 pub use agent::{Agent, Arrived, DesiredVelocity, Displaced, OnMap, Position, RouteChanged, RouteFailed};
 #[cfg(feature = "debug_draw")]
 pub use debug_draw::{NavDebugPlugin, NavGizmos};
@@ -57,7 +57,7 @@ pub use formation::{Followers, Follows, LeaderLost};
 pub use frame::{Frame, MapFrame};
 pub use grid::NavGrid;
 pub use journey::Journey;
-pub use map::NavMap;
+pub use map::{NavMap, NotOneMap};
 pub use penalty::Penalty;
 pub use snapshot::{InSnapshot, Snapshot, SnapshotApp, SnapshotError};
 pub use solid::{Blocked, NavTeam, Solid};

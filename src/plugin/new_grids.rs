@@ -4,13 +4,14 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{grid::NavGrid, map::NavMap, tiles::Tiles};
-use crate::nav::{Cell, Grid, Kind};
+use crate::nav::{Cell, Grid, Kind, SavedGrid};
 
 /// A grid that is all wall below the rows that have been read.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct UnfinishedGrid {
     pub tilemap: Entity,
     kind: Kind,
+    #[serde(with = "SavedGrid")]
     grid: Grid,
     rows_read: u32,
 }

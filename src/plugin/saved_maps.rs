@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, ser::Error};
 use super::{
     budget::Budget,
     frame::Placement,
-    grid::NavGrid,
+    grid::{NavGrid, SavedNavGrid},
     grid_sync::{Touched, read_tilemaps},
     map::{Map, NavMap, adopt_pins},
     new_grids::UnfinishedGrid,
@@ -54,13 +54,16 @@ struct GridSettings {
 #[derive(Clone, Serialize, Deserialize)]
 struct Planners {
     maps: Vec<Map>,
-    grids: Vec<Option<NavGrid>>,
+    grids: Vec<Option<HeldGrid>>,
     touched: Touched,
     mover: Option<Mover>,
     unfinished: Vec<UnfinishedGrid>,
     exit_search: Option<ExitSearch>,
     budget: Budget,
 }
+
+#[derive(Clone, Serialize, Deserialize)]
+struct HeldGrid(#[serde(with = "SavedNavGrid")] NavGrid);
 
 fn map_entities(saved: &mut SavedMaps, mapper: &mut dyn EntityMapper) {
     let entities = saved.grids.iter_mut().flatten().flat_map(|grid| grid.agents.iter_mut().chain([&mut grid.tilemap]));
@@ -78,7 +81,7 @@ fn take(world: &World) -> SavedMaps {
     };
     let planners = Planners {
         maps: map.maps.clone(),
-        grids: map.grids.clone(),
+        grids: map.grids.iter().map(|grid| grid.clone().map(HeldGrid)).collect(),
         touched: world.resource::<Touched>().clone(),
         mover: map.mover.clone(),
         unfinished: map.unfinished.clone(),
@@ -94,12 +97,13 @@ fn take(world: &World) -> SavedMaps {
 fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
     let Some(SavedMaps { grids: settings, planners }) = saved.pop().flatten() else { return };
     let mut live = std::mem::take(&mut *world.resource_mut::<NavMap>());
-    let Some(Planners { mut maps, mut grids, mut touched, mover, mut unfinished, exit_search, budget }) =
+    let Some(Planners { mut maps, grids, mut touched, mover, mut unfinished, exit_search, budget }) =
         planners.map(Arc::unwrap_or_clone)
     else {
         world.resource_mut::<NavMap>().penalties = live.penalties;
         return plan_afresh(world, settings.into_iter().flatten());
     };
+    let mut grids: Vec<_> = grids.into_iter().map(|grid| grid.map(|grid| grid.0)).collect();
     for (grid, settings) in grids.iter_mut().flatten().zip(settings.into_iter().flatten()) {
         (grid.tilemap, grid.entities, grid.has_penalties_laid) = (settings.tilemap, settings.agents, false);
     }
@@ -117,7 +121,7 @@ fn put(world: &mut World, _: &[Entity], mut saved: Vec<Option<SavedMaps>>) {
             (map.serial, placement.is_read) = (placement.serial, true);
         }
     }
-    (live.maps, live.grids, live.asked, live.must_check_all) = (maps, grids, Vec::new(), true);
+    (live.maps, live.grids, live.asked, live.has_checked_all) = (maps, grids, Vec::new(), false);
     (live.mover, live.unfinished, live.exit_search, live.budget) = (mover, unfinished, exit_search, budget);
     world.insert_resource(live);
     world.insert_resource(touched);

@@ -48,7 +48,7 @@ struct Body<'a> {
 pub(super) fn keep_apart((time, map, threads): (Res<Time>, Res<NavMap>, Threads), mut agents: Agents) {
     let count = agents.iter().len();
     let turns = count.div_ceil(MOST_AT_ONCE).clamp(1, MOST_TURNS).next_power_of_two();
-    let turn = map.planner.stats().passes as usize;
+    let turn = map.grids().map(|grid| grid.planner.passes()).next().unwrap_or(0) as usize;
     // The bands whose turn it is are far apart, so each is a job of its own.
     let height = if turns == 1 { Grid::MAX_SIDE as usize } else { BAND * turns };
     let each_map = map.maps.iter().map(|map| map.tiles.size.y as usize).max().unwrap_or(0) / height + 1;

@@ -48,7 +48,7 @@ pub enum Movement {
 }
 
 /// A rectangle of [`Ground`], with its portals. Everything outside it is wall.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Grid {
     layout: Layout,
     movement: Movement,
@@ -71,14 +71,37 @@ pub struct Grid {
     /// How many cells are one-way.
     arrows: u32,
     /// The jump tables and the regions are made when they are first needed.
+    jumps: OnceLock<Jumps>,
+    regions: OnceLock<Regions>,
+    floor: Floor,
+    pub(super) landmarks: Landmarks,
+    pub(super) stretches: Stretches,
+}
+
+/// How a snapshot holds a [`Grid`]. The form changes from release to release, so the type has no serde of its own.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Grid")]
+pub(crate) struct SavedGrid {
+    layout: Layout,
+    movement: Movement,
+    ground: Vec<Ground>,
+    penalties: Penalties,
+    steps: Vec<Directions>,
+    walls: Vec<Directions>,
+    see_through: Vec<Option<bool>>,
+    portals: Vec<Portal>,
+    hops: Vec<Hop>,
+    links: Vec<Hop>,
+    cost_counts: BTreeMap<Cost, u32>,
+    arrows: u32,
     #[serde(with = "once")]
     jumps: OnceLock<Jumps>,
     #[serde(with = "once")]
     regions: OnceLock<Regions>,
     floor: Floor,
-    pub(super) landmarks: Landmarks,
+    landmarks: Landmarks,
     #[serde(skip)]
-    pub(super) stretches: Stretches,
+    stretches: Stretches,
 }
 
 impl Grid {

@@ -49,7 +49,7 @@ impl Grid {
     }
 
     /// The cells that have a penalty, in reading order.
-    pub fn penalised_cells(&self) -> impl Iterator<Item = Cell> {
+    pub(crate) fn penalised_cells(&self) -> impl Iterator<Item = Cell> {
         self.penalties.iter().map(|(id, _)| self.layout.cell(id))
     }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use crate::nav::{Cell, Grid, Ground, cost::Cost, edit, grid::Change};
+use crate::nav::{Cell, Grid, Ground, SavedGrid, cost::Cost, edit, grid::Change};
 
 /// The most edits that are logged. A search or field that falls further behind starts again.
 const LONGEST_LOG: usize = 4096;
@@ -19,7 +19,14 @@ pub(super) struct History {
     /// The floor's version when last checked, and how many more passes it must stay unchanged before it is used.
     floor_version: u64,
     floor_wait: u64,
-    floor: Option<Arc<Grid>>,
+    floor: Option<FloorGrid>,
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct FloorGrid(#[serde(serialize_with = "SavedGrid::serialize", deserialize_with = "shared_grid")] Arc<Grid>);
+
+fn shared_grid<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Arc<Grid>, D::Error> {
+    SavedGrid::deserialize(from).map(Arc::new)
 }
 
 impl History {
@@ -83,8 +90,8 @@ impl History {
     /// The map with each cell at its easiest. Built only while the grid has landmarks, which the copy shares.
     pub fn floor(&mut self, grid: &Grid) -> Option<Arc<Grid>> {
         if self.floor.is_none() && self.floor_wait == 0 && grid.has_landmarks() {
-            self.floor = Some(Arc::new(grid.at_floor()));
+            self.floor = Some(FloorGrid(Arc::new(grid.at_floor())));
         }
-        self.floor.clone()
+        self.floor.clone().map(|floor| floor.0)
     }
 }

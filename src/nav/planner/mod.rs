@@ -46,12 +46,13 @@ use std::collections::BTreeSet;
 use glam::Vec2;
 
 pub use host::Task;
-pub use order::{AgentState, Destination, LastAnswer, Priority, Reason};
+pub use order::{AgentState, Destination, Priority};
 pub use settings::{NavSettings, NavStats};
 pub use trip::Trip;
 pub use walk::Stride;
 pub(crate) use {
     host::{Host, Phase, Restart},
+    order::{LastAnswer, Reason},
     trip::Plan,
     unchecked::Unchecked,
     walker::Walker,
@@ -59,6 +60,7 @@ pub(crate) use {
 
 use super::{
     Cell, Edit, Grid, Navigator, NoRoute, Pathfinder, Request, Trace, Waypoint, area::Area, field::DistanceField,
+    navigator::SavedNavigator,
 };
 use {
     budget::Budget,
@@ -109,8 +111,10 @@ impl Details {
 /// The agents of one map. It takes edits and orders, and gives lines.
 ///
 /// The same calls give the same results on any machine and any number of threads, so a clone is a
-/// faithful preview. Methods panic if they are given an id from another planner. Questions with no agent are
-/// [`Pathfinder`]'s methods. Its serde form is for the plugin's `Snapshot`, and holds only within one release.
+/// faithful preview. Questions with no agent are [`Pathfinder`]'s methods.
+///
+/// An [`AgentId`] is only a number. One from another planner names whichever agent has that number here, and a method
+/// panics if this planner has never given the number out.
 ///
 /// ```
 /// use escort::nav::{Cell, Destination, Grid, Ground, Planner};
@@ -130,7 +134,7 @@ impl Details {
 /// }
 /// # Ok::<(), escort::nav::GridError>(())
 /// ```
-#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Clone)]
 pub struct Planner {
     /// The budgets. They may be changed at any time.
     pub settings: NavSettings,
@@ -166,9 +170,46 @@ pub struct Planner {
     is_behind: bool,
     lanes: [Lane; LANES],
     shared: SharedGoals,
-    #[serde(skip)]
     lines: Lines,
 
+    changed: AgentSet,
+    answered: Vec<AgentId>,
+    failures: Vec<(AgentId, NoRoute)>,
+    restarts: Vec<Restart>,
+    traces: Vec<(AgentId, Request, Trace)>,
+}
+
+/// How a snapshot holds a [`Planner`]. The form changes from release to release, so the type has no serde of its own.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Planner")]
+pub(crate) struct SavedPlanner {
+    settings: NavSettings,
+    stats: NavStats,
+    #[serde(with = "SavedNavigator")]
+    navigator: Navigator,
+    history: History,
+    edits: Vec<Edit>,
+    unchecked: OwnUnchecked,
+    version_planned: u64,
+    pins_outdated: bool,
+    spell_of_edits: Option<[u64; 2]>,
+    intake: u64,
+    walkers: Vec<Walker>,
+    plans: Vec<Plan>,
+    details: Vec<Details>,
+    summaries: Vec<RouteSummary>,
+    free: BTreeSet<AgentId>,
+    index: Index,
+    improvable: AgentSet,
+    needing_sight: AgentSet,
+    walled_in: AgentSet,
+    repairs: RepairQueue,
+    queue: Queue,
+    is_behind: bool,
+    lanes: [Lane; LANES],
+    shared: SharedGoals,
+    #[serde(skip)]
+    lines: Lines,
     changed: AgentSet,
     #[serde(skip)]
     answered: Vec<AgentId>,

@@ -85,8 +85,7 @@ impl Destination {
 
 /// Why an agent asked for a route.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub enum Reason {
+pub(crate) enum Reason {
     /// The agent was given a destination.
     Ordered,
     /// An edit blocked the agent's line.
@@ -107,8 +106,7 @@ pub enum Reason {
 
 /// How an agent's latest request was answered.
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct LastAnswer {
+pub(crate) struct LastAnswer {
     /// Why the agent asked for a route.
     pub reason: Reason,
     /// Where the answer came from.

@@ -268,7 +268,7 @@ impl<'a> Trip<'a> {
     }
 
     /// How the agent's latest request was answered.
-    pub fn last_answer(self) -> Option<LastAnswer> {
+    pub(crate) fn last_answer(self) -> Option<LastAnswer> {
         self.plan.last_answer
     }
 

@@ -231,11 +231,28 @@ fn on_a_map_too_large_to_look_at_in_one_tick_a_tile_that_is_moved_is_still_found
     let mut game = TestGame::new(Sketch::open(400, 400));
     game.frames(2);
     let [written, inserted] = [399, 398].map(|x| game.tile(Cell::new(x, 399)));
-    let is_open = |game: &mut TestGame, x| game.map().grid().ground(Cell::new(x, 399)).is_open();
+    let is_open = |game: &mut TestGame, x| game.plain().grid().ground(Cell::new(x, 399)).is_open();
     game.world().get_mut::<TilePos>(written).unwrap().x = 0;
     game.world().entity_mut(inserted).insert(TilePos::new(1, 0));
     game.frames(1);
     assert!(!is_open(&mut game, 398));
     game.frames(2);
     assert!(!is_open(&mut game, 399));
+}
+
+#[test]
+fn a_question_that_names_no_map_is_answered_only_while_there_is_just_one() {
+    let mut game = TestGame::drawn("..");
+    game.tick();
+    let (first, width) = (game.map().tilemap(), |map: &NavMap| {
+        map.single().map(|map| map.grid().width()).map_err(|error| error.to_string())
+    });
+    assert_eq!(width(&NavMap::default()), Err("expected one navigation map, and there are 0".to_owned()));
+    assert_eq!(width(&game.map()), Ok(2));
+    spawn_map(game.world(), &Sketch::drawn("..."));
+    game.tick();
+    assert_eq!(width(&game.map()), Err("expected one navigation map, and there are 2".to_owned()));
+    game.world().despawn(first);
+    game.tick();
+    assert_eq!(width(&game.map()), Ok(3));
 }

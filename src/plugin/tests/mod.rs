@@ -32,7 +32,7 @@ use bevy_ecs_tilemap::prelude::*;
 
 use super::{agent::SearchTrace, tilemap::tile_pos, *};
 use crate::nav::{
-    Cell, NoRoute,
+    Cell, NoRoute, Reason,
     testing::{Sketch, ground},
 };
 
@@ -154,9 +154,15 @@ impl TestGame {
         self.world().resource_mut()
     }
 
+    /// The oldest map's grid for the plain kind.
+    fn plain(&mut self) -> &mut NavGrid {
+        let map = self.map().into_inner();
+        map.get_mut(map.tilemap(), &Kind::default()).unwrap()
+    }
+
     /// The oldest map's grid, with `#` for a wall and `~` for dear ground.
     fn picture(&mut self) -> String {
-        let map = self.map();
+        let map = self.plain();
         let symbol =
             |x, y| map.grid().ground(Cell::new(x, y)).cost().map_or('#', |cost| if cost > 1.0 { '~' } else { '.' });
         let row = |y| (0..map.grid().width() as i32).map(|x| symbol(x, y)).collect::<String>();

@@ -119,7 +119,7 @@ fn a_cornered_agent_flees_as_far_as_it_can_and_builders_combine() {
     for target in [mark.flee(5.0).in_sight(), mark.in_sight().flee(5.0), mark.within(6.0).flee(5.0).in_sight()] {
         let archer = scene.add((3, 0), target);
         scene.rest(300);
-        let (end, map) = (Cell::from(scene.cell(archer)), scene.game.map());
+        let (end, map) = (Cell::from(scene.cell(archer)), scene.game.plain());
         assert!(
             map.grid().has_line_of_sight(end, Cell::new(2, 2))
                 && (5.0..=6.0).contains(&end.centre().distance(Vec2::splat(2.0))),

@@ -41,7 +41,7 @@ fn a_target_on_another_map_fails_until_it_comes_over() {
     let barrel = game.world().spawn((Transform::default(), ChildOf(cellar))).id();
     let cats = [Target::entity(rat), Target::entity(barrel).within(5.0)].map(|target| seeker(&mut game, target));
     game.frames(60);
-    assert_eq!((&game.heard().failures[..], game.heard().arrivals.len()), (&[NoRoute::OutOfBounds; 2][..], 0));
+    assert_eq!((&game.heard().failures[..], game.heard().arrivals.len()), (&[NoRoute::NoWayToMap; 2][..], 0));
     game.world().entity_mut(rat).remove::<OnMap>();
     game.frames(60);
     assert_eq!(game.heard().arrivals, cats[..1]);
@@ -64,7 +64,10 @@ fn before_there_is_a_map_questions_are_refused_and_orders_say_why_they_wait() {
     let mut game = TestGame::drawn("..");
     let tilemap = game.tilemap;
     game.world().entity_mut(tilemap).remove::<NavTilemap>();
-    let ask = |mut map: ResMut<NavMap>| assert_eq!(map.can_reach(Cell::new(0, 0), Cell::new(1, 0)), map.is_ready());
+    let ask = |mut map: ResMut<NavMap>| {
+        let expected = map.is_ready().then_some(true);
+        assert_eq!(map.single_mut().ok().map(|map| map.can_reach(Cell::new(0, 0), Cell::new(1, 0))), expected);
+    };
     game.app.add_systems(FixedUpdate, ask.before(NavSystems::Plan));
     let agent = game.world().spawn((Agent::with_speed(1.0), Destination::new(Cell::new(1, 0)))).id();
     game.frames(2);

@@ -23,7 +23,7 @@ fn penalties_sum_follow_their_entities_and_go_with_them() {
     game.world().entity_mut(carrier).insert(Penalty::circle(1.0, 2.0));
     let row = |game: &mut TestGame| {
         game.tick();
-        [0, 1, 2, 3, 4, 5].map(|x| game.map().grid().penalty(Cell::new(x, 0)))
+        [0, 1, 2, 3, 4, 5].map(|x| game.plain().grid().penalty(Cell::new(x, 0)))
     };
     assert_eq!(row(&mut game), [2.0, 2.0, 0.0, 0.0, 0.5, 0.0]);
     game.until_arrived(carrier);
@@ -41,7 +41,7 @@ fn a_penalty_that_hangs_from_an_agent_follows_it_whether_or_not_frames_are_drawn
         let carrier = game.send((0, 0), (3, 0), 9.0);
         game.world().spawn((Penalty::cell(2.0), Transform::from_xyz(32.0, 0.0, 0.0), ChildOf(carrier)));
         advance(&mut game, 30);
-        assert_eq!(game.map().grid().penalised_cells().collect::<Vec<_>>(), [Cell::new(5, 0)]);
+        assert_eq!(game.plain().grid().penalised_cells().collect::<Vec<_>>(), [Cell::new(5, 0)]);
     }
 }
 
@@ -54,6 +54,6 @@ fn a_penalty_on_a_tile_goes_with_its_layer_to_another_map() {
     for (tilemap, on_first) in [(first, 2.0), (second, 0.0)] {
         game.world().entity_mut(layer).insert(LayerOf(tilemap));
         game.frames(1);
-        assert_eq!(game.map().grid().penalty(Cell::new(1, 0)), on_first);
+        assert_eq!(game.plain().grid().penalty(Cell::new(1, 0)), on_first);
     }
 }

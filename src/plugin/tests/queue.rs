@@ -108,7 +108,7 @@ fn equal_requests_share_one_search_even_past_the_cache() {
     }
     game.tick();
     assert_eq!((game.stats().searches, game.stats().merged), (1, 19));
-    assert_eq!(game.app.world().resource::<NavMap>().navigator().cached_routes().count(), 0);
+    assert_eq!(game.app.world().resource::<NavMap>().single().unwrap().navigator().cached_routes().count(), 0);
 }
 
 #[test]
@@ -138,7 +138,7 @@ fn a_limit_ends_in_a_named_failure() {
 fn a_pinned_route_is_refreshed_after_an_edit_with_nobody_asking() {
     let mut game = TestGame::drawn("S.....G/.......");
     game.tick();
-    game.world().resource_mut::<NavMap>().pin(Cell::new(0, 0), Cell::new(6, 0));
+    game.plain().pin(Cell::new(0, 0), Cell::new(6, 0));
     game.set((3, 0), '#');
     game.tick();
     let agent = game.walker(1.0);

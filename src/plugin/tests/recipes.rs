@@ -30,7 +30,7 @@ fn a_paused_game_asks_previews_and_replans() {
     let mut game = TestGame::drawn("S.G/...");
     let agent = game.walker(1.0);
     replan(game.world());
-    let (start, mut map) = (Cell::default(), game.map());
+    let (start, map) = (Cell::default(), game.map().into_inner().single_mut().unwrap());
     assert_eq!(map.cells_within(start, 1.0).len(), 3);
     assert_eq!(map.ask(&Question::new(start, [Cell::new(2, 0), Cell::new(0, 1)])).result.unwrap().cost(), 1.0);
 

@@ -219,7 +219,7 @@ fn a_tower_and_a_target_come_back_where_they_were_whether_or_not_they_are_marked
         for (mut game, table) in [game, loader].into_iter().zip(tables.map(Result::unwrap)) {
             game.until_arrived(table[&agent]);
             assert_eq!(game.point(table[&agent]), Vec2::new(11.0, 3.0));
-            assert_eq!([5, 0].map(|x| game.map().grid().penalty(Cell::new(x, 3)).round()), [50.0, 0.0]);
+            assert_eq!([5, 0].map(|x| game.plain().grid().penalty(Cell::new(x, 3)).round()), [50.0, 0.0]);
         }
     }
 }

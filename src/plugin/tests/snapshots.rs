@@ -62,7 +62,7 @@ fn meddle(game: &mut TestGame, tick: u64) {
             ));
         }
         17 => _ = game.world().entity_mut(agent).insert(Position::at(goal)),
-        19 => game.map().pin(wall, goal),
+        19 => game.plain().pin(wall, goal),
         23 => _ = game.world().entity_mut(agent).remove::<Destination>(),
         _ => game.order(agent, Destination::new(goal)),
     }

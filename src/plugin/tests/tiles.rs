@@ -4,7 +4,7 @@ use super::*;
 use crate::nav::Ground;
 
 fn ground_at(game: &TestGame, cell: (i32, i32)) -> Ground {
-    game.app.world().resource::<NavMap>().grid().ground(cell.into())
+    game.app.world().resource::<NavMap>().single().unwrap().grid().ground(cell.into())
 }
 
 #[test]

@@ -63,9 +63,7 @@ fn draw_streams(
     (mut canvas, mut wash): (ResMut<Canvas>, Wash),
     travellers: Query<(&Traveller, &Position)>,
 ) {
-    if !streams.are_shown || travellers.is_empty() {
-        return;
-    }
+    let Some(map) = map.single().ok().filter(|_| streams.are_shown && !travellers.is_empty()) else { return };
     let (grid, pass, side) = (map.grid(), map.planner().stats().passes, (LEAST_WIDTH / viewport.tile()).ceil() as u32);
     let size = UVec2::new(grid.width(), grid.height()).map(|cells| cells.div_ceil(side));
     let count = size.element_product() as usize;

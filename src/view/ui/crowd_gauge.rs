@@ -134,7 +134,7 @@ fn sample_line(
     (mut search, mut turn): (Local<Search>, Local<usize>),
 ) {
     *turn = (*turn + STRIDE) % travellers.iter().len().max(1);
-    let Some((position, journey)) = travellers.iter().nth(*turn) else { return };
+    let Some(((position, journey), map)) = travellers.iter().nth(*turn).zip(map.single().ok()) else { return };
     let Some(route) = journey.route().filter(|_| journey.remaining_cost() > 0.0) else { return };
     let answer = search.run(map.grid(), Request::new(position.cell(), route.goal()), &mut ());
     if let Some(cheapest) = answer.result.ok().map(|route| route.cost()).filter(|&cost| cost >= 1.0) {

@@ -50,7 +50,7 @@ impl CrowdWorld {
     }
 
     pub fn planner(&self) -> &Planner {
-        self.app.world().resource::<NavMap>().planner()
+        self.app.world().resource::<NavMap>().grids().next().expect("the world has a map").planner()
     }
 
     pub fn add(&mut self, cell: Cell, speed: f32) {
