@@ -99,6 +99,10 @@ impl Board {
         if self.posts.get(&cell).is_some_and(|post| post.is_manned) && self.tile(cell).ground.is_open() {
             return (Ground::WALL, POST);
         }
+        self.footing_without_post(cell, piece)
+    }
+
+    pub(super) fn footing_without_post(&self, cell: Cell, piece: Option<Piece>) -> (Ground, Terrain) {
         let symbol = self.covers.get(&cell).copied().or_else(|| match piece {
             Some(Piece::Barricade) => None,
             Some(Piece::Road) => Some('='),

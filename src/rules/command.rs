@@ -205,7 +205,7 @@ fn carry_out(
 
 /// Gives the commands of the plan that are due.
 pub(crate) fn play_script(world: &mut World) {
-    let next_due = |run: &Run| run.plan.get(run.played()).copied().filter(|next| next.0 <= run.tick);
+    let next_due = |run: &Run| run.due_commands().next();
     while let Some(due) = next_due(world.resource()) {
         if let Err(refusal) = obey(world, due.1) {
             world.resource_mut::<Run>().refused.push((due, refusal));

@@ -2,11 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{
-    Band, Escort, GivesWay, Incident, IncidentKind, Job, Mood, Run, guards,
-    run::ticks,
-    skip::{AlarmApp, before},
-};
+use super::{Band, Escort, GivesWay, Incident, IncidentKind, Job, Mood, Run, guards, run::ticks, skip::before};
 use crate::{
     level::{Convoy, Level, Trigger},
     plugin::{Agent, AgentState, Destination, InSnapshot, Journey, Position, Registration, Solid},
@@ -16,7 +12,7 @@ use crate::{
 const TURNAROUND: f64 = 2.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(Registration::component::<Cart>("cart")).add_alarm(alarm);
+    app.add_plugins(Registration::component::<Cart>("cart"));
 }
 
 #[derive(Component, Clone, serde::Serialize)]
@@ -124,7 +120,7 @@ impl Cart {
     }
 }
 
-fn alarm(run: Res<Run>, carts: Query<(&Cart, &Journey)>) -> u32 {
+pub(super) fn alarm(run: Res<Run>, carts: Query<(&Cart, &Journey)>) -> u32 {
     let times = |(cart, journey): (&Cart, &Journey)| {
         let leaves = (!cart.has_left && !cart.held).then_some(cart.leaves_at);
         [leaves, cart.due(&run), (journey.state() == AgentState::Arrived).then_some(0)]

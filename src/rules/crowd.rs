@@ -4,8 +4,6 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 
-use super::skip::AlarmApp;
-
 use super::{Board, Run};
 use crate::{
     level::{Crowd, Level, dice::Dice},
@@ -20,8 +18,11 @@ const QUEUE_WHILE_JOINING: usize = 128;
 /// The ticks between rocks grow by one for this many travellers, since each rock reroutes about one in fifty of them.
 const TRAVELLERS_A_ROCK: u32 = 10_000;
 
+pub(super) fn alarm(crowd: Option<Res<CrowdState>>) -> u32 {
+    if crowd.is_some() { 0 } else { u32::MAX }
+}
+
 pub(super) fn plugin(app: &mut App) {
-    app.add_alarm(|crowd: Option<Res<CrowdState>>| if crowd.is_some() { 0 } else { u32::MAX });
     let mut crowd = Registration::resource::<CrowdState>("crowd");
     crowd.map_entities =
         |crowd, mapper| crowd.members.iter_mut().for_each(|member| *member = mapper.get_mapped(*member));
@@ -78,7 +79,7 @@ impl CrowdState {
 pub(super) fn spawn(world: &mut World, level: &Level) {
     world.remove_resource::<CrowdState>();
     let Some(spec) = level.crowd else { return };
-    let grid = world.resource::<NavMap>().grid();
+    let Ok(grid) = world.resource::<NavMap>().single().map(|map| map.grid()) else { return };
     let Some(mainland) = grid.cell_of_largest_region() else { return };
     let mut crowd = CrowdState {
         spec,
@@ -97,6 +98,7 @@ pub(super) fn spawn_travellers(
     mut crowd: If<ResMut<CrowdState>>,
     (run, map, stats): (Res<Run>, Res<NavMap>, Res<NavStats>),
 ) {
+    let Ok(map) = map.single() else { return };
     let wanted = crowd.size() as usize;
     let staying = wanted.min(crowd.members.len());
     for surplus in crowd.members.drain(staying..) {
@@ -118,6 +120,7 @@ pub(super) fn send_on(
     map: Res<NavMap>,
     mut travellers: Query<(&mut Traveller, &Journey, &mut Destination)>,
 ) {
+    let Ok(map) = map.single() else { return };
     // A traveller with no route picks a new goal once a second, not every tick.
     let gives_up = |number: u32| (number + run.tick).is_multiple_of(60);
     let is_done = |traveller: &Traveller, journey: &Journey| match journey.state() {

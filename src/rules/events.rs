@@ -2,20 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::{
-    Band, Board, Captain, Cart, GateState, Incident, IncidentKind, Run, middle,
-    run::ticks,
-    skip::{AlarmApp, before},
-};
+use super::{Band, Board, Captain, Cart, GateState, Incident, IncidentKind, Run, middle, run::ticks, skip::before};
 use crate::{
     level::{Level, Occurrence, Trigger},
     nav::{Cell, Kind},
     plugin::{Agent, Position},
 };
-
-pub(super) fn plugin(app: &mut App) {
-    app.add_alarm(alarm);
-}
 
 /// The ticks of the timed events, each with its event's index.
 pub(super) fn by_the_clock(level: &Level) -> Vec<(u32, usize)> {
@@ -51,7 +43,7 @@ fn plates_underfoot(level: &Level, walkers: &Walkers) -> Vec<Cell> {
     pressed
 }
 
-fn alarm(run: Res<Run>, board: Res<Board>, walkers: Walkers) -> u32 {
+pub(super) fn alarm(run: Res<Run>, board: Res<Board>, walkers: Walkers) -> u32 {
     if plates_underfoot(&run.level, &walkers) != run.pressed {
         return run.tick;
     }

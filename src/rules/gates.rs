@@ -7,7 +7,7 @@ use super::{
     Board, Incident, IncidentKind, Run,
     refusal::{Units, is_clear},
     run::ticks,
-    skip::{AlarmApp, before},
+    skip::before,
 };
 use crate::{
     level::{Gate, Level},
@@ -15,7 +15,7 @@ use crate::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(Registration::component::<GateState>("gate")).add_alarm(alarm);
+    app.add_plugins(Registration::component::<GateState>("gate"));
 }
 
 #[derive(Component, Clone, serde::Serialize)]
@@ -63,7 +63,7 @@ pub(super) fn swing(mut commands: Commands, mut board: ResMut<Board>, mut gates:
     }
 }
 
-fn alarm(run: Res<Run>, gates: Query<&GateState>, units: Units) -> u32 {
+pub(super) fn alarm(run: Res<Run>, gates: Query<&GateState>, units: Units) -> u32 {
     let time = |gate: &GateState| match gate.open == gate.should_be_open {
         true => gate.spec.cycle.map(|_| gate.ready_at),
         false if is_clear(gate.spec.at, &units) || gate.should_be_open => Some(0),

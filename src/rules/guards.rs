@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{Band, Board, Cart, Run, middle, skip::AlarmApp};
+use super::{Band, Board, Cart, Run, middle};
 use crate::{
     level::Level,
     nav::{Cell, Kind},
@@ -25,10 +25,9 @@ const BOARDING_REACH: f32 = 2.0;
 /// About how far from their cart escorts get before they meet a band. In a sketch they count as that much nearer.
 const SALLY: f32 = 1.3;
 /// In a sketch, escorts board their carts once in this many ticks.
-pub(super) const BOARDING: u32 = 20;
+const BOARDING: u32 = 20;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_alarm(alarm);
     app.add_plugins((Registration::component::<Escort>("escort"), Registration::component::<Captain>("captain")));
 }
 
@@ -192,7 +191,7 @@ pub(super) fn head_off(mut commands: Commands, lookout: Lookout) {
     }
 }
 
-fn alarm(run: Res<Run>, lookout: Lookout) -> u32 {
+pub(super) fn alarm(run: Res<Run>, lookout: Lookout) -> u32 {
     match lookout.changes().next() {
         Some(_) => run.tick,
         None if lookout.is_calm() || lookout.escorts.is_empty() => u32::MAX,
@@ -213,4 +212,13 @@ pub(super) fn board_carts(
             commands.entity(escort).remove::<(Follows, Destination, Agent, Position)>();
         }
     }
+}
+
+pub(super) fn boarding_alarm(
+    run: Res<Run>,
+    sketch: Option<Res<Sketch>>,
+    walking: Query<&Escort, With<Position>>,
+) -> u32 {
+    let is_due = sketch.is_some() && walking.iter().any(|escort| escort.job == Job::Beside);
+    if is_due { run.tick.next_multiple_of(BOARDING) } else { u32::MAX }
 }

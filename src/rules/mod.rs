@@ -63,34 +63,13 @@ pub(crate) use {
 };
 
 use crate::plugin::{AfterWalking, BudgetForEachGrid, NavPlugin, NavSystems};
-
-/// Where in a tick a rule's systems run. Neither runs once the level is over.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum RuleSystems {
-    BeforeMove,
-    AfterMove,
-}
+use skip::{
+    RuleApp,
+    When::{AfterMove, BeforeMove},
+};
 
 pub(crate) fn plugin(app: &mut App) {
     let running = |run: Option<Res<Run>>| run.is_some_and(|run| run.outcome.is_none());
-    let before_moving = (
-        command::play_script,
-        events::fire_events,
-        gates::cycle,
-        gates::swing,
-        convoys::release,
-        (crowd::spawn_travellers, crowd::drop_rocks).chain().run_if(resource_exists::<CrowdState>),
-    );
-    let after_moving = (
-        convoys::deliver,
-        events::press_plates,
-        moods::update_bands,
-        posts::take_posts,
-        guards::head_off,
-        guards::board_carts.run_if(resource_exists::<guards::Sketch>),
-        crowd::send_on,
-        (townsfolk::send_on, townsfolk::give_way).chain().run_if(any_with_component::<Person>),
-    );
     // A tick is one chain of systems, so handing each to another thread would only add waiting.
     app.edit_schedule(FixedUpdate, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     app.add_plugins(NavPlugin::default())
@@ -101,9 +80,6 @@ pub(crate) fn plugin(app: &mut App) {
             convoys::plugin,
             guards::plugin,
             bandits::plugin,
-            moods::plugin,
-            posts::plugin,
-            events::plugin,
             crowd::plugin,
             townsfolk::plugin,
         ))
@@ -112,17 +88,30 @@ pub(crate) fn plugin(app: &mut App) {
         .insert_resource(Time::<Fixed>::from_hz(TICKS_PER_SECOND.into()))
         .configure_sets(
             FixedUpdate,
-            (RuleSystems::BeforeMove, NavSystems::Plan, NavSystems::Move, RuleSystems::AfterMove)
-                .chain()
-                .run_if(running),
+            (BeforeMove, NavSystems::Plan, NavSystems::Move, AfterMove).chain().run_if(running),
         )
-        .add_systems(
-            FixedUpdate,
-            (
-                before_moving.chain().in_set(RuleSystems::BeforeMove),
-                after_moving.chain().in_set(RuleSystems::AfterMove),
-                skip::skip_quiet_ticks.in_set(AfterWalking).run_if(resource_exists::<skip::SkipTo>),
-                score::close_tick.after(RuleSystems::AfterMove).run_if(running),
-            ),
+        .add_systems(FixedUpdate, skip::skip_quiet_ticks.in_set(AfterWalking).run_if(resource_exists::<skip::SkipTo>))
+        .add_systems(FixedUpdate, score::close_tick.after(AfterMove).run_if(running));
+    // Rules run in the order of this list, which stored replays depend on.
+    app.add_rule(BeforeMove, command::play_script, run::alarm)
+        .add_rule(BeforeMove, events::fire_events, events::alarm)
+        .add_rule(BeforeMove, (gates::cycle, gates::swing), gates::alarm)
+        .add_rule(BeforeMove, convoys::release, convoys::alarm)
+        .add_rule(
+            BeforeMove,
+            (crowd::spawn_travellers, crowd::drop_rocks).run_if(resource_exists::<CrowdState>),
+            crowd::alarm,
+        )
+        .add_rule(AfterMove, convoys::deliver, convoys::alarm)
+        .add_rule(AfterMove, events::press_plates, events::alarm)
+        .add_rule(AfterMove, moods::update_bands, moods::alarm)
+        .add_rule(AfterMove, posts::take_posts, posts::alarm)
+        .add_rule(AfterMove, guards::head_off, guards::alarm)
+        .add_rule(AfterMove, guards::board_carts.run_if(resource_exists::<guards::Sketch>), guards::boarding_alarm)
+        .add_rule(AfterMove, crowd::send_on, crowd::alarm)
+        .add_rule(
+            AfterMove,
+            (townsfolk::send_on, townsfolk::give_way).run_if(any_with_component::<Person>),
+            townsfolk::alarm,
         );
 }

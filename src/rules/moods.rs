@@ -2,10 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{
-    Band, Board, Cart, Incident, IncidentKind, Job, Mood, Odds, Run, guards::Guards, middle, posts, siege,
-    skip::AlarmApp,
-};
+use super::{Band, Board, Cart, Incident, IncidentKind, Job, Mood, Odds, Run, guards::Guards, middle, posts, siege};
 use crate::{
     nav::{Cell, Grid, Kind},
     plugin::{Agent, AgentState, Destination, Journey, NavMap, Position},
@@ -17,10 +14,6 @@ const ROBBING_REACH: f32 = 1.0;
 const PASSING_REACH: f32 = 1.5;
 /// The seconds that a band with no route waits before it tries again.
 const THINKING_TIME: f64 = 1.0;
-
-pub(super) fn plugin(app: &mut App) {
-    app.add_alarm(alarm);
-}
 
 /// What a band can see and touch.
 #[derive(SystemParam)]
@@ -75,7 +68,7 @@ fn is_same_sort(one: Mood, other: Mood) -> bool {
 }
 
 /// The bands' alarm. In a chase it also notes when the quarry was last in view, as each skipped tick would have.
-fn alarm(
+pub(super) fn alarm(
     around: Surroundings,
     mut bands: Query<(&mut Band, &Agent, &Position, &Journey, &Kind)>,
     agents: Query<&Agent, With<Cart>>,
@@ -132,7 +125,7 @@ impl Surroundings<'_, '_> {
     }
 
     fn grid(&self, kind: &Kind) -> &Grid {
-        self.map.get(self.map.tilemap(), kind).unwrap_or(&self.map).grid()
+        self.map.get(self.map.tilemap(), kind).or(self.map.single().ok()).expect("a run has a map").grid()
     }
 
     fn tell(&mut self, what: IncidentKind, at: Cell) {

@@ -4,12 +4,7 @@
 
 use bevy::prelude::*;
 
-use super::{
-    Band, Board, Captain, Cart, Escort, Incident, IncidentKind, Job, Run,
-    guards::{self, Sketch},
-    refusal::covers,
-    skip::AlarmApp,
-};
+use super::{Band, Board, Captain, Cart, Escort, Incident, IncidentKind, Job, Run, guards, refusal::covers};
 use crate::{
     level::{Level, Patrol},
     nav::{Cell, Ground, Hazard, Kind, Terrain},
@@ -20,10 +15,6 @@ use crate::{
 const WATCH: f64 = 2.3;
 pub(super) const POST: Terrain = Terrain(u32::MAX);
 pub(super) const GUARDS: Hazard = Hazard(0);
-
-pub(super) fn plugin(app: &mut App) {
-    app.add_alarm(alarm);
-}
 
 /// A tile that a guard has been sent to.
 #[derive(Clone, serde::Serialize)]
@@ -52,6 +43,10 @@ impl Board {
         let mut cells: Vec<_> = around.filter(is_seen).collect();
         cells.sort_unstable();
         cells
+    }
+
+    fn is_post_of(&self, guard: usize, cell: Cell) -> bool {
+        self.posts().any(|(at, post)| at == cell && post.guard == guard)
     }
 
     /// The manned posts that watch a cell.
@@ -96,7 +91,7 @@ fn give_job(
     if let Ok((_, mut escort, _)) = escorts.get_mut(entity) {
         *escort = Escort { convoy, rank, job, ..old };
     }
-    if let Some(post) = old.job.post() {
+    if let Some(post) = old.job.post().filter(|&post| board.is_post_of(guard, post)) {
         board.set_post(&mut commands, post, None);
     }
     if let Job::Running(post) = job {
@@ -136,6 +131,10 @@ pub(super) fn take_posts(
     for (entity, mut escort, position, journey) in guards {
         let guard = escort.number;
         match escort.job {
+            // Another guard was given this post, and then this guard's own order of that tick was refused.
+            Job::Running(at) | Job::Posted(at) if !board.is_post_of(guard, at) => {
+                commands.queue(move |world: &mut World| order(world, guard, None, Job::Beside));
+            }
             Job::Running(at) if has_reached(at, position, journey) && !others.iter().any(|other| covers(other, at)) => {
                 escort.job = Job::Posted(at);
                 let watched = board.watched_from(at);
@@ -151,11 +150,11 @@ pub(super) fn take_posts(
     }
 }
 
-fn alarm(run: Res<Run>, board: Res<Board>, guards: Escorts, sketch: Option<Res<Sketch>>) -> u32 {
+pub(super) fn alarm(run: Res<Run>, board: Res<Board>, guards: Escorts) -> u32 {
     let alarm = |(_, escort, position, journey): (_, &Escort, _, _)| match escort.job {
+        Job::Running(at) | Job::Posted(at) if !board.is_post_of(escort.number, at) => run.tick,
         Job::Running(at) if has_reached(at, position, journey) => run.tick,
         Job::Posted(at) if !board.tile(at).ground.is_open() => run.tick,
-        Job::Beside if sketch.is_some() => run.tick.next_multiple_of(guards::BOARDING),
         _ => u32::MAX,
     };
     guards.iter().map(alarm).min().unwrap_or(u32::MAX)

@@ -112,8 +112,11 @@ impl CommandCheck<'_, '_> {
 
     fn judge_order(&self, guard: usize, command: Command) -> Result<(), Refusal> {
         let (escort, kind) = self.escorts.iter().find(|escort| escort.0.number == guard).ok_or(Refusal::NoGuard)?;
-        let (level, can_stand) =
-            (&self.run.level, |cell| kind.place(cell, |cell| Some(self.board.footing(cell))).is_open());
+        let footing = |cell| match command.cell() {
+            Some(at) if at == cell => self.board.footing_without_post(cell, self.board.piece(cell)),
+            _ => self.board.footing(cell),
+        };
+        let (level, can_stand) = (&self.run.level, |place| kind.place(place, |cell| Some(footing(cell))).is_open());
         let is_beside = |convoy| (escort.convoy, escort.job) == (convoy, Job::Beside);
         match command {
             Command::Post { at, .. } => {
@@ -124,7 +127,13 @@ impl CommandCheck<'_, '_> {
                     require(level.gates.iter().all(|gate| gate.at != at), Refusal::Taken("A shut gate"))?;
                     return Err(Refusal::NoFooting(tile.look.name()));
                 }
-                require(self.board.posts().all(|post| post.0 != at), Refusal::Taken("A post"))?;
+                // One tick's orders count as given together, so a post is free if its guard is about to be sent elsewhere.
+                let is_leaving =
+                    |other| other != guard && self.run.due_commands().any(|due| due.1.guard() == Some(other));
+                require(
+                    self.board.posts().all(|(cell, post)| cell != at || is_leaving(post.guard)),
+                    Refusal::Taken("A post"),
+                )?;
                 require(can_stand(at), Refusal::WrongGround)?;
             }
             Command::HandOver { convoy, .. } => {

@@ -6,9 +6,7 @@ use bevy::prelude::*;
 
 use super::{
     Command, Escort, Loss, Outcome, Refusal, Stamped, TimedIncident, bandits, command, convoys, crowd, events, gates,
-    guards,
-    skip::{AlarmApp, before},
-    tilemap, townsfolk,
+    guards, skip::before, tilemap, townsfolk,
 };
 use crate::{
     level::Level,
@@ -20,12 +18,14 @@ pub(crate) const TICKS_PER_SECOND: u32 = 60;
 pub(super) const NEEDS_RUN: &str = "commands are only given to a run";
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(Registration::resource::<Run>("run")).add_alarm(|run: Res<Run>| {
-        let (command, end) =
-            (run.plan.get(run.played()).map(|next| next.0), run.level.goal.map(|goal| ticks(goal.seconds)));
-        // The first tick may end a level that has nothing to play.
-        before([command, end, run.is_planning().then_some(0)].into_iter().flatten())
-    });
+    app.add_plugins(Registration::resource::<Run>("run"));
+}
+
+pub(super) fn alarm(run: Res<Run>) -> u32 {
+    let (command, end) =
+        (run.plan.get(run.played()).map(|next| next.0), run.level.goal.map(|goal| ticks(goal.seconds)));
+    // The first tick may end a level that has nothing to play.
+    before([command, end, run.is_planning().then_some(0)].into_iter().flatten())
 }
 
 pub(crate) fn ticks(seconds: f64) -> u32 {
@@ -76,6 +76,11 @@ impl Run {
     /// How many commands of the plan have been carried out or refused.
     pub fn played(&self) -> usize {
         self.log.len() + self.refused.len()
+    }
+
+    /// The commands of the plan that are due, and have yet to be played.
+    pub(super) fn due_commands(&self) -> impl Iterator<Item = Stamped> {
+        self.plan.iter().skip(self.played()).copied().take_while(|next| next.0 <= self.tick)
     }
 
     /// How many more times a convoy may be held, or `None` if there is no limit.

@@ -1,8 +1,10 @@
-//! Skipping quiet ticks. Each rule's alarm says how long the rule will have nothing to do, and until the first alarm
+//! Adding rules, and skipping quiet ticks. Each rule's alarm says how long the rule will have nothing to do, and until the first alarm
 //! rings, agents only walk. The result is the same as that of whole ticks.
 
+use std::any::TypeId;
+
 use bevy::{
-    ecs::system::{BoxedSystem, SystemState},
+    ecs::system::{BoxedSystem, ScheduleSystem, SystemState},
     prelude::*,
 };
 
@@ -13,21 +15,56 @@ use crate::plugin::{Agent, IdleTicks};
 #[derive(Resource)]
 pub(super) struct SkipTo(pub u32);
 
-/// Each rule's alarm, with its last result. An alarm runs after a tick's walking, and returns the last tick that can be
-/// walked to without running the rule's systems. It is asked again at that tick.
-#[derive(Resource, Default)]
-struct Alarms(Vec<(BoxedSystem<(), u32>, u32)>);
-
-pub(super) trait AlarmApp {
-    fn add_alarm<M>(&mut self, alarm: impl IntoSystem<(), u32, M>) -> &mut Self;
+/// Where in a tick a rule runs. No rule runs once the level is over.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum When {
+    BeforeMove,
+    AfterMove,
 }
 
-impl AlarmApp for App {
-    fn add_alarm<M>(&mut self, alarm: impl IntoSystem<(), u32, M>) -> &mut Self {
-        let mut alarm = Box::new(IntoSystem::into_system(alarm));
-        alarm.initialize(self.world_mut());
-        self.world_mut().get_resource_or_init::<Alarms>().0.push((alarm, 0));
-        self
+/// A rule's place among those that run at the same point of a tick.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Turn(When, usize);
+
+struct Alarm {
+    id: TypeId,
+    system: BoxedSystem<(), u32>,
+    rings_at: u32,
+}
+
+#[derive(Resource, Default)]
+struct Rules {
+    times: Vec<When>,
+    alarms: Vec<Alarm>,
+}
+
+pub(super) trait RuleApp {
+    /// Adds a rule after the earlier ones that run at that point of a tick. The alarm runs after a tick's walking, and returns the last tick
+    /// that can be walked to without running the rule. The alarm is asked again at that tick.
+    fn add_rule<M, N, A: IntoSystem<(), u32, N> + 'static>(
+        &mut self,
+        when: When,
+        systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
+        alarm: A,
+    ) -> &mut Self;
+}
+
+impl RuleApp for App {
+    fn add_rule<M, N, A: IntoSystem<(), u32, N> + 'static>(
+        &mut self,
+        when: When,
+        systems: impl IntoScheduleConfigs<ScheduleSystem, M>,
+        alarm: A,
+    ) -> &mut Self {
+        let (id, mut system) = (TypeId::of::<A>(), Box::new(IntoSystem::into_system(alarm)));
+        system.initialize(self.world_mut());
+        let mut rules = self.world_mut().get_resource_or_init::<Rules>();
+        if rules.alarms.iter().all(|alarm| alarm.id != id) {
+            rules.alarms.push(Alarm { id, system, rings_at: 0 });
+        }
+        let turn = rules.times.iter().filter(|&&other| other == when).count();
+        rules.times.push(when);
+        self.add_systems(FixedUpdate, systems.chain().in_set(when).in_set(Turn(when, turn + 1)).after(Turn(when, turn)))
     }
 }
 
@@ -47,14 +84,14 @@ impl Board {
 
 pub(super) fn skip_quiet_ticks(world: &mut World, idle_ticks: &mut SystemState<IdleTicks>) {
     let (limit, mut now) = (world.resource::<SkipTo>().0, world.resource::<Run>().tick);
-    world.resource_scope(|world, mut alarms: Mut<Alarms>| {
-        alarms.0.iter_mut().for_each(|alarm| alarm.1 = 0);
+    world.resource_scope(|world, mut rules: Mut<Rules>| {
+        rules.alarms.iter_mut().for_each(|alarm| alarm.rings_at = 0);
         while now < limit {
             let idle = idle_ticks.get_mut(world).map_or(0, |mut idle_ticks| idle_ticks.count());
             let mut until = limit.min(now.saturating_add(idle));
-            for (alarm, tick) in &mut alarms.0 {
+            for Alarm { system, rings_at: tick, .. } in &mut rules.alarms {
                 if *tick <= now && now < until {
-                    *tick = alarm.run_without_applying_deferred((), world).unwrap_or(now);
+                    *tick = system.run_without_applying_deferred((), world).unwrap_or(now);
                 }
                 until = until.min(*tick);
             }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Board, Cart, Incident, IncidentKind, Run, middle, skip::AlarmApp};
+use super::{Board, Cart, Incident, IncidentKind, Run, middle};
 use crate::{
     level::{Level, dice::Dice, legs},
     nav::{Cell, Kind, Line, Route},
@@ -19,8 +19,11 @@ const WAY_AHEAD: f32 = 2.5;
 /// The seconds for which its way must have been clear before a cart goes on.
 const SETTLING: f64 = 1.0;
 
+pub(super) fn alarm(run: Res<Run>) -> u32 {
+    if run.level.has_townsfolk() { 0 } else { u32::MAX }
+}
+
 pub(super) fn plugin(app: &mut App) {
-    app.add_alarm(|run: Res<Run>| if run.level.has_townsfolk() { 0 } else { u32::MAX });
     app.add_plugins((Registration::component::<Person>("person"), Registration::component::<GivesWay>("gives way")));
 }
 
@@ -43,6 +46,7 @@ pub(crate) struct GivesWay {
 
 /// For each group of townsfolk, the lines of the legs that can be walked on the present map.
 pub(crate) fn errand_lines(level: &Level, map: &NavMap) -> Vec<Vec<Line>> {
+    let Ok(map) = map.single() else { return Vec::new() };
     let lines = |stops| {
         let mut navigator = map.navigator().clone();
         let line = |(from, to)| navigator.route(from, to).ok().map(|route| Line::new(navigator.grid(), &route));
@@ -66,7 +70,8 @@ impl Person {
 pub(super) fn spawn(world: &mut World, level: &Level) {
     let mut number = 0;
     for (group, spec) in level.townsfolk.iter().enumerate() {
-        let (mut navigator, mut round) = (world.resource::<NavMap>().navigator().clone(), Vec::new());
+        let Ok(map) = world.resource::<NavMap>().single() else { return };
+        let (mut navigator, mut round) = (map.navigator().clone(), Vec::new());
         for (leg, (from, to)) in legs(&spec.stops).enumerate() {
             let cells = navigator.route(from, to).as_ref().map_or(vec![from], |route| Route::cells(route).collect());
             round.extend(cells.into_iter().map(|cell| (cell, (leg + 1) % spec.stops.len())));

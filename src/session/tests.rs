@@ -114,8 +114,8 @@ fn a_second_order_to_a_guard_at_one_moment_replaces_the_first_and_no_other_is_th
         (true, vec![post(0, 4), recall], vec![recall]),
         (true, vec![recall, post(0, 3)], vec![]),
         (true, vec![hand_over(1), hand_over(0)], vec![recall]),
-        (true, vec![recall, post(2, 3), post(0, 7)], vec![recall, post(2, 3), post(0, 7)]),
-        (true, vec![post(0, 4), post(1, 3), post(0, 5)], vec![post(0, 5), post(1, 3)]),
+        (true, vec![recall, post(2, 3), post(0, 7)], vec![post(2, 3), post(0, 7)]),
+        (true, vec![post(0, 4), post(1, 3), post(0, 5)], vec![post(1, 3), post(0, 5)]),
         (true, vec![recall, post(1, 4), post(1, 5), post(0, 4)], vec![post(1, 5), post(0, 4)]),
     ] {
         let first: Vec<_> =

@@ -147,3 +147,20 @@ fn an_order_that_a_guard_could_never_carry_out_is_refused() {
         assert_eq!(apply(simulation.world(), command), Err(refusal), "{command}");
     }
 }
+
+#[test]
+fn two_guards_change_posts_in_one_tick_and_one_whose_own_order_is_refused_goes_back_to_his_cart() {
+    for (orders, second) in [(4, Job::Posted(Cell::new(4, 1))), (3, Job::Beside)] {
+        let fields = format!(
+            "king: (9, 0), goal: (crates: 3, seconds: 60), stock: (orders: {orders}), convoys: [(depot: (0, 0), leaves: 40)]"
+        );
+        let swap = [post(0, 6, 1), post(1, 4, 1)].map(|order| Stamped(400, order.1));
+        let mut simulation =
+            Simulation::new(level("........../..........", &fields), [[post(0, 4, 1), post(1, 6, 1)], swap].concat());
+        simulation.play_until(900);
+        let world = simulation.world();
+        let mut jobs: Vec<_> = world.query::<&Escort>().iter(world).map(|escort| (escort.number, escort.job)).collect();
+        jobs.sort_by_key(|job| job.0);
+        assert_eq!(jobs, [(0, Job::Posted(Cell::new(6, 1))), (1, second)]);
+    }
+}

@@ -3,6 +3,10 @@ use super::{
     play::LANE,
     *,
 };
+use crate::{
+    level::{builtin, dice::Dice},
+    rules::solver::PlanRunner,
+};
 
 fn solved(level: &Level, pieces: u32, runs: u32) -> Solver {
     let mut solver = Solver::new(level, pieces, 2).unwrap();
@@ -92,4 +96,35 @@ fn a_step_ends_early_once_the_time_is_up() {
     solver.limit_time(|| LOOKS.fetch_add(1, Relaxed) >= 2);
     solver.step();
     assert!(solver.is_done() && solver.best.plan.is_empty() && LOOKS.load(Relaxed) < 6);
+}
+
+/// The solver tries plans on sketches, so it never sees a plan that wins the level and loses the sketch.
+#[test]
+fn nearly_every_plan_that_wins_a_level_wins_its_sketch() {
+    let (mut wins, mut missed, mut dice) = (0, Vec::new(), Dice::new(0));
+    for name in builtin::campaign() {
+        let (level, replay) = with_solution(name);
+        if level.has_townsfolk() || replay.commands.is_empty() {
+            continue;
+        }
+        let level = std::sync::Arc::new(level);
+        let [mut real, mut sketch] =
+            [Simulation::background, Simulation::sketch].map(|start| PlanRunner::new(start(level.clone())));
+        for _ in 0..16 {
+            // One command of the solution, a little out of place and time, makes a plan that only just wins or loses.
+            let (mut plan, index) = (replay.commands.clone(), dice.below(replay.commands.len() as u32) as usize);
+            let Stamped(tick, command) = &mut plan[index];
+            *tick = (*tick + dice.below(120)).saturating_sub(60);
+            if let Command::Place { at, .. } | Command::Post { at, .. } | Command::Captain { to: at } = command {
+                *at = dice.pick(&[&at.with_neighbours()[..], &[*at; 8]].concat()).unwrap();
+            }
+            plan.sort_by_key(|stamped| stamped.0);
+            if real.wins(&plan) {
+                wins += 1;
+                missed.extend((!sketch.wins(&plan)).then_some(name));
+            }
+        }
+    }
+    println!("{} of {wins}: {missed:?}", missed.len());
+    assert!(wins > 150 && missed.len() * 50 <= wins, "{missed:?} of {wins}");
 }
