@@ -2,7 +2,7 @@
 
 use std::{env, fs, io, path::Path};
 
-#[path = "src/level/digest.rs"]
+#[path = "src/digest.rs"]
 mod digest;
 
 /// A snapshot holds the planners byte for byte, and their types are all in these folders.

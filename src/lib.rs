@@ -2,7 +2,8 @@
 //!
 //! | Cargo features | What you get |
 //! |---|---|
-//! | none | [`nav`]: the grid, searches, cache and smoothing. [`level`]: reading map files. |
+//! | none | [`nav`]: the grid, searches, cache and smoothing. |
+//! | `level` | `level`: reading map files. |
 //! | `plugin` | `plugin`: queued, self-repairing movement on a `bevy_ecs_tilemap` map. |
 //! | `debug_draw` | `plugin`, and gizmos for its grids and routes. |
 //! | `cli`, `rules`, `desktop`, `game` (the default) | The `escort` binary, with ever more of the game. The library gains nothing. |
@@ -15,8 +16,16 @@
 )]
 
 // From the bottom layer up. Each imports only from those above it in this list.
+#[cfg(any(test, feature = "level"))]
+mod dice;
+#[cfg(any(feature = "level", feature = "plugin"))]
+mod digest;
+
 pub mod nav;
 
+#[cfg(any(feature = "cli", feature = "window"))]
+mod lab;
+#[cfg(feature = "level")]
 pub mod level;
 
 #[cfg(feature = "plugin")]

@@ -1,7 +1,7 @@
 //! The flags that choose a way of searching.
 
 use super::Failure;
-use crate::nav::study::{Heuristic, Method, OpenListKind, Strategy};
+use crate::lab::{Heuristic, Method, OpenListKind, Strategy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "How to search")]

@@ -126,10 +126,9 @@ impl Explored {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nav::{
-        Request,
-        study::{Method, Searcher, Strategy},
-        testing::Sketch,
+    use crate::{
+        lab::{Method, Searcher, Strategy},
+        nav::{Request, testing::Sketch},
     };
 
     #[test]

@@ -11,7 +11,8 @@ use super::{
     subject::Subject,
 };
 use crate::{
-    nav::{Algorithm, Cell, Grid, study::estimates},
+    lab::estimates,
+    nav::{Algorithm, Cell, Grid},
     plugin::{Journey, NavMap, NavSettings},
     view::{FrameSystems, Pointer, palette},
 };

@@ -11,10 +11,8 @@ use super::{
     subject::Subject,
 };
 use crate::{
-    nav::{
-        Request, Route, Trace,
-        study::{Method, Searcher},
-    },
+    lab::{Method, Searcher},
+    nav::{Request, Route, Trace},
     plugin::{Agent, Journey, NavSettings, Position, SearchTrace},
     rules::Traveller,
     view::{FrameSystems, Pointer, palette},

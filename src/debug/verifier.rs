@@ -16,7 +16,8 @@ use super::{
     pen::Pen,
 };
 use crate::{
-    nav::{Cell, Grid, Route, study::reference},
+    lab::reference,
+    nav::{Cell, Grid, Route},
     plugin::{Journey, Membership, NavMap, Position},
     rules::Started,
     view::{FrameSystems, Gait, palette},

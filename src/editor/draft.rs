@@ -61,7 +61,7 @@ impl Splice {
 }
 
 pub(super) fn digest(text: &str) -> u64 {
-    crate::level::digest(text.bytes())
+    crate::digest::digest(text.bytes())
 }
 
 fn next_revision() -> u64 {

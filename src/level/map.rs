@@ -1,7 +1,10 @@
 use serde::{Deserialize, Deserializer, de::Error};
 
 use super::bounded::at_most;
-use crate::nav::{Cell, Grid};
+use crate::{
+    dice::Dice,
+    nav::{Cell, Grid},
+};
 
 pub(super) const MAX_SIDE: usize = Grid::MAX_SIDE as usize;
 
@@ -9,6 +12,12 @@ pub(super) const MAX_SIDE: usize = Grid::MAX_SIDE as usize;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Map {
     pub rows: Vec<Vec<char>>,
+}
+
+impl Dice {
+    pub fn cell(&mut self, map: &Map) -> Cell {
+        Cell::new(self.below(map.width()) as i32, self.below(map.height()) as i32)
+    }
 }
 
 impl Map {

@@ -11,8 +11,6 @@ pub(crate) mod builtin;
 mod campaign;
 mod challenge;
 mod check;
-pub(crate) mod dice;
-mod digest;
 mod format;
 mod game_fields;
 pub(crate) mod generate;
@@ -38,7 +36,6 @@ pub(crate) use {
     campaign::Campaign,
     challenge::{Challenge, Means},
     check::{Problem, Step},
-    digest::digest,
     format::Level,
     game_fields::{
         Convoy, Crowd, Cycle, Event, Gate, Goal, Occurrence, Part, Patrol, Stock, Townsfolk, Trigger, Tuning, legs,

@@ -162,7 +162,10 @@ impl Container {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::level::{Document, Form, dice::Dice, patched};
+    use crate::{
+        dice::Dice,
+        level::{Document, Form, patched},
+    };
 
     /// A level, a token at a time. Spellings of one token are parted by `|`.
     const SPELLINGS: &str = r##"|#![enable(implicit_some)] Level| ( version|r#version : 1|0x1|+1|0b0_1 , name|r#name :

@@ -1,9 +1,11 @@
 use super::{
-    dice::Dice,
     generate::{Kind, Recipe},
     *,
 };
-use crate::nav::{Cell, Navigator};
+use crate::{
+    dice::Dice,
+    nav::{Cell, Navigator},
+};
 
 const EVERYTHING: &str = include_str!("../../tests/v1/level.ron");
 const FORMS: [(Form, &str); 4] = [

@@ -3,7 +3,7 @@
 use super::direction::Direction;
 
 /// Travel time. The longest route on the largest, dearest map needs 55 bits.
-pub(super) type Cost = u64;
+pub(crate) type Cost = u64;
 
 /// The cost of crossing one tile of grass. Large enough that the cheapest ground's cost rounds to within a millionth.
 const UNIT: f64 = (1 << 23) as f64;
@@ -12,7 +12,7 @@ pub(super) fn from_tiles(tiles: f64) -> Cost {
     (tiles * UNIT).round() as Cost
 }
 
-pub(super) fn to_tiles(cost: Cost) -> f64 {
+pub(crate) fn to_tiles(cost: Cost) -> f64 {
     cost as f64 / UNIT
 }
 

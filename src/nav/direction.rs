@@ -3,7 +3,7 @@ use super::Cell;
 /// One of the eight steps, numbered clockwise from north.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[repr(u8)]
-pub(super) enum Direction {
+pub(crate) enum Direction {
     North,
     NorthEast,
     East,
@@ -54,7 +54,7 @@ impl Direction {
 
 /// A set of directions, which iterates clockwise from north.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Directions(pub u8);
+pub(crate) struct Directions(pub u8);
 
 impl Directions {
     pub const NONE: Self = Self(0);

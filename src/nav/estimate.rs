@@ -14,14 +14,14 @@ const TRACKED_HOPS: usize = 16;
 /// lowers it by more than it costs, so a search never reopens a node. It holds until the grid or
 /// its landmarks change.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(super) struct Estimate {
+pub(crate) struct Estimate {
     distance: Option<Distance>,
     landmarks: Option<LandmarkBound>,
 }
 
 /// Which end of a trip an estimate's fixed cell, its anchor, is.
 #[derive(Clone, Copy)]
-pub(super) enum End {
+pub(crate) enum End {
     Start,
     Goal,
 }

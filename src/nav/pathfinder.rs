@@ -77,7 +77,7 @@ impl Pathfinder {
     }
 
     /// Like [`Self::answer`], with the caller to do the search if one is needed.
-    pub(super) fn answer_by(&mut self, request: &Request, search: impl FnOnce(&Grid, &mut Search) -> Answer) -> Answer {
+    pub(crate) fn answer_by(&mut self, request: &Request, search: impl FnOnce(&Grid, &mut Search) -> Answer) -> Answer {
         if self.is_shared {
             return self.cache.answer(&self.grid, request).unwrap_or_else(|| search(&self.grid, &mut self.search));
         }

@@ -9,7 +9,7 @@ use super::{
 
 /// Steps in one direction over one ground, or a hop through a portal.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct RouteRun {
+pub(crate) struct RouteRun {
     pub end: Cell,
     /// `None` for a hop.
     pub way: Option<Direction>,
@@ -75,7 +75,7 @@ pub struct Route {
 }
 
 impl Route {
-    pub(super) fn new(start: Cell, cost: Cost, runs: Arc<[RouteRun]>) -> Self {
+    pub(crate) fn new(start: Cell, cost: Cost, runs: Arc<[RouteRun]>) -> Self {
         Self { start, cost, runs, first_run: 0 }
     }
 

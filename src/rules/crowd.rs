@@ -6,7 +6,8 @@ use bevy::prelude::*;
 
 use super::{Board, Run};
 use crate::{
-    level::{Crowd, Level, dice::Dice},
+    dice::Dice,
+    level::{Crowd, Level},
     nav::{Cell, Grid},
     plugin::{Agent, AgentState, Destination, InSnapshot, Journey, NavMap, NavStats, Position, Registration},
 };

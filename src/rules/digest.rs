@@ -2,10 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::{
-    level::{Level, digest},
-    plugin::Snapshot,
-};
+use crate::{digest::digest, level::Level, plugin::Snapshot};
 
 /// A digest of everything that affects play, and so not of the name, the hints or the file's layout.
 pub(super) fn level_digest(level: &Level) -> String {

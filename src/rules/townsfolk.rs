@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 use super::{Board, Cart, Incident, IncidentKind, Run, middle};
 use crate::{
-    level::{Level, dice::Dice, legs},
+    dice::Dice,
+    level::{Level, legs},
     nav::{Cell, Kind, Line, Route},
     plugin::{Agent, AgentState, Destination, InSnapshot, Journey, NavMap, Position, Registration, Solid},
 };

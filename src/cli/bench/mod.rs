@@ -8,8 +8,8 @@ use std::{io::Write, path::PathBuf};
 
 use super::{Failure, Verdict, method_arg::MethodArg};
 use crate::{
+    lab::{Method, Strategy},
     level::limits,
-    nav::study::{Method, Strategy},
 };
 use experiments::Experiment;
 use runner::Contender;

@@ -1,11 +1,9 @@
 //! A contender with its map in memory: one thread, no route cache, no smoothing.
 
 use crate::{
+    lab::{Method, Searcher, reference},
     level::{Level, Map},
-    nav::{
-        Cell, Grid, Ground, Movement, Planner, Request,
-        study::{Method, Searcher, reference},
-    },
+    nav::{Cell, Grid, Ground, Movement, Planner, Request},
 };
 
 #[derive(Clone, Copy)]
@@ -107,7 +105,7 @@ impl Runner {
 
 #[test]
 fn only_a_patch_that_changes_the_map_is_followed_by_a_pass() {
-    let (level, method) = (Level::new("", Map::filled(4, 4, '.')), Method::of(crate::nav::study::Strategy::Auto));
+    let (level, method) = (Level::new("", Map::filled(4, 4, '.')), Method::of(crate::lab::Strategy::Auto));
     let mut runner = Runner::prepare(&level, Contender::Ours(method));
     let passes = [Ground::GRASS, Ground::WALL, Ground::WALL].map(|ground| {
         runner.edit([(Cell::new(1, 1), ground)].into_iter());

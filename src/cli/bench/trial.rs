@@ -10,7 +10,7 @@ use super::{
     scenario::{Scenario, Step},
     table::Table,
 };
-use crate::nav::study::Method;
+use crate::lab::Method;
 
 /// How far a length may be from the scenario's and still be right. Some scenarios give only two decimals.
 const TOLERANCE: f64 = 0.011;

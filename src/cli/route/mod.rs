@@ -11,11 +11,9 @@ use super::{
     method_arg::MethodArg,
 };
 use crate::{
+    lab::{Method, Searcher, reference},
     level::{KindEntry, Level, Tiles},
-    nav::{
-        Answer, Cell, Ground, Kind, Navigator, Observer, Question, Request, Trace,
-        study::{Method, Searcher, reference},
-    },
+    nav::{Answer, Cell, Ground, Kind, Navigator, Observer, Question, Request, Trace},
 };
 
 #[derive(clap::Args)]

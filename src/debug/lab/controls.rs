@@ -10,8 +10,9 @@ use crate::{
         legend::{self, Mark, swatch},
         pen::Stripe,
     },
+    lab::Strategy,
     level::{Level, Map, generate::Kind},
-    nav::{Movement, study::Strategy},
+    nav::Movement,
     view::{
         palette::{GOLD, for_egui},
         panels,

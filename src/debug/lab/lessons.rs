@@ -4,11 +4,9 @@ use bevy_egui::egui::{self, Ui};
 
 use super::{Lab, Pane};
 use crate::{
+    lab::{Heuristic, Method, Strategy},
     level::{Level, Map},
-    nav::{
-        Cell, Movement, Portal, Source,
-        study::{Heuristic, Method, Strategy},
-    },
+    nav::{Cell, Movement, Portal, Source},
     view::{
         palette::{self, for_egui},
         panels,

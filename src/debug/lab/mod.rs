@@ -9,20 +9,16 @@ use bevy::prelude::*;
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 
 use crate::{
+    lab::{Method, Searcher, Strategy},
     level::{
         Level,
         generate::{Kind, Recipe},
     },
-    nav::{
-        Algorithm, Cell, Navigator, Request, Source,
-        study::{Method, Searcher, Strategy},
-    },
+    nav::{Algorithm, Cell, Navigator, Request, Source},
     view::{Action, Menu, Notice, Offer, Screen, panels},
 };
-use {
-    lessons::{Activity, Course},
-    pane::Pane,
-};
+use lessons::{Activity, Course};
+use pane::Pane;
 
 /// On a map with more cells than this, the lab's searches wait for the end of a drag.
 const PROMPT_CELLS: u32 = 128 * 128;

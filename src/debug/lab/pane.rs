@@ -6,10 +6,8 @@ use bevy_egui::egui::{self, Ui};
 
 use crate::{
     debug::explored::{Explored, Visit},
-    nav::{
-        Answer, Cell, Grid, Request, Route, Source, Trace,
-        study::{Method, OpenListKind, Searcher, Strategy},
-    },
+    lab::{Method, OpenListKind, Searcher, Strategy},
+    nav::{Answer, Cell, Grid, Request, Route, Source, Trace},
     platform::Instant,
     view::palette::{self, for_egui},
 };

@@ -9,7 +9,8 @@ use super::{
     tools::{Tool, Toolbox},
 };
 use crate::{
-    level::{Document, Form, Gate, Level, Map, Source, builtin, dice::Dice},
+    dice::Dice,
+    level::{Document, Form, Gate, Level, Map, Source, builtin},
     nav::{Cell, Portal, area::Area},
     rules::Solver,
 };

@@ -2,7 +2,8 @@
 
 use super::Noise;
 use crate::{
-    level::{Level, Map, dice::Dice},
+    dice::Dice,
+    level::{Level, Map},
     nav::{Cell, Portal},
 };
 

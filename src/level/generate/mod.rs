@@ -11,8 +11,11 @@ pub(crate) use valley::Valley;
 
 use noise::Noise;
 
-use super::{Convoy, Level, Map, dice::Dice};
-use crate::nav::{Cell, Navigator};
+use super::{Convoy, Level, Map};
+use crate::{
+    dice::Dice,
+    nav::{Cell, Navigator},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

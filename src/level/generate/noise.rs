@@ -1,7 +1,4 @@
-use crate::{
-    level::{Map, dice::Dice},
-    nav::Cell,
-};
+use crate::{dice::Dice, level::Map, nav::Cell};
 
 /// Random values on a lattice, blended smoothly in between.
 pub(super) struct Noise {

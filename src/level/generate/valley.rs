@@ -2,7 +2,8 @@
 
 use super::Noise;
 use crate::{
-    level::{Level, Look, Map, Terrain, dice::Dice},
+    dice::Dice,
+    level::{Level, Look, Map, Terrain},
     nav::Cell,
 };
 

@@ -1,9 +1,6 @@
 //! Maps of grass and walls.
 
-use crate::{
-    level::{Map, dice::Dice},
-    nav::Cell,
-};
+use crate::{dice::Dice, level::Map, nav::Cell};
 
 /// Makes walls of exactly the share `density` of the cells, each cell as likely as any other.
 pub(super) fn scatter(map: &mut Map, dice: &mut Dice, density: f64) {

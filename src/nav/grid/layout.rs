@@ -1,11 +1,11 @@
 use crate::nav::{Cell, direction::Direction};
 
 /// A cell's place in the grid's arrays.
-pub(in crate::nav) type CellId = u32;
+pub(crate) type CellId = u32;
 
 /// Numbers the cells row by row, inside a border of walls that spares steps a bounds check.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub(in crate::nav) struct Layout {
+pub(crate) struct Layout {
     pub width: u32,
     pub height: u32,
     offsets: [i32; 8],
@@ -61,7 +61,7 @@ impl Layout {
 /// Numbers the cells down narrow strips, so that a run of numbers is a tile of the map. In a large
 /// table, what a search reads then lies on a few pages of memory, and not on one for each row.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
-pub(in crate::nav) struct Tiling {
+pub(crate) struct Tiling {
     strips: usize,
     /// The number of cells in one strip.
     strip: usize,

@@ -21,7 +21,8 @@ pub use builder::{GridBuilder, GridError};
 pub(super) use change::Change;
 pub(super) use jumps::{Jumps, Rules};
 pub(super) use landmarks::{LandmarkBound, LandmarkTable};
-pub(super) use layout::{CellId, Layout, Tiling};
+pub(super) use layout::Tiling;
+pub(crate) use layout::{CellId, Layout};
 pub(super) use portals::Hop;
 pub use portals::Portal;
 pub(super) use reach::Spread;
@@ -145,7 +146,7 @@ impl Grid {
         self.nearest(cell, |cell| self.ground(cell).is_open())
     }
 
-    pub(super) fn layout(&self) -> &Layout {
+    pub(crate) fn layout(&self) -> &Layout {
         &self.layout
     }
 
@@ -196,21 +197,21 @@ impl Grid {
         &self.ground[leftmost as usize..][..3]
     }
 
-    pub(super) fn steps_from(&self, id: CellId) -> Directions {
+    pub(crate) fn steps_from(&self, id: CellId) -> Directions {
         self.steps[id as usize]
     }
 
-    pub(super) fn walls_around(&self, id: CellId) -> Directions {
+    pub(crate) fn walls_around(&self, id: CellId) -> Directions {
         self.walls[id as usize]
     }
 
     /// The cost of half a tile of the cheapest ground on the map.
-    pub(super) fn cheapest_half_tile(&self) -> Cost {
+    pub(crate) fn cheapest_half_tile(&self) -> Cost {
         self.cost_counts.first_key_value().map_or(0, |(&cost, _)| cost)
     }
 
     /// The cost of `count` steps from `from` to `to`, where every cell after the first has the ground of `to`.
-    pub(super) fn run_cost(&self, from: CellId, to: CellId, way: Direction, count: u32) -> Cost {
+    pub(crate) fn run_cost(&self, from: CellId, to: CellId, way: Direction, count: u32) -> Cost {
         self.ground_at(from).half_step(way) + self.ground_at(to).half_step(way) * Cost::from(2 * count - 1)
     }
 

@@ -54,7 +54,7 @@ impl Portal {
 
 /// One direction of a portal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(in crate::nav) struct Hop {
+pub(crate) struct Hop {
     pub entry: CellId,
     pub exit: CellId,
     pub cost: Cost,
@@ -141,7 +141,7 @@ impl Grid {
     }
 
     /// The hops that can be taken now.
-    pub(in crate::nav) fn hops(&self) -> impl Iterator<Item = Hop> {
+    pub(crate) fn hops(&self) -> impl Iterator<Item = Hop> {
         self.hops.iter().copied().filter(|hop| self.is_awake(hop))
     }
 
@@ -150,7 +150,7 @@ impl Grid {
         entries.flat_map(|entry| self.hops_from(entry)).filter(move |hop| hop.exit == exit)
     }
 
-    pub(in crate::nav) fn hops_from(&self, entry: CellId) -> impl Iterator<Item = Hop> {
+    pub(crate) fn hops_from(&self, entry: CellId) -> impl Iterator<Item = Hop> {
         self.hops_listed_from(entry).iter().copied().filter(|hop| self.is_awake(hop))
     }
 }

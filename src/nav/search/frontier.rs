@@ -7,7 +7,7 @@ use crate::nav::{Cell, Grid, cost::Cost, direction::Direction, grid::Tiling};
 
 /// How a node was reached.
 #[derive(Clone, Copy)]
-pub(in crate::nav) struct Predecessor {
+pub(crate) struct Predecessor {
     pub parent: Cell,
     /// The direction of the last step, or `None` at the start and after a portal.
     pub arrival: Option<Direction>,
@@ -33,7 +33,7 @@ struct Tile {
 /// A tile gets a page of nodes when a search first enters it. So a search's memory follows its
 /// size and not the map's, and the next search finds the same pages still in the cache.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(in crate::nav) struct Frontier<O> {
+pub(crate) struct Frontier<O> {
     tiling: Tiling,
     tiles: Vec<Tile>,
     pages: Vec<Array<Node, { Tiling::CELLS }>>,

@@ -11,7 +11,7 @@ pub(crate) use trace::{Observer, SearchEvent, Trace};
 
 use super::{Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost};
 use successors::{Expansion, Successor};
-pub(super) use {
+pub(crate) use {
     frontier::{Frontier, Predecessor},
     open_list::{BestFirst, OpenList},
     queue::Queue,

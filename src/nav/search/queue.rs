@@ -13,7 +13,7 @@ type Key = Reverse<u128>;
 /// A binary heap, with the latest best entry held outside it: with a good heuristic that is
 /// usually the next to be expanded, and so never enters the heap.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(in crate::nav) struct Queue {
+pub(crate) struct Queue {
     held: Option<Key>,
     heap: BinaryHeap<Key>,
 }

@@ -4,7 +4,7 @@ use std::any::type_name;
 
 use serde::{Serialize, Serializer, ser};
 
-use crate::level::digest;
+use crate::digest::digest;
 
 /// The digest of a value. If the value's `Serialize` fails, this covers the part that was written.
 pub(super) fn digest_of(value: &(impl Serialize + ?Sized)) -> u64 {

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::{Part, Snapshot, registry::GAME, scenery::Scenery};
-use crate::level::digest;
+use crate::digest::digest;
 
 const VERSION: u32 = 2;
 /// The part that holds [`Snapshot::scenery`]. A new field in [`Stored`] would stop binary formats from reading old files.

@@ -4,7 +4,7 @@ use super::{
     scene::{SPEED, Scene},
     *,
 };
-use crate::{level::dice::Dice, nav::Kind};
+use crate::{dice::Dice, nav::Kind};
 
 const SQUARE: [(f32, f32); 4] = [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)];
 const CROSS: [(f32, f32); 4] = [(1.5, 0.0), (0.0, 1.0), (0.0, -1.0), (-1.5, 0.0)];

@@ -1,6 +1,6 @@
 use super::*;
 use crate::{
-    level::dice::Dice,
+    dice::Dice,
     nav::{Grid, Ground, Navigator, testing::assert_close},
 };
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::*;
 use crate::{
-    level::dice::Dice,
+    dice::Dice,
     nav::{Kind, Question},
 };
 

@@ -2,7 +2,7 @@ use bevy::ecs::{entity::EntityHashMap, entity_disabling::Disabled};
 
 use super::*;
 use crate::{
-    level::dice::Dice,
+    dice::Dice,
     nav::{Kind, Portal},
 };
 

@@ -16,7 +16,7 @@ use std::{
 use bevy::tasks::futures::now_or_never;
 
 use super::Stamped;
-use crate::level::{Level, dice::Dice};
+use crate::{dice::Dice, level::Level};
 use plant::Planter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,8 @@ use bevy::tasks::futures_lite::future::yield_now;
 
 use super::{Grade, Puzzle};
 use crate::{
-    level::{Convoy, Gate, Goal, Level, Map, Patrol, Stock, dice::Dice, generate::Valley},
+    dice::Dice,
+    level::{Convoy, Gate, Goal, Level, Map, Patrol, Stock, generate::Valley},
     nav::Cell,
     rules::{
         Command, Fate, Forecast, Piece, Simulation, Stamped, TICKS_PER_SECOND as SECOND, Tracked, seconds,

@@ -6,7 +6,7 @@ use bevy::math::Vec2;
 
 use super::trial::PlanRunner;
 use crate::{
-    level::dice::Dice,
+    dice::Dice,
     nav::{Arrow, Cell, Kind},
     rules::{Command, Forecast, Outcome, Piece, Stamped, Tracked, judge},
 };

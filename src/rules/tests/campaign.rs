@@ -162,7 +162,7 @@ fn each_solution_still_wins_with_every_live_action_half_a_second_late() {
 #[test]
 fn commands_given_by_hand_replay_to_the_same_hash() {
     let (level, _) = with_solution("pass");
-    let (mut live, dice) = (Simulation::new(level.clone(), Vec::new()), &mut crate::level::dice::Dice::new(3));
+    let (mut live, dice) = (Simulation::new(level.clone(), Vec::new()), &mut crate::dice::Dice::new(3));
     while live.run().outcome.is_none() {
         let at = dice.cell(&level.map);
         let choices = [

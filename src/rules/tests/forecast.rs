@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::{campaign::with_solution, *};
 use crate::{
-    level::{Source, builtin, dice::Dice},
+    dice::Dice,
+    level::{Source, builtin},
     nav::Arrow,
 };
 

@@ -3,10 +3,7 @@ use super::{
     play::LANE,
     *,
 };
-use crate::{
-    level::{builtin, dice::Dice},
-    rules::solver::PlanRunner,
-};
+use crate::{dice::Dice, level::builtin, rules::solver::PlanRunner};
 
 fn solved(level: &Level, pieces: u32, runs: u32) -> Solver {
     let mut solver = Solver::new(level, pieces, 2).unwrap();

@@ -6,15 +6,13 @@ use indicatif::ProgressIterator;
 
 use super::{Table, trip};
 use crate::{
+    dice::Dice,
+    lab::{Heuristic, Method, OpenListKind, Searcher, Strategy},
     level::{
         Level,
-        dice::Dice,
         generate::{Kind, Recipe},
     },
-    nav::{
-        Cell, Movement, Navigator, Request,
-        study::{Heuristic, Method, OpenListKind, Searcher, Strategy},
-    },
+    nav::{Cell, Movement, Navigator, Request},
 };
 
 const MAPS: u64 = 200;

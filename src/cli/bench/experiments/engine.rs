@@ -8,15 +8,13 @@ use crate::{
         scenario::{Query, Scenario, Step},
         trial,
     },
+    dice::Dice,
+    lab::{Method, Strategy},
     level::{
         Map,
-        dice::Dice,
         generate::{Kind, Recipe},
     },
-    nav::{
-        Algorithm, Cell, Ground, Navigator, Request,
-        study::{Method, Strategy},
-    },
+    nav::{Algorithm, Cell, Ground, Navigator, Request},
 };
 
 /// A query whose expected length is what plain JPS finds. The baseline is checked against that length too.

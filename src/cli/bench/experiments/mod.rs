@@ -9,7 +9,8 @@ mod plans;
 
 use super::table::Table;
 use crate::{
-    level::{Map, dice::Dice},
+    dice::Dice,
+    level::Map,
     nav::{Cell, Grid},
 };
 

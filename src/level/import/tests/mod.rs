@@ -8,7 +8,7 @@ use std::{io::Write, path::Path};
 use base64::Engine;
 
 use super::*;
-use crate::level::{Source, dice::Dice};
+use crate::{dice::Dice, level::Source};
 
 const TILESET: &str = r#"<tileset><image source="missing.png"/>
     <tile id="1"><objectgroup><object width="9" height="9"/></objectgroup></tile>

@@ -1,7 +1,8 @@
 //! Lays a campaign out as a road that winds up a map, a row to a chapter.
 
 use crate::{
-    level::{Level, Look, Map, Terrain, dice::Dice},
+    dice::Dice,
+    level::{Level, Look, Map, Terrain},
     nav::Cell,
     view::play::{Campaigns, LevelId},
 };

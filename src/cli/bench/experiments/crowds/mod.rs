@@ -10,12 +10,13 @@ use std::collections::VecDeque;
 
 use super::Table;
 use crate::{
+    dice::Dice,
+    lab::reference,
     level::{
         Map,
-        dice::Dice,
         generate::{Kind, Recipe},
     },
-    nav::{AgentState, Cell, Grid, Ground, Phase, Trip, study::reference},
+    nav::{AgentState, Cell, Grid, Ground, Phase, Trip},
     plugin::Penalty,
 };
 use world::CrowdWorld;

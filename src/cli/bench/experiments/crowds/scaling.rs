@@ -4,10 +4,8 @@ use bevy::prelude::*;
 
 use super::{SPEED, Table, world::CrowdWorld};
 use crate::{
-    level::{
-        dice::Dice,
-        generate::{Kind, Recipe},
-    },
+    dice::Dice,
+    level::generate::{Kind, Recipe},
     nav::{self, Cell, Destination, Grid, Ground},
     plugin::{Agent, MapPortal, OnMap, Penalty, Position, Solid, Target},
 };

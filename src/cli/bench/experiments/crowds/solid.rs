@@ -4,10 +4,8 @@ use bevy::prelude::*;
 
 use super::{Table, world::CrowdWorld};
 use crate::{
-    level::{
-        dice::Dice,
-        generate::{Kind, Recipe},
-    },
+    dice::Dice,
+    level::generate::{Kind, Recipe},
     nav::{AgentState, Cell},
     plugin::{Journey, Solid},
 };

@@ -3,9 +3,6 @@
 use rand::Rng;
 use rand_pcg::Pcg32;
 
-use super::Map;
-use crate::nav::Cell;
-
 #[derive(Clone, serde::Serialize)]
 pub(crate) struct Dice(Pcg32);
 
@@ -32,9 +29,5 @@ impl Dice {
         for last in (1..list.len()).rev() {
             list.swap(last, self.below(last as u32 + 1) as usize);
         }
-    }
-
-    pub fn cell(&mut self, map: &Map) -> Cell {
-        Cell::new(self.below(map.width()) as i32, self.below(map.height()) as i32)
     }
 }

@@ -1,6 +1,6 @@
 //! Searches to learn from and to measure against. The game uses none of them.
 //!
-//! All but the bidirectional one are the engine's own loop with another [`OpenList`](super::search::OpenList).
+//! All but the bidirectional one are the engine's own loop with another [`OpenList`](crate::nav::search::OpenList).
 
 mod bidirectional;
 mod heuristic;
@@ -14,7 +14,7 @@ use strum::{EnumMessage, VariantArray};
 pub(crate) use heuristic::{Heuristic, estimates};
 pub(crate) use open_list::OpenListKind;
 
-use super::{
+use crate::nav::{
     Algorithm, Answer, Grid, Pathfinder, Request,
     search::{Observer, Search},
 };
