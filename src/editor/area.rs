@@ -8,7 +8,7 @@ use crate::{
         Level, Map, Occurrence, Trigger,
         limits::{LONGEST_LIST, MOST_PORTALS},
     },
-    nav::{Cell, area::Area},
+    nav::{Area, Cell},
 };
 
 fn plus(cell: Cell, by: Cell) -> Cell {

@@ -10,7 +10,7 @@ use bevy::prelude::*;
 use super::area;
 use crate::{
     level::{Convoy, Document, Form, Level, Map, Report, Source, TextStyle, patched, reframed},
-    nav::{Cell, area::Area},
+    nav::{Area, Cell},
     platform::DraftFile,
 };
 

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::{Draft, kinds_form};
 use crate::{
     level::{Challenge, Crowd, Goal, Level, Look, MAX_PLAYED_SIDE, Means, Part, Stock, Terrain, Tuning, limits},
-    nav::{Cell, Ground, Movement, area::Area},
+    nav::{Area, Cell, Ground, Movement},
     view::panels,
 };
 

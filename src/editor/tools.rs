@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     level::Level,
-    nav::{Cell, area::Area, pieces},
+    nav::{Area, Cell, pieces},
     view::{Canvas, Depth, FrameSystems, Pointer, Screen, Shortcuts, palette},
 };
 

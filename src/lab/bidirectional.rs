@@ -3,12 +3,10 @@
 
 use super::{Method, open_list::Chosen};
 use crate::nav::{
-    Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source,
-    cost::Cost,
-    direction::Direction,
+    Algorithm, Answer, Cell, Cost, Direction, Grid, NoRoute, Observer, Request, Route, Source,
     grid::CellId,
     route::RouteRun,
-    search::{Frontier, Observer, OpenList, Predecessor},
+    search::{Frontier, OpenList, Predecessor},
 };
 
 /// The two searches of bidirectional A*: from the start, and from the goal.

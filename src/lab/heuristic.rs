@@ -4,12 +4,7 @@ use std::f64::consts::SQRT_2;
 
 use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
-use crate::nav::{
-    Algorithm, Cell, Grid, Movement,
-    cost::{self, Cost},
-    direction::Directions,
-    estimate::{End, Estimate},
-};
+use crate::nav::{Algorithm, Cell, Cost, Directions, Estimate, Grid, Movement, cost, search::estimate::End};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]

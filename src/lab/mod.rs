@@ -14,10 +14,7 @@ use strum::{EnumMessage, VariantArray};
 pub(crate) use heuristic::{Heuristic, estimates};
 pub(crate) use open_list::OpenListKind;
 
-use crate::nav::{
-    Algorithm, Answer, Grid, Pathfinder, Request,
-    search::{Observer, Search},
-};
+use crate::nav::{Algorithm, Answer, Grid, Observer, Pathfinder, Request, Search};
 use open_list::Chosen;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumMessage, VariantArray)]

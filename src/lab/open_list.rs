@@ -9,8 +9,7 @@ use strum::{EnumMessage, IntoStaticStr, VariantArray};
 
 use super::{Heuristic, Method, Strategy, heuristic::Aimed};
 use crate::nav::{
-    Algorithm, Cell, Grid,
-    cost::Cost,
+    Algorithm, Cell, Cost, Grid,
     search::{OpenList, Queue},
 };
 

@@ -2,7 +2,7 @@
 
 use pathfinding::prelude::{astar, dijkstra};
 
-use crate::nav::{Algorithm, Cell, Grid, Movement, Route, cost, estimate::Estimate, grid::CellId};
+use crate::nav::{Algorithm, Cell, Estimate, Grid, Movement, Route, cost, grid::CellId};
 
 /// The cost of the cheapest route, from the ground alone and none of the grid's tables.
 pub(crate) fn cheapest(grid: &Grid, start: Cell, goal: Cell) -> Option<f64> {

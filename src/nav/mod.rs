@@ -17,60 +17,59 @@
 //!
 //! To keep many agents on their way while the map changes, use a [`Planner`].
 
-pub(crate) mod area;
 mod cache;
-mod cell;
-mod chain;
-pub(crate) mod cost;
-pub(crate) mod direction;
-mod edit;
-pub(crate) mod estimate;
 mod field;
-mod goals;
+mod geometry;
 pub(crate) mod grid;
-mod ground;
-mod kind;
 mod line;
 mod mover;
-mod navigator;
 mod pathfinder;
 mod planner;
-mod pool;
-mod question;
-mod request;
 pub(crate) mod route;
-mod router;
 pub(crate) mod search;
-mod stretch;
-mod tail;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use cell::Cell;
 /// A position in tiles: the same type as Bevy's.
 #[doc(no_inline)]
 pub use glam::Vec2;
-pub use goals::Goals;
-pub use grid::{Grid, GridBuilder, GridError, Movement, Portal};
-pub use ground::{Arrow, Ground};
-pub use kind::{Hazard, Kind, Terrain};
-pub use line::{CLEARANCE, Line, Waypoint};
-pub use navigator::Navigator;
-pub use pathfinder::Pathfinder;
-pub use planner::{AgentId, AgentState, Destination, NavSettings, NavStats, Planner, Priority, Stride, Task, Trip};
-pub use question::Question;
-pub use request::{Algorithm, Answer, NoRoute, Request, Source};
-pub use route::Route;
+pub use {
+    geometry::cell::Cell,
+    grid::{
+        Grid, GridBuilder, GridError, Movement, Portal,
+        ground::{Arrow, Ground},
+        kind::{Hazard, Kind, Terrain},
+    },
+    line::{CLEARANCE, Line, Waypoint},
+    pathfinder::{
+        Pathfinder,
+        navigator::Navigator,
+        question::Question,
+        request::{Algorithm, Answer, NoRoute, Request, Source},
+    },
+    planner::{AgentId, AgentState, Destination, NavSettings, NavStats, Planner, Priority, Stride, Task, Trip},
+    route::Route,
+    search::goals::Goals,
+};
 
+use route::{chain::Chain, pool::Pool, stretch::Stretch, tail::Tail};
 pub(crate) use {
-    edit::Edit,
     field::FieldsAcrossMaps,
-    grid::{SavedGrid, is_view_clear},
+    geometry::{
+        area::Area,
+        direction::{Direction, Directions},
+    },
+    grid::{
+        SavedGrid,
+        cost::{self, Cost},
+        edit::Edit,
+        is_view_clear,
+    },
     line::pieces,
     mover::{Body, BodyId, Conduct, Crossing, MapPlanner, Maps, Mover, Piles, Place, Steering},
+    pathfinder::router::Router,
     planner::{Host, LastAnswer, Phase, Plan, Reason, Restart, SavedPlanner, Unchecked, Walker},
-    router::Router,
-    search::{Observer, Search, SearchEvent, Trace},
+    search::{Observer, Search, SearchEvent, Trace, estimate::Estimate},
 };

@@ -10,36 +10,16 @@
 //! tiles, agents, destinations -> planner -> journeys -> movement -> transforms
 //! ```
 
-mod agent;
-mod budget;
+mod agents;
 #[cfg(feature = "debug_draw")]
 mod debug_draw;
-mod formation;
-mod frame;
-mod grid;
-mod grid_sync;
-mod idle_ticks;
-mod input;
-mod journey;
-mod locator;
-mod map;
-mod new_grids;
-mod parallel;
-mod penalty;
-mod plan;
+mod maps;
+mod movement;
 mod profile;
-mod rows;
-mod saved_maps;
-mod separation;
 mod snapshot;
-mod solid;
 mod targets;
 #[cfg(test)]
 mod tests;
-mod tilemap;
-mod tiles;
-mod transforms;
-mod walk;
 
 use bevy::{
     ecs::schedule::{InternedScheduleLabel, ScheduleLabel, SingleThreadedExecutor},
@@ -50,28 +30,32 @@ use crate::nav::{Kind, Phase, Terrain};
 use profile::{Laps, lap};
 
 pub use crate::nav::{AgentState, Destination, NavSettings, NavStats, Priority};
-pub use agent::{Agent, Arrived, DesiredVelocity, Displaced, OnMap, Position, RouteChanged, RouteFailed};
+pub use agents::agent::{Agent, Arrived, DesiredVelocity, Displaced, OnMap, Position, RouteChanged, RouteFailed};
+pub use agents::journey::Journey;
 #[cfg(feature = "debug_draw")]
 pub use debug_draw::{NavDebugPlugin, NavGizmos};
-pub use formation::{Followers, Follows, LeaderLost};
-pub use frame::{Frame, MapFrame};
-pub use grid::NavGrid;
-pub use journey::Journey;
-pub use map::{NavMap, NotOneMap};
-pub use penalty::Penalty;
+pub use maps::frame::{Frame, MapFrame};
+pub use maps::grid::NavGrid;
+pub use maps::map::{NavMap, NotOneMap};
+pub use maps::penalty::Penalty;
+pub use maps::tilemap::{BlocksSight, LayerOf, Layers, MapError, MapRefused, NavTilemap, SeeThrough, TileGround};
+pub use movement::formation::{Followers, Follows, LeaderLost};
+pub use movement::solid::{Blocked, NavTeam, Solid};
 pub use snapshot::{InSnapshot, Snapshot, SnapshotApp, SnapshotError};
-pub use solid::{Blocked, NavTeam, Solid};
 pub use targets::{ChangedMap, Itinerary, MapPortal, Target, TargetLost, TargetSet};
-pub use tilemap::{BlocksSight, LayerOf, Layers, MapError, MapRefused, NavTilemap, SeeThrough, TileGround};
 
+use {
+    agents::{agent, budget, input, journey, plan},
+    maps::{frame, grid_sync, map, new_grids, penalty},
+    movement::{formation, separation, solid, transforms, walk},
+    snapshot::saved_maps,
+};
 pub(crate) use {
-    agent::SearchTrace,
-    budget::BudgetForEachGrid,
-    idle_ticks::{AfterWalking, IdleTicks},
-    map::Membership,
+    agents::{agent::SearchTrace, budget::BudgetForEachGrid},
+    maps::{map::Membership, tilemap::tile_pos},
+    movement::idle_ticks::{AfterWalking, IdleTicks},
     profile::Profile,
     snapshot::Registration,
-    tilemap::tile_pos,
 };
 
 /// Keeps a [`NavMap`] in step with the tilemaps, and routes and moves every [`Agent`].

@@ -3,69 +3,63 @@
 //! A run is a level and a list of [`Command`]s. It has no other input, so it plays out the same under a mouse, a replay
 //! or a test.
 
-mod bandits;
 mod board;
-mod challenge;
-mod checkpoint;
-mod command;
-mod convoys;
-mod crowd;
-mod digest;
-mod events;
-mod fate;
-mod forecast;
-mod gates;
-mod guards;
-mod headless;
-mod history;
-mod moods;
-mod piece;
-mod posts;
 mod puzzle;
-mod refusal;
-mod replay;
-mod revision;
 mod run;
-mod score;
-mod siege;
-mod skip;
+mod simulation;
 mod solver;
 #[cfg(test)]
 mod tests;
-mod tilemap;
-mod townsfolk;
+mod units;
 
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 
 pub(crate) use {
-    bandits::{Band, Bandit, Mood, patrol_lines},
-    board::{Board, Retiled},
-    checkpoint::Checkpoint,
-    command::{Command, Stamped, apply, play_script},
-    convoys::Cart,
-    crowd::{CrowdState, Traveller},
-    digest::state_hash,
-    fate::Fate,
-    forecast::{Forecast, TRACK_STEP, Tracked},
-    gates::GateState,
-    guards::{Captain, Escort, Job},
-    headless::Simulation,
-    history::{Incident, IncidentKind, Odds, TimedIncident},
-    piece::{Piece, PieceKind},
+    board::{
+        Board, Retiled,
+        gates::GateState,
+        piece::{Piece, PieceKind},
+        tilemap::repaint,
+    },
     puzzle::{Grade, Puzzle, PuzzleMaker, Stage},
-    refusal::{CommandCheck, Refusal, judge},
-    replay::Replay,
-    run::{Run, Started, TICKS_PER_SECOND, follow, middle, seconds, start, step, ticks},
-    score::{Loss, Outcome, PlayOn, Stars},
+    run::{
+        Run, Started, TICKS_PER_SECOND,
+        command::{Command, Stamped, apply, play_script},
+        fate::Fate,
+        follow,
+        history::{Incident, IncidentKind, Odds, TimedIncident},
+        middle,
+        refusal::{CommandCheck, Refusal, judge},
+        score::{Loss, Outcome, PlayOn, Stars},
+        seconds, start, step, ticks,
+    },
+    simulation::{
+        checkpoint::Checkpoint,
+        digest::state_hash,
+        forecast::{Forecast, TRACK_STEP, Tracked},
+        headless::Simulation,
+        replay::Replay,
+    },
     solver::{Review, Solution, Solver},
-    tilemap::repaint,
-    townsfolk::{GivesWay, Person, errand_lines},
+    units::{
+        bandits::{Band, Bandit, Mood, patrol_lines},
+        convoys::Cart,
+        crowd::{CrowdState, Traveller},
+        guards::{Captain, Escort, Job},
+        townsfolk::{GivesWay, Person, errand_lines},
+    },
 };
 
 use crate::plugin::{AfterWalking, BudgetForEachGrid, NavPlugin, NavSystems};
-use skip::{
+use simulation::skip::{
     RuleApp,
     When::{AfterMove, BeforeMove},
+};
+use {
+    board::{events, gates},
+    run::{command, history, score},
+    simulation::skip,
+    units::{bandits, convoys, crowd, guards, moods, posts, townsfolk},
 };
 
 pub(crate) fn plugin(app: &mut App) {

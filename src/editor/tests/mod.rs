@@ -11,7 +11,7 @@ use super::{
 use crate::{
     dice::Dice,
     level::{Document, Form, Gate, Level, Map, Source, builtin},
-    nav::{Cell, Portal, area::Area},
+    nav::{Area, Cell, Portal},
     rules::Solver,
 };
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::nav::{Cell, Edit, Grid, direction::Direction, grid::CellId};
+use crate::nav::{Cell, Direction, Edit, Grid, grid::CellId};
 
 /// Cells that arrows or one-way portals let nobody leave, or nobody enter.
 #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::nav::{Cell, Edit, Grid, Route, area::Area, edit::Eased};
+use crate::nav::{Area, Cell, Edit, Grid, Route, grid::edit::Eased};
 
 /// Bounds the time that a lookup can take.
 const ROUTES_PER_GOAL: usize = 64;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::nav::{Cell, Grid, NoRoute, Route, direction::Direction, estimate::Estimate, route::RouteRun};
+use crate::nav::{Cell, Direction, Estimate, Grid, NoRoute, Route, route::RouteRun};
 
 pub(in crate::nav) fn result(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
     by_ends(grid, start, goal).or_else(|| by_regions(grid, start, goal))

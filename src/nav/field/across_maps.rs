@@ -3,10 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::DistanceField;
-use crate::nav::{
-    Crossing, Goals, Grid, Place,
-    cost::{self, Cost},
-};
+use crate::nav::{Cost, Crossing, Goals, Grid, Place, cost};
 
 /// Setting up a field takes as long as measuring one in this many of its cells.
 const CELLS_PER_SETUP: u64 = 64;

@@ -10,12 +10,10 @@ use std::collections::BTreeMap;
 
 use super::{
     Cell, Goals, Grid, Route,
-    cost::Cost,
-    direction::{Direction, Directions},
-    goals::GoalRow,
-    grid::{CellId, Hop},
-    route::{RouteBuilder, Step},
-    stretch::Stretch,
+    geometry::direction::{Direction, Directions},
+    grid::{CellId, Hop, cost::Cost},
+    route::{RouteBuilder, Step, stretch::Stretch},
+    search::goals::GoalRow,
 };
 pub(crate) use across_maps::FieldsAcrossMaps;
 use buckets::Buckets;

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, sync::OnceLock};
 
 use super::{CellId, Floor, Grid, Jumps, Landmarks, Layout, Movement, Penalties, Portal, Regions, Stretches, portals};
-use crate::nav::{Cell, Ground, direction::Directions};
+use crate::nav::{Cell, Directions, Ground};
 
 /// Why a [`Grid`] could not be built.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

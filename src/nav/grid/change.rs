@@ -1,10 +1,7 @@
 //! Changing cells, and updating the tables that are derived from them.
 
 use super::{CellId, Grid, Jumps, Patch};
-use crate::nav::{
-    Cell, Ground,
-    direction::{Direction, Directions},
-};
+use crate::nav::{Cell, Direction, Directions, Ground};
 
 /// One cell's change of weighted ground.
 #[derive(Clone, Copy)]

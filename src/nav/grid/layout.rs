@@ -1,4 +1,4 @@
-use crate::nav::{Cell, direction::Direction};
+use crate::nav::{Cell, Direction};
 
 /// A cell's place in the grid's arrays.
 pub(crate) type CellId = u32;

@@ -2,8 +2,12 @@
 
 mod builder;
 mod change;
+pub(crate) mod cost;
+pub(super) mod edit;
 mod floor;
+pub(super) mod ground;
 mod jumps;
+pub(super) mod kind;
 mod landmarks;
 mod layout;
 mod patch;
@@ -30,11 +34,15 @@ pub(crate) use view::is_view_clear;
 
 use super::{
     Cell, Ground,
-    cost::Cost,
-    direction::{Direction, Directions},
-    stretch::Stretches,
+    geometry::direction::{Direction, Directions},
+    route::stretch::Stretches,
 };
-use {floor::Floor, landmarks::Landmarks, patch::Patch, penalties::Penalties, regions::Regions};
+use cost::Cost;
+use floor::Floor;
+use landmarks::Landmarks;
+use patch::Patch;
+use penalties::Penalties;
+use regions::Regions;
 
 /// Whether walkers may step diagonally.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,12 +7,11 @@
 
 use std::{array, sync::LazyLock};
 
-use super::Movement;
-use crate::nav::{
-    Ground,
+use super::{
+    Movement,
     cost::{self, Cost},
-    direction::{Direction, Directions},
 };
+use crate::nav::{Direction, Directions, Ground};
 
 impl Movement {
     /// The directions in which JPS goes cell by cell, scanning to both sides. Other directions take a single scan.

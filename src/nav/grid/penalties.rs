@@ -3,8 +3,8 @@
 //! Searches see a cell's *weighted* ground, which is its own with the penalty added, so they need know nothing of
 //! penalties. The floor stays at the bare ground, so the landmarks need no repair.
 
-use super::{CellId, Change, Grid};
-use crate::nav::{Cell, Ground, cost};
+use super::{CellId, Change, Grid, cost};
+use crate::nav::{Cell, Ground};
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Penalties {

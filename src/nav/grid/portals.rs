@@ -2,11 +2,11 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::{CellId, Grid, GridError, Layout};
-use crate::nav::{
-    Cell,
+use super::{
+    CellId, Grid, GridError, Layout,
     cost::{self, Cost},
 };
+use crate::nav::Cell;
 
 /// An optional hop between two cells. It is dormant while either end is a wall.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

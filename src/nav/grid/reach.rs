@@ -8,7 +8,7 @@ use std::{
 use foldhash::fast::FixedState;
 
 use super::Grid;
-use crate::nav::{Cell, direction::Direction};
+use crate::nav::{Cell, Direction};
 
 /// A walk outwards from a cell, which can be put aside and taken up again while the grid stays the same.
 pub(in crate::nav) struct Spread {

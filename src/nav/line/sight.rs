@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::Waypoint;
-use crate::nav::{Cell, Grid, Ground, Movement, direction::Direction};
+use crate::nav::{Cell, Direction, Grid, Ground, Movement};
 
 /// How far, in tiles, a smoothed line stays from every wall and from the map's edge.
 pub const CLEARANCE: f32 = 0.3;

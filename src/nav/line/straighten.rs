@@ -1,6 +1,6 @@
 //! Chooses a route with few turns among equally cheap ones, for a walker that keeps to cell centres.
 
-use crate::nav::{Cell, Grid, Movement, Route, direction::Direction, route::Step};
+use crate::nav::{Cell, Direction, Grid, Movement, Route, route::Step};
 
 /// How many corners ahead a single bend is tried. The last corner before a portal or the goal is always tried.
 const LOOK_AHEAD: usize = 24;

@@ -5,12 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, BodyId, Maps, Mover, Place, guide_search::GuideSearch};
-use crate::nav::{
-    AgentState, Cell,
-    cost::{self, Cost},
-    direction::Direction,
-    pieces,
-};
+use crate::nav::{AgentState, Cell, Cost, Direction, cost, pieces};
 
 /// A hash map with no random state, for speed. Nothing may depend on the order of its entries.
 pub(super) type Table<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;

@@ -9,10 +9,7 @@ use super::{
     guide::{Entry, Table, WALL},
     maps::{Shape, Step},
 };
-use crate::nav::{
-    Movement,
-    cost::{self, Cost},
-};
+use crate::nav::{Cost, Movement, cost};
 
 /// In tiles: the tolls for a body that rests on a place, one that is held up there, and each that will pass through.
 const RESTING_TOLL: f64 = 2.0;

@@ -10,7 +10,7 @@ use super::{
     guide::{Guide, Table},
     maps::{Shape, Step},
 };
-use crate::nav::cost::Cost;
+use crate::nav::Cost;
 
 /// What a place costs to a body whose guide does not know it.
 const UNKNOWN: Cost = 1 << 60;

@@ -5,11 +5,7 @@ use std::hash::{Hash, Hasher};
 use serde::{Deserialize, Serialize};
 
 use super::Body;
-use crate::nav::{
-    Cell, Grid, Planner, Trip,
-    cost::{self, Cost},
-    direction::Direction,
-};
+use crate::nav::{Cell, Cost, Direction, Grid, Planner, Trip, cost};
 
 /// A cell of one map. Maps are numbered from the oldest, which holds across a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

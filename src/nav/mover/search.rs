@@ -12,7 +12,7 @@ use super::{
     guide::{Guide, Table},
     joint_step::{Choice, JointStep, Member},
 };
-use crate::nav::cost::Cost;
+use crate::nav::Cost;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Seeker {

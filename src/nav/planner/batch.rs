@@ -6,7 +6,7 @@ use super::{
     index::{Blocks, Scale},
     path::Fault,
 };
-use crate::nav::{Edit, area::Area, chain::Chain};
+use crate::nav::{Area, Chain, Edit};
 
 #[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Batch {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::nav::{chain::Chain, cost::Cost};
+use crate::nav::{Chain, Cost};
 
 /// Few easier cells open a shortcut for any one route, so the queue divides that part of a gap by this.
 const DOUBT_PARTS: Cost = 16;

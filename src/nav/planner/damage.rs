@@ -9,7 +9,7 @@ use super::{
     repair::Urgency,
     trip::PathState,
 };
-use crate::nav::{Cell, Edit, Grid, area::Area};
+use crate::nav::{Area, Cell, Edit, Grid};
 
 /// Fewer agents than this are not worth waking a thread for.
 const LEAST_SHARE: usize = 128;

@@ -14,7 +14,7 @@ use super::{
     trip::{Ending, PathState},
     walker::Walker,
 };
-use crate::nav::{Grid, NoRoute, Source, Trace, cache::CacheEntry, chain::Chain};
+use crate::nav::{Chain, Grid, NoRoute, Source, Trace, cache::CacheEntry};
 
 struct Delivery {
     job: Job,

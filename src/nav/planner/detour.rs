@@ -5,14 +5,8 @@ use std::{collections::HashMap, ops::Range, sync::Arc};
 use foldhash::fast::FixedState;
 
 use crate::nav::{
-    Cell, Pathfinder, Request, Route,
-    area::Area,
-    chain::Chain,
-    cost::{self, Cost},
-    route::Step,
-    search::Search,
-    stretch::Stretch,
-    tail::cost_of,
+    Area, Cell, Chain, Cost, Pathfinder, Request, Route, Search, Stretch, cost,
+    route::{Step, tail::cost_of},
 };
 
 /// How many steps before and after a cell a detour leaves and rejoins the route.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{AgentId, Host, Planner, Priority, Reason, batch::Batch, trip::PathState};
-use crate::nav::{Cell, Edit, GridError, Ground, Portal, cost::Cost, grid::Change};
+use crate::nav::{Cell, Cost, Edit, GridError, Ground, Portal, grid::Change};
 
 impl Planner {
     /// Changes one cell. The agents that this affects are dealt with before anyone next walks.

@@ -11,7 +11,7 @@ use super::{
     trip::Plan,
     walker::Walker,
 };
-use crate::nav::{Algorithm, Cell, Grid, chain::Chain, cost::Cost};
+use crate::nav::{Algorithm, Cell, Chain, Cost, Grid};
 
 /// With edits fewer passes apart than this, fields could not keep up, and agents take detours instead.
 const QUIET_PASSES: u64 = 4;

@@ -2,7 +2,10 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use crate::nav::{Cell, Grid, Ground, SavedGrid, cost::Cost, edit, grid::Change};
+use crate::nav::{
+    Cell, Cost, Grid, Ground, SavedGrid,
+    grid::{Change, edit},
+};
 
 /// The most edits that are logged. A search or field that falls further behind starts again.
 const LONGEST_LOG: usize = 4096;

@@ -10,7 +10,7 @@ use super::{
     path::{LINE_REACH, Path},
     walker::Walker,
 };
-use crate::nav::{Cell, Grid, Route, area::Area};
+use crate::nav::{Area, Cell, Grid, Route};
 
 /// A map of any size is this many blocks wide and high, at most.
 const SIDE: usize = 32;

@@ -12,7 +12,7 @@ use super::{
     trip::Plan,
     walker::Walker,
 };
-use crate::nav::{Grid, NoRoute, chain::Chain, cost::Cost, tail::Tail};
+use crate::nav::{Chain, Cost, Grid, NoRoute, Tail};
 
 /// How far along an answer an agent that has walked on may join it, in steps.
 const JOINING_STEPS: usize = 64;

@@ -4,10 +4,9 @@ use std::{collections::VecDeque, sync::Arc};
 
 use super::{AgentId, shared::Layer};
 use crate::nav::{
-    Answer, Cell, Goals, Grid, Pathfinder, Request, Source, Trace,
+    Answer, Cell, Goals, Grid, Observer, Pathfinder, Request, Search, Source, Trace,
     cache::{Cache, CacheEntry},
-    goals::TowardsAny,
-    search::{Observer, Search},
+    search::goals::TowardsAny,
 };
 
 /// The most searches in progress at once. Fixed, so that results do not depend on the number of cores.

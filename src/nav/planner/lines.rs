@@ -8,7 +8,7 @@ use super::{
     batch::Batch,
     path::{LINE_REACH, Path, Style},
 };
-use crate::nav::{Cell, Grid, Route, area::Area, line::Mark, pool::Pool};
+use crate::nav::{Area, Cell, Grid, Pool, Route, line::Mark};
 
 #[derive(Clone)]
 struct SharedLine {

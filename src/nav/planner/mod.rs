@@ -59,23 +59,21 @@ pub(crate) use {
 };
 
 use super::{
-    Cell, Edit, Grid, Navigator, NoRoute, Pathfinder, Request, Trace, Waypoint, area::Area, field::DistanceField,
-    navigator::SavedNavigator,
+    Cell, Edit, Grid, Navigator, NoRoute, Pathfinder, Request, Trace, Waypoint, field::DistanceField,
+    geometry::area::Area, pathfinder::navigator::SavedNavigator,
 };
-use {
-    budget::Budget,
-    history::History,
-    index::Index,
-    lane::{LANES, Lane},
-    lines::Lines,
-    path::Style,
-    queue::Queue,
-    repair::RepairQueue,
-    set::AgentSet,
-    shared::SharedGoals,
-    shortcuts::RouteSummary,
-    unchecked::OwnUnchecked,
-};
+use budget::Budget;
+use history::History;
+use index::Index;
+use lane::{LANES, Lane};
+use lines::Lines;
+use path::Style;
+use queue::Queue;
+use repair::RepairQueue;
+use set::AgentSet;
+use shared::SharedGoals;
+use shortcuts::RouteSummary;
+use unchecked::OwnUnchecked;
 
 /// An agent of one [`Planner`]. Once it is removed, a later agent may be given the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]

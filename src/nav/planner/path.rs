@@ -6,10 +6,7 @@ use glam::Vec2;
 
 use super::{bound::Bound, walker::Walker};
 use crate::nav::{
-    Cell, Edit, Grid, Route,
-    area::Area,
-    chain::Chain,
-    cost::Cost,
+    Area, Cell, Chain, Cost, Edit, Grid, Route,
     line::{self, Mark},
 };
 

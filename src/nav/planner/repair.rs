@@ -11,7 +11,7 @@ use super::{
     trip::PathState,
     walker::Walker,
 };
-use crate::nav::{Source, area::Area, chain::Chain, cost::Cost};
+use crate::nav::{Area, Chain, Cost, Source};
 
 /// What a repair costs besides its searches, in nodes expanded: with a new line, and with the old one.
 const HEAD_WORK: u64 = 14;

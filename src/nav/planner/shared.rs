@@ -6,13 +6,7 @@ use std::{
 };
 
 use super::{history::History, trip::Plan};
-use crate::nav::{
-    Cell, Goals, Grid,
-    field::DistanceField,
-    pool::Pool,
-    stretch::Stretch,
-    tail::{Tail, WeakTail},
-};
+use crate::nav::{Cell, Goals, Grid, Pool, Stretch, Tail, field::DistanceField, route::tail::WeakTail};
 
 /// A goal gets a distance field once it has this many agents, since a field costs about as many searches.
 const SHARED_BY: u32 = 32;

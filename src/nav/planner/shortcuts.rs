@@ -1,7 +1,7 @@
 //! Widens the bounds of the agents for whom an edit may have opened a cheaper route.
 
 use super::{AgentId, Host, Planner, Reason, path::Path, trip::PathState};
-use crate::nav::{Cell, Edit, area::Area, cost::Cost, edit::Eased};
+use crate::nav::{Area, Cell, Cost, Edit, grid::edit::Eased};
 
 /// Fewer agents than this are not worth waking a thread for.
 const LEAST_SHARE: usize = 512;

@@ -5,8 +5,7 @@ use rand_pcg::Pcg32;
 
 use super::*;
 use crate::nav::{
-    Ground, pieces,
-    pool::Pool,
+    Ground, Pool, pieces,
     testing::{MIXED, Sketch, any_symbol, assert_close, ground},
 };
 
@@ -157,7 +156,7 @@ impl Trial {
 
         // The bound is proved for the route from its last corner, or from a cell where the agent stood since.
         let (anchor, cost) = trip.plan.path().unwrap().anchor(trip.walker);
-        let by_route = super::super::cost::to_tiles(cost) - self.sketch.cheapest(anchor, route.goal()).unwrap();
+        let by_route = crate::nav::grid::cost::to_tiles(cost) - self.sketch.cheapest(anchor, route.goal()).unwrap();
         let here = Cell::containing(trip.point());
         let paid = trip.route().and_then(|route| route.rest_from(grid, here)).filter(|_| grid.has_penalties());
         let by_line = || {

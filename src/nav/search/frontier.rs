@@ -3,7 +3,7 @@
 use serde_big_array::Array;
 
 use super::OpenList;
-use crate::nav::{Cell, Grid, cost::Cost, direction::Direction, grid::Tiling};
+use crate::nav::{Cell, Cost, Direction, Grid, grid::Tiling};
 
 /// How a node was reached.
 #[derive(Clone, Copy)]

@@ -1,6 +1,8 @@
 //! The one search loop. Dijkstra, A* and JPS differ only in their heuristic and successors.
 
+pub(crate) mod estimate;
 mod frontier;
+pub(super) mod goals;
 mod open_list;
 mod queue;
 mod retrace;
@@ -9,7 +11,7 @@ mod trace;
 
 pub(crate) use trace::{Observer, SearchEvent, Trace};
 
-use super::{Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, cost::Cost};
+use super::{Algorithm, Answer, Cell, Grid, NoRoute, Request, Route, Source, grid::cost::Cost};
 use successors::{Expansion, Successor};
 pub(crate) use {
     frontier::{Frontier, Predecessor},

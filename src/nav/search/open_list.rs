@@ -1,7 +1,7 @@
 //! Which open node is expanded next.
 
-use super::Queue;
-use crate::nav::{Algorithm, Cell, Grid, cost::Cost, estimate::Estimate};
+use super::{Queue, estimate::Estimate};
+use crate::nav::{Algorithm, Cell, Cost, Grid};
 
 /// An open list with its heuristic. A node that improves is pushed again, and the search skips
 /// its older entries.

@@ -5,7 +5,7 @@ use std::{
     collections::{BinaryHeap, binary_heap::PeekMut},
 };
 
-use crate::nav::{Cell, cost::Cost};
+use crate::nav::{Cell, Cost};
 
 /// Total estimate, then distance left, then row and column, packed so that one comparison orders them.
 type Key = Reverse<u128>;

@@ -1,7 +1,7 @@
 //! Turns a finished search's parent links into a route.
 
 use super::{Frontier, OpenList};
-use crate::nav::{Cell, Grid, Movement, Route, direction::Direction, route::RouteRun};
+use crate::nav::{Cell, Direction, Grid, Movement, Route, route::RouteRun};
 
 pub(super) fn retrace(grid: &Grid, frontier: &Frontier<impl OpenList>, start: Cell, end: Cell) -> Route {
     let layout = grid.layout();

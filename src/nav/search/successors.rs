@@ -2,9 +2,7 @@
 
 use super::Observer;
 use crate::nav::{
-    Cell, Grid, Movement,
-    cost::{self, Cost},
-    direction::{Direction, Directions},
+    Cell, Cost, Direction, Directions, Grid, Movement, cost,
     grid::{CellId, Jumps, LandmarkTable, Rules},
 };
 

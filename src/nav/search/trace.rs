@@ -1,7 +1,4 @@
-use crate::nav::{
-    Cell,
-    cost::{self, Cost},
-};
+use crate::nav::{Cell, Cost, cost};
 
 /// Is told of each step of a search. The `()` observer compiles to nothing.
 pub(crate) trait Observer {

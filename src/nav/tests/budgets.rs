@@ -2,8 +2,7 @@
 
 use super::bare;
 use crate::nav::{
-    Algorithm, Cell, Grid, Navigator,
-    search::Search,
+    Algorithm, Cell, Grid, Navigator, Search,
     testing::{MIXED, Sketch},
 };
 use rand::SeedableRng;

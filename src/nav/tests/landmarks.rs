@@ -4,9 +4,7 @@ use rand::{RngExt, seq::IndexedRandom};
 
 use super::{bare, budgets::landscape};
 use crate::nav::{
-    Algorithm, Cell, Grid, Ground, Navigator,
-    estimate::Estimate,
-    search::Search,
+    Algorithm, Cell, Estimate, Grid, Ground, Navigator, Search,
     testing::{MIXED, Sketch, any_symbol, ground},
 };
 

@@ -4,8 +4,7 @@ use rand::RngExt;
 
 use super::{ALGORITHMS, bare};
 use crate::nav::{
-    Algorithm, Cell, Line, Navigator, Request, Source,
-    search::Search,
+    Algorithm, Cell, Line, Navigator, Request, Search, Source,
     testing::{MIXED, Sketch, any_symbol, assert_close, ground},
 };
 

@@ -5,6 +5,7 @@ mod file;
 mod place;
 mod registry;
 mod restore;
+pub(super) mod saved_maps;
 mod scenery;
 
 use std::{any::Any, sync::Arc};
@@ -26,13 +27,11 @@ pub(super) use {
     registry::{KnownType, own_component},
 };
 
-use super::{TargetSet, frame::tilemaps_by_age};
-use {
-    digest::digest_of,
-    registry::Registered,
-    restore::{Origin, Revived},
-    scenery::Scenery,
-};
+use super::{TargetSet, maps::frame::tilemaps_by_age};
+use digest::digest_of;
+use registry::Registered;
+use restore::{Origin, Revived};
+use scenery::Scenery;
 
 pub(super) fn plugin(app: &mut App) {
     // A snapshot may be taken from inside a system, which would wait for ever on a thread pool that it has filled itself.

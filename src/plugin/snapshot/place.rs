@@ -8,7 +8,7 @@ use bevy_ecs_tilemap::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Registration, SnapshotApp, scenery::Maps};
-use crate::plugin::{Agent, Position, frame::tilemaps_by_age};
+use crate::plugin::{Agent, Position, maps::frame::tilemaps_by_age};
 
 pub(super) fn plugin(app: &mut App) {
     let places = Registration {

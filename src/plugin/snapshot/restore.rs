@@ -13,7 +13,7 @@ use super::{
     AfterRestore, InSnapshot, Mapper, Registry, Restoring, Snapshot, SnapshotError, Spawned, marked,
     scenery::{self, Identity},
 };
-use crate::plugin::{MapPortal, Penalty, TargetSet, frame::tilemaps_by_age};
+use crate::plugin::{MapPortal, Penalty, TargetSet, maps::frame::tilemaps_by_age};
 
 /// Marks an unmarked entity that a snapshot spawned, and that a later restore may therefore despawn.
 #[derive(Component)]

@@ -17,11 +17,8 @@ use super::{
 use crate::{
     nav::{Cell, Destination, Goals, Kind, Trip},
     plugin::{
-        agent::OnMap,
-        grid::NavGrid,
-        grid_sync::MapBuilt,
-        journey::Journey,
-        map::{Membership, NavMap},
+        Journey, Membership, NavGrid, NavMap, OnMap,
+        maps::grid_sync::MapBuilt,
         snapshot::{Restoring, is_live, own_component},
     },
 };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Aim;
 use crate::{
     nav::{Cell, Crossing, FieldsAcrossMaps, Goals, Kind, Place},
-    plugin::map::{Map, NavMap},
+    plugin::{NavMap, maps::map::Map},
 };
 
 /// What beginning a search costs, in nodes expanded.

@@ -14,12 +14,7 @@ use super::{
 };
 use crate::{
     nav::{Cell, Goals, Grid, Kind},
-    plugin::{
-        agent::{OnMap, Position},
-        locator::Locator,
-        map::NavMap,
-        snapshot::InSnapshot,
-    },
+    plugin::{InSnapshot, NavMap, OnMap, Position, maps::locator::Locator},
 };
 
 /// How many places round a target are searched for those in its range or sight.

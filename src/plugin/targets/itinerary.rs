@@ -12,13 +12,10 @@ use super::{Aim, Subject, Target};
 use crate::{
     nav::{AgentState, Destination},
     plugin::{
-        agent::{Agent, Arrived, Position},
-        formation::Follows,
-        grid_sync::MapBuilt,
-        journey::Journey,
-        map::Membership,
-        snapshot::{InSnapshot, is_live, own_component},
-        solid::trigger_in_order,
+        Agent, Arrived, Follows, InSnapshot, Journey, Membership, Position,
+        maps::grid_sync::MapBuilt,
+        movement::solid::trigger_in_order,
+        snapshot::{is_live, own_component},
     },
 };
 

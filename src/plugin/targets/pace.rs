@@ -5,7 +5,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use super::Target;
 use crate::{
     nav::AgentState,
-    plugin::{agent::Agent, journey::Journey, map::Membership},
+    plugin::{Agent, Journey, Membership},
 };
 
 /// However far ahead of its group a member is, it keeps this share of the slowest's speed, so as not to block a door.

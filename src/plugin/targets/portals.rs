@@ -13,11 +13,9 @@ use super::{Aim, Target};
 use crate::{
     nav::{Cell, Crossing, Kind, Place},
     plugin::{
-        agent::{Agent, OnMap, Position},
-        grid_sync::MapBuilt,
-        journey::Journey,
-        map::{Membership, NavMap},
-        snapshot::{AfterRestore, InSnapshot, own_component},
+        Agent, InSnapshot, Journey, Membership, NavMap, OnMap, Position,
+        maps::grid_sync::MapBuilt,
+        snapshot::{AfterRestore, own_component},
     },
 };
 

@@ -13,14 +13,9 @@ use super::{
 use crate::{
     nav::{AgentId, AgentState, Cell, Destination, Goals, Kind},
     plugin::{
-        agent::{Agent, OnMap, Position},
-        formation::steer,
-        grid::NavGrid,
-        journey::Journey,
-        locator::Locator,
-        map::{Membership, NavMap},
-        snapshot::InSnapshot,
-        walk::Arrivals,
+        Agent, InSnapshot, Journey, Membership, NavGrid, NavMap, OnMap, Position,
+        maps::locator::Locator,
+        movement::{formation::steer, walk::Arrivals},
     },
 };
 

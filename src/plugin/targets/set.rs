@@ -15,10 +15,9 @@ use serde::{Deserialize, Serialize};
 use crate::{
     nav::{Cell, Goals},
     plugin::{
-        grid_sync::MapBuilt,
-        locator::Locator,
-        map::{Map, NavMap},
-        snapshot::{AfterRestore, InSnapshot, KnownType, Registration, Registry, SnapshotApp, own_component},
+        InSnapshot, NavMap, Registration, SnapshotApp,
+        maps::{grid_sync::MapBuilt, locator::Locator, map::Map},
+        snapshot::{AfterRestore, KnownType, Registry, own_component},
     },
 };
 

@@ -30,7 +30,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy_ecs_tilemap::prelude::*;
 
-use super::{agent::SearchTrace, tilemap::tile_pos, *};
+use super::{agents::agent::SearchTrace, maps::tilemap::tile_pos, *};
 use crate::nav::{
     Cell, NoRoute, Reason,
     testing::{Sketch, ground},

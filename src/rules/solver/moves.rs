@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     level::Event,
-    rules::{Command, Forecast, IncidentKind, Piece, Stamped, TICKS_PER_SECOND as SECOND, run::ticks},
+    rules::{Command, Forecast, IncidentKind, Piece, Stamped, TICKS_PER_SECOND as SECOND, ticks},
 };
 
 /// The most ticks at which one command is tried.

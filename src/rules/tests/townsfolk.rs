@@ -1,5 +1,5 @@
 use super::{campaign::with_solution, forecast::foresee, *};
-use crate::{plugin::Position, rules::townsfolk::Person};
+use crate::{plugin::Position, rules::Person};
 
 #[test]
 fn a_cart_waits_for_townsfolk_who_cross_its_way_and_for_no_others() {

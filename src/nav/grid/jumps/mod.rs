@@ -4,10 +4,7 @@ mod palette;
 mod stops;
 
 use super::{CellId, Grid, Layout, patch::Patch};
-use crate::nav::{
-    Cell,
-    direction::{Direction, Directions},
-};
+use crate::nav::{Cell, Direction, Directions};
 pub(in crate::nav) use palette::Rules;
 use {palette::Palette, stops::Stops};
 

@@ -1,9 +1,7 @@
 //! The distinct jump rules of a map's cells. Maps have few, so the table stays in the processor's cache.
 
 use crate::nav::{
-    Grid,
-    cost::Cost,
-    direction::{Direction, Directions},
+    Cost, Direction, Directions, Grid,
     grid::{
         CellId,
         patch::{Onward, Patch},

@@ -1,6 +1,6 @@
 //! The bit grids that let a scan cross 64 cells in one instruction.
 
-use crate::nav::{Cell, direction::Direction, grid::Layout};
+use crate::nav::{Cell, Direction, grid::Layout};
 
 /// A bit for each cell where a scan in one direction must stop or turn. The cells are numbered along that direction, so
 /// that every scan reads the words in ascending order.

@@ -2,7 +2,7 @@
 
 use serde_big_array::Array;
 
-use crate::nav::{direction::Directions, grid::CellId};
+use crate::nav::{Directions, grid::CellId};
 
 const RING: usize = 128;
 

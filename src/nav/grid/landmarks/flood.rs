@@ -4,10 +4,7 @@ use super::{
     buckets::{Buckets, QueuedCell},
     graph::Graph,
 };
-use crate::nav::{
-    direction::{Direction, Directions},
-    grid::CellId,
-};
+use crate::nav::{Direction, Directions, grid::CellId};
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Flood {

@@ -2,9 +2,7 @@
 
 use super::table::Hubs;
 use crate::nav::{
-    Grid, Ground,
-    cost::{self, Cost},
-    direction::{Direction, Directions},
+    Cost, Direction, Directions, Grid, Ground, cost,
     grid::{CellId, Hop, Layout, patch::Patch, portals::starting_at},
 };
 

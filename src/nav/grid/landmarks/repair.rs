@@ -16,8 +16,7 @@ use super::{
     table::Distances,
 };
 use crate::nav::{
-    Grid,
-    direction::{Direction, Directions},
+    Direction, Directions, Grid,
     grid::{CellId, portals::starting_at},
 };
 

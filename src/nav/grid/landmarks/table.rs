@@ -3,10 +3,9 @@
 use prefetch_index::prefetch_index;
 
 use crate::nav::{
-    Cell, Grid,
-    cost::Cost,
-    estimate::End,
+    Cell, Cost, Grid,
     grid::{CellId, Hop, Tiling},
+    search::estimate::End,
 };
 
 /// The number of landmarks: as many as fill one cache line with a cell's distances.
