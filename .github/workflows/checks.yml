@@ -47,4 +47,4 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup default 1.95.0 && rustup component add clippy rustfmt
-      - run: dist/check-installs
+      - run: packaging/check-installs

@@ -20,7 +20,7 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup default 1.95.0
-      - run: dist/version "$GITHUB_REF_NAME" && dist/build archives
+      - run: packaging/version "$GITHUB_REF_NAME" && packaging/build archives
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
@@ -32,7 +32,7 @@ jobs:
         with:
           persist-credentials: false
       - run: rustup default 1.95.0
-      - run: web/build site && dist/package html site archives
+      - run: web/build site && packaging/package html site archives
       - uses: actions/upload-artifact@v6
         with:
           name: site
@@ -50,7 +50,7 @@ jobs:
         with:
           path: archives
           merge-multiple: true
-      - run: dist/publish "$GITHUB_REF_NAME" archives
+      - run: packaging/publish "$GITHUB_REF_NAME" archives
         env:
           GH_TOKEN: ${{ github.token }}
           ITCH_GAME: ${{ vars.ITCH_GAME }}
