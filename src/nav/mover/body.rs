@@ -35,24 +35,24 @@ impl BodyId {
     }
 }
 
-/// How a body behaves, as its game and its order say.
+/// The settings that the game and the agent's order give a body for a tick.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Conduct {
-    /// The cost that the body covers in a tick. With none, it holds its ground.
+    /// The cost that the body covers in a tick. A body whose stride is zero holds its ground.
     pub stride: f64,
     /// Whether the body steps aside for nobody once it has stopped.
     pub holds_ground: bool,
     /// Bodies of different teams never make way for each other.
     pub team: Option<u8>,
-    /// Where the body wants to be, in place of a route.
+    /// A moving point for the body to make for, if it is steered and has no route.
     pub steering: Option<Steering>,
     /// A body that this one never pushes: its leader or its quarry.
     pub defers_to: Option<BodyId>,
     /// Whether `defers_to` is a leader, who counts on this body to keep out of the way.
     pub is_follower: bool,
-    /// Whether the body's goal may move just because some body does.
+    /// Whether the body's goal follows another body, as a follower's or a chaser's does.
     pub is_dependent: bool,
-    /// For an order that holds on every map: its goals on each.
+    /// The order's goals on each map, if the order may take the body from one map to another.
     pub goals: Option<Arc<[Goals]>>,
 }
 
@@ -74,14 +74,15 @@ pub(super) enum Motion {
 /// How a body is getting on with its order. Times are in steps: the time that the body takes to cross a tile.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Progress {
-    /// The least cost that the body has had left to go, and the most that it has since had above that.
+    /// The lowest that the cost to the body's goal has been, and the most that this cost has since risen above that.
     pub best: f64,
     pub deficit: f64,
     /// The time since `best` last fell.
     pub stalled: f64,
     /// The searches and fresh starts since `best` last fell.
     pub setbacks: u32,
-    /// The time spent on coming back to the end, since the body last made way for one that was getting somewhere.
+    /// The time that the body has spent returning to its goal after being pushed off. It is reset when the body makes
+    /// way for one that is making progress.
     pub returning: f64,
 }
 
@@ -92,7 +93,8 @@ impl Default for Progress {
 }
 
 impl Progress {
-    /// Bodies may push each other off their ends by turns, so an arrival does not wipe out what went before.
+    /// Notes an arrival. Setbacks are still counted afterwards, or two bodies could push each other off their goals for
+    /// ever.
     pub fn note_arrival(&mut self) {
         self.note(0.0);
         *self = Self { best: 0.0, deficit: 0.0, stalled: 0.0, returning: self.returning + self.stalled, ..*self };
@@ -112,7 +114,7 @@ pub(super) struct Blockage {
     pub by: BodyId,
     /// Whether a search found no way past other bodies. If not, `by` holds its ground.
     pub is_jam: bool,
-    /// Set while the body looks for a way again. It counts as blocked until it moves.
+    /// Whether the body is looking for a way again. The body is still reported as blocked until it moves.
     pub is_retrying: bool,
 }
 
@@ -120,7 +122,8 @@ pub(super) struct Blockage {
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Body {
     pub point: Vec2,
-    /// The body's mean velocity over the next moments, in tiles a tick, for others to keep clear of.
+    /// The velocity that the body expects to keep for the next few ticks, in tiles a tick. Other bodies steer clear by
+    /// it.
     pub(super) velocity: Vec2,
     pub(super) size: i32,
     pub(super) motion: Motion,
@@ -138,40 +141,44 @@ pub(crate) struct Body {
 
     /// Whether a stepping body has reached the centre of its place.
     pub(super) is_at_place: bool,
-    /// The step that the body will take from its place, and how much of a hop's cost it has paid.
+    /// The step that the body will take from its place and, for a step through a portal, how much of the cost the body
+    /// has paid.
     pub(super) next: Option<Step>,
     pub(super) paid: f64,
     /// The place that a diagonal step began on, which stays claimed until the step ends.
     pub(super) tail: Option<Place>,
-    /// How long another body has physically kept this one from its place, in tiles of grass.
+    /// How long another body has kept this one from the centre of its place, as the tiles of grass that this one could
+    /// have walked meanwhile.
     pub(super) stuck: f64,
     pub(super) waits_for: Option<BodyId>,
     /// The tick from which a waiting body asks for another joint step.
     pub(super) waits_until: u64,
-    /// The joint steps in a row in which the body took its best step, and those under this guide in which it did not.
+    /// How many joint steps in a row have given the body its best step, and how many have not since the body got its
+    /// guide.
     pub(super) calm: u32,
     pub(super) delays: u32,
     pub(super) is_in_jam: bool,
-    /// Whether a search has had its say on the body's entering the small place ahead, which has no way back.
+    /// Whether a jam's search has already decided on the body's entering the trap ahead: a small area with no way back
+    /// out.
     pub(super) may_enter_trap: bool,
 
     /// The order's number when `end` was last read from the body's trip.
     pub(super) seen: Option<u32>,
     pub(super) has_goal: bool,
-    /// Where the body's order ends, once that is on its map.
+    /// The place where the body's order ends. `None` while that is on another map.
     pub(super) end: Option<Place>,
     pub(super) spot: Option<Spot>,
     pub(super) guide: Option<Arc<Guide>>,
-    /// The places ahead on the body's guide, which others' guides pay to cross.
+    /// The places that the body expects to pass next. Other bodies' guides pay a toll to cross them.
     pub(super) flow: VecDeque<Place>,
     /// The tick on which the body set out. The longer a body has travelled, the higher it ranks.
     pub(super) since: u64,
     pub(super) progress: Progress,
     pub(super) blockage: Option<Blockage>,
-    /// The tick on which the body last looked for changes that concern it, and the mover's counts of changes to
-    /// walls and to spots then.
+    /// When the body last checked its surroundings: the tick, and the mover's `wall_changes` and `spot_changes` at that
+    /// time.
     pub(super) looked: (u64, u64, u64),
-    /// The path whose line the body last searched for bodies that hold their ground.
+    /// The revision of the last path whose line was checked for bodies that hold their ground.
     pub(super) line_checked: Option<u32>,
 }
 
@@ -245,7 +252,8 @@ impl Body {
         self.blockage.map(|blockage| blockage.by).or(self.waits_for)
     }
 
-    /// Whether the body is going a way of its own, or has stopped, so that the line of its trip says nothing.
+    /// Whether the body follows its guide or has stopped short, so that its planner's line no longer shows where the
+    /// body will go.
     pub(super) fn has_left_line(&self) -> bool {
         self.spot.is_some() || self.conduct.steering.is_some() || self.guide.as_ref().is_some_and(|own| own.is_detour)
     }
@@ -255,8 +263,8 @@ impl Body {
         self.conduct.defers_to.is_some() && self.conduct.defers_to == self.waits_for()
     }
 
-    /// Lists the body's next waypoints on its map. They lead on to the line of its trip, unless the body has left
-    /// that: then this returns the cost that remains after them.
+    /// Lists the waypoints that take a body that was pushed aside back to its planner's line. If the body has left that
+    /// line for good, the waypoints are its own way, and this returns the cost that remains after them.
     pub fn ahead(&self, grid: &Grid, waypoints: &mut Vec<Waypoint>) -> Option<f64> {
         const MOST: usize = 6;
         let is_off_line = self.has_left_line() || self.blockage.is_some();
@@ -297,7 +305,7 @@ impl Body {
         self.has_goal && self.motion != Motion::Resting && self.blockage.is_none_or(|blockage| blockage.is_retrying)
     }
 
-    /// Whether the body's point moves with a leader or a quarry.
+    /// Whether the body is steered to a point that moves with a leader or a quarry.
     pub(super) fn is_in_pursuit(&self) -> bool {
         self.conduct.steering.is_some_and(|steering| steering.velocity != Vec2::ZERO)
     }
@@ -317,6 +325,7 @@ impl Body {
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Bodies {
     slots: Vec<Option<Body>>,
+    /// The lowest free id is reused first, so that a loaded game gives out the same ids as the one that was saved.
     free: BTreeSet<BodyId>,
 }
 

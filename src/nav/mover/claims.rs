@@ -50,7 +50,8 @@ impl Claims {
         place.covered(size).for_each(|cell| change(&mut self[cell]));
     }
 
-    /// The first body other than `own` that has a claim of some sort on the cells covered from a place.
+    /// The first body other than `own` that has the chosen claim on any cell that a body of this size would cover at
+    /// `place`.
     pub fn other(&self, place: Place, size: i32, own: BodyId, sort: fn(&Claim) -> Option<BodyId>) -> Option<BodyId> {
         place.covered(size).find_map(|cell| sort(&self[cell]).filter(|&other| other != own))
     }
@@ -93,7 +94,7 @@ impl Mover {
         found
     }
 
-    /// The one of `others` that a body would come too near by moving to `point`.
+    /// The first of `others` that a body would come too near if it moved to `point`.
     pub(super) fn obstacle(&self, body: &Body, point: Vec2, others: &[BodyId]) -> Option<BodyId> {
         others.iter().copied().find(|&other| body.gap(point, &self.bodies[other], self.bodies[other].point) < GAP)
     }

@@ -12,7 +12,8 @@ impl Mover {
         for id in self.bodies.ids() {
             let body = &self.bodies[id];
             let trip = maps.trip(body);
-            // A trip may fail for a place that its body has left.
+            // The planner may have found no route from a cell that the body has since left, so the planner is asked
+            // again.
             let has_failed = matches!(trip.state(), AgentState::NoRoute(_));
             if (body.seen != Some(trip.order_number()) && trip.has_order()) || has_failed {
                 self.recall(maps, id);
@@ -55,7 +56,8 @@ impl Mover {
         for &(id, _) in &walled_in {
             self.lift(id);
         }
-        // Those who can stay where they are go first, so that nobody is put down on them.
+        // Bodies that can stay where they are get their places first, so that no displaced body is put down on one of
+        // them.
         walled_in.sort_by_key(|&(id, point)| self.bodies[id].point != point);
         let mut piles = Piles::default();
         for (id, point) in walled_in {

@@ -13,7 +13,8 @@ use crate::nav::{AgentState, Cell, pieces};
 /// The fewest ticks between two looks by one body at what has changed round it.
 const LOOK_INTERVAL: u64 = 20;
 
-/// A change concerns every body, so in a crowd they take turns to look.
+/// How many bodies may check their surroundings in one tick. Any change to a wall concerns every body, so in a crowd
+/// they take turns.
 pub(super) fn looks_per_tick(bodies: usize) -> usize {
     24 + bodies / LOOK_INTERVAL as usize
 }
@@ -50,7 +51,8 @@ impl Mover {
             _ => (true, trip.route_end().filter(|_| !trip.is_bound_for_exit())),
         };
         let end = end.map(|cell| body.place.at(cell));
-        // Of several goals, the one that a body stands on is as good as the one that its planner has chosen.
+        // If an order has several goals and the body stands on one, the body stays, even if the planner has chosen
+        // another.
         let still_suits = |place: Place| {
             place.map == body.place.map
                 && trip.goals().is_some_and(|goals| goals.is_reached_at(maps.grid(body), place.cell))
@@ -58,7 +60,8 @@ impl Mover {
         let keeps_end = || has_goal && (end.is_none() || body.spot.is_some_and(|spot| still_suits(spot.place)));
         if (end != body.end && !keeps_end()) || has_goal != body.has_goal {
             let is_afresh = body.conduct.steering.is_some() || (is_new && body.conduct.goals.is_none());
-            // Where a trip over several maps ends is known only on the last, and a plan may be taking the body there.
+            // The end of a trip over several maps is known only on the last map. Until then, a body in a jam keeps the
+            // end that the jam's search gave it.
             if has_goal && body.conduct.goals.is_some() && body.is_in_jam {
                 self.bodies[id].end = end;
             } else {
@@ -69,7 +72,8 @@ impl Mover {
             }
         }
         (self.bodies[id].seen, self.bodies[id].has_goal) = (Some(trip.order_number()), has_goal);
-        // An order over several maps is given again on each, and is new only if its goals are.
+        // The plugin gives an order again on each map that the body comes to. That counts as a new order only if the
+        // goals have changed.
         if is_new && self.bodies[id].conduct.goals.is_none() {
             self.note_new_goal(id);
         }

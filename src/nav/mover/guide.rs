@@ -41,11 +41,12 @@ impl Reach {
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Entry {
-    /// With tolls.
+    /// The cost from the place to the guide's end, with tolls.
     pub cost: Cost,
-    /// Without tolls, along the same way.
+    /// The cost of the same way without tolls.
     pub plain: Cost,
-    /// What the body pays to enter the place, and for each body whose way leaves the place towards it.
+    /// The toll for entering the place, and the extra toll for each other body that plans to leave the place towards
+    /// this body.
     pub toll: Cost,
     pub oncoming_toll: Cost,
     pub oncoming: [u16; 4],
@@ -82,7 +83,7 @@ pub(super) struct UnfinishedGuide {
 }
 
 impl Guide {
-    /// A guide to the end of an order, which its body goes by.
+    /// A guide that reaches the end of the body's order, and that the body follows in place of its line.
     pub fn whole(search: GuideSearch) -> Self {
         Self { entries: search.entries, is_detour: true, is_partial: false }
     }
@@ -110,22 +111,22 @@ impl Guide {
         self.get(place).is_some_and(|entry| entry.cost >= WALL)
     }
 
-    /// The places that follow one on the cheapest way.
+    /// The places after `place` on the guide's cheapest way to its end.
     pub fn way_from(&self, place: Place) -> impl Iterator<Item = Place> {
         std::iter::successors(Some(place), |&place| self.get(place)?.onward).skip(1)
     }
 }
 
 impl Body {
-    /// The places that follow one on the guide's cheapest way.
+    /// The places after `place` on the cheapest way of the body's guide.
     pub(super) fn way_from(&self, place: Place) -> impl Iterator<Item = Place> {
-        // The list of places ahead lies together in memory, and the guide's table does not.
+        // `flow` is tried first, since it is contiguous in memory and so quicker to read than the guide's hash table.
         let listed = self.flow.iter().take(4).position(|&own| own == place);
         let unlisted = self.guide.iter().filter(move |_| listed.is_none()).flat_map(move |guide| guide.way_from(place));
         self.flow.range(listed.map_or(self.flow.len(), |index| index + 1)..).copied().chain(unlisted)
     }
 
-    /// The body's guide, if that can rank the steps from the body's place, and the next few.
+    /// The body's guide, if that has costs for the body's place and for the next few places on the way.
     pub(super) fn serving_guide(&self) -> Option<&Guide> {
         self.guide.as_deref().filter(|guide| {
             guide.get(self.place).is_some_and(|entry| entry.is_closed)
@@ -153,7 +154,8 @@ impl Mover {
         };
         let (id, wall_changes) = (guide.id, guide.wall_changes);
         if self.advance_guide(maps, guide) {
-            // The body has yet to look at the walls that changed during the search.
+            // Walls may have changed while the search was paused, so the body is made to check the new guide against
+            // them.
             let body = &mut self.bodies[id];
             (body.looked.1, body.line_checked) = (body.looked.1.min(wall_changes), maps.trip(body).revision());
         }
@@ -164,7 +166,8 @@ impl Mover {
         self.unfinished_guide.take_if(|guide| guide.id == id);
     }
 
-    /// Returns whether the body has its new guide. Until then it keeps the old one.
+    /// Goes on with the search for a guide, and returns whether it has finished. Until then the body keeps its old
+    /// guide.
     fn advance_guide(&mut self, maps: &mut Maps, mut guide: UnfinishedGuide) -> bool {
         let UnfinishedGuide { id, reach, has_ends, is_partial, .. } = guide;
         // The body must not pay tolls for its own old way.
@@ -207,7 +210,7 @@ impl Mover {
         true
     }
 
-    /// For a body that rests on its spot: a guide that is just wide enough to step aside by.
+    /// A tiny guide for a body that rests on its spot. The guide lets the body step aside for another, and come back.
     pub(super) fn home_guide(&self, maps: &Maps, id: BodyId) -> Option<Arc<Guide>> {
         let body = &self.bodies[id];
         let spot = body.spot.filter(|spot| spot.place == body.place)?;
@@ -233,7 +236,8 @@ impl Mover {
         }
     }
 
-    /// Stops others paying for the first places of a body's way, which it has passed.
+    /// Removes the tolls that other bodies pay on the first `count` places of a body's way, once the body has passed
+    /// those.
     pub(super) fn drop_flow(&mut self, id: BodyId, count: usize) {
         let way = &mut self.bodies[id].flow;
         for _ in 0..count.min(way.len()) {
@@ -290,7 +294,8 @@ fn heading(from: Place, to: Place) -> usize {
     Direction::between(from.cell, to.cell).map_or(2 * usize::from(from.map < to.map), |way| way as usize / 2)
 }
 
-/// The entries near the way from a place, without the rest, which would take much memory in a crowd.
+/// A copy of a guide's table with only the places near the cheapest way from `from`. Whole tables would take much
+/// memory in a crowd.
 fn narrowed(all: &Table<Place, Entry>, from: Place) -> Table<Place, Entry> {
     let mut kept = Table::default();
     for middle in std::iter::successors(Some(from), |place| all.get(place)?.onward) {

@@ -23,7 +23,8 @@ pub(super) struct Hold {
 }
 
 impl Hold {
-    /// Whether the hold changes anybody's way. Only then is it in the claims, so that a lone team pays nothing.
+    /// Whether any body must go round this hold. Other holds are left out of the claims, so that a game with one team
+    /// pays nothing for them.
     fn counts(&self) -> bool {
         self.is_firm || !self.seen_by.is_empty()
     }
@@ -135,7 +136,7 @@ impl Mover {
                 *holders = holders.wrapping_add_signed(change);
             }
             self.holders = self.holders.wrapping_add_signed(change);
-            // A body's own stopping and starting is no news to it.
+            // The count of changes has just risen for this body's own hold, which the body need not react to.
             body.looked.1 += 1;
             self.wall_changes += 1;
         }

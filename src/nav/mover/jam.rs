@@ -35,13 +35,13 @@ const LONGEST_IDLE: u32 = 60;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Jam {
-    /// The first is the body that was stalled.
+    /// The bodies in the jam. The first is the stalled body that the search was started for.
     members: Vec<BodyId>,
     /// Whether the first member is not stalled, but about to go where there is no way back.
     is_for_trap: bool,
     /// Whether there were more bodies near than the search could take.
     is_partial: bool,
-    /// `None` once there is a plan.
+    /// How far the search has got, or `None` once it has found a plan.
     stage: Option<Stage>,
     /// Once the search is over: the members' places after each joint step.
     plan: VecDeque<Vec<Place>>,
@@ -61,7 +61,7 @@ struct Preparation {
     /// Whether the plan must see every body to its end.
     is_for_all: bool,
     seekers: Vec<Seeker>,
-    /// The places where the seekers so far must end.
+    /// The places where the members that already have guides must end, so that no two are given the same one.
     ends: Vec<Place>,
     guide: Option<GuideSearch>,
 }
@@ -100,7 +100,8 @@ impl Mover {
         if let Some((id, _)) = trapped {
             return self.start_jam(maps, id, true, FEWEST);
         }
-        // A body in a queue that is moving has only to wait.
+        // While other bodies nearby are making progress, the stalled body is probably just in a queue, so it waits
+        // longer before a search.
         let is_moving = self.travellers(ids).any(|own| own.1.progress.stalled < MOVING && own.1.spot.is_none());
         if is_moving {
             for &id in ids {
@@ -153,7 +154,7 @@ impl Mover {
         let body = &self.bodies[id];
         let way = || body.way_from(body.place);
         let mut steps = [body.place].into_iter().chain(way()).zip(way()).take(2 * HEADWAY as usize);
-        // Only a plan that sees everybody to their ends may go where there is no way back.
+        // A one-way step cannot be undone, so a plan may include one only if that plan takes every member to its goal.
         let is_for_all = is_for_trap || steps.any(|(from, to)| maps.is_trap(body, from, to));
         drop(steps);
         let preparation = Preparation { is_for_all, seekers: Vec::new(), ends: Vec::new(), guide: None };
@@ -313,7 +314,8 @@ impl Mover {
         let mut stepping = Vec::new();
         for (number, jam) in self.jams.iter().enumerate() {
             let mut steps = jam.members().zip(jam.plan.front().into_iter().flatten());
-            // A diagonal step slips past others, who must have come to a stand, and nobody follows one until it ends.
+            // A diagonal step passes close to the bodies beside it, so those must be standing still. No body may follow
+            // until the step has ended.
             let has_diagonal = steps.any(|(id, to)| self.bodies[id].place.cell.distance_squared(to.cell) == 2);
             let is_in = |id: BodyId| {
                 let body = &self.bodies[id];

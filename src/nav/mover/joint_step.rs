@@ -27,9 +27,9 @@ pub(super) struct Member {
     /// Whether the body stands on its centre, so that another can slip past it on a diagonal.
     pub is_still: bool,
     pub choice: Option<Choice>,
-    /// Whether the choice is the best that the body could have had.
+    /// Whether the body got its first choice of step.
     pub is_content: bool,
-    /// The place that the body would have liked.
+    /// The place of the body's first choice, if the body did not get that.
     pub wanted: Option<Place>,
 }
 
@@ -38,7 +38,7 @@ impl Member {
         Self { id, at, guide, is_still, choice: None, is_content: false, wanted: None }
     }
 
-    /// Whether the body has no wish to move.
+    /// Whether the body is where it wants to be, and so moves only if it is pushed.
     fn is_home(&self) -> bool {
         self.guide.as_ref().is_none_or(|guide| guide.is_end(self.at))
     }
@@ -58,7 +58,7 @@ pub(super) struct JointStep<'a, 'b> {
     pub mover: &'a Mover,
     pub maps: &'a Maps<'b>,
     pub members: Vec<Member>,
-    /// Whether a body that is no member keeps a place from the members.
+    /// Says whether a place is closed to a member because of a body that takes no part in this joint step.
     is_barred: &'a dyn Fn(BodyId, Place) -> bool,
     /// The member that stands on each cell, and the one that has reserved it for after the step.
     pub standing: Table<Place, usize>,
@@ -69,7 +69,7 @@ pub(super) struct JointStep<'a, 'b> {
     salt: u64,
     depth: usize,
     wide_tries: usize,
-    /// Whether the places are a search's, and not where the bodies stand.
+    /// Whether the members' places are ones that a jam's search is trying out, and not where the bodies really stand.
     pub is_imagined: bool,
     pub may_enter_traps: bool,
 }
@@ -180,7 +180,8 @@ impl<'a, 'b> JointStep<'a, 'b> {
 
     /// Makes a choice for a member, and has those who stand in its way choose. Returns false if one cannot leave.
     fn try_choice(&mut self, index: usize, choice: Choice) -> bool {
-        // A narrow body has one occupant to push, who takes its own place back if it fails. A wide one has more to undo.
+        // A body of one cell pushes at most one other, which restores its own place if it cannot move. A wide body may
+        // push several, so a failure has more to undo.
         let is_wide = self.size(index) > 1;
         let before =
             is_wide.then(|| (self.reserved.clone(), self.members.iter().map(|own| own.choice).collect::<Vec<_>>()));
@@ -317,7 +318,8 @@ impl<'a, 'b> JointStep<'a, 'b> {
         options.into_iter().map(|option| option.1).collect()
     }
 
-    /// A body enters a small place with no way back only by its own best step, once a search has had its say.
+    /// A body may enter a trap, which is a small area with no way back out, only as its own first choice, and only
+    /// after a jam's search has considered the step.
     fn may_enter_trap(&self, index: usize, to: Place) -> bool {
         let Member { id, at, guide, .. } = &self.members[index];
         let body = &self.mover.bodies[*id];

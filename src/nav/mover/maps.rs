@@ -65,7 +65,7 @@ pub(crate) struct Crossing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Step {
     pub to: Place,
-    /// With penalties.
+    /// The step's cost, with penalties.
     pub cost: Cost,
     pub shape: Shape,
 }
@@ -86,9 +86,9 @@ pub(crate) struct MapPlanner<'a> {
     pub kind: usize,
 }
 
-/// What the mover is lent for a tick.
+/// The planners and the portals between maps, which the mover borrows for a tick.
 pub(crate) struct Maps<'a> {
-    /// At the indices that bodies were added with.
+    /// A body's `planner` field is an index into this list.
     pub planners: Vec<Option<MapPlanner<'a>>>,
     pub crossings: &'a [Crossing],
 }

@@ -1,5 +1,8 @@
 //! Moves the solid agents of every map, and is the only thing that decides which of them may move.
 //!
+//! A *body* is a solid agent, and its *place* is a cell of some map. Its *guide* is a small table of costs to its goal,
+//! which ranks its steps. Its *end* is the place where its order ends, and its *spot* is where it will really stop.
+//!
 //! Two things are always true: each body owns a place that no other does, and no two come nearer than [`body::GAP`].
 //!
 //! A body that has room *walks*, along its line or to the point that it is steered to, and veers round others. One that
@@ -50,8 +53,8 @@ use {
 
 /// The most joint steps that a very fast body takes in one tick.
 const ROUNDS_PER_TICK: usize = 4;
-/// Long guides may use the budget that the mover is given divided by this. The searches for jams get what the guides
-/// leave of that, and at least half as much.
+/// Long guides may use one part in this many of the mover's budget. Searches for jams get what the guides leave of that
+/// part, and at least half of it.
 const BUDGET_PARTS: u64 = 3;
 /// What a search is charged for each place of a guide, and for each choice of a step, in nodes expanded.
 const PLACE_WORK: u64 = 2;

@@ -15,10 +15,11 @@ const LONGEST_PASSAGE: usize = 64;
 /// Nobody waits for a body that has been stalled in a passage for this many steps.
 const LONGEST_STALL: f64 = 8.0;
 
-/// A stream breaks off once the other side has waited this many steps, and two for each cell of the passage.
+/// Bodies stop entering a passage from one side once the other side has waited this many steps, plus two for each cell
+/// of the passage.
 const LONGEST_TURN: f64 = 20.0;
 
-/// What lies beyond a step in a passage.
+/// What a body finds one step further along a passage.
 enum Beyond {
     DeadEnd,
     Passage(Place),
@@ -47,7 +48,7 @@ impl Mover {
             }
             last = Some((f64::from(length), to));
         }
-        // A stream that never ends must break off, so that the other side gets a turn.
+        // A steady flow of bodies from one side must stop after a while, so that the other side gets a turn.
         last.is_some_and(|(length, exit)| {
             let turn = LONGEST_TURN + 2.0 * length;
             let is_starved = |other: &Body| {
@@ -98,7 +99,7 @@ impl Mover {
         let is_outside = || {
             way().nth(1).is_some_and(|next| matches!(self.beyond(maps, id, next, body.place, |_| false), Beyond::Room))
         };
-        // Further back, a body joins the queue, and does not push it in.
+        // A body that is behind another that waits for the passage waits too, so that it does not push that one in.
         let is_behind_another =
             way().nth(1).is_some_and(|next| self.traveller_on(id, next).is_some_and(|other| other.calm == 0));
         let looked_at = if is_behind_another { 6 } else { 2 };
@@ -139,7 +140,7 @@ impl JointStep<'_, '_> {
         let may_swap = |&other: &usize| self.size(other) == 1 && self.mover.may_push(id, self.members[other].id);
         let in_front = member_on(ahead).filter(may_swap).filter(|&other| self.members[other].choice.is_none());
         let mut partner = in_front.filter(|&other| self.would_corner(index, other, at, ahead));
-        // A body behind that must end up further in has to be let by first.
+        // A body behind this one whose goal is deeper in the passage must be let past first.
         self.maps.steps_from(body, at, |step| {
             let behind =
                 member_on(step.to).filter(may_swap).filter(|_| step.to != ahead && step.shape != Shape::Diagonal);

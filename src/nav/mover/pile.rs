@@ -19,7 +19,8 @@ pub(crate) struct Piles {
 
 struct Pile {
     planner: usize,
-    /// The last is the one in progress. Each earlier one ran out of cells on its side of the walls.
+    /// The searches so far, of which only the last is in progress. Each earlier one found no more free cells on its
+    /// side of the walls.
     searches: Vec<Spread>,
 }
 
@@ -53,7 +54,8 @@ impl Mover {
         let known = piles.large.iter().position(|pile| pile.planner == planner && pile.searches[0].has_reached(start));
         let mut pile =
             known.map_or_else(|| Pile { planner, searches: vec![Spread::from(start)] }, |at| piles.large.remove(at));
-        // Steps are tried first, so that no body is put across a wall while there is room on its own side.
+        // The search spreads by legal steps before it ignores walls, so that no body is put across a wall while there
+        // is room on its own side.
         let search = pile.searches.last_mut()?;
         let on_foot = std::iter::from_fn(|| search.next(grid)).map(|found| found.0).find(|&cell| is_free(cell));
         let found =

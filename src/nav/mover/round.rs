@@ -47,7 +47,8 @@ impl Mover {
         planned
     }
 
-    /// Finds the bodies that can take part in a round with `caller`, and has each of them think.
+    /// Finds the bodies that can take part in a round with `caller`, and has each decide whether it still needs to
+    /// step.
     fn call_round(&mut self, maps: &mut Maps, caller: BodyId, seen: &mut Set<BodyId>) -> Vec<BodyId> {
         let (mut open, mut members) = (vec![caller], Vec::new());
         seen.insert(caller);
@@ -186,7 +187,7 @@ impl Mover {
         }
         let (trip, is_late) = (maps.trip(body), body.progress.stalled > 3.0 * PATIENCE && !body.is_in_pursuit());
         if body.conduct.steering.is_none() && trip.route_end() != Some(body.place.cell) {
-            // Of several goals, the body has come to another than its planner chose.
+            // The order has several goals, and the body has reached one that its planner did not choose.
             if trip.state() != AgentState::Waiting && !maps.awaits_transfer(body) {
                 maps.planner_mut(body).place_because(body.agent, body.point, Reason::Crowded);
                 self.set_guide(id, None);
@@ -286,7 +287,8 @@ impl Mover {
                         |place| self.claims.other(place, body.size, member.id, |claim| claim.owner.or(claim.claimant));
                     body.waits_for = member.wanted.into_iter().chain(way).find_map(other).or(body.waits_for);
                     let other = body.waits_for;
-                    // A walking body will be gone, or will have joined in, sooner than a step's time.
+                    // A body that is walking freely will have left, or begun to step too, in less than a step's time,
+                    // so the wait for it is short.
                     let is_brief = other
                         .and_then(|other| self.bodies.get(other))
                         .is_some_and(|other| other.motion == Motion::Walking && other.is_in_pursuit());
@@ -297,7 +299,8 @@ impl Mover {
         }
     }
 
-    /// The least goes first. Of bodies that are otherwise alike, that is the one that has travelled longest.
+    /// A body's rank in a joint step: the lowest value chooses first. Between bodies that are otherwise alike, the one
+    /// that has travelled longest wins.
     fn rank(&self, maps: &Maps, id: BodyId) -> impl Ord + use<> {
         let body = &self.bodies[id];
         let file = if body.is_travelling() { self.file_length(maps, id) } else { 0 };

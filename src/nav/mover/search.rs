@@ -99,14 +99,16 @@ impl Search {
         Some(Outcome::Failed)
     }
 
-    /// The placing that follows one, with the first choices fixed. Also queues the ways to fix one choice more.
+    /// The bodies' places after one joint step, in which the first few choices are fixed. Also queues each way of
+    /// fixing one more choice, to be tried later.
     fn step_from(&mut self, mover: &Mover, maps: &Maps, number: usize, fixed: &[Place]) -> Option<Vec<Place>> {
         let (placing, seekers) = (&mut self.placings[number], &self.seekers);
         let mut order: Vec<_> = (0..seekers.len()).collect();
         order.sort_by_key(|&index| (Reverse(placing.ages[index]), seekers[index].guide.is_none()));
         let member =
             |&index: &usize| Member::new(seekers[index].id, placing.places[index], seekers[index].guide.clone(), true);
-        // Bodies that travel will have moved on, or can be pushed. Those that rest are left in peace.
+        // Of the bodies outside the jam, only resting ones are obstacles. Travelling ones will have moved on, or can be
+        // pushed.
         let is_barred = |id: BodyId, place: Place| {
             let is_outsider =
                 |owner: BodyId| mover.bodies[owner].is_resting() && seekers.iter().all(|seeker| seeker.id != owner);
@@ -151,7 +153,8 @@ impl Search {
         }
     }
 
-    /// The search wanders, so the plan is the shortest way through the joint steps that it has found.
+    /// The search does not find short plans, so this takes the shortest chain of joint steps among all those that the
+    /// search has seen.
     fn shortest_plan_to(&self, last: usize) -> Vec<Vec<Place>> {
         let (mut before, mut open) = (vec![None; self.placings.len()], VecDeque::from([0]));
         while let Some(from) = open.pop_front() {

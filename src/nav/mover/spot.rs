@@ -28,7 +28,7 @@ const FLANKING_WORK: u64 = 2;
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Spot {
     pub place: Place,
-    /// Whether this stands in for an end that is taken.
+    /// Whether the body has this spot only because another body has taken the end of its order.
     pub is_beside_end: bool,
     /// Whether the body counts as arrived here. If not, it is queuing for its end.
     pub is_final: bool,
@@ -126,7 +126,8 @@ impl Mover {
         let is_final = suits(place) || body.spot.is_some_and(|spot| spot.is_final);
         self.guide_budget = self.guide_budget.saturating_sub(work);
         let body = &mut self.bodies[id];
-        // A body that has had to wait takes the spots for changed, and so looks again.
+        // A body that had no budget to choose a spot is marked as out of date, so that it tries again on its next
+        // check.
         body.looked.2 = if must_wait { u64::MAX } else { body.looked.2 };
         if body.spot.is_some_and(|spot| spot.place == place) {
             return false;
@@ -168,7 +169,8 @@ impl Mover {
         let taker = self.claims[end].spot_of.and_then(|taker| self.bodies[taker].spot);
         let has_fallen_free = !spot.is_final && self.now.is_multiple_of(4) && !self.is_taken(id, end);
         if has_news && spot.place == end {
-            // The body has its end's place, and whatever kept it from the very point may have gone.
+            // The body is on the right place but short of the exact point. Whatever was in the way may have gone, so
+            // the body tries again.
             self.set_spot(id, Some(Spot { is_beside_end: false, ..spot }));
             self.start_stepping(id);
         } else if (has_news || has_fallen_free) && self.gather(maps, id) {
@@ -195,7 +197,8 @@ fn nearest_to(maps: &Maps, body: &Body, end: Place, places: &[(Place, u32)]) -> 
     const MOST: usize = 6000;
     let wanted: Table<_, _> =
         places.iter().enumerate().map(|(order, &(place, steps))| (place, (steps, order))).collect();
-    // An A* from the end towards the body, unless a portal could mislead it.
+    // The search goes from the end towards the body, with straight distance as its estimate unless a portal could make
+    // that too high.
     let is_flat = maps.crossings.is_empty() && maps.grid(body).portals().is_empty();
     let estimate = |place: Place| {
         let (dx, dy) = (place.cell.x.abs_diff(body.place.cell.x), place.cell.y.abs_diff(body.place.cell.y));

@@ -104,7 +104,8 @@ impl Mover {
         self.move_to_place(id, step.to);
     }
 
-    /// Pays towards a hop, and takes it once it is paid for and the landing is clear.
+    /// Spends a body's time on the cost of a portal, and moves the body through once that is paid and the exit is
+    /// clear.
     fn hop(&mut self, id: BodyId, step: Step) {
         let body = &mut self.bodies[id];
         let spent = (cost::to_tiles(step.cost) - body.paid).min(body.time_left * body.conduct.stride);

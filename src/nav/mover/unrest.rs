@@ -13,7 +13,8 @@ use crate::nav::Cell;
 
 /// The mover sleeps after this many steps of its slowest body.
 const LONGEST_UNREST: f64 = 300.0;
-/// From this many steps on, a body that comes to a block of cells that is new to it sets the count back to here.
+/// Once the count of steps is past this, a body that enters a block of cells where it has not been counts as progress,
+/// and resets the count to this.
 const WATCHED_FROM: f64 = 100.0;
 const BLOCK: i32 = 4;
 /// For this many ticks after the bodies stop, their followers and chasers may still be adjusting their goals to that.

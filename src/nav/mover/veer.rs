@@ -23,7 +23,7 @@ const SHARP_TURNS: [Vec2; 3] = [Vec2::new(0.342, 0.94), Vec2::new(0.0, 1.0), Vec
 pub(super) struct Course {
     /// The body's move in this tick, if that is not straight at its aim.
     pub veer: Option<Vec2>,
-    /// Its mean velocity over the time that it looks ahead.
+    /// The body's mean velocity over the time that it looks ahead.
     pub velocity: Vec2,
 }
 
@@ -40,7 +40,7 @@ impl Mover {
         if is_clear_for(wanted, ticks) {
             return Some(Course { veer: None, velocity: wanted });
         }
-        // Within a tile of its end, a body could only circle.
+        // A body within a tile of its goal does not veer, since it would only circle the goal.
         let is_nearly_there =
             aim.source == Source::End && !body.is_in_pursuit() && aim.point.distance(body.point) < 1.0;
         if is_nearly_there || !maps.planner(body).is_smooth(body.agent) {

@@ -187,10 +187,12 @@ impl Mover {
         Some(Aim { point, source: Source::Guide })
     }
 
-    /// Has a body own a place that suits a move to `to`, on its way to `target`. Returns false if all are taken.
+    /// Makes a body the owner of a place near `to`, where the body is about to move on its way to `target`. Returns
+    /// false if all such places are taken.
     fn keep_place(&mut self, maps: &Maps, id: BodyId, to: Vec2, target: Vec2) -> bool {
         let (body, cell) = (&self.bodies[id], Cell::containing(to));
-        // A body that has to begin stepping first goes to the centre of its place, so that had better lie ahead.
+        // A place ahead is preferred. If the body has to begin stepping, it first goes to the centre of its place, and
+        // should not have to turn back for that.
         let ahead = Cell::containing(to.move_towards(target, 0.499));
         let can_reach = |&place: &Cell| self.can_reach_place(maps, id, to, place);
         if ahead == body.place.cell && can_reach(&ahead) {

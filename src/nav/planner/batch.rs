@@ -16,7 +16,7 @@ pub(super) struct Batch {
     pub blocks: Blocks,
     /// Whether any of the edits made a move possible or cheaper.
     pub eases: bool,
-    /// The worst that any of the edits can do to a path.
+    /// The worst fault that any of the edits could cause in a path.
     pub worst: Fault,
 }
 
@@ -45,7 +45,7 @@ impl Batch {
         Self { worst: edits.iter().map(Fault::by).max().unwrap_or_default(), edits, groups, blocks, eases }
     }
 
-    /// The worst that the edits do to the tail of a route.
+    /// The worst fault that the edits cause in the tail of a route.
     pub fn fault_in_tail(&self, route: &Chain) -> Fault {
         let faults = self.groups.iter().flat_map(|group| {
             let breaks = move |edit: &&Edit| route.tail_near(group.area).any(|piece| piece.is_broken_by(edit));

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crate::nav::{Chain, Cost};
 
-/// Few easier cells open a shortcut for any one route, so the queue divides that part of a gap by this.
+/// An easier cell seldom shortens any one route, so the queue counts only one part in this many of a gap that such
+/// cells have caused.
 const DOUBT_PARTS: Cost = 16;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -27,12 +28,12 @@ impl Bound {
         Self { gap, doubt: 0, floor: None, widest: Cost::MAX }
     }
 
-    /// Widens the gap for an easier cell.
+    /// Raises the gap to allow for a cell that has become easier, and so may have opened a shortcut.
     pub fn widen(&mut self, gap: Cost) {
         (self.gap, self.doubt) = (gap, self.doubt.min(self.gap) + gap.saturating_sub(self.gap));
     }
 
-    /// A guess at what a search would save. It is zero only if the gap is.
+    /// A guess at the cost that a new search would save the agent. The guess is zero only if the gap is.
     pub fn likely_gain(&self) -> Cost {
         let doubt = self.doubt.min(self.gap);
         self.gap - doubt + doubt.div_ceil(DOUBT_PARTS)

@@ -8,8 +8,8 @@ pub(super) struct Budget {
     pub whole: u64,
     /// The planner's count of work when the pass began.
     pub began_at: u64,
-    /// The work that taking in orders and edits has cost since the last pass. It cannot wait, so it leaves less for the
-    /// rest.
+    /// The work spent on new orders and edits since the last pass. That work cannot wait, so it comes out of this
+    /// pass's budget.
     pub intake: u64,
 }
 

@@ -82,7 +82,8 @@ impl Planner {
             return Some(Effect::WalledIn);
         }
         let (path, earlier) = self.plans[agent.index()].unfinished_path(walker)?;
-        // The repair of a head checks the whole route again.
+        // A path whose head is already broken will be checked from end to end by its repair, so no more need be found
+        // here.
         if earlier.head >= batch.worst {
             return None;
         }
@@ -134,7 +135,7 @@ impl Planner {
     }
 }
 
-/// Of the edits that break a path, the first that does the worst.
+/// Of the edits that break a path, the first one that causes the worst fault.
 fn worst<'a>(edits: &'a [Edit], batch: &Batch, breaks_path: impl Fn(&Edit) -> bool) -> Option<&'a Edit> {
     let doing = |fault| edits.iter().find(|edit| Fault::by(edit) == fault && breaks_path(edit));
     doing(batch.worst).or_else(|| (batch.worst == Fault::Illegal).then(|| doing(Fault::Mispriced))?)

@@ -25,7 +25,7 @@ struct Delivery {
     entry: Option<CacheEntry>,
     trace: Option<Trace>,
     verdict: Verdict,
-    /// The nodes that the verdict took to expand.
+    /// The nodes expanded in fitting the answer to where the agent now is.
     fitting_work: u64,
 }
 

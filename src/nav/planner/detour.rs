@@ -26,10 +26,10 @@ pub(super) struct Detours<'a> {
     /// The detours found so far, by their ends, since agents on one road ask for the same detour.
     known: HashMap<[Cell; 2], Option<Route>, FixedState>,
     shared: HashMap<[Cell; 2], Option<Vec<Arc<Stretch>>>, FixedState>,
-    /// The route that is being fitted.
+    /// The steps of the route that is being repaired.
     way: Vec<Step>,
     pub expanded: u64,
-    /// If not set, only the detours that have already been found are used.
+    /// Whether new searches are allowed. If not, only detours that have already been found are used.
     pub may_search: bool,
     /// Whether a repair has been refused because it needed a search.
     pub has_refused: bool,
@@ -132,7 +132,8 @@ impl<'a> Detours<'a> {
     /// A legal route from `here` to the end of `route`, joining `route` within its first `steps` steps.
     pub fn refit(&mut self, here: Cell, route: &Chain, steps: usize) -> Option<Chain> {
         let (grid, tail) = (self.pathfinder.grid(), &*route.tail);
-        // Only the front is taken apart into steps: as far as a sound stretch beyond the nearest joint.
+        // Only the front of the route is expanded into single steps: up to the first unbroken stretch past the joint
+        // nearest to the agent.
         let (mut walked, mut nearest) = (route.head.step_count(), (route.start().distance_squared(here), 0));
         for (count, stretch) in (1..).zip(tail) {
             if walked > steps {

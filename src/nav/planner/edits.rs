@@ -33,7 +33,7 @@ impl Planner {
             changed.extend((self.grid().is_clear(cell) != was_clear).then_some(cell));
         }
         if !changed.is_empty() {
-            // The next pass looks at the cells that have opened or closed anyway.
+            // Cells that were edited in this tick are skipped, since the next pass checks their effect on sight anyway.
             let edited: HashSet<_> =
                 self.edits.iter().filter(|edit| edit.opened || edit.closed).map(|edit| edit.cell).collect();
             changed.retain(|cell| !edited.contains(cell));

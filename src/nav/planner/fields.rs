@@ -22,7 +22,8 @@ const CELLS_PER_EXPANSION: u64 = 14;
 const ROUNDS: usize = 3;
 
 impl Planner {
-    /// Has the busy fields take in the pass's edits, unless the planner is still dealing with earlier ones.
+    /// Tells the busy goals' distance fields of this pass's edits, unless the planner is still dealing with earlier
+    /// edits.
     pub(super) fn begin_field_repairs(&mut self) {
         let now = self.stats.passes;
         let earlier = self.spell_of_edits.filter(|&[_, last]| now < last + QUIET_PASSES);
@@ -108,7 +109,7 @@ fn field_goal(plan: &Plan, algorithm: Algorithm) -> Option<Cell> {
     (goals.is_none() && is_plain(&request)).then_some(request.goal)
 }
 
-/// `None` if a new tail cannot repair the path.
+/// Repairs a path by giving it a new tail from its goal's distance field. `None` if a new tail is not enough.
 fn repaired_by(
     field: &mut Field,
     (grid, version): (&Grid, u64),

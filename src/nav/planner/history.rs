@@ -1,4 +1,4 @@
-//! The map's past: its latest edits, and its floor.
+//! The map's latest edits, and a copy of the ideal map.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -10,7 +10,8 @@ use crate::nav::{
 /// The most edits that are logged. A search or field that falls further behind starts again.
 const LONGEST_LOG: usize = 4096;
 
-/// The passes to wait after the floor falls. It often falls again soon, which outdates routes found on it.
+/// The passes to wait before using the ideal map once it has changed. Another change often follows, and would outdate
+/// the routes found on it.
 const FLOOR_WAIT: u64 = 60;
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -19,7 +20,8 @@ pub(super) struct History {
     pub version: u64,
     /// The latest edits, each with the ground that it replaced.
     log: VecDeque<(Cell, Ground)>,
-    /// The floor's version when last checked, and how many more passes it must stay unchanged before it is used.
+    /// The ideal map's version when last checked, and how many more passes that map must stay unchanged before it is
+    /// used.
     floor_version: u64,
     floor_wait: u64,
     floor: Option<FloorGrid>,
@@ -85,7 +87,8 @@ impl History {
         self.eased_since(grid, version).next().is_some()
     }
 
-    /// A lower bound on any trip that was not possible, or was dearer, at `version`.
+    /// A lower bound on the cost of any route between two cells that uses a cell which has become easier since
+    /// `version`.
     pub fn cheapest_new_way(&self, grid: &Grid, version: u64, start: Cell, goal: Cell) -> Option<Cost> {
         edit::cheapest_by_way_of(grid, self.eased_since(grid, version), start, goal)
     }

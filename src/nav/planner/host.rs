@@ -88,6 +88,6 @@ impl Phase {
 #[derive(Clone, Copy)]
 pub(crate) struct Restart {
     pub passes_waited: u64,
-    /// Whether its new line is not yet known to be the cheapest.
+    /// Whether the agent's new line has yet to be proved the cheapest.
     pub has_gap: bool,
 }

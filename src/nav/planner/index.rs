@@ -66,7 +66,8 @@ impl Scale {
         let (top, bottom) = rows.into_inner();
         blocks.0[top] |= columns;
         blocks.0[bottom] |= columns;
-        // Most runs are short, and a loop of unknown length costs more than the rest of this.
+        // Most rectangles cover at most two rows of blocks, and for those a loop would cost more than all the rest of
+        // this function.
         if bottom > top + 1 {
             blocks.0[top..bottom].iter_mut().for_each(|row| *row |= columns);
         }
@@ -155,7 +156,7 @@ impl Index {
         self.paths[agent.index()].0.iter_mut().zip(more.0).for_each(|(row, more)| *row |= more);
     }
 
-    /// A test for whether an agent's path passes any of these blocks.
+    /// Returns a function that says whether an agent's path passes any of these blocks.
     pub fn path_passes<'a>(&'a self, blocks: &'a Blocks) -> impl Fn(AgentId) -> bool {
         let rows: Vec<_> = (0..SIDE).filter(|&row| blocks.0[row] != 0).collect();
         move |agent| rows.iter().any(|&row| self.of(agent).0[row] & blocks.0[row] != 0)

@@ -20,7 +20,8 @@ const JOINING_STEPS: usize = 64;
 pub(super) enum Found {
     /// The cheapest route from the job's start.
     Route(Chain),
-    /// The cheapest cost from the job's anchor, and a tail with that cost unless the agent's own tail is as cheap.
+    /// The cheapest cost from the last corner that the agent has passed, and a tail with that cost, unless the agent's
+    /// own tail is as cheap.
     Tail(Cost, Option<Tail>),
 }
 
@@ -92,7 +93,7 @@ impl<'a, 'b> Judge<'a, 'b> {
 
     fn on_route(&mut self, found: Chain) -> Verdict {
         let (grid, here, Job { version, goals_of, layer, .. }) = (self.grid(), self.walker.cell(), *self.job);
-        // A wall may have hidden the end since the search began.
+        // The route's end may no longer satisfy the goals, if a wall has blocked its view since the search began.
         if self.plan.goals().is_some_and(|goals| !goals.accepts(grid, found.goal()) && !goals.is_best_effort()) {
             return Verdict::Stale;
         }
@@ -103,7 +104,8 @@ impl<'a, 'b> Judge<'a, 'b> {
             (Some(rest), cost, 0)
         } else {
             let new_way = match goals_of {
-                // With several goals, an eased cell may shorten the way to any of them, so the bound is zero.
+                // With several goals, an easier cell may shorten the way to any of them, so the only known lower bound
+                // is zero.
                 Some(_) => self.history.has_eased_since(grid, version).then_some(0),
                 None if is_floor => None,
                 None => self.history.cheapest_new_way(grid, version, found.start(), found.goal()),

@@ -1,4 +1,4 @@
-//! One lane of the queue: a list of searches, and the memory for one at a time.
+//! A lane: a list of searches for one thread to work through, with the memory for one search at a time.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -23,7 +23,8 @@ pub(super) struct Job {
     pub request: Request,
     /// The order's number, if the job searches for that order's set of goals and not for the request's one goal.
     pub goals_of: Option<u32>,
-    /// The last corner that the agent has passed, if a new tail for its route would do.
+    /// The last corner of its route that the agent has passed. Set only if replacing the route's tail could answer the
+    /// job.
     pub anchor: Option<Cell>,
     pub layer: Layer,
     /// The version of the map that the job is answered for.

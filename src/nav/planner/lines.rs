@@ -31,7 +31,8 @@ pub(super) struct Sequel {
 }
 
 impl Lines {
-    /// The path on from the end of the line, or `None` with no tail. Call [`Self::forget`] for every edit first.
+    /// The path that an agent follows once it reaches the end of its line, or `None` if its route has no tail. Call
+    /// [`Self::forget`] for every edit first.
     pub fn sequel(&self, grid: &Grid, path: &Path, point: Vec2, style: Style) -> Option<Sequel> {
         let (mut route, mut bound) = (path.route().after_head()?.with_head_of(grid, style.runs), path.bound.clone());
         let is_usual = style.is_smooth && point == route.start().centre();

@@ -3,6 +3,10 @@
 //! There is one rule. Each agent has a legal line and a bound on how far that is from the cheapest,
 //! and work goes to the widest gap. Having no line at all is the widest.
 //!
+//! A *route* is a list of cells, and a *line* is the smoothed route that an agent walks. A *path* holds both, with the
+//! bound. In a crowd only a route's *head* has a line, and its *tail* is made of *stretches* that agents share, which
+//! meet at *joints*. A *pass* is one tick's planning. The *ideal map* has each cell at the easiest that it has been.
+//!
 //! ```text
 //! edits -> broken lines, wider bounds -> local repair -> queue -> field, cache or search -> lines
 //! ```
@@ -145,7 +149,7 @@ pub struct Planner {
     /// The version of the map at the last pass.
     version_planned: u64,
     pins_outdated: bool,
-    /// The first and the last pass of the latest spell in which edits came close together.
+    /// The first and the last pass of the latest period in which edits came close together. A long period is a storm.
     spell_of_edits: Option<[u64; 2]>,
     /// See [`Budget::intake`].
     intake: u64,
@@ -154,6 +158,7 @@ pub struct Planner {
     plans: Vec<Plan>,
     details: Vec<Details>,
     summaries: Vec<RouteSummary>,
+    /// Not a `slab`, which loads with its free list in another sequence: a loaded game would then give out other ids.
     free: BTreeSet<AgentId>,
     index: Index,
     /// The agents whose bound an easier cell could widen.
@@ -440,7 +445,8 @@ impl std::ops::Deref for Planner {
 
 impl std::ops::DerefMut for Planner {
     fn deref_mut(&mut self) -> &mut Pathfinder {
-        // Set here, since a clone of the navigator is the caller's own and must not have it.
+        // The flag is set on each access and not once, since a caller who clones the navigator must get one that caches
+        // its answers.
         self.navigator.is_shared = true;
         &mut self.navigator
     }

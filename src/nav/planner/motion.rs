@@ -15,9 +15,10 @@ use crate::nav::{Cell, Waypoint, pieces};
 
 /// All agents' lines together cover about this many runs of their routes, which bounds their memory.
 const RUNS_DRAWN: usize = 1 << 16;
-/// How near a tracked agent must come to a waypoint. Any wider could cut a corner.
+/// How near an agent that the game moves must come to a waypoint to have passed it, in tiles. With more slack, the
+/// agent could cut a wall's corner.
 const TRACKING_REACH: f32 = 0.2;
-/// How many waypoints ahead an agent that has strayed looks for one to make for.
+/// An agent that has strayed from its line looks at this many waypoints for one that it can walk straight to.
 const REJOINED_WITHIN: usize = 8;
 
 impl Planner {
@@ -126,7 +127,8 @@ impl Planner {
                     && cost <= along + 1.5 * strayed + 1e-3
                     && !grid.has_penalty_between(point, next.point)
             });
-            // Past a hop, only its landing will do: a straight walk that is no dearer would have been the route.
+            // Beyond a portal, only the portal's exit is a candidate. If walking straight to a later waypoint were as
+            // cheap, the route would not use the portal.
             if let Some(cost) = cost.filter(|cost| best.is_none_or(|best| cost - along < best.0 - 0.05)) {
                 best = Some((cost - along, passed, cost));
             } else if best.is_some() {
@@ -174,7 +176,8 @@ impl Planner {
         self.index.set_segment(agent, [walker.point(), to]);
     }
 
-    /// Moves the agent on to its next waypoint. Returns whether the one passed ended a complete route.
+    /// Advances the agent to the next waypoint of its line. Returns whether the waypoint that it passed was the end of
+    /// a complete route.
     pub(super) fn pass_waypoint(&mut self, agent: AgentId) -> bool {
         let (plan, walker) = (&self.plans[agent.index()], &mut self.walkers[agent.index()]);
         let path = plan.walked_path();
@@ -205,7 +208,7 @@ impl Planner {
         has_arrived
     }
 
-    /// What an agent walks next, from a point at the end of its line.
+    /// The path that an agent follows from `point`, which is the end of its present line.
     pub(super) fn sequel(&self, agent: AgentId, point: Vec2) -> Option<Sequel> {
         let style = self.details[agent.index()].style(self.runs_to_draw());
         let path = self.plans[agent.index()].path().filter(|path| !self.is_broken_unnoticed(agent, path))?;

@@ -25,7 +25,7 @@ pub(super) struct Path {
     pub bound: Bound,
     /// The bounding box of the route's head.
     head_area: Area,
-    /// The route in one piece, once it has been asked for.
+    /// The head and the tail joined into one route, which is made the first time that a caller asks for it.
     #[serde(skip)]
     whole: OnceLock<Arc<Route>>,
 }
@@ -102,7 +102,8 @@ impl Path {
         }
         bound.tighten(&route);
         let line = line::draw(grid, origin, &route.head, style.is_smooth);
-        // Marking changes of ground only pays off in a crowd too large for the processor's cache.
+        // Storing where the ground changes along a line spares each tick a read of the grid. That pays only in a crowd
+        // too large for the processor's cache.
         let line = if style.is_smooth && style.is_crowded() { line::evened(grid, &line) } else { line };
         Self::new(route, line.into(), bound)
     }
@@ -196,7 +197,8 @@ impl Path {
         (!edit.opened && self.segments(walker).any(is_mispriced)) || self.route.head.is_broken_by(edit)
     }
 
-    /// Whether any of these edits in `area` has eased the floor route, which might then be worth going back to.
+    /// Whether any of these edits in `area` has made the agent's ideal route easier, so that going back to that route
+    /// may now pay.
     pub fn is_outdated_by(&self, area: Area, edits: &[Edit]) -> bool {
         let mut eased = edits.iter().filter(|edit| edit.eases).peekable();
         let Some(floor) = self.bound.floor.as_ref().filter(|_| self.bound.gap > 0 && eased.peek().is_some()) else {

@@ -1,4 +1,5 @@
-//! Who is served next: whoever's line may be furthest from the cheapest.
+//! The queue of agents that want a search: first those with no line, then those whose line may be furthest from the
+//! cheapest.
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
@@ -21,7 +22,7 @@ impl Rank {
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(super) struct Ticket {
     pub rank: Rank,
-    /// The oldest version of the map for which an answer would be of use to the agent.
+    /// An answer that was found on an older version of the map than this is of no use to the agent.
     pub version: u64,
     /// Set once a route could not be fitted to the live map, since a route on the floor would not fit either.
     pub is_live_only: bool,

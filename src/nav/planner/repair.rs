@@ -16,7 +16,8 @@ use crate::nav::{Area, Chain, Cost, Source};
 /// What a repair costs besides its searches, in nodes expanded: with a new line, and with the old one.
 const HEAD_WORK: u64 = 14;
 const TAIL_WORK: u64 = 6;
-/// The budget that the repair of fields leaves for each agent that stands, in nodes expanded.
+/// The work, in nodes expanded, that is kept back from repairing fields for each agent that is stopped and needs a
+/// detour.
 const RESERVED_WORK: u64 = 100;
 /// Fewer repairs than this are not worth waking a thread for.
 pub(super) const LEAST_SHARE: usize = 16;
@@ -121,11 +122,13 @@ impl Planner {
         self.stats.work += on_fields;
         (host.lap)(Phase::Search);
 
-        // A field's repair will give exact routes, so only those who stand take a detour meanwhile.
+        // A repaired field will give its agents exact routes. So until then, only the agents that are stopped are given
+        // a detour.
         let least = if self.shared.are_recovering { Urgency::Stopped } else { Urgency::Outdated };
         let mut budget = budget.saturating_sub(on_fields).max(1);
         if !self.shared.are_recovering {
-            // Checking finds more to repair, so it keeps only a little ahead of the repairs.
+            // Checking more paths only adds to the repairs that are waiting, so checks get less of the budget the more
+            // of those there are.
             let owing = self.repairs.0.iter().map(VecDeque::len).sum::<usize>() as u64 * TAIL_WORK;
             let on_checks = self.go_on_checking(budget.saturating_sub(owing).max(budget / 8).div_ceil(2), host);
             (self.stats.work, budget) = (self.stats.work + on_checks, budget.saturating_sub(on_checks).max(1));
@@ -155,7 +158,8 @@ impl Planner {
         }
     }
 
-    /// `agents` is sorted by id, and `order` has them and others in the order of their turns.
+    /// Repairs paths by short searches. `agents` must be sorted by id. `turns` lists those and other agents, most
+    /// urgent first.
     fn repair_by_detours(&mut self, order: &[AgentId], agents: &[AgentId], budget: u64, host: Host) -> Vec<Repair> {
         let turns = order.iter().enumerate().filter(|(_, agent)| agents.binary_search(agent).is_ok());
         let mut repairs: Vec<_> =
@@ -183,7 +187,8 @@ impl Planner {
                 if work >= allowance {
                     break;
                 }
-                // The last third of the allowance is for handing out the detours that have been found.
+                // New searches stop after two thirds of the allowance, so that the detours already found can still be
+                // given to the agents that share them.
                 detours.may_search = work <= allowance / 3 * 2 && searches < most_searches;
                 (detours.expanded, detours.has_refused) = (0, false);
                 let result = repaired(&mut detours, path, &walkers[index], (damage, area), details[index].style(runs));
@@ -265,7 +270,8 @@ fn repaired(
         Some(floor) => detours.refit(walker.cell(), floor, usize::MAX)?,
         None => detours.refit(walker.cell(), old.route(), old.steps_to_next_corner(walker))?,
     };
-    // With no way from the old start to here, the old bounds say nothing about the new route.
+    // If no short route leads from the old route's start to the agent, the old bound cannot be carried over to the new
+    // route.
     let cost = detours.cost_between(old.route().start(), walker.cell()).unwrap_or(old_cost) + route.cost();
     is_worth(cost, old_cost)
         .then(|| Path::draw(grid, walker.point(), route, style, old.bound.clone().moved(old_cost, cost)))

@@ -63,7 +63,7 @@ impl Planner {
         (plan.ending, plan.orders) = (Ending::AtGoal, plan.orders.wrapping_add(1));
     }
 
-    /// Call this when other cells would do as the end of a route, of which its bound says nothing.
+    /// Drops an agent's bound. Call this when the agent's goals change, since the bound was for the old ones.
     pub(super) fn forget_bound(&mut self, agent: AgentId) {
         if let PathState::Sound(path) | PathState::Broken(path, _) = &mut self.plans[agent.index()].path_state {
             path.bound = Bound::of(path.route().cost());
@@ -117,7 +117,7 @@ impl Planner {
         self.withdraw(agent);
     }
 
-    /// Queues an agent that needs an answer whatever its bound.
+    /// Queues an agent as urgent: it is served before those that only want a cheaper route.
     pub(super) fn enqueue(&mut self, agent: AgentId, reason: Reason, priority: Priority) {
         let (now, version) = (self.stats.passes, self.history.version);
         self.queue.ask(agent, Ticket::new(Rank::Due(now + priority.delay()), version));
@@ -131,7 +131,7 @@ impl Planner {
         self.reconsider(agent);
     }
 
-    /// Ranks a waiting agent again by its present bound.
+    /// Moves a waiting agent to the place in the queue that its present bound gives it.
     pub(super) fn reconsider(&mut self, agent: AgentId) {
         let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
         let share = match &plan.path_state {

@@ -1,7 +1,8 @@
-//! Deals the head of the queue out to lanes and distance fields, and runs them within a budget.
+//! Shares out the requests at the front of the queue between lanes and distance fields, and works on them within a
+//! budget.
 //!
-//! Lanes and fields run in parallel and only read the map. Their results are then applied in order, so the outcome is
-//! the same on any number of threads.
+//! Lanes and fields work in parallel and only read the map. Their results are then applied in a fixed sequence, so the
+//! outcome is the same on any number of threads.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -58,7 +59,8 @@ impl Planner {
         self.is_behind = self.queue.len() > self.queue.urgent() || !self.repairs.is_empty();
     }
 
-    /// A planner that stays behind paces itself by the size of its crowd, and by whether repairs are still owing.
+    /// The work that may go on cheaper routes for agents that are already walking. A planner that is behind on every
+    /// pass spends less, so that a small crowd on a restless map does not use the whole budget.
     fn budget_for_improving(&self, budget: Budget) -> u64 {
         let (most, least) = (budget.whole.div_ceil(SPARE_PARTS), budget.whole.div_ceil(LEAST_PARTS));
         let is_repairing = !(self.repairs.is_empty() && self.unchecked.is_empty()) || self.shared.are_recovering;
@@ -88,7 +90,8 @@ impl Planner {
             || (self.queue.is_urgent(agent) && Goal::of(&self.plans[agent.index()]).is_some_and(has_field))
     }
 
-    /// The version of the live map that a paused search needs. One on the floor needs none, so any will do.
+    /// The version of the live map that a paused search must resume on. A search on the ideal map does not read the
+    /// live one, so it gets the present version.
     fn version_searched(&self, job: &Job) -> u64 {
         if job.layer == Layer::Floor { self.history.version } else { job.version }
     }
@@ -100,7 +103,8 @@ impl Planner {
     /// Goes on with paused searches, each on the map as it was when it began.
     fn resume(&mut self, [urgent, spare]: [u64; 2], host: Host) {
         for lane in 0..LANES {
-            // Undoing many edits is worth it only for an agent that has no line.
+            // Resuming a search means undoing the edits made since it began. With many edits, that is worth doing only
+            // for an agent that has no line.
             let is_worth_it = |job: Job| {
                 self.still_wants(&job)
                     && self.history.remembers(job.version)
@@ -231,7 +235,7 @@ impl Planner {
             return false;
         };
         self.stats.searches += u64::from(!has_field);
-        // The repair of a busy field goes on at its own pace.
+        // A busy field that is being repaired has a budget of its own, so the job waits for that repair.
         let is_recovering = self.shared.are_recovering
             && has_field
             && matches!(key, (Layer::Live, Goal::Cell(goal)) if self.shared.is_busy(goal));
@@ -249,7 +253,8 @@ impl Planner {
         if let Some(waiting) = deal.fills.get_mut(&key) {
             waiting.extend(needed.into_iter().filter(|_| !is_behind));
         } else if deal.fills.len() < LANES / 2 && !deal.reads.contains_key(&key) {
-            // Only the first job in line makes a field take in edits, so that constant edits cannot stall the field.
+            // Only the first job that needs a field brings it up to date. If every job did, constant edits could keep
+            // the field from ever finishing.
             if is_behind {
                 field.catch_up(grid, &self.history);
             }

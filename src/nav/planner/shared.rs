@@ -14,7 +14,8 @@ const SHARED_BY: u32 = 32;
 const BUSY: u32 = 256;
 /// A search for any of several goals can neither jump nor, with many goals, estimate. So a field pays with fewer agents.
 const SET_SHARED_BY: u32 = 8;
-/// A field is dropped once its goal has this many times fewer agents than that, to avoid constant rebuilding.
+/// A field is dropped once its goal is down to one in this many of the agents that started it. The margin avoids
+/// constant rebuilding.
 const ABANDONED_PARTS: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
@@ -61,7 +62,8 @@ pub(super) struct Field {
     pub distances: Arc<DistanceField>,
     /// The version of the map that the field is up to date with.
     pub version: u64,
-    /// The tail from each joint, with the versions of the field and of the map that it was traced on.
+    /// The tails that have been read from the field, by the cell that each starts on, with the versions of the field
+    /// and of the map at the time.
     #[serde(skip)]
     pub tails: Pool<Cell, ([u64; 2], WeakTail)>,
 }
@@ -105,7 +107,7 @@ impl Field {
 pub(super) struct SharedGoals {
     agents: BTreeMap<Goal, u32>,
     pub fields: BTreeMap<FieldKey, Field>,
-    /// Set from an edit until the busy fields have been repaired, if their agents are to wait for that.
+    /// Whether the busy fields are being repaired after an edit. Their agents then wait for that, and do not search.
     pub are_recovering: bool,
 }
 

@@ -65,7 +65,8 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// Makes this a copy of `plan`, as far as a [`Trip`] can tell. Most changes leave the path as it was.
+    /// Copies the parts of `plan` that a [`Trip`] reads. The path is cloned only if it has changed, which it seldom
+    /// has.
     pub(crate) fn copy_from(&mut self, plan: &Self) {
         let is_same = |own: &Path, path: &Path| {
             self.revision == plan.revision
@@ -134,7 +135,7 @@ impl Plan {
 pub struct Trip<'a> {
     pub(crate) walker: &'a Walker,
     pub(crate) plan: &'a Plan,
-    /// Stands for [`Walker::spent`], which may be out of date in a copy of the walker.
+    /// Used in place of [`Walker::spent`], since `walker` may be a copy in which that is out of date.
     pub(crate) spent: f64,
     /// The edits that the planner may have yet to check the plan against, and the agent's id there.
     pub(crate) unchecked: Option<(&'a Arc<Unchecked>, AgentId)>,

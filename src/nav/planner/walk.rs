@@ -97,7 +97,7 @@ impl Planner {
             }
             while let Some(reached) = walker.advance(self.grid(), &mut cost) {
                 let ahead = line(agent).get(walker.index as usize + 1..).unwrap_or_default();
-                // The last leg may have to be aimed at the order's own point.
+                // An order to an exact point changes the last waypoint, which only the planner can do.
                 let has_point = || self.plans[agent.index()].order.is_some_and(|order| order.offset != [0; 2]);
                 let Some(next) = ahead.first().filter(|_| !reached.hop && (ahead.len() > 1 || !has_point())) else {
                     let sequel = ahead.is_empty().then(|| self.sequel(agent, walker.point())).flatten();

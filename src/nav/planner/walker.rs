@@ -16,7 +16,7 @@ pub(crate) struct Walker {
     /// The next waypoint, and its index in the line.
     target: Vec2,
     pub(super) index: u32,
-    /// The costs to the next waypoint and to the goal, from where the coast began.
+    /// The costs to the next waypoint and to the goal, from the start of the walker's present [`Coast`].
     to_target: f64,
     to_goal: f64,
 }
@@ -26,9 +26,9 @@ enum Heading {
     #[default]
     Nowhere,
     Hop,
-    /// A coast ends at the edge of each cell, where the pace may change.
+    /// The ground may change on the way to the waypoint, so the walker's pace is worked out again in each cell.
     CellByCell,
-    /// One coast goes all the way to the waypoint.
+    /// The ground is the same all the way to the waypoint.
     Even,
 }
 
@@ -92,7 +92,8 @@ impl Walker {
         self.coast.spent.get()
     }
 
-    /// [`Self::next`], once this much has been [`spent`](Self::spent).
+    /// The waypoint that the walker is making for, with the cost that would remain to reach it if [`Self::spent`] were
+    /// `spent`.
     #[inline]
     pub(super) fn next_after(&self, spent: f64) -> Option<Waypoint> {
         let next = Waypoint { point: self.target, hop: self.heading == Heading::Hop, cost: self.to_target - spent };
@@ -134,7 +135,7 @@ impl Walker {
         });
     }
 
-    /// Goes on from one mark of its line to the next.
+    /// Aims a walker that has reached a waypoint at the next one.
     #[inline]
     pub(super) fn pass_on_to(&mut self, next: &Mark) {
         let (from, Waypoint { point, cost, .. }) = (self.point(), next.waypoint());
@@ -154,7 +155,8 @@ impl Walker {
         }
     }
 
-    /// Spends `budget` if that ends on the present coast, as it does on most ticks. Returns whether the tick is done.
+    /// Walks for `budget` of cost if the walker's pace and direction stay the same for that long, as on most ticks.
+    /// Returns whether they did.
     #[inline]
     pub(crate) fn coast(&self, budget: f64) -> bool {
         let spent = self.coast.spent.get() + budget;
