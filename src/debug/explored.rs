@@ -128,14 +128,14 @@ mod tests {
     use super::*;
     use crate::{
         lab::{Method, Searcher, Strategy},
-        nav::{Request, testing::Sketch},
+        nav::{Request, testing::Drawing},
     };
 
     #[test]
     fn scrubbing_back_shows_what_stepping_forwards_did() {
-        let (sketch, mut trace) = (Sketch::drawn("S.#../..#../....G"), Trace::default());
-        let request = Request::new(sketch.find('S'), sketch.find('G'));
-        let answer = Searcher::default().search(&sketch.grid(), Method::of(Strategy::Dijkstra), request, &mut trace);
+        let (drawing, mut trace) = (Drawing::drawn("S.#../..#../....G"), Trace::default());
+        let request = Request::new(drawing.find('S'), drawing.find('G'));
+        let answer = Searcher::default().search(&drawing.grid(), Method::of(Strategy::Dijkstra), request, &mut trace);
         let mut explored = Explored::new(trace);
         let mut state_at = |step| {
             explored.seek(step);

@@ -115,15 +115,15 @@ fn verify(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nav::{Navigator, testing::Sketch};
+    use crate::nav::{Navigator, testing::Drawing};
 
     #[test]
     fn a_route_that_a_new_shortcut_beats_is_caught_unless_the_agent_is_past_it() {
-        let mut sketch = Sketch::drawn("S#G/.#./.#./...");
-        let route = Navigator::new(sketch.grid()).route(sketch.find('S'), sketch.find('G')).unwrap();
-        assert_eq!(excess(&sketch.grid(), &route, route.start(), 8.0), None);
-        sketch.set(Cell::new(1, 0), '.');
-        assert_eq!(excess(&sketch.grid(), &route, route.start(), 8.0), Some(6.0));
-        assert_eq!(excess(&sketch.grid(), &route, Cell::new(2, 2), 2.0), None);
+        let mut drawing = Drawing::drawn("S#G/.#./.#./...");
+        let route = Navigator::new(drawing.grid()).route(drawing.find('S'), drawing.find('G')).unwrap();
+        assert_eq!(excess(&drawing.grid(), &route, route.start(), 8.0), None);
+        drawing.set(Cell::new(1, 0), '.');
+        assert_eq!(excess(&drawing.grid(), &route, route.start(), 8.0), Some(6.0));
+        assert_eq!(excess(&drawing.grid(), &route, Cell::new(2, 2), 2.0), None);
     }
 }

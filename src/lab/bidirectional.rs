@@ -5,7 +5,7 @@ use super::{Method, open_list::Chosen};
 use crate::nav::{
     Algorithm, Answer, Cell, Cost, Direction, Grid, NoRoute, Observer, Request, Route, Source,
     grid::CellId,
-    route::RouteRun,
+    route::Span,
     search::{Frontier, OpenList, Predecessor},
 };
 
@@ -30,17 +30,17 @@ impl Sides {
         }
         let mut best = (request.start == request.goal).then_some((0, request.start));
         // The least total estimate on each side's open list is at least this.
-        let (mut floors, mut expanded) = ([0; 2], 0);
+        let (mut bounds, mut expanded) = ([0; 2], 0);
 
         for side in [0, 1].into_iter().cycle() {
             let [ours, theirs] = self.0.get_disjoint_mut([side, 1 - side]).expect("two different sides");
             let Some(cell) = ours.close_best() else { break };
             let cost = ours.best_way_to(cell).0;
-            floors[side] = cost + ours.open.heuristic.at(grid, cell);
-            let by_their_floor = (cost + floors[1 - side]).saturating_sub(theirs.open.heuristic.at(grid, cell));
+            bounds[side] = cost + ours.open.heuristic.at(grid, cell);
+            let by_their_bound = (cost + bounds[1 - side]).saturating_sub(theirs.open.heuristic.at(grid, cell));
             match best {
-                Some((total, _)) if floors[side] >= total => break,
-                Some((total, _)) if by_their_floor >= total || theirs.status(cell).is_some_and(|status| status.1) => {
+                Some((total, _)) if bounds[side] >= total => break,
+                Some((total, _)) if by_their_bound >= total || theirs.status(cell).is_some_and(|status| status.1) => {
                     continue;
                 }
                 _ => {}
@@ -75,12 +75,12 @@ impl Sides {
         let mut runs: Vec<_> = chain(0)
             .map(|cell| {
                 let (cost, link) = forwards.best_way_to(cell);
-                RouteRun { end: cell, way: link.arrival, remaining: total - cost }
+                Span { end: cell, way: link.arrival, remaining: total - cost }
             })
             .collect();
         runs.pop();
         runs.reverse();
-        runs.extend(chain(1).zip(chain(1).skip(1)).map(|(from, to)| RouteRun {
+        runs.extend(chain(1).zip(chain(1).skip(1)).map(|(from, to)| Span {
             end: to,
             way: backwards.best_way_to(from).1.arrival,
             remaining: backwards.best_way_to(to).0,
@@ -94,7 +94,7 @@ fn for_each_move(grid: &Grid, id: CellId, backwards: bool, mut visit: impl FnMut
     for way in Direction::ALL {
         let other = grid.layout().step(id, if backwards { way.opposite() } else { way });
         if grid.steps_from(if backwards { other } else { id }).has(way) {
-            visit(other, Some(way), grid.run_cost(id, other, way, 1));
+            visit(other, Some(way), grid.span_cost(id, other, way, 1));
         }
     }
     if backwards {

@@ -53,7 +53,7 @@ pub(crate) fn a_star(grid: &Grid, start: Cell, goal: Cell) -> (Option<f64>, u64)
         let steps = grid
             .steps_from(id)
             .iter()
-            .map(move |way| (layout.step(id, way), grid.run_cost(id, layout.step(id, way), way, 1)));
+            .map(move |way| (layout.step(id, way), grid.span_cost(id, layout.step(id, way), way, 1)));
         steps.chain(grid.hops_from(id).map(|hop| (hop.exit, hop.cost)))
     };
     let end = layout.id(goal);

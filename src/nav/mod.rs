@@ -70,6 +70,6 @@ pub(crate) use {
     line::pieces,
     mover::{Body, BodyId, Conduct, Crossing, MapPlanner, Maps, Mover, Piles, Place, Steering},
     pathfinder::router::Router,
-    planner::{Host, LastAnswer, Phase, Plan, Reason, Restart, SavedPlanner, Unchecked, Walker},
+    planner::{Course, Host, LastAnswer, Phase, Reason, Restart, SavedPlanner, Unchecked, Walker},
     search::{Observer, Search, SearchEvent, Trace, estimate::Estimate},
 };

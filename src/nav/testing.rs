@@ -27,7 +27,7 @@ pub fn ground(symbol: char) -> Ground {
 }
 
 #[derive(Clone)]
-pub struct Sketch {
+pub struct Drawing {
     pub rows: Vec<Vec<char>>,
     pub movement: Movement,
     pub portals: Vec<Portal>,
@@ -35,7 +35,7 @@ pub struct Sketch {
     pub penalties: HashMap<Cell, f64>,
 }
 
-impl Sketch {
+impl Drawing {
     /// Rows are split by `/`, and letters other than those of [`MIXED`] are grass.
     pub fn drawn(picture: &str) -> Self {
         let rows = picture.split('/').map(|row| row.chars().collect()).collect();
@@ -50,13 +50,13 @@ impl Sketch {
         let mut rng = Pcg32::seed_from_u64(seed);
         // Some sides straddle 64, where scans change words.
         let (long, short) = (*[1, 5, 12, 20, 62, 63, 70].choose(&mut rng).unwrap(), rng.random_range(2..12));
-        let mut sketch = if rng.random() { Self::open(long, short) } else { Self::open(short, long) };
-        sketch.movement = if rng.random_ratio(1, 3) { Movement::Four } else { Movement::Eight };
+        let mut drawing = if rng.random() { Self::open(long, short) } else { Self::open(short, long) };
+        drawing.movement = if rng.random_ratio(1, 3) { Movement::Four } else { Movement::Eight };
         let patch = *[1, 1, 3, 5].choose(&mut rng).unwrap();
         let patches = long * short * rng.random_range(3..40) / 100 / patch as usize;
-        sketch.scatter(&mut rng, symbols, patches, patch);
-        sketch.add_portals(&mut rng, portals);
-        (sketch, rng)
+        drawing.scatter(&mut rng, symbols, patches, patch);
+        drawing.add_portals(&mut rng, portals);
+        (drawing, rng)
     }
 
     pub fn scatter(&mut self, rng: &mut Pcg32, symbols: &str, patches: usize, side: i32) {

@@ -100,7 +100,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_rule(AfterMove, events::press_plates, events::alarm)
         .add_rule(AfterMove, moods::update_bands, moods::alarm)
         .add_rule(AfterMove, posts::take_posts, posts::alarm)
-        .add_rule(AfterMove, guards::head_off, guards::alarm)
+        .add_rule(AfterMove, guards::intercept, guards::alarm)
         .add_rule(AfterMove, guards::board_carts.run_if(resource_exists::<guards::Sketch>), guards::boarding_alarm)
         .add_rule(AfterMove, crowd::send_on, crowd::alarm)
         .add_rule(

@@ -6,9 +6,9 @@ use crate::nav::{Area, Cell, Edit, Grid, Route, grid::edit::Eased};
 
 /// Bounds the time that a lookup can take.
 const ROUTES_PER_GOAL: usize = 64;
-/// The default bound on size, in runs of 24 bytes: about 1.5 MiB.
+/// The default bound on size, in spans of 24 bytes: about 1.5 MiB.
 const CAPACITY: usize = 1 << 16;
-/// A cached route's size besides its runs, counted in runs.
+/// A cached route's size besides its spans, counted in spans.
 const OVERHEAD: usize = 8;
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
@@ -20,7 +20,7 @@ struct CachedRoute {
 
 impl CachedRoute {
     fn size(&self) -> usize {
-        self.route.run_count() + OVERHEAD
+        self.route.span_count() + OVERHEAD
     }
 }
 
@@ -103,7 +103,7 @@ impl RouteCache {
         let eased = Eased::new(grid, edits);
         self.retain(|CachedRoute { route, .. }| {
             eased.cheapest(route.start(), Some(route.goal())) >= route.fixed_cost()
-                && !((route.run_count() == 0 || route.has_run_near(area))
+                && !((route.span_count() == 0 || route.has_span_near(area))
                     && edits.iter().any(|edit| route.is_broken_by(edit)))
         });
     }

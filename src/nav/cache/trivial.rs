@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::nav::{Cell, Direction, Estimate, Grid, NoRoute, Route, route::RouteRun};
+use crate::nav::{Cell, Direction, Estimate, Grid, NoRoute, Route, route::Span};
 
 pub(in crate::nav) fn result(grid: &Grid, start: Cell, goal: Cell) -> Option<Result<Route, NoRoute>> {
     by_ends(grid, start, goal).or_else(|| by_regions(grid, start, goal))
@@ -35,13 +35,12 @@ fn single_step(grid: &Grid, start: Cell, goal: Cell) -> Option<Route> {
     }
     let (from, to) = (grid.layout().id(start), grid.layout().id(goal));
     let way = Direction::between(start, goal).filter(|&way| grid.steps_from(from).has(way))?;
-    let cost = grid.run_cost(from, to, way, 1);
+    let cost = grid.span_cost(from, to, way, 1);
     let any_other = if grid.hops().next().is_some() {
         Estimate::to(grid, goal).at(grid, start)
     } else {
         // A longer walk leaves the start, crosses some third cell and enters the goal.
         grid.ground_at(from).half_tile() + 2 * grid.cheapest_half_tile() + grid.ground_at(to).half_tile()
     };
-    (cost <= any_other)
-        .then(|| Route::new(start, cost, Arc::new([RouteRun { end: goal, way: Some(way), remaining: 0 }])))
+    (cost <= any_other).then(|| Route::new(start, cost, Arc::new([Span { end: goal, way: Some(way), remaining: 0 }])))
 }

@@ -331,7 +331,7 @@ impl DistanceField {
             // Of equally cheap ways, going straight on makes the fewest corners.
             let straight_on = step.way.filter(|&way| {
                 let ahead = layout.step(id, way);
-                grid.steps_from(id).has(way) && self.node(ahead).cost() + grid.run_cost(id, ahead, way, 1) == left
+                grid.steps_from(id).has(way) && self.node(ahead).cost() + grid.span_cost(id, ahead, way, 1) == left
             });
             if straight_on.is_none() && ends_at(step.cell) {
                 break;
@@ -351,7 +351,7 @@ impl DistanceField {
 fn moves_from(grid: &Grid, id: CellId) -> impl Iterator<Item = (CellId, u64, Cost)> {
     let steps = grid.steps_from(id).iter().map(move |way| {
         let to = grid.layout().step(id, way);
-        (to, way as u64, grid.run_cost(id, to, way, 1))
+        (to, way as u64, grid.span_cost(id, to, way, 1))
     });
     steps.chain(grid.hops_from(id).map(|hop| (hop.exit, BY_HOP, hop.cost)))
 }
@@ -361,21 +361,21 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::nav::testing::{MIXED, Sketch, any_symbol, ground};
+    use crate::nav::testing::{Drawing, MIXED, any_symbol, ground};
 
     #[test]
     fn a_field_is_exact_however_edits_and_slices_interleave() {
         for seed in 0..150 {
-            let (mut sketch, mut rng) = Sketch::random(seed, MIXED, seed as usize % 5);
-            let (mut grid, goal, mut changed) = (sketch.grid(), sketch.any_cell(&mut rng), Vec::new());
+            let (mut drawing, mut rng) = Drawing::random(seed, MIXED, seed as usize % 5);
+            let (mut grid, goal, mut changed) = (drawing.grid(), drawing.any_cell(&mut rng), Vec::new());
             let mut field = DistanceField::new(&grid, goal);
             for _ in 0..40 {
-                let (cell, symbol) = (sketch.any_cell(&mut rng), any_symbol(&mut rng, "....##=~>^"));
-                sketch.set(cell, symbol);
+                let (cell, symbol) = (drawing.any_cell(&mut rng), any_symbol(&mut rng, "....##=~>^"));
+                drawing.set(cell, symbol);
                 grid.set(cell, ground(symbol));
                 changed.push(cell);
                 // Advance the field before it is told of the edits, as may happen in a planner.
-                let start = sketch.any_cell(&mut rng);
+                let start = drawing.any_cell(&mut rng);
                 field.advance(&grid, start, &mut rng.random_range(0..60));
                 if field.is_settled(&grid, start) {
                     assert!(field.route_from(&grid, start).is_none_or(|route| route.goal() == goal));
@@ -386,8 +386,8 @@ mod tests {
                 field.take_in(&grid, changed.drain(..));
                 if rng.random() && [start, goal].iter().all(|&end| grid.ground(end).is_open()) {
                     field.advance(&grid, start, &mut { u64::MAX });
-                    match (field.route_from(&grid, start), sketch.cheapest(start, goal)) {
-                        (Some(route), Ok(best)) => sketch.judge_route(&route, best),
+                    match (field.route_from(&grid, start), drawing.cheapest(start, goal)) {
+                        (Some(route), Ok(best)) => drawing.judge_route(&route, best),
                         (route, best) => assert!(route.is_none() && best.is_err(), "seed {seed}"),
                     }
                 }

@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, sync::OnceLock};
 
-use super::{CellId, Floor, Grid, Jumps, Landmarks, Layout, Movement, Penalties, Portal, Regions, Stretches, portals};
+use super::{CellId, Grid, Ideal, Jumps, Landmarks, Layout, Movement, Penalties, Portal, Regions, Stretches, portals};
 use crate::nav::{Cell, Directions, Ground};
 
 /// Why a [`Grid`] could not be built.
@@ -96,7 +96,7 @@ impl Grid {
             arrows: 0,
             jumps: OnceLock::new(),
             regions: OnceLock::new(),
-            floor: Floor::default(),
+            ideal: Ideal::default(),
             stretches: Stretches::default(),
             landmarks: Landmarks::default(),
         }

@@ -48,8 +48,8 @@ impl Grid {
         for change in changes {
             let id = self.layout.id(change.cell);
             let bare = self.penalties.bare(id).unwrap_or(change.after);
-            if self.floor.note(self.layout.len(), id, [change.before, change.after], bare) {
-                self.floor_fell_at(id);
+            if self.ideal.note(self.layout.len(), id, [change.before, change.after], bare) {
+                self.ideal_eased_at(id);
             }
         }
 

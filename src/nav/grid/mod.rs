@@ -4,8 +4,8 @@ mod builder;
 mod change;
 pub(crate) mod cost;
 pub(super) mod edit;
-mod floor;
 pub(super) mod ground;
+mod ideal;
 mod jumps;
 pub(super) mod kind;
 mod landmarks;
@@ -38,7 +38,7 @@ use super::{
     route::stretch::Stretches,
 };
 use cost::Cost;
-use floor::Floor;
+use ideal::Ideal;
 use landmarks::Landmarks;
 use patch::Patch;
 use penalties::Penalties;
@@ -82,7 +82,7 @@ pub struct Grid {
     /// The jump tables and the regions are made when they are first needed.
     jumps: OnceLock<Jumps>,
     regions: OnceLock<Regions>,
-    floor: Floor,
+    ideal: Ideal,
     pub(super) landmarks: Landmarks,
     pub(super) stretches: Stretches,
 }
@@ -107,7 +107,7 @@ pub(crate) struct SavedGrid {
     jumps: OnceLock<Jumps>,
     #[serde(with = "once")]
     regions: OnceLock<Regions>,
-    floor: Floor,
+    ideal: Ideal,
     landmarks: Landmarks,
     #[serde(skip)]
     stretches: Stretches,
@@ -185,7 +185,7 @@ impl Grid {
         let own =
             size_of_val(&*self.ground) + size_of_val(&*self.steps) + size_of_val(&*self.walls) + self.see_through.len();
         let tables = self.jumps.get().map_or(0, Jumps::memory) + self.regions.get().map_or(0, Regions::memory);
-        own + tables + self.penalties.memory() + self.floor.memory() + self.landmarks.memory()
+        own + tables + self.penalties.memory() + self.ideal.memory() + self.landmarks.memory()
     }
 
     /// The 3 x 3 block round a cell of the map.
@@ -219,7 +219,7 @@ impl Grid {
     }
 
     /// The cost of `count` steps from `from` to `to`, where every cell after the first has the ground of `to`.
-    pub(crate) fn run_cost(&self, from: CellId, to: CellId, way: Direction, count: u32) -> Cost {
+    pub(crate) fn span_cost(&self, from: CellId, to: CellId, way: Direction, count: u32) -> Cost {
         self.ground_at(from).half_step(way) + self.ground_at(to).half_step(way) * Cost::from(2 * count - 1)
     }
 

@@ -1,7 +1,7 @@
 //! Penalties: costs that steer a route, and change neither speed nor walls.
 //!
 //! Searches see a cell's *weighted* ground, which is its own with the penalty added, so they need know nothing of
-//! penalties. The floor stays at the bare ground, so the landmarks need no repair.
+//! penalties. The ideal map stays at the bare ground, so the landmarks need no repair.
 
 use super::{CellId, Change, Grid, cost};
 use crate::nav::{Cell, Ground};

@@ -122,7 +122,7 @@ impl Grid {
         let changes: [Vec<_>; 2] = [only_in(&old, &self.hops), only_in(&self.hops, &old)];
         self.derive(changes.iter().flatten().map(|hop| hop.entry));
         // With a portal fewer, the landmarks' distances are still lower bounds.
-        changes[1].iter().for_each(|hop| self.floor_fell_at(hop.entry));
+        changes[1].iter().for_each(|hop| self.ideal_eased_at(hop.entry));
         Ok(changes)
     }
 

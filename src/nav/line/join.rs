@@ -19,7 +19,7 @@ pub(super) fn lead_in(grid: &Grid, origin: Vec2, route: &Route) -> (Vec<Waypoint
         let ahead = arrow * arrow.dot(points[points.len() - 1] - centre).max(0.0);
         points.push(centre + ahead);
 
-        let next_step = rest.runs().next().and_then(|(from, run)| Some(from.step(run.way?, 1)));
+        let next_step = rest.spans().next().and_then(|(from, span)| Some(from.step(span.way?, 1)));
         let Some(onward) = next_step.and_then(|cell| rest.rest_from(grid, cell)) else { break };
         rest = onward;
         let next = rest.start().centre();
@@ -39,7 +39,7 @@ pub(super) fn lead_in(grid: &Grid, origin: Vec2, route: &Route) -> (Vec<Waypoint
     let price = |(cell, length): (Cell, f64)| length * grid.weighted(cell).cost().unwrap_or_default();
     let steps = points.windows(2).map(|pair| Waypoint::walked(pair[1], pieces(pair[0], pair[1]).map(price).sum()));
     // With room for the corners that follow.
-    let mut waypoints = Vec::with_capacity(points.len() + rest.run_count());
+    let mut waypoints = Vec::with_capacity(points.len() + rest.span_count());
     waypoints.extend(std::iter::once(Waypoint::walked(origin, 0.0)).chain(steps));
     (waypoints, rest)
 }

@@ -5,21 +5,21 @@ use glam::Vec2;
 use super::{Waypoint, join, pieces, round, taut};
 use crate::nav::{Grid, Route};
 
-/// A waypoint, and how many of its route's runs are not wholly behind a walker who has reached it.
+/// A waypoint, and how many of its route's spans are not wholly behind a walker who has reached it.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Mark {
     /// A waypoint's fields, which pack better among these than as a struct.
     pub point: Vec2,
     pub cost: f64,
     pub hop: bool,
-    pub runs_left: u32,
+    pub spans_left: u32,
     /// Set if the ground on the way to the waypoint is known to be all of one cost.
     pub is_even: bool,
 }
 
 impl Mark {
-    pub fn new(Waypoint { point, hop, cost }: Waypoint, runs_left: usize) -> Self {
-        Self { point, cost, hop, runs_left: runs_left as u32, is_even: false }
+    pub fn new(Waypoint { point, hop, cost }: Waypoint, spans_left: usize) -> Self {
+        Self { point, cost, hop, spans_left: spans_left as u32, is_even: false }
     }
 
     #[inline]
@@ -70,10 +70,10 @@ fn draw_weighted(grid: &Grid, origin: Vec2, route: &Route, is_smooth: bool) -> V
     }
     let lead_in = corners.len();
     corners.extend(rest.corners());
-    let all = route.run_count();
-    let runs_left = |corner: usize| if corner < lead_in { all } else { corners.len() - 1 - corner };
+    let all = route.span_count();
+    let spans_left = |corner: usize| if corner < lead_in { all } else { corners.len() - 1 - corner };
     if !is_smooth {
-        return (0..).zip(&corners).map(|(corner, &waypoint)| Mark::new(waypoint, runs_left(corner))).collect();
+        return (0..).zip(&corners).map(|(corner, &waypoint)| Mark::new(waypoint, spans_left(corner))).collect();
     }
 
     let (mut marks, mut corner, mut left) = (Vec::with_capacity(round::POINTS * corners.len()), 0, all);
@@ -85,7 +85,7 @@ fn draw_weighted(grid: &Grid, origin: Vec2, route: &Route, is_smooth: bool) -> V
             let is_curve = rounded.peek().is_some_and(|next| next.point != kept.point);
             let curve = rounded.by_ref().take(if is_curve { round::POINTS - 1 } else { 0 });
             marks.extend(curve.map(|waypoint| Mark::new(waypoint, left)));
-            left = runs_left(corner);
+            left = spans_left(corner);
             marks.extend(rounded.next().map(|waypoint| Mark::new(waypoint, left)));
         }
         corner = leg_end;

@@ -11,13 +11,13 @@ impl Route {
     #[must_use]
     pub fn straightened(&self, grid: &Grid) -> Self {
         let (mut steps, mut done) = (vec![Step { cell: self.start(), way: None }], 0);
-        let runs: Vec<_> = self.runs().collect();
-        while let Some(&(from, run)) = runs.get(done) {
+        let spans: Vec<_> = self.spans().collect();
+        while let Some(&(from, span)) = spans.get(done) {
             let heading = steps[steps.len() - 1].way;
-            let walked = runs[done..].iter().take_while(|(_, run)| run.way.is_some()).count();
+            let walked = spans[done..].iter().take_while(|(_, span)| span.way.is_some()).count();
             let counts = (walked > LOOK_AHEAD).then_some(walked).into_iter().chain((2..=walked.min(LOOK_AHEAD)).rev());
             let better = counts.into_iter().find_map(|count| {
-                let (to, cost) = (runs[done + count - 1].1.end, self.after(done).1 - self.after(done + count).1);
+                let (to, cost) = (spans[done + count - 1].1.end, self.after(done).1 - self.after(done + count).1);
                 let is_as_good = |bend: &Vec<Step>| {
                     bend.array_windows().all(|[from, step]| step.is_legal_from(grid, from.cell))
                         && Self::along(grid, bend).fixed_cost() == cost
@@ -25,7 +25,7 @@ impl Route {
                 Some((count, bends(grid.movement(), from, to, heading).find(is_as_good)?))
             });
             let (count, way) =
-                better.unwrap_or_else(|| (1, self.skip(done).steps().take(1 + run.steps_from(from)).collect()));
+                better.unwrap_or_else(|| (1, self.skip(done).steps().take(1 + span.steps_from(from)).collect()));
             steps.extend(&way[1..]);
             done += count;
         }

@@ -146,7 +146,7 @@ pub(crate) struct Body {
     pub(super) next: Option<Step>,
     pub(super) paid: f64,
     /// The place that a diagonal step began on, which stays claimed until the step ends.
-    pub(super) tail: Option<Place>,
+    pub(super) diagonal_from: Option<Place>,
     /// How long another body has kept this one from the centre of its place, as the tiles of grass that this one could
     /// have walked meanwhile.
     pub(super) stuck: f64,
@@ -200,7 +200,7 @@ impl Body {
             is_at_place: false,
             next: None,
             paid: 0.0,
-            tail: None,
+            diagonal_from: None,
             stuck: 0.0,
             waits_for: None,
             waits_until: 0,
@@ -273,7 +273,7 @@ impl Body {
         }
         let own = (self.motion == Motion::Stepping && !self.is_at_place).then_some(self.place);
         let guide = self.guide.as_ref().filter(|_| is_off_line);
-        let onward = guide.into_iter().flat_map(|_| self.way_from(self.head()).take(MOST));
+        let onward = guide.into_iter().flat_map(|_| self.way_from(self.next_place()).take(MOST));
         let places = own.into_iter().chain(self.next.map(|next| next.to)).chain(onward);
         let (mut from, mut last) = (self.point, self.place);
         let mut add = |point: Vec2| {
@@ -292,7 +292,7 @@ impl Body {
     }
 
     /// The place that the body will own once it has begun its next step.
-    pub(super) fn head(&self) -> Place {
+    pub(super) fn next_place(&self) -> Place {
         self.next.map_or(self.place, |next| next.to)
     }
 

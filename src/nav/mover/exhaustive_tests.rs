@@ -3,23 +3,23 @@
 use std::collections::HashSet;
 
 use super::testing::Crowd;
-use crate::nav::{AgentState, Cell, Movement, Portal, testing::Sketch};
+use crate::nav::{AgentState, Cell, Movement, Portal, testing::Drawing};
 
 /// A map of this size for each number below `symbols.len()` to the power of its cells.
-fn map(number: usize, [width, height]: [usize; 2], symbols: &[char]) -> Sketch {
-    let mut sketch = Sketch::open(width, height);
+fn map(number: usize, [width, height]: [usize; 2], symbols: &[char]) -> Drawing {
+    let mut drawing = Drawing::open(width, height);
     let digits = std::iter::successors(Some(number), |rest| Some(rest / symbols.len()));
-    sketch.rows.iter_mut().flatten().zip(digits).for_each(|(cell, digit)| *cell = symbols[digit % symbols.len()]);
-    sketch
+    drawing.rows.iter_mut().flatten().zip(digits).for_each(|(cell, digit)| *cell = symbols[digit % symbols.len()]);
+    drawing
 }
 
 /// Whether two bodies can make these moves at once: they end apart, and are never within 0.6 tiles on the way. A hop
 /// needs its landing to itself, and nobody follows into its entrance until it is over.
-fn are_compatible(sketch: &Sketch, moves: [[Cell; 2]; 2]) -> bool {
+fn are_compatible(drawing: &Drawing, moves: [[Cell; 2]; 2]) -> bool {
     let [[a, to_a], [b, to_b]] = moves;
     let is_hop = |[from, to]: [Cell; 2]| {
         from != to
-            && sketch.portals.iter().any(|own| [own.from, own.to] == [from, to] || [own.to, own.from] == [from, to])
+            && drawing.portals.iter().any(|own| [own.from, own.to] == [from, to] || [own.to, own.from] == [from, to])
     };
     let apart = |share: f32| a.centre().lerp(to_a.centre(), share).distance(b.centre().lerp(to_b.centre(), share));
     let is_diagonal = |[from, to]: [Cell; 2]| from.x != to.x && from.y != to.y;
@@ -31,18 +31,18 @@ fn are_compatible(sketch: &Sketch, moves: [[Cell; 2]; 2]) -> bool {
 }
 
 /// Every placing that joint moves lead to.
-fn reachable(sketch: &Sketch, start: &[Cell]) -> HashSet<Vec<Cell>> {
+fn reachable(drawing: &Drawing, start: &[Cell]) -> HashSet<Vec<Cell>> {
     let (mut seen, mut open) = (HashSet::from([start.to_vec()]), vec![start.to_vec()]);
     while let Some(placing) = open.pop() {
         let mut partial = vec![Vec::<Cell>::new()];
         for &from in &placing {
-            let choices: Vec<_> = sketch.moves(from).into_iter().map(|way| way.0).chain([from]).collect();
+            let choices: Vec<_> = drawing.moves(from).into_iter().map(|way| way.0).chain([from]).collect();
             let extended = partial.iter().flat_map(|chosen| {
                 let fits = |to: &&Cell| {
                     placing
                         .iter()
                         .zip(chosen)
-                        .all(|(&other, &other_to)| are_compatible(sketch, [[from, **to], [other, other_to]]))
+                        .all(|(&other, &other_to)| are_compatible(drawing, [[from, **to], [other, other_to]]))
                 };
                 choices.iter().filter(fits).map(|&to| [&chosen[..], &[to]].concat()).collect::<Vec<_>>()
             });
@@ -86,7 +86,12 @@ fn check(crowd: &Crowd, goals: &[Cell], is_solvable: bool) {
         still = if (0..goals.len()).all(|index| has_stopped(&crowd, index)) { still + 1 } else { 0 };
         still > if is_solvable { 0 } else { 25 }
     });
-    assert!(ends, "{:?}: {starts:?} to {goals:?}, solvable: {is_solvable}\n{}", crowd.sketch.movement, crowd.picture());
+    assert!(
+        ends,
+        "{:?}: {starts:?} to {goals:?}, solvable: {is_solvable}\n{}",
+        crowd.drawing.movement,
+        crowd.picture()
+    );
 }
 
 /// Checks one in `every` of the problems on small maps with walls, arrows and a portal. Returns how many could be
@@ -101,11 +106,11 @@ fn check_small_maps(every: usize) -> [usize; 2] {
         for (number, movement) in (0..symbols.len().pow((size[0] * size[1]) as u32))
             .flat_map(|number| [(number, Movement::Four), (number, Movement::Eight)])
         {
-            let mut sketch = Sketch { movement, ..map(number, size, symbols) };
-            sketch.portals.extend(has_stairs.then_some(Portal::new(Cell::new(1, 0), Cell::new(4, 1)).two_way()));
+            let mut drawing = Drawing { movement, ..map(number, size, symbols) };
+            drawing.portals.extend(has_stairs.then_some(Portal::new(Cell::new(1, 0), Cell::new(4, 1)).two_way()));
             let corner = Cell::new(size[0] as i32 - 1, size[1] as i32 - 1);
             let cells: Vec<_> =
-                Cell::rectangle(Cell::default(), corner).filter(|&cell| sketch.ground(cell).is_open()).collect();
+                Cell::rectangle(Cell::default(), corner).filter(|&cell| drawing.ground(cell).is_open()).collect();
             let all = placings(&cells, count);
             for starts in all.iter().filter(|starts| starts.is_sorted()) {
                 let first = (every - skipped % every) % every;
@@ -113,7 +118,7 @@ fn check_small_maps(every: usize) -> [usize; 2] {
                 if first >= all.len() {
                     continue;
                 }
-                let (solved, mut crowd) = (reachable(&sketch, starts), Crowd::new(sketch.clone()));
+                let (solved, mut crowd) = (reachable(&drawing, starts), Crowd::new(drawing.clone()));
                 for &start in starts {
                     let index = crowd.add(1, start);
                     // A step takes three or four ticks, which keeps the test quick.

@@ -1,4 +1,4 @@
-//! Jams: bodies whose joint steps get them nowhere stand still while a search finds a plan, and then follow it.
+//! Jams: bodies whose joint steps get them nowhere stand still while a search finds an escape, and then follow it.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -21,16 +21,16 @@ const MOST: usize = 48;
 /// The choices that a search may make if it has only some of the bodies near, and if it has them all.
 const FEW_CHOICES: usize = 6000;
 const MOST_CHOICES: usize = 200 * FEW_CHOICES;
-/// How much nearer than ever before a plan must get the stalled body, in steps.
+/// How much nearer than ever before an escape must get the stalled body, in steps.
 const HEADWAY: f64 = 4.0;
 /// A body that has got nearer within this many steps is still moving.
 const MOVING: f64 = 3.0;
 /// The steps for which a body is stalled before a search begins: where nobody is moving, and where somebody is.
 const JAM_PATIENCE: f64 = 6.0;
 const QUEUE_PATIENCE: f64 = 100.0;
-/// The rounds for which a plan waits for other bodies to clear its next step.
+/// The rounds for which an escape waits for other bodies to clear its next step.
 const LONGEST_WAIT: u32 = 1;
-/// A plan is dropped once none of its bodies has had a step to take for this many ticks.
+/// An escape is dropped once none of its bodies has had a step to take for this many ticks.
 const LONGEST_IDLE: u32 = 60;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,10 +41,10 @@ pub(super) struct Jam {
     is_for_trap: bool,
     /// Whether there were more bodies near than the search could take.
     is_partial: bool,
-    /// How far the search has got, or `None` once it has found a plan.
+    /// How far the search has got, or `None` once it has found an escape.
     stage: Option<Stage>,
     /// Once the search is over: the members' places after each joint step.
-    plan: VecDeque<Vec<Place>>,
+    escape: VecDeque<Vec<Place>>,
     waited: u32,
     idle_ticks: u32,
 }
@@ -58,7 +58,7 @@ enum Stage {
 /// A search needs a guide for each of its bodies. They are made in the order of the jam's members.
 #[derive(Clone, Serialize, Deserialize)]
 struct Preparation {
-    /// Whether the plan must see every body to its end.
+    /// Whether the escape must see every body to its end.
     is_for_all: bool,
     seekers: Vec<Seeker>,
     /// The places where the members that already have guides must end, so that no two are given the same one.
@@ -154,7 +154,7 @@ impl Mover {
         let body = &self.bodies[id];
         let way = || body.way_from(body.place);
         let mut steps = [body.place].into_iter().chain(way()).zip(way()).take(2 * HEADWAY as usize);
-        // A one-way step cannot be undone, so a plan may include one only if that plan takes every member to its goal.
+        // A one-way step cannot be undone, so an escape may include one only if that escape takes every member to its goal.
         let is_for_all = is_for_trap || steps.any(|(from, to)| maps.is_trap(body, from, to));
         drop(steps);
         let preparation = Preparation { is_for_all, seekers: Vec::new(), ends: Vec::new(), guide: None };
@@ -169,7 +169,7 @@ impl Mover {
             is_for_trap,
             is_partial,
             stage: Some(Stage::Preparing(preparation)),
-            plan: VecDeque::new(),
+            escape: VecDeque::new(),
             waited: 0,
             idle_ticks: 0,
         });
@@ -186,21 +186,23 @@ impl Mover {
             let seeker = self.seeker(maps, id, own);
             own.seekers.push(seeker);
         }
-        let places = jam.members().map(|member| self.bodies[member].head()).collect();
+        let places = jam.members().map(|member| self.bodies[member].next_place()).collect();
         let most_choices = if jam.is_partial { FEW_CHOICES } else { MOST_CHOICES };
         Some(Search::new(std::mem::take(&mut own.seekers), places, own.is_for_all, most_choices))
     }
 
-    /// What a plan must do for the next of a jam's members, whose guide has just been made.
+    /// What an escape must do for the next of a jam's members, whose guide has just been made.
     fn seeker(&self, maps: &Maps, id: BodyId, preparation: &mut Preparation) -> Seeker {
         let (body, guide) = (&self.bodies[id], preparation.guide.take().map(|search| Arc::new(Guide::whole(search))));
-        let end = guide.as_ref().filter(|guide| guide.get(body.head()).is_some() && !guide.is_walled(body.head()));
-        let end = end.map(|guide| guide.way_from(body.head()).last().unwrap_or(body.head()));
+        let end = guide
+            .as_ref()
+            .filter(|guide| guide.get(body.next_place()).is_some() && !guide.is_walled(body.next_place()));
+        let end = end.map(|guide| guide.way_from(body.next_place()).last().unwrap_or(body.next_place()));
         let is_own_end = end.is_some_and(|end| !preparation.ends.contains(&end) && !self.is_taken(id, end));
         preparation.ends.extend(end.filter(|_| is_own_end));
         let most = if preparation.seekers.is_empty() && !preparation.is_for_all {
             let step = body.ticks_per_step(maps.grid(body)) * body.conduct.stride;
-            let remaining = guide.as_ref().and_then(|guide| guide.remaining(body.head())).unwrap_or(0.0);
+            let remaining = guide.as_ref().and_then(|guide| guide.remaining(body.next_place())).unwrap_or(0.0);
             Some((remaining.min(body.progress.best) - HEADWAY * step).max(0.0))
         } else {
             let has_arrived = body.spot.is_some_and(|spot| !spot.is_beside_end) && body.progress.best == 0.0;
@@ -234,7 +236,7 @@ impl Mover {
 
     /// Spends a tick's budget on the jams' searches, oldest first.
     pub(super) fn search_jams(&mut self, maps: &Maps, budget: &mut u64) {
-        self.drop_idle_plans();
+        self.drop_idle_escapes();
         while *budget > 0
             && let Some(index) = self.jams.iter().position(|jam| jam.stage.is_some())
             && let Some(stage) = self.jams[index].stage.take()
@@ -249,14 +251,14 @@ impl Mover {
             };
             match search.run(self, maps, budget) {
                 None => self.jams[index].stage = Some(Stage::Searching(search)),
-                Some(Outcome::Plan(plan)) if !plan.is_empty() => self.take_up_plan(maps, index, plan),
-                Some(Outcome::Plan(_)) => self.leave_jam(self.jams[index].members[0]),
+                Some(Outcome::Escape(escape)) if !escape.is_empty() => self.take_up_escape(maps, index, escape),
+                Some(Outcome::Escape(_)) => self.leave_jam(self.jams[index].members[0]),
                 Some(Outcome::Failed) => self.fail_jam(maps, index),
             }
         }
     }
 
-    fn drop_idle_plans(&mut self) {
+    fn drop_idle_escapes(&mut self) {
         let is_busy = |body: &Body| body.next.is_some() || body.moved_at == self.now;
         for jam in self.jams.iter_mut().filter(|jam| jam.stage.is_none()) {
             jam.idle_ticks = if jam.members().any(|id| is_busy(&self.bodies[id])) { 0 } else { jam.idle_ticks + 1 };
@@ -267,12 +269,12 @@ impl Mover {
         }
     }
 
-    fn take_up_plan(&mut self, maps: &Maps, index: usize, plan: Vec<Vec<Place>>) {
+    fn take_up_escape(&mut self, maps: &Maps, index: usize, escape: Vec<Vec<Place>>) {
         let id = self.jams[index].members[0];
         if self.bodies[id].progress.setbacks > MOST_SETBACKS {
             return self.give_up_jam(maps, index);
         }
-        self.jams[index].plan = plan.into();
+        self.jams[index].escape = escape.into();
         self.start_stepping(id);
         self.bodies[id].waits_until = 0;
     }
@@ -304,29 +306,30 @@ impl Mover {
         self.give_up(id, by, true);
     }
 
-    /// Forces the next step of each plan whose members are all in a round, and holds the members of the others still.
+    /// Forces the next step of each escape whose members are all in a round, and holds the members of the others still.
     /// Returns the jams that step, or else one whose step does not fit.
-    pub(super) fn follow_plans(
+    pub(super) fn follow_escapes(
         &self,
         joint: &mut JointStep,
         in_round: &Table<BodyId, usize>,
     ) -> Result<Vec<usize>, usize> {
         let mut stepping = Vec::new();
         for (number, jam) in self.jams.iter().enumerate() {
-            let mut steps = jam.members().zip(jam.plan.front().into_iter().flatten());
+            let mut steps = jam.members().zip(jam.escape.front().into_iter().flatten());
             // A diagonal step passes close to the bodies beside it, so those must be standing still. No body may follow
             // until the step has ended.
             let has_diagonal = steps.any(|(id, to)| self.bodies[id].place.cell.distance_squared(to.cell) == 2);
             let is_in = |id: BodyId| {
                 let body = &self.bodies[id];
                 in_round.contains_key(&id)
-                    && (body.is_at_place || body.is_resting() || !(has_diagonal || body.tail.is_some()))
+                    && (body.is_at_place || body.is_resting() || !(has_diagonal || body.diagonal_from.is_some()))
             };
             let is_ready = jam.waited % 2 == 0 && jam.members().all(is_in);
             for (order, (id, &index)) in
                 jam.members.iter().enumerate().filter_map(|(order, id)| Some((order, (id, in_round.get(id)?))))
             {
-                let (body, to) = (&self.bodies[*id], jam.plan.front().filter(|_| is_ready).map(|places| places[order]));
+                let (body, to) =
+                    (&self.bodies[*id], jam.escape.front().filter(|_| is_ready).map(|places| places[order]));
                 let choice = match to.filter(|&to| to != body.place) {
                     Some(to) => Choice::Step(
                         joint
@@ -346,8 +349,8 @@ impl Mover {
         Ok(stepping)
     }
 
-    /// Moves the plans on after a round. Returns false if the round must be planned again, with one plan waiting.
-    pub(super) fn advance_plans(&mut self, stepping: Result<Vec<usize>, usize>, is_sound: bool) -> bool {
+    /// Moves the escapes on after a round. Returns false if the round must be planned again, with one escape waiting.
+    pub(super) fn advance_escapes(&mut self, stepping: Result<Vec<usize>, usize>, is_sound: bool) -> bool {
         match stepping {
             Ok(stepping) if is_sound => {
                 for jam in &mut self.jams {
@@ -355,9 +358,9 @@ impl Mover {
                 }
                 for &number in stepping.iter().rev() {
                     let jam = &mut self.jams[number];
-                    jam.plan.pop_front();
+                    jam.escape.pop_front();
                     jam.waited = 0;
-                    if jam.plan.is_empty() {
+                    if jam.escape.is_empty() {
                         self.leave_jam(self.jams[number].members[0]);
                     }
                 }

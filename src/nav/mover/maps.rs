@@ -131,7 +131,7 @@ impl Maps<'_> {
         let Some(grid) = self.grid_of(body, from.map) else { return };
         let (layout, id) = (grid.layout(), grid.layout().id(from.cell));
         for way in grid.steps_from(id).iter().filter(|way| body.size == 1 || !way.is_diagonal()) {
-            let cost = grid.run_cost(id, layout.step(id, way), way, 1);
+            let cost = grid.span_cost(id, layout.step(id, way), way, 1);
             visit(Step { to: from.at(from.cell.step(way, 1)), cost, shape: shape_of(way) });
         }
         if grid.portals().is_empty() && self.crossings.is_empty() {
@@ -150,7 +150,7 @@ impl Maps<'_> {
         for way in Direction::ALL.into_iter().filter(|way| body.size == 1 || !way.is_diagonal()) {
             let from = layout.step(id, way.opposite());
             if grid.steps_from(from).has(way) {
-                let cost = grid.run_cost(from, id, way, 1);
+                let cost = grid.span_cost(from, id, way, 1);
                 visit(to.at(to.cell.step(way, -1)), Step { to, cost, shape: shape_of(way) });
             }
         }

@@ -308,7 +308,7 @@ impl Mover {
         (!body.is_travelling(), body.conduct.is_follower, Reverse(body.size), Reverse(file), body.since, id)
     }
 
-    /// The joint step of some bodies where they are, with the next steps of any jams' plans among them.
+    /// The joint step of some bodies where they are, with the next steps of any jams' escapes among them.
     fn joint_step(&mut self, maps: &Maps, ids: &[BodyId], due: &[bool]) -> Vec<Member> {
         loop {
             let in_round: Table<_, _> = ids.iter().copied().zip(0..).collect();
@@ -323,10 +323,10 @@ impl Mover {
                 Member::new(id, body.place, guide, body.point == body.place.cell.centre())
             };
             let mut joint = JointStep::new(self, maps, ids.iter().map(member).collect(), &is_barred, self.now);
-            let outcome = self.follow_plans(&mut joint, &in_round);
+            let outcome = self.follow_escapes(&mut joint, &in_round);
             let is_sound = outcome.is_ok() && joint.decide_all(|index| due[index]);
             let members = joint.members;
-            if self.advance_plans(outcome, is_sound) {
+            if self.advance_escapes(outcome, is_sound) {
                 return members;
             }
         }

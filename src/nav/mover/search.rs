@@ -1,7 +1,8 @@
 //! A search over the joint steps of a jam's bodies: lazy constraints addition (Okumura, "LaCAM", 2023).
 //!
 //! Priority inheritance proposes each next placing. Whenever a placing comes round again, one more of its bodies'
-//! choices is fixed beforehand, until every joint step from it has been tried. So the search finds a plan if there is one.
+//! choices is fixed beforehand, until every joint step from it has been tried. So the search finds an escape if there
+//! is one.
 
 use std::{cmp::Reverse, collections::VecDeque, sync::Arc};
 
@@ -18,7 +19,7 @@ use crate::nav::Cost;
 pub(super) struct Seeker {
     pub id: BodyId,
     pub guide: Option<Arc<Guide>>,
-    /// The most cost that the body may have left to go when the plan ends, or `None` if it may end anywhere.
+    /// The most cost that the body may have left to go when the escape ends, or `None` if it may end anywhere.
     pub most: Option<Cost>,
 }
 
@@ -49,13 +50,13 @@ pub(super) struct Search {
     choices: usize,
     /// The choices that the search may make before it gives up.
     most_choices: usize,
-    /// Whether the bodies may go where there is no way back. That is safe only in a plan that takes all to their ends.
+    /// Whether the bodies may go where there is no way back. That is safe only in an escape that takes all to their ends.
     may_enter_traps: bool,
 }
 
 pub(super) enum Outcome {
     /// The bodies' places after each joint step.
-    Plan(Vec<Vec<Place>>),
+    Escape(Vec<Vec<Place>>),
     Failed,
 }
 
@@ -79,7 +80,7 @@ impl Search {
         while let Some(&number) = self.stack.last().filter(|_| self.choices < self.most_choices) {
             let placing = &mut self.placings[number];
             if self.seekers.iter().zip(&placing.places).all(|(seeker, &place)| seeker.is_done(place)) {
-                return Some(Outcome::Plan(self.shortest_plan_to(number)));
+                return Some(Outcome::Escape(self.shortest_escape_to(number)));
             }
             if *budget == 0 {
                 return None;
@@ -153,9 +154,9 @@ impl Search {
         }
     }
 
-    /// The search does not find short plans, so this takes the shortest chain of joint steps among all those that the
+    /// The search does not find short escapes, so this takes the shortest chain of joint steps among all those that the
     /// search has seen.
-    fn shortest_plan_to(&self, last: usize) -> Vec<Vec<Place>> {
+    fn shortest_escape_to(&self, last: usize) -> Vec<Vec<Place>> {
         let (mut before, mut open) = (vec![None; self.placings.len()], VecDeque::from([0]));
         while let Some(from) = open.pop_front() {
             for &next in self.placings[from].successors.iter().filter(|&&next| next != 0) {
@@ -164,8 +165,8 @@ impl Search {
             }
         }
         let numbers = std::iter::successors(Some(last), |&number| before[number]).take_while(|&number| number != 0);
-        let mut plan: Vec<_> = numbers.map(|number| self.placings[number].places.clone()).collect();
-        plan.reverse();
-        plan
+        let mut escape: Vec<_> = numbers.map(|number| self.placings[number].places.clone()).collect();
+        escape.reverse();
+        escape
     }
 }

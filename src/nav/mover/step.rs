@@ -58,8 +58,10 @@ impl Mover {
 
     pub(super) fn drop_tail(&mut self, id: BodyId) {
         let body = &mut self.bodies[id];
-        if let Some(tail) = body.tail.take().filter(|&tail| tail != body.head()) {
-            self.claims[tail].claimant.take_if(|own| *own == id);
+        if let Some(diagonal_from) =
+            body.diagonal_from.take().filter(|&diagonal_from| diagonal_from != body.next_place())
+        {
+            self.claims[diagonal_from].claimant.take_if(|own| *own == id);
         }
     }
 
@@ -95,7 +97,7 @@ impl Mover {
         let Some(step) = body.next.take() else { return };
         let from = body.place;
         (body.is_at_place, body.stuck, body.waits_for, body.may_enter_trap) = (false, 0.0, None, false);
-        body.tail = (step.shape == Shape::Diagonal).then_some(from);
+        body.diagonal_from = (step.shape == Shape::Diagonal).then_some(from);
         body.blockage.take_if(|blockage| blockage.is_retrying);
         for place in [step.to].into_iter().chain((step.shape == Shape::Hop).then_some(from)) {
             self.claims.change(place, body.size, |claim| _ = claim.claimant.take_if(|own| *own == id));

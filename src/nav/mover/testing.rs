@@ -3,13 +3,13 @@
 use glam::Vec2;
 
 use super::*;
-use crate::nav::{AgentState, Cell, Destination, Kind, Planner, Terrain, testing::Sketch};
+use crate::nav::{AgentState, Cell, Destination, Kind, Planner, Terrain, testing::Drawing};
 
 pub(super) const STRIDE: f64 = 4.0 / 60.0;
 
 #[derive(Clone)]
 pub(super) struct Crowd {
-    pub sketch: Sketch,
+    pub drawing: Drawing,
     /// For sizes 1 and 2.
     pub planners: [Planner; 2],
     pub mover: Mover,
@@ -19,8 +19,8 @@ pub(super) struct Crowd {
     pub has_edits: bool,
 }
 
-fn place_of(sketch: &Sketch, size: u32, place: Cell) -> crate::nav::Ground {
-    Kind::sized(size).unwrap().place(place, |cell| Some((sketch.ground(cell), Terrain::default())))
+fn place_of(drawing: &Drawing, size: u32, place: Cell) -> crate::nav::Ground {
+    Kind::sized(size).unwrap().place(place, |cell| Some((drawing.ground(cell), Terrain::default())))
 }
 
 pub(super) fn maps(planners: &mut [Planner; 2]) -> Maps<'_> {
@@ -30,17 +30,17 @@ pub(super) fn maps(planners: &mut [Planner; 2]) -> Maps<'_> {
 
 impl Crowd {
     pub fn drawn(picture: &str) -> Self {
-        Self::new(Sketch::drawn(picture))
+        Self::new(Drawing::drawn(picture))
     }
 
-    pub fn new(sketch: Sketch) -> Self {
-        let builder = Grid::builder(sketch.rows[0].len() as u32, sketch.rows.len() as u32);
-        let builder = builder.movement(sketch.movement).portals(sketch.portals.clone());
+    pub fn new(drawing: Drawing) -> Self {
+        let builder = Grid::builder(drawing.rows[0].len() as u32, drawing.rows.len() as u32);
+        let builder = builder.movement(drawing.movement).portals(drawing.portals.clone());
         let planners =
-            [1, 2].map(|size| Planner::new(builder.clone().build(|place| place_of(&sketch, size, place)).unwrap()));
+            [1, 2].map(|size| Planner::new(builder.clone().build(|place| place_of(&drawing, size, place)).unwrap()));
         Self {
             mover: Mover::new([planners[0].grid()].into_iter()),
-            sketch,
+            drawing,
             planners,
             ids: Vec::new(),
             walked: Vec::new(),
@@ -81,11 +81,11 @@ impl Crowd {
     }
 
     pub fn set(&mut self, cell: Cell, symbol: char) {
-        self.sketch.set(cell, symbol);
+        self.drawing.set(cell, symbol);
         self.has_edits = true;
         for (planner, size) in self.planners.iter_mut().zip(1..) {
             let places = Kind::sized(size).unwrap().places_over(cell);
-            planner.set_all(places.map(|place| (place, place_of(&self.sketch, size, place))));
+            planner.set_all(places.map(|place| (place, place_of(&self.drawing, size, place))));
         }
     }
 
@@ -115,7 +115,7 @@ impl Crowd {
             if !has_edits && !body.has_hopped {
                 assert!(f64::from(motion.length()) <= body.conduct.stride * 2.001, "{index} jumped from {was}");
                 assert!(
-                    Cell::containing(was) != cell || !self.sketch.is_against_arrow(cell, motion),
+                    Cell::containing(was) != cell || !self.drawing.is_against_arrow(cell, motion),
                     "{index} at {was}"
                 );
             }
@@ -141,7 +141,7 @@ impl Crowd {
         match self.state(index) {
             AgentState::Idle => !trip.has_order(),
             AgentState::Arrived | AgentState::AsNearAsPossible => {
-                let is_past = |end| Cell::containing(body.point) == end && self.sketch.ground(end).arrow().is_some();
+                let is_past = |end| Cell::containing(body.point) == end && self.drawing.ground(end).arrow().is_some();
                 trip.route_end().is_some_and(|end| body.point == end.centre() || is_past(end) || is_taken(end))
             }
             AgentState::NoRoute(_) => trip
@@ -166,11 +166,11 @@ impl Crowd {
 
     /// The map with a `*` for each body that is at rest, and a list of the others.
     pub fn picture(&self) -> String {
-        let (mut sketch, mut lines) = (self.sketch.clone(), Vec::new());
+        let (mut drawing, mut lines) = (self.drawing.clone(), Vec::new());
         for index in 0..self.ids.len() {
             let (body, is_resting) = (self.body(index), self.is_done(index));
             let letter = if is_resting { '*' } else { char::from(b'A' + lines.len() as u8 % 26) };
-            sketch.set(self.cell(index), letter);
+            drawing.set(self.cell(index), letter);
             let goal = self.planners[body.planner].trip(body.agent).goal();
             let line = format!(
                 "{letter} {index}: {:?} at {} for {goal:?}, {:?}",
@@ -180,6 +180,6 @@ impl Crowd {
             );
             lines.extend((!is_resting).then_some(line));
         }
-        sketch.rows.iter().map(String::from_iter).chain(lines).collect::<Vec<_>>().join("\n")
+        drawing.rows.iter().map(String::from_iter).chain(lines).collect::<Vec<_>>().join("\n")
     }
 }

@@ -8,12 +8,12 @@ use super::{
     testing::{Crowd, STRIDE, maps},
     *,
 };
-use crate::nav::{AgentState, Cell, Destination, Movement, Portal, testing::Sketch};
+use crate::nav::{AgentState, Cell, Destination, Movement, Portal, testing::Drawing};
 
 /// Two rooms of 9 x 9, joined by a corridor of this length and width.
-fn two_rooms(length: usize, width: usize, movement: Movement) -> Sketch {
+fn two_rooms(length: usize, width: usize, movement: Movement) -> Drawing {
     let row = |y| format!(".........{}.........", if (4..4 + width).contains(&y) { "." } else { "#" }.repeat(length));
-    Sketch { movement, ..Sketch::drawn(&(0..9).map(row).collect::<Vec<_>>().join("/")) }
+    Drawing { movement, ..Drawing::drawn(&(0..9).map(row).collect::<Vec<_>>().join("/")) }
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_stream_that_never_ends_still_lets_the_other_side_cross() {
 #[test]
 fn bodies_back_out_of_a_dead_end_to_get_into_the_right_order() {
     for movement in [Movement::Eight, Movement::Four] {
-        let mut crowd = Crowd::new(Sketch { movement, ..Sketch::drawn("...######/........./...######") });
+        let mut crowd = Crowd::new(Drawing { movement, ..Drawing::drawn("...######/........./...######") });
         (5..9).for_each(|x| _ = crowd.send((x, 1), (13 - x, 1)));
         crowd.settle(6000);
         assert_eq!([0, 1, 2, 3].map(|index| crowd.cell(index).x), [8, 7, 6, 5]);
@@ -91,7 +91,7 @@ fn idle_bodies_step_aside_and_those_that_have_arrived_come_back() {
 
 #[test]
 fn a_squad_sent_to_one_cell_gathers_round_it_and_then_stands_still() {
-    let mut crowd = Crowd::new(Sketch::open(30, 15));
+    let mut crowd = Crowd::new(Drawing::open(30, 15));
     (0..30).for_each(|_| _ = crowd.send((2, 7), (22, 7)));
     crowd.settle(1200);
     let furthest = (0..30).map(|index| crowd.cell(index).distance_squared(Cell::new(22, 7))).max();
@@ -103,10 +103,10 @@ fn a_squad_sent_to_one_cell_gathers_round_it_and_then_stands_still() {
 
 #[test]
 fn others_go_round_a_body_that_holds_a_door_or_else_say_who_blocks_them() {
-    let mut sketch = two_rooms(1, 1, Movement::Eight);
-    sketch.rows.extend(vec![sketch.rows[0].clone(); 20]);
-    sketch.set(Cell::new(9, 28), '.');
-    let mut crowd = Crowd::new(sketch);
+    let mut drawing = two_rooms(1, 1, Movement::Eight);
+    drawing.rows.extend(vec![drawing.rows[0].clone(); 20]);
+    drawing.set(Cell::new(9, 28), '.');
+    let mut crowd = Crowd::new(drawing);
     let (near, walker) = (crowd.hold((9, 4)), crowd.send((0, 4), (18, 4)));
     crowd.settle(1000);
     assert!((52.0..56.0).contains(&crowd.walked[walker]) && crowd.walked[near] < 1e-6, "{:?}", crowd.walked);
@@ -142,22 +142,22 @@ fn wide_and_narrow_bodies_share_a_passage() {
 
 #[test]
 fn two_streams_share_a_two_way_portal() {
-    let mut sketch = two_rooms(1, 0, Movement::Eight);
-    sketch.portals.push(Portal::new(Cell::new(8, 4), Cell::new(10, 4)).two_way());
-    let mut crowd = Crowd::new(sketch);
+    let mut drawing = two_rooms(1, 0, Movement::Eight);
+    drawing.portals.push(Portal::new(Cell::new(8, 4), Cell::new(10, 4)).two_way());
+    let mut crowd = Crowd::new(drawing);
     (0..9).for_each(|y| _ = [crowd.send((0, y), (18, y)), crowd.send((18, y), (0, y))]);
     crowd.settle(3000);
 }
 
 /// One body to ten open cells, each with a goal of its own.
 fn random_crowd(seed: u64, symbols: &str) -> (Crowd, Pcg32) {
-    let (mut rng, mut sketch) = (Pcg32::seed_from_u64(seed), Sketch::open(24, 18));
-    sketch.movement = if seed.is_multiple_of(3) { Movement::Four } else { Movement::Eight };
-    sketch.scatter(&mut rng, symbols, 40 + seed as usize % 4 * 15, 1 + seed as i32 % 2);
-    sketch.add_portals(&mut rng, seed as usize % 3);
-    let (middle, mut crowd) = (sketch.grid().nearest_open(Cell::new(12, 9)).unwrap(), Crowd::new(sketch));
+    let (mut rng, mut drawing) = (Pcg32::seed_from_u64(seed), Drawing::open(24, 18));
+    drawing.movement = if seed.is_multiple_of(3) { Movement::Four } else { Movement::Eight };
+    drawing.scatter(&mut rng, symbols, 40 + seed as usize % 4 * 15, 1 + seed as i32 % 2);
+    drawing.add_portals(&mut rng, seed as usize % 3);
+    let (middle, mut crowd) = (drawing.grid().nearest_open(Cell::new(12, 9)).unwrap(), Crowd::new(drawing));
     // Nobody starts or ends where arrows could keep them.
-    let mut cells: Vec<_> = crowd.sketch.costs_from(middle).into_iter().map(|found| found.0).collect();
+    let mut cells: Vec<_> = crowd.drawing.costs_from(middle).into_iter().map(|found| found.0).collect();
     cells.retain(|&cell| crowd.planners[0].can_reach(cell, middle));
     cells.sort_unstable();
     cells.shuffle(&mut rng);
@@ -182,13 +182,13 @@ fn walls_that_come_and_go_never_make_bodies_overlap_and_a_clone_goes_on_alike() 
         let (mut crowd, mut rng) = random_crowd(seed, "##=:");
         let wagon = crowd.add(2, (2, 2));
         crowd.order(wagon, (20, 14));
-        let sketch = crowd.sketch.clone();
+        let drawing = crowd.drawing.clone();
         for _ in 0..150 {
             let cell = crowd.cell(rng.random_range(0..crowd.ids.len())).with_neighbours()[rng.random_range(0..9)];
             crowd.set(cell, ['#', '>', '~'][rng.random_range(0..3)]);
             crowd.ticks(2);
             if crowd.planners[0].grid().contains(cell) {
-                crowd.set(cell, sketch.rows[cell.y as usize][cell.x as usize]);
+                crowd.set(cell, drawing.rows[cell.y as usize][cell.x as usize]);
             }
         }
         let mut twin = crowd.clone();
@@ -201,9 +201,9 @@ fn walls_that_come_and_go_never_make_bodies_overlap_and_a_clone_goes_on_alike() 
 fn a_few_who_are_sent_to_one_cell_come_to_rest_whether_or_not_they_can_reach_it() {
     let mut tried = 0;
     for seed in 0..150 {
-        let (sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { "#" } else { "##=:" }, 0);
-        let [goal, start] = [(); 2].map(|()| sketch.any_cell(&mut rng));
-        let mut crowd = Crowd::new(sketch);
+        let (drawing, mut rng) = Drawing::random(seed, if seed % 2 == 0 { "#" } else { "##=:" }, 0);
+        let [goal, start] = [(); 2].map(|()| drawing.any_cell(&mut rng));
+        let mut crowd = Crowd::new(drawing);
         let grid = crowd.planners[0].grid();
         if !grid.ground(start).is_open() || grid.spread(start).count() < 30 {
             continue;
@@ -221,10 +221,10 @@ fn a_few_who_are_sent_to_one_cell_come_to_rest_whether_or_not_they_can_reach_it(
 
 /// A few bodies on a cramped map. By its seed, they share a start and a goal, share a goal, or share neither.
 fn cramped_crowd(seed: u64) -> Option<Crowd> {
-    let (sketch, mut rng) = Sketch::random(seed, ["#", "##=:", "###", "######=:><^v"][seed as usize % 4], 0);
+    let (drawing, mut rng) = Drawing::random(seed, ["#", "##=:", "###", "######=:><^v"][seed as usize % 4], 0);
     let (shares_start, shares_goal) = [(true, true), (false, true), (false, false)][seed as usize / 4 % 3];
-    let start = sketch.any_cell(&mut rng);
-    let mut crowd = Crowd::new(sketch);
+    let start = drawing.any_cell(&mut rng);
+    let mut crowd = Crowd::new(drawing);
     if !crowd.planners[0].grid().ground(start).is_open() {
         return None;
     }
@@ -234,7 +234,7 @@ fn cramped_crowd(seed: u64) -> Option<Crowd> {
         return None;
     }
     cells.shuffle(&mut rng);
-    let goal = crowd.sketch.any_cell(&mut rng);
+    let goal = crowd.drawing.any_cell(&mut rng);
     let count = rng.random_range(2..(cells.len() / 8).clamp(6, 14));
     for index in 0..count {
         crowd.add(1, if shares_start { start } else { cells[index] });
@@ -318,7 +318,7 @@ fn public_scenarios_take_no_more_steps_than_lacam() {
         let trips: Vec<_> = read("-random-1.scen").lines().skip(1).map(trip).collect();
         for &(count, theirs) in counts {
             let [four, eight] = [Movement::Four, Movement::Eight].map(|movement| {
-                let crowd = Crowd::new(Sketch { movement, ..Sketch::drawn(&rows.join("/")) });
+                let crowd = Crowd::new(Drawing { movement, ..Drawing::drawn(&rows.join("/")) });
                 steps_over_alone(crowd, &trips[..count], movement == Movement::Eight)
             });
             println!("{name}, {count}: {four:.2}, against {theirs}. With diagonals and smoothing: {eight:.2}");

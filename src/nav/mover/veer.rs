@@ -20,7 +20,7 @@ const TURNS: [Vec2; 4] =
 const SHARP_TURNS: [Vec2; 3] = [Vec2::new(0.342, 0.94), Vec2::new(0.0, 1.0), Vec2::new(-0.643, 0.766)];
 
 #[derive(Clone, Copy)]
-pub(super) struct Course {
+pub(super) struct Swerve {
     /// The body's move in this tick, if that is not straight at its aim.
     pub veer: Option<Vec2>,
     /// The body's mean velocity over the time that it looks ahead.
@@ -28,8 +28,8 @@ pub(super) struct Course {
 }
 
 impl Mover {
-    /// A course that keeps a body clear of `others`, or `None` if it has no room to walk.
-    pub(super) fn course(&self, maps: &Maps, id: BodyId, aim: Aim, others: &[BodyId]) -> Option<Course> {
+    /// A swerve that keeps a body clear of `others`, or `None` if it has no room to walk.
+    pub(super) fn swerve(&self, maps: &Maps, id: BodyId, aim: Aim, others: &[BodyId]) -> Option<Swerve> {
         let (body, grid) = (&self.bodies[id], maps.grid(&self.bodies[id]));
         let speed = (body.conduct.stride / grid.ground(Cell::containing(body.point)).cost()?) as f32;
         let ticks = LOOK_AHEAD / speed;
@@ -38,7 +38,7 @@ impl Mover {
         let is_clear_for =
             |velocity: Vec2, ticks: f32| others.iter().all(|&other| self.passes(id, velocity, other, ticks));
         if is_clear_for(wanted, ticks) {
-            return Some(Course { veer: None, velocity: wanted });
+            return Some(Swerve { veer: None, velocity: wanted });
         }
         // A body within a tile of its goal does not veer, since it would only circle the goal.
         let is_nearly_there =
@@ -78,7 +78,7 @@ impl Mover {
                 |&velocity: &Vec2| has_ground(velocity) && self.obstacle(body, body.point + velocity, others).is_none();
             leader.and(options.iter().copied().filter(is_open).rev().max_by_key(room))
         };
-        clear.or_else(evasion).map(|velocity| Course { veer: Some(velocity), velocity })
+        clear.or_else(evasion).map(|velocity| Swerve { veer: Some(velocity), velocity })
     }
 
     /// Whether a body at this velocity keeps clear of another for this many ticks.

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{BodyId, Maps, Mover, Place, body::Motion, edits::places_round, veer::Course};
+use super::{BodyId, Maps, Mover, Place, body::Motion, edits::places_round, veer::Swerve};
 use crate::nav::{AgentState, Cell, Waypoint};
 
 /// The furthest that a body moves before it checks for others again, in tiles.
@@ -74,7 +74,7 @@ impl Mover {
 
     /// Walks a body for what is left of the tick. Returns false if it cannot go on without stepping.
     pub(super) fn walk_on(&mut self, maps: &mut Maps, id: BodyId) -> bool {
-        let mut course = None;
+        let mut swerve = None;
         for _ in 0..MOST_MOVES {
             let Some(aim) = self.aim(maps, id) else { return false };
             let body = &self.bodies[id];
@@ -89,10 +89,10 @@ impl Mover {
                 break;
             }
             let others = self.near(id, body.place, SIGHT);
-            let Some(Course { veer, velocity }) = course.or_else(|| self.course(maps, id, aim, &others)) else {
+            let Some(Swerve { veer, velocity }) = swerve.or_else(|| self.swerve(maps, id, aim, &others)) else {
                 return false;
             };
-            course = Some(Course { veer, velocity });
+            swerve = Some(Swerve { veer, velocity });
             let (grid, budget) = (maps.grid(body), body.time_left * body.conduct.stride);
             let target = veer.map_or(aim.point, |veer| body.point + veer * body.time_left as f32);
             let (to, spent) = grid.walk_towards(body.point, body.point.move_towards(target, LONGEST_MOVE), budget);
@@ -235,9 +235,9 @@ impl Mover {
     /// Lets a stepping body walk again, if its way is clear. Returns whether it does.
     pub(super) fn try_walking(&mut self, maps: &mut Maps, id: BodyId) -> bool {
         let body = &self.bodies[id];
-        let Some(aim) = body.tail.is_none().then(|| self.aim(maps, id)).flatten() else { return false };
+        let Some(aim) = body.diagonal_from.is_none().then(|| self.aim(maps, id)).flatten() else { return false };
         let others = self.near(id, self.bodies[id].place, SIGHT);
-        if aim.point != self.bodies[id].point && self.course(maps, id, aim, &others).is_none() {
+        if aim.point != self.bodies[id].point && self.swerve(maps, id, aim, &others).is_none() {
             return false;
         }
         if self.bodies[id].guide.as_ref().is_some_and(|guide| !guide.is_detour) {

@@ -159,7 +159,7 @@ impl Pathfinder {
     pub(super) fn as_it_was(&mut self, undo: impl Iterator<Item = (Cell, Ground)>, look: impl FnOnce(&Self)) {
         let mut undo: Vec<_> = undo.collect();
         // Landmarks that were measured after those edits may overestimate on the older map.
-        let outdates_landmarks = undo.iter().any(|&(cell, ground)| self.grid.is_below_floor(cell, ground));
+        let outdates_landmarks = undo.iter().any(|&(cell, ground)| self.grid.is_easier_than_ideal(cell, ground));
         let landmarks = outdates_landmarks.then(|| std::mem::take(&mut self.grid.landmarks));
         self.grid.swap_grounds(&mut undo);
         look(self);

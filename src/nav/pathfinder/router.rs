@@ -48,20 +48,20 @@ impl Router {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nav::testing::{MIXED, Sketch};
+    use crate::nav::testing::{Drawing, MIXED};
 
     #[test]
     fn searches_give_way_to_a_field_and_every_answer_is_exact() {
         let mut fields = 0;
         for seed in 0..60 {
-            let (sketch, mut rng) = Sketch::random(seed, ["##:~", MIXED][seed as usize % 2], seed as usize % 3);
-            let mut router = Router::new(sketch.grid());
-            for goal in [(); 2].map(|()| sketch.any_cell(&mut rng)) {
-                for start in [(); 12].map(|()| sketch.any_cell(&mut rng)) {
-                    let best = sketch.cheapest(start, goal);
+            let (drawing, mut rng) = Drawing::random(seed, ["##:~", MIXED][seed as usize % 2], seed as usize % 3);
+            let mut router = Router::new(drawing.grid());
+            for goal in [(); 2].map(|()| drawing.any_cell(&mut rng)) {
+                for start in [(); 12].map(|()| drawing.any_cell(&mut rng)) {
+                    let best = drawing.cheapest(start, goal);
                     assert_eq!(router.can_reach(start, goal), best.is_ok(), "seed {seed}");
                     match (router.route(start, goal), best) {
-                        (Ok(route), Ok(best)) => sketch.judge_route(&route, best),
+                        (Ok(route), Ok(best)) => drawing.judge_route(&route, best),
                         (route, best) => assert_eq!(route.err(), best.err(), "seed {seed}"),
                     }
                 }

@@ -14,18 +14,18 @@ pub(super) struct Bound {
     pub gap: Cost,
     /// The part of `gap` that is there only because an easier cell somewhere may have opened a shortcut.
     pub doubt: Cost,
-    /// The cheapest route on the floor, where each cell is at its easiest. Its cost stays a lower bound as walls come
+    /// The cheapest route on the ideal map, where each cell is at its easiest. Its cost stays a lower bound as walls come
     /// and go, and it is the best route to go back to.
-    pub floor: Option<Arc<Chain>>,
-    /// The most that the route costs above the floor route, or `Cost::MAX` if there is none. No edit can widen `gap`
+    pub ideal: Option<Arc<Chain>>,
+    /// The most that the route costs above the ideal route, or `Cost::MAX` if there is none. No edit can widen `gap`
     /// past this.
     pub widest: Cost,
 }
 
 impl Bound {
-    /// A bound with no floor route.
+    /// A bound with no ideal route.
     pub fn of(gap: Cost) -> Self {
-        Self { gap, doubt: 0, floor: None, widest: Cost::MAX }
+        Self { gap, doubt: 0, ideal: None, widest: Cost::MAX }
     }
 
     /// Raises the gap to allow for a cell that has become easier, and so may have opened a shortcut.
@@ -42,15 +42,15 @@ impl Bound {
     /// The bound after the route's cost changes from `old` to `new`.
     pub fn moved(self, old: Cost, new: Cost) -> Self {
         let moved = |gap: Cost| (gap + new).saturating_sub(old);
-        Self { gap: moved(self.gap), widest: self.floor.as_ref().map_or(Cost::MAX, |_| moved(self.widest)), ..self }
+        Self { gap: moved(self.gap), widest: self.ideal.as_ref().map_or(Cost::MAX, |_| moved(self.widest)), ..self }
     }
 
     /// Narrows the gaps by leaving out the detours that lie behind the start of `route`.
     pub fn tighten(&mut self, route: &Chain) {
         self.gap = self.gap.min(route.cost());
-        if let Some(rest) = self.floor.as_ref().and_then(|floor| floor.rest_from_corner(route.start())) {
+        if let Some(rest) = self.ideal.as_ref().and_then(|ideal| ideal.rest_from_corner(route.start())) {
             self.widest = route.cost().saturating_sub(rest.cost());
-            (self.gap, self.floor) = (self.gap.min(self.widest), Some(Arc::new(rest)));
+            (self.gap, self.ideal) = (self.gap.min(self.widest), Some(Arc::new(rest)));
         }
     }
 }

@@ -16,7 +16,7 @@ const LEAST_SHARE: usize = 128;
 
 enum Effect {
     WalledIn,
-    /// The path without the runs behind the agent, and any harm to the rest of the path.
+    /// The path without the spans behind the agent, and any harm to the rest of the path.
     Touched(Option<Box<Path>>, Option<Harm>),
 }
 
@@ -57,7 +57,7 @@ impl Planner {
                 continue;
             };
             if let (Some(trimmed), PathState::Sound(path) | PathState::Broken(path, _)) =
-                (trimmed, &mut self.plans[agent.index()].path_state)
+                (trimmed, &mut self.courses[agent.index()].path_state)
             {
                 *path = *trimmed;
                 self.summarise_route(agent);
@@ -81,13 +81,13 @@ impl Planner {
         if groups.clone().any(is_here) && !grid.ground(here).is_open() && !self.details[agent.index()].is_tracked {
             return Some(Effect::WalledIn);
         }
-        let (path, earlier) = self.plans[agent.index()].unfinished_path(walker)?;
+        let (path, earlier) = self.courses[agent.index()].unfinished_path(walker)?;
         // A path whose head is already broken will be checked from end to end by its repair, so no more need be found
         // here.
         if earlier.head >= batch.worst {
             return None;
         }
-        // A route must be legal from its start, so an edit on the head first trims off the runs behind the agent.
+        // A route must be legal from its start, so an edit on the head first trims off the spans behind the agent.
         let near_head = groups.clone().filter(|&(area, _)| path.is_head_near(walker, area));
         let is_head_near = near_head.clone().next().is_some();
         let is_on_head = near_head.flat_map(|group| group.1).any(|edit| path.route().head.is_broken_by(edit));
@@ -103,8 +103,8 @@ impl Planner {
                 let edit = worst(edits, batch, |edit| route.is_broken_by(edit))?;
                 Some(harm(Damage { tail: Fault::by(edit), ..Damage::NONE }, edit, Some(route.start())))
             });
-            let on_floor = || Some(path.bound.floor.as_ref()?.tail_near(area).next()?.start());
-            let outdated = || Harm { damage: Damage::NONE, reason: Reason::Shortcut, area, joint: on_floor() };
+            let on_ideal = || Some(path.bound.ideal.as_ref()?.tail_near(area).next()?.start());
+            let outdated = || Harm { damage: Damage::NONE, reason: Reason::Shortcut, area, joint: on_ideal() };
             let broken = in_head.into_iter().chain(in_tail).reduce(Harm::and);
             broken.or_else(|| path.is_outdated_by(area, edits).then(outdated))
         };
@@ -118,10 +118,10 @@ impl Planner {
     }
 
     fn break_path(&mut self, agent: AgentId, damage: Damage, reason: Reason) {
-        let plan = &mut self.plans[agent.index()];
-        plan.path_state = match std::mem::take(&mut plan.path_state) {
+        let course = &mut self.courses[agent.index()];
+        course.path_state = match std::mem::take(&mut course.path_state) {
             PathState::Sound(path) => {
-                plan.asking = Some((reason, self.stats.passes));
+                course.asking = Some((reason, self.stats.passes));
                 self.repairs.push(agent, Urgency::Broken);
                 PathState::Broken(path, damage)
             }

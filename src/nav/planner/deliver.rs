@@ -69,17 +69,17 @@ impl Planner {
             self.lanes.iter_mut().flat_map(|lane| lane.done.drain(..)).map(Delivery::searched).collect();
         self.read_fields(reads, &mut all, host);
 
-        let (share, runs) = (all.len().div_ceil(LANES).max(LEAST_SHARE), self.runs_to_draw());
+        let (share, spans) = (all.len().div_ceil(LANES).max(LEAST_SHARE), self.spans_to_draw());
         let (navigator, history) = (&self.navigator, &self.history);
-        let (plans, walkers, details) = (&self.plans, &self.walkers, &self.details);
+        let (courses, walkers, details) = (&self.courses, &self.walkers, &self.details);
         let allowance = budget.max(self.settings.expansions_per_tick / LEAST_PARTS) / LANES as u64;
         host.each(all.chunks_mut(share).zip(&mut self.lanes), |(all, lane)| {
             let mut detours = Detours::new(navigator, &mut lane.short_search);
             for Delivery { job, found, verdict, fitting_work, .. } in all {
                 let before = detours.expanded;
                 let Some(index) = job.agent.map(AgentId::index).filter(|_| before <= allowance) else { continue };
-                let (plan, walker, style) = (&plans[index], &walkers[index], details[index].style(runs));
-                *verdict = Judge { detours: &mut detours, history, job, plan, walker, style }.verdict(found);
+                let (course, walker, style) = (&courses[index], &walkers[index], details[index].style(spans));
+                *verdict = Judge { detours: &mut detours, history, job, course, walker, style }.verdict(found);
                 *fitting_work = detours.expanded - before;
             }
         });
@@ -90,18 +90,19 @@ impl Planner {
     }
 
     fn read_fields(&mut self, mut reads: BTreeMap<FieldKey, Vec<Job>>, all: &mut Vec<Delivery>, host: Host) {
-        let needs_floor = reads.keys().any(|key| key.0 == Layer::Floor);
-        let floor = needs_floor.then(|| self.history.floor(self.navigator.grid())).flatten();
+        let needs_ideal = reads.keys().any(|key| key.0 == Layer::Ideal);
+        let ideal = needs_ideal.then(|| self.history.ideal(self.navigator.grid())).flatten();
         let mut parts: Vec<_> = (self.shared.fields.iter_mut())
             .filter_map(|(key, field)| Some((key.0, field, reads.remove(key)?, Vec::new())))
             .collect();
         let is_few = parts.iter().map(|part| part.2.len()).sum::<usize>() < LEAST_SHARE;
         if is_few { Host::ALONE } else { host }.each(parts.iter_mut(), |(layer, field, jobs, found)| {
             let live = (self.navigator.grid(), self.history.version);
-            let map = floor.as_deref().filter(|_| *layer == Layer::Floor).map_or(live, |floor| (floor, 0));
+            let map = ideal.as_deref().filter(|_| *layer == Layer::Ideal).map_or(live, |ideal| (ideal, 0));
             found.extend(jobs.iter().map(|job| {
-                let present =
-                    job.agent.and_then(|agent| Some((self.plans[agent.index()].path()?, &self.walkers[agent.index()])));
+                let present = job
+                    .agent
+                    .and_then(|agent| Some((self.courses[agent.index()].path()?, &self.walkers[agent.index()])));
                 Delivery::read(*job, read(field, map, job, present))
             }));
         });
@@ -110,8 +111,8 @@ impl Planner {
 
     /// Puts an agent on a path that a search found. If the agent has several goals, the path's end becomes its goal.
     fn follow_answer(&mut self, agent: AgentId, path: Path) {
-        let plan = &self.plans[agent.index()];
-        if let Some(order) = plan.goals().and(plan.order) {
+        let course = &self.courses[agent.index()];
+        if let Some(order) = course.goals().and(course.order) {
             self.replace_order(agent, Destination { cell: path.route().goal(), ..order });
         }
         self.details[agent.index()].to_repair = None;
@@ -129,8 +130,8 @@ impl Planner {
             self.navigator.cache.insert(entry);
         }
         let Some(agent) = job.agent else { return };
-        let (plan, walker) = (&mut self.plans[agent.index()], &self.walkers[agent.index()]);
-        let reason = match plan.asking {
+        let (course, walker) = (&mut self.courses[agent.index()], &self.walkers[agent.index()]);
+        let reason = match course.asking {
             Some((Reason::Blocked, since)) if walker.is_under_way() && since < self.stats.passes => Reason::Detoured,
             asking => asking.map_or(Reason::Shortcut, |asking| asking.0),
         };
@@ -140,34 +141,35 @@ impl Planner {
             Verdict::Stale => return self.queue.renew(agent, self.history.version),
             Verdict::Follow(path) => self.follow_answer(agent, path),
             Verdict::Keep(bound) => {
-                let Some(path) = plan.path_mut() else { return };
+                let Some(path) = course.path_mut() else { return };
                 if std::mem::replace(&mut path.bound, bound).widest != path.bound.widest {
                     self.index.set_path(agent, walker, path);
                 }
             }
             // A search for something better that hits its limit is no reason to give up a good line.
-            Verdict::Fail(_) if walker.is_under_way() && plan.path().is_some() && plan.ending != Ending::Outdated => {}
+            Verdict::Fail(_)
+                if walker.is_under_way() && course.path().is_some() && course.ending != Ending::Outdated => {}
             Verdict::Fail(failure) => {
-                if !matches!(std::mem::replace(&mut plan.path_state, PathState::Failed(failure)), PathState::Failed(old) if old == failure)
+                if !matches!(std::mem::replace(&mut course.path_state, PathState::Failed(failure)), PathState::Failed(old) if old == failure)
                 {
                     self.failures.push((agent, failure));
                 }
                 self.stop(agent);
             }
         }
-        let (plan, grid) = (&mut self.plans[agent.index()], self.navigator.grid());
+        let (course, grid) = (&mut self.courses[agent.index()], self.navigator.grid());
         let is_short =
-            plan.goals().zip(plan.path()).is_some_and(|(goals, path)| !goals.accepts(grid, path.route().goal()));
-        plan.ending = if is_short { Ending::Short } else { Ending::AtGoal };
+            course.goals().zip(course.path()).is_some_and(|(goals, path)| !goals.accepts(grid, path.route().goal()));
+        course.ending = if is_short { Ending::Short } else { Ending::AtGoal };
         self.stats.merged += u64::from(is_merged);
         self.stats.cache_hits += u64::from(source == Source::Cache && !is_merged);
         self.stats.searches += u64::from(source == Source::Search);
         self.close_request(agent, LastAnswer { reason, source, expanded });
 
-        let (plan, grid) = (&self.plans[agent.index()], self.navigator.grid());
-        let has_gap = found.is_ok() && plan.path().is_some_and(|path| path.bound.gap > 0);
+        let (course, grid) = (&self.courses[agent.index()], self.navigator.grid());
+        let has_gap = found.is_ok() && course.path().is_some_and(|path| path.bound.gap > 0);
         let may_have_opened = || self.history.has_eased_since(grid, job.version);
-        if has_gap || ((found.is_err() || plan.is_shut_out()) && may_have_opened()) {
+        if has_gap || ((found.is_err() || course.is_shut_out()) && may_have_opened()) {
             self.queue_to_improve(agent, Reason::Shortcut);
         }
     }

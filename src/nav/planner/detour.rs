@@ -108,20 +108,20 @@ impl<'a> Detours<'a> {
         Some(tail)
     }
 
-    /// Puts `tail` back on the floor route near `area`, if that is cheaper. `None` if the two routes share no joint on
+    /// Puts `tail` back on the ideal route near `area`, if that is cheaper. `None` if the two routes share no joint on
     /// one side of the area.
-    pub fn restore(&mut self, mut tail: Vec<Arc<Stretch>>, floor: &Chain, area: Area) -> Option<Vec<Arc<Stretch>>> {
-        if floor.head.has_run_near(area) {
+    pub fn restore(&mut self, mut tail: Vec<Arc<Stretch>>, ideal: &Chain, area: Area) -> Option<Vec<Arc<Stretch>>> {
+        if ideal.head.has_span_near(area) {
             return None;
         }
-        let floor = &*floor.tail;
-        let Some(first) = floor.iter().position(|stretch| stretch.is_near(area)) else { return Some(tail) };
-        let last = floor.iter().rposition(|stretch| stretch.is_near(area))?;
-        let parting = |at: usize| Some((at, tail.iter().position(|own| own.start() == floor[at].start())?));
-        let meeting = |at: usize| Some((at, tail.iter().position(|own| own.end == floor[at].end)?));
-        let (from, to) = ((0..=first).rev().find_map(parting)?, (last..floor.len()).find_map(meeting)?);
+        let ideal = &*ideal.tail;
+        let Some(first) = ideal.iter().position(|stretch| stretch.is_near(area)) else { return Some(tail) };
+        let last = ideal.iter().rposition(|stretch| stretch.is_near(area))?;
+        let parting = |at: usize| Some((at, tail.iter().position(|own| own.start() == ideal[at].start())?));
+        let meeting = |at: usize| Some((at, tail.iter().position(|own| own.end == ideal[at].end)?));
+        let (from, to) = ((0..=first).rev().find_map(parting)?, (last..ideal.len()).find_map(meeting)?);
         if from.1 <= to.1
-            && let Some(restored) = self.mend(floor[from.0..=to.0].to_vec(), None)
+            && let Some(restored) = self.mend(ideal[from.0..=to.0].to_vec(), None)
             && cost_of(&restored) < cost_of(&tail[from.1..=to.1])
         {
             tail.splice(from.1..=to.1, restored);

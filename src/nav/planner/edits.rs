@@ -43,7 +43,7 @@ impl Planner {
         }
         self.history.start_afresh();
         for agent in self.needing_sight.iter().collect::<Vec<_>>() {
-            let goals = self.plans[agent.index()].goals();
+            let goals = self.courses[agent.index()].goals();
             if goals.is_some_and(|goals| changed.iter().any(|&cell| goals.may_be_hidden_by(cell))) {
                 self.choose_view_again(agent, true);
             }
@@ -64,7 +64,7 @@ impl Planner {
         let edits = self.navigator.edit_portals(portals.into_iter().collect())?;
         if !edits.is_empty() {
             self.history.start_afresh();
-            self.forget_floor();
+            self.forget_ideal();
             self.edits.extend(edits);
         }
         Ok(())
@@ -86,15 +86,15 @@ impl Planner {
     }
 
     pub(crate) fn invalidate(&mut self, host: Host) {
-        if self.history.follow_floor(self.navigator.grid()) {
-            self.forget_floor();
+        if self.history.follow_ideal(self.navigator.grid()) {
+            self.forget_ideal();
         }
         if self.edits.is_empty() {
             return;
         }
         let (closed, edits) = (self.closed_cells(), std::mem::take(&mut self.edits));
         self.pins_outdated |= !self.navigator.cache.routes.pinned.is_empty();
-        if self.plans.is_empty() {
+        if self.courses.is_empty() {
             return;
         }
         let batch = Batch::new(edits, self.index.scale);
@@ -108,12 +108,12 @@ impl Planner {
         self.begin_checking(batch, &closed, host);
     }
 
-    fn forget_floor(&mut self) {
-        self.shared.forget_floor();
-        self.lanes.iter_mut().for_each(super::lane::Lane::forget_floor);
-        for (index, plan) in self.plans.iter_mut().enumerate() {
-            if let PathState::Sound(path) | PathState::Broken(path, _) = &mut plan.path_state
-                && path.bound.floor.take().is_some()
+    fn forget_ideal(&mut self) {
+        self.shared.forget_ideal();
+        self.lanes.iter_mut().for_each(super::lane::Lane::forget_ideal);
+        for (index, course) in self.courses.iter_mut().enumerate() {
+            if let PathState::Sound(path) | PathState::Broken(path, _) = &mut course.path_state
+                && path.bound.ideal.take().is_some()
             {
                 path.bound.widest = Cost::MAX;
                 self.improvable.insert(AgentId(index as u32));
@@ -125,7 +125,7 @@ impl Planner {
     /// Reroutes agents whose goals must be in sight, since a wall near a goal changes where it can be seen from.
     fn check_sight(&mut self, edits: &[Edit]) {
         for agent in self.needing_sight.iter().collect::<Vec<_>>() {
-            let Some(goals) = self.plans[agent.index()].goals() else { continue };
+            let Some(goals) = self.courses[agent.index()].goals() else { continue };
             let near = || edits.iter().filter(|edit| (edit.opened || edit.closed) && goals.may_be_hidden_by(edit.cell));
             if near().next().is_some() {
                 self.choose_view_again(agent, near().any(|edit| edit.opened));
@@ -135,8 +135,8 @@ impl Planner {
 
     /// Reroutes an agent if its end no longer has a view of its goal, or if a new view may be nearer.
     fn choose_view_again(&mut self, agent: AgentId, may_have_cleared: bool) {
-        let plan = &self.plans[agent.index()];
-        let (Some(goals), Some(order)) = (&plan.goals, plan.order) else { return };
+        let course = &self.courses[agent.index()];
+        let (Some(goals), Some(order)) = (&course.goals, course.order) else { return };
         if !goals.accepts(self.grid(), order.cell) {
             self.ask_afresh(agent, Reason::Blocked);
         } else if self.walkers[agent.index()].is_under_way() && may_have_cleared {

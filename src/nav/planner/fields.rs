@@ -8,7 +8,7 @@ use super::{
     repair::Outcome,
     serve::is_plain,
     shared::{Field, Goal, Layer},
-    trip::Plan,
+    trip::Course,
     walker::Walker,
 };
 use crate::nav::{Algorithm, Cell, Chain, Cost, Grid};
@@ -37,7 +37,8 @@ impl Planner {
         self.shared.are_recovering = is_any;
     }
 
-    /// Whether edits have come too fast for the live fields for so long that fields on the floor are worth their memory.
+    /// Whether edits have come too fast for the live fields for so long that fields on the ideal map are worth their
+    /// memory.
     pub(super) fn is_in_storm(&self) -> bool {
         self.spell_of_edits
             .is_some_and(|[first, last]| last >= first + STORM_PASSES && self.stats.passes < last + QUIET_PASSES)
@@ -45,9 +46,9 @@ impl Planner {
 
     /// Whether the agent's goal has a busy field that has taken in every edit, and so can repair the agent's path.
     pub(super) fn has_current_field(&self, agent: AgentId) -> bool {
-        let plan = &self.plans[agent.index()];
-        let goal =
-            field_goal(plan, self.settings.algorithm).filter(|&goal| !plan.is_shut_out() && self.shared.is_busy(goal));
+        let course = &self.courses[agent.index()];
+        let goal = field_goal(course, self.settings.algorithm)
+            .filter(|&goal| !course.is_shut_out() && self.shared.is_busy(goal));
         let field = goal.and_then(|goal| self.shared.fields.get(&(Layer::Live, Goal::Cell(goal))));
         field.is_some_and(|field| field.version == self.history.version)
     }
@@ -86,13 +87,14 @@ impl Planner {
             return Vec::new();
         }
         agents.retain(|&agent| {
-            let part = field_goal(&self.plans[agent.index()], algorithm).and_then(|goal| parts.get_mut(&goal));
+            let part = field_goal(&self.courses[agent.index()], algorithm).and_then(|goal| parts.get_mut(&goal));
             part.map(|part| part.1.push(agent)).is_none()
         });
         host.each(parts.iter_mut().filter(|part| !part.1.1.is_empty()), |(&goal, (field, waiting, repaired))| {
             waiting.retain(|&agent| {
                 let walker = &self.walkers[agent.index()];
-                let path = self.plans[agent.index()].unfinished_path(walker).filter(|own| own.0.route().goal() == goal);
+                let path =
+                    self.courses[agent.index()].unfinished_path(walker).filter(|own| own.0.route().goal() == goal);
                 let outcome = path.and_then(|path| repaired_by(field, (grid, version), path, walker));
                 outcome.map(|outcome| repaired.push((agent, outcome))).is_none()
             });
@@ -104,8 +106,8 @@ impl Planner {
 }
 
 /// The one cell that an agent is sent to, if its order has no option that a field would ignore.
-fn field_goal(plan: &Plan, algorithm: Algorithm) -> Option<Cell> {
-    let (request, goals) = plan.request(Cell::default(), algorithm)?;
+fn field_goal(course: &Course, algorithm: Algorithm) -> Option<Cell> {
+    let (request, goals) = course.request(Cell::default(), algorithm)?;
     (goals.is_none() && is_plain(&request)).then_some(request.goal)
 }
 

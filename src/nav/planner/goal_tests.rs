@@ -7,7 +7,7 @@ use rand::{RngExt, seq::IndexedRandom};
 use super::*;
 use crate::nav::{
     Cell, Goals, Ground,
-    testing::{MIXED, Sketch, any_symbol, assert_close, ground},
+    testing::{Drawing, MIXED, any_symbol, assert_close, ground},
 };
 
 /// Says of a cell whether it would do, given the goals or threats.
@@ -37,14 +37,15 @@ const ORDERS: [(fn(Vec<Cell>) -> Goals, Rule); 4] = [
 fn orders_end_at_the_cheapest_cell_that_would_do_as_walls_and_penalties_change() {
     let (mut judged, mut from_fields) = (0, 0);
     for seed in 0..150 {
-        let (mut sketch, mut rng) = Sketch::random(seed, if seed % 2 == 0 { MIXED } else { "##=:" }, seed as usize % 3);
-        let mut planner = Planner::new(sketch.grid());
+        let (mut drawing, mut rng) =
+            Drawing::random(seed, if seed % 2 == 0 { MIXED } else { "##=:" }, seed as usize % 3);
+        let mut planner = Planner::new(drawing.grid());
         planner.settings.expansions_per_tick = *[80, 24_000].choose(&mut rng).unwrap();
         // On some maps all have one order, which a distance field may then serve.
-        let common: Vec<_> = (0..5).map(|_| sketch.any_cell(&mut rng)).collect();
+        let common: Vec<_> = (0..5).map(|_| drawing.any_cell(&mut rng)).collect();
         let mut add = |index: usize| {
-            let agent = planner.add(sketch.any_cell(&mut rng).centre());
-            let own = (0..[1, 3, 12][index % 3]).map(|_| sketch.any_cell(&mut rng)).collect();
+            let agent = planner.add(drawing.any_cell(&mut rng).centre());
+            let own = (0..[1, 3, 12][index % 3]).map(|_| drawing.any_cell(&mut rng)).collect();
             let (cells, index): (Vec<_>, _) =
                 if seed % 5 < 2 { (common.clone(), seed as usize / 5) } else { (own, index) };
             let (goals, rule) = ORDERS[index % 4];
@@ -57,13 +58,13 @@ fn orders_end_at_the_cheapest_cell_that_would_do_as_walls_and_penalties_change()
         let agents: Vec<_> = (0..12).map(&mut add).collect();
         for _ in 0..6 {
             for _ in 0..4 {
-                let (cell, penalty) = (sketch.any_cell(&mut rng), *[0.0, 0.25, 3.0, 500.0].choose(&mut rng).unwrap());
+                let (cell, penalty) = (drawing.any_cell(&mut rng), *[0.0, 0.25, 3.0, 500.0].choose(&mut rng).unwrap());
                 let zone = cell.with_neighbours().map(|cell| (cell, penalty));
                 planner.set_penalties(zone);
-                sketch.penalties.extend(zone);
+                drawing.penalties.extend(zone);
                 if rng.random() {
-                    let (cell, symbol) = (sketch.any_cell(&mut rng), any_symbol(&mut rng, "..##=~"));
-                    sketch.set(cell, symbol);
+                    let (cell, symbol) = (drawing.any_cell(&mut rng), any_symbol(&mut rng, "..##=~"));
+                    drawing.set(cell, symbol);
                     planner.set(cell, ground(symbol));
                 }
                 planner.plan();
@@ -72,13 +73,13 @@ fn orders_end_at_the_cheapest_cell_that_would_do_as_walls_and_penalties_change()
             for (agent, cells, rule) in &agents {
                 let (trip, grid) = (planner.trip(*agent), planner.grid());
                 let start = Cell::containing(trip.point());
-                let costs = sketch.costs_from(start).into_iter().filter(|_| grid.ground(start).is_open());
+                let costs = drawing.costs_from(start).into_iter().filter(|_| grid.ground(start).is_open());
                 let best = costs.filter(|found| rule(grid, found.0, cells)).map(|found| found.1).reduce(f64::min);
                 assert_eq!(trip.route().is_some(), best.is_some(), "seed {seed}, {agent:?}");
                 if let Some((route, best)) = trip.route().zip(best) {
                     assert!(rule(grid, route.goal(), cells), "seed {seed}, {agent:?}");
                     assert!((route.cost() - best).abs() <= best * 1e-5, "seed {seed}, {agent:?}: {best}");
-                    assert_close(sketch.walk(route), best);
+                    assert_close(drawing.walk(route), best);
                     judged += 1;
                 }
             }
@@ -91,7 +92,7 @@ fn orders_end_at_the_cheapest_cell_that_would_do_as_walls_and_penalties_change()
 #[test]
 fn a_penalised_line_pays_no_more_than_its_route_and_takes_the_time_of_its_bare_ground() {
     for seed in 0..200 {
-        let (bare, mut rng) = Sketch::random(seed, "#=:~", 0);
+        let (bare, mut rng) = Drawing::random(seed, "#=:~", 0);
         let penalties: HashMap<_, _> =
             (0..8).flat_map(|_| bare.any_cell(&mut rng).with_neighbours()).zip([6.0; 72]).collect();
         let mut planner = Planner::new(bare.grid());
@@ -99,7 +100,7 @@ fn a_penalised_line_pays_no_more_than_its_route_and_takes_the_time_of_its_bare_g
         let agent = planner.add(bare.any_cell(&mut rng).centre());
         planner.order(agent, Destination::new(bare.any_cell(&mut rng)));
         planner.plan();
-        let (trip, weighted) = (planner.trip(agent), Sketch { penalties, ..bare.clone() });
+        let (trip, weighted) = (planner.trip(agent), Drawing { penalties, ..bare.clone() });
         let Some(route) = trip.route() else { continue };
         let waypoints: Vec<_> = trip.ahead().collect();
         assert!(weighted.judge_waypoints(&waypoints) <= route.cost() * 1.01 + 0.2, "seed {seed}");
@@ -112,7 +113,7 @@ fn a_penalised_line_pays_no_more_than_its_route_and_takes_the_time_of_its_bare_g
 
 #[test]
 fn the_bound_of_an_earlier_order_does_not_hide_a_goal_that_comes_into_reach() {
-    let mut planner = Planner::new(Sketch::open(30, 1).grid());
+    let mut planner = Planner::new(Drawing::open(30, 1).grid());
     while !planner.grid().has_landmarks() {
         planner.plan();
     }
@@ -129,7 +130,7 @@ fn the_bound_of_an_earlier_order_does_not_hide_a_goal_that_comes_into_reach() {
 
 #[test]
 fn a_new_line_of_sight_widens_the_bound_before_the_agent_has_its_turn() {
-    let mut planner = Planner::new(Sketch::drawn("..........#./............").grid());
+    let mut planner = Planner::new(Drawing::drawn("..........#./............").grid());
     let agent = planner.add(Cell::new(0, 0).centre());
     planner.order_any(agent, Goals::any([Cell::new(11, 0)]).in_sight(), Priority::Normal);
     planner.plan();

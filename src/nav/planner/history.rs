@@ -12,7 +12,7 @@ const LONGEST_LOG: usize = 4096;
 
 /// The passes to wait before using the ideal map once it has changed. Another change often follows, and would outdate
 /// the routes found on it.
-const FLOOR_WAIT: u64 = 60;
+const IDEAL_WAIT: u64 = 60;
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct History {
@@ -22,13 +22,13 @@ pub(super) struct History {
     log: VecDeque<(Cell, Ground)>,
     /// The ideal map's version when last checked, and how many more passes that map must stay unchanged before it is
     /// used.
-    floor_version: u64,
-    floor_wait: u64,
-    floor: Option<FloorGrid>,
+    ideal_version: u64,
+    ideal_wait: u64,
+    ideal: Option<IdealGrid>,
 }
 
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
-struct FloorGrid(#[serde(serialize_with = "SavedGrid::serialize", deserialize_with = "shared_grid")] Arc<Grid>);
+struct IdealGrid(#[serde(serialize_with = "SavedGrid::serialize", deserialize_with = "shared_grid")] Arc<Grid>);
 
 fn shared_grid<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Arc<Grid>, D::Error> {
     SavedGrid::deserialize(from).map(Arc::new)
@@ -36,7 +36,7 @@ fn shared_grid<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Arc<Grid>, D
 
 impl History {
     pub fn new(grid: &Grid) -> Self {
-        Self { floor_version: grid.floor_version(), ..Self::default() }
+        Self { ideal_version: grid.ideal_version(), ..Self::default() }
     }
 
     pub fn note(&mut self, changes: &[Change]) {
@@ -46,28 +46,28 @@ impl History {
         self.log.extend(kept.iter().map(|change| (change.cell, change.before)));
     }
 
-    /// Returns whether the floor has changed since the last call.
-    pub fn follow_floor(&mut self, grid: &Grid) -> bool {
-        let has_changed = std::mem::replace(&mut self.floor_version, grid.floor_version()) != self.floor_version;
+    /// Returns whether the ideal map has changed since the last call.
+    pub fn follow_ideal(&mut self, grid: &Grid) -> bool {
+        let has_changed = std::mem::replace(&mut self.ideal_version, grid.ideal_version()) != self.ideal_version;
         if has_changed {
-            (self.floor, self.floor_wait) = (None, FLOOR_WAIT);
+            (self.ideal, self.ideal_wait) = (None, IDEAL_WAIT);
         }
         has_changed
     }
 
-    pub fn has_seen_floor(&self, grid: &Grid) -> bool {
-        self.floor_version == grid.floor_version()
+    pub fn has_seen_ideal(&self, grid: &Grid) -> bool {
+        self.ideal_version == grid.ideal_version()
     }
 
     pub fn count_passes(&mut self, passes: u64) {
-        self.floor_wait = self.floor_wait.saturating_sub(passes);
+        self.ideal_wait = self.ideal_wait.saturating_sub(passes);
     }
 
     /// Notes a change that cannot be replayed or undone cell by cell, so that all work in progress starts again.
     pub fn start_afresh(&mut self) {
         self.version += 1;
         self.log.clear();
-        self.floor = None;
+        self.ideal = None;
     }
 
     pub fn remembers(&self, version: u64) -> bool {
@@ -94,10 +94,10 @@ impl History {
     }
 
     /// The map with each cell at its easiest. Built only while the grid has landmarks, which the copy shares.
-    pub fn floor(&mut self, grid: &Grid) -> Option<Arc<Grid>> {
-        if self.floor.is_none() && self.floor_wait == 0 && grid.has_landmarks() {
-            self.floor = Some(FloorGrid(Arc::new(grid.at_floor())));
+    pub fn ideal(&mut self, grid: &Grid) -> Option<Arc<Grid>> {
+        if self.ideal.is_none() && self.ideal_wait == 0 && grid.has_landmarks() {
+            self.ideal = Some(IdealGrid(Arc::new(grid.ideal_copy())));
         }
-        self.floor.clone().map(|floor| floor.0)
+        self.ideal.clone().map(|ideal| ideal.0)
     }
 }

@@ -51,18 +51,18 @@ impl Scale {
 
     /// The rows of the blocks within `reach` cells of a rectangle, and a bit for each of their columns.
     #[inline]
-    fn span(self, [a, b]: [Cell; 2], reach: i32) -> (RangeInclusive<usize>, u32) {
-        let span = |a: i32, b: i32| {
+    fn cover(self, [a, b]: [Cell; 2], reach: i32) -> (RangeInclusive<usize>, u32) {
+        let cover = |a: i32, b: i32| {
             [a.min(b).saturating_sub(reach), a.max(b).saturating_add(reach)].map(|end| self.block(end))
         };
-        let ([left, right], [top, bottom]) = (span(a.x, b.x), span(a.y, b.y));
+        let ([left, right], [top, bottom]) = (cover(a.x, b.x), cover(a.y, b.y));
         (top..=bottom, u32::MAX << left & u32::MAX >> (SIDE - 1 - right))
     }
 
     /// Adds the blocks of a rectangle, and of the cells round it.
     #[inline]
     fn add(self, blocks: &mut Blocks, corners: [Cell; 2]) {
-        let (rows, columns) = self.span(corners, 1);
+        let (rows, columns) = self.cover(corners, 1);
         let (top, bottom) = rows.into_inner();
         blocks.0[top] |= columns;
         blocks.0[bottom] |= columns;
@@ -82,13 +82,13 @@ impl Scale {
         blocks
     }
 
-    /// The blocks of a path's tail and of its floor route.
+    /// The blocks of a path's tail and of its ideal route.
     fn beyond_line(self, path: &Path) -> Blocks {
         let mut blocks = Blocks::default();
-        // A floor route that costs as much as the present route is never worth going back to.
-        let floor = path.bound.floor.iter().filter(|_| path.bound.widest > 0).map(|floor| &**floor);
-        floor.clone().for_each(|floor| self.add_route(&mut blocks, &floor.head));
-        for route in floor.chain([path.route()]) {
+        // An ideal route that costs as much as the present route is never worth going back to.
+        let ideal = path.bound.ideal.iter().filter(|_| path.bound.widest > 0).map(|ideal| &**ideal);
+        ideal.clone().for_each(|ideal| self.add_route(&mut blocks, &ideal.head));
+        for route in ideal.chain([path.route()]) {
             route.tail.iter().for_each(|stretch| self.add(&mut blocks, [stretch.area.low, stretch.area.high]));
             self.add(&mut blocks, [route.goal(); 2]);
         }
@@ -97,7 +97,7 @@ impl Scale {
 
     fn add_route(self, blocks: &mut Blocks, route: &Route) {
         self.add(blocks, [route.start(); 2]);
-        route.runs().for_each(|(from, run)| self.add(blocks, [run.way.map_or(run.end, |_| from), run.end]));
+        route.spans().for_each(|(from, span)| self.add(blocks, [span.way.map_or(span.end, |_| from), span.end]));
     }
 }
 
@@ -166,7 +166,7 @@ impl Index {
     #[inline]
     pub fn is_line_near(&self, agent: AgentId, batch: &Batch) -> bool {
         let line = self.lines[agent.index()];
-        let (rows, columns) = self.scale.span([line.low, line.high], LINE_REACH);
+        let (rows, columns) = self.scale.cover([line.low, line.high], LINE_REACH);
         batch.blocks.0[rows].iter().any(|row| row & columns != 0)
             && batch.areas().any(|area| line.is_near(area, LINE_REACH))
     }

@@ -9,7 +9,7 @@ use super::{
     lane::Job,
     path::{Path, Style},
     shared::Layer,
-    trip::Plan,
+    trip::Course,
     walker::Walker,
 };
 use crate::nav::{Chain, Cost, Grid, NoRoute, Tail};
@@ -40,7 +40,7 @@ pub(super) struct Judge<'a, 'b> {
     pub detours: &'a mut Detours<'b>,
     pub history: &'a History,
     pub job: &'a Job,
-    pub plan: &'a Plan,
+    pub course: &'a Course,
     pub walker: &'a Walker,
     pub style: Style,
 }
@@ -48,9 +48,9 @@ pub(super) struct Judge<'a, 'b> {
 impl<'a, 'b> Judge<'a, 'b> {
     pub fn verdict(mut self, found: &mut Result<Found, NoRoute>) -> Verdict {
         match found {
-            Ok(Found::Route(route)) => self.on_route(route.clone().with_head_of(self.grid(), self.style.own_runs())),
+            Ok(Found::Route(route)) => self.on_route(route.clone().with_head_of(self.grid(), self.style.own_spans())),
             Ok(Found::Tail(cheapest, tail)) => self.on_tail(*cheapest, tail.take()).unwrap_or(Verdict::Stale),
-            Err(_) if self.job.layer == Layer::Floor => Verdict::Stale,
+            Err(_) if self.job.layer == Layer::Ideal => Verdict::Stale,
             Err(_) if self.walker.cell() != self.job.request.start && self.present().is_none() => Verdict::AskAgain,
             Err(failure) => Verdict::Fail(*failure),
         }
@@ -61,7 +61,7 @@ impl<'a, 'b> Judge<'a, 'b> {
     }
 
     fn present(&self) -> Option<&'a Path> {
-        self.plan.path().filter(|_| self.walker.is_under_way())
+        self.course.path().filter(|_| self.walker.is_under_way())
     }
 
     fn is_fresh(&self) -> bool {
@@ -82,9 +82,9 @@ impl<'a, 'b> Judge<'a, 'b> {
         let new_way = self.history.cheapest_new_way(grid, self.job.version, anchor, path.route().goal());
         bound.gap = bound.gap.min(cost.saturating_sub(cheapest.min(new_way.unwrap_or(Cost::MAX))));
         bound.doubt = bound.gap.saturating_sub(cost.saturating_sub(cheapest));
-        let is_on_floor = self.is_fresh() && grid.is_at_floor();
-        if let Some(rest) = is_on_floor.then(|| path.route().rest_from_corner(anchor)).flatten() {
-            (bound.floor, bound.widest) = (Some(Arc::new(rest)), bound.gap);
+        let is_on_ideal = self.is_fresh() && grid.is_ideal();
+        if let Some(rest) = is_on_ideal.then(|| path.route().rest_from_corner(anchor)).flatten() {
+            (bound.ideal, bound.widest) = (Some(Arc::new(rest)), bound.gap);
         }
         let Some(mut new) = new else { return Some(Verdict::Keep(bound)) };
         new.bound = bound;
@@ -94,10 +94,10 @@ impl<'a, 'b> Judge<'a, 'b> {
     fn on_route(&mut self, found: Chain) -> Verdict {
         let (grid, here, Job { version, goals_of, layer, .. }) = (self.grid(), self.walker.cell(), *self.job);
         // The route's end may no longer satisfy the goals, if a wall has blocked its view since the search began.
-        if self.plan.goals().is_some_and(|goals| !goals.accepts(grid, found.goal()) && !goals.is_best_effort()) {
+        if self.course.goals().is_some_and(|goals| !goals.accepts(grid, found.goal()) && !goals.is_best_effort()) {
             return Verdict::Stale;
         }
-        let is_floor = layer == Layer::Floor;
+        let is_ideal = layer == Layer::Ideal;
         // A legal route from here, a lower bound on the cheapest, and how much edits since the search have lowered that.
         let (route, lower, doubt) = if let Some(rest) = self.is_fresh().then(|| found.rest_from(grid, here)).flatten() {
             let cost = rest.cost();
@@ -107,7 +107,7 @@ impl<'a, 'b> Judge<'a, 'b> {
                 // With several goals, an easier cell may shorten the way to any of them, so the only known lower bound
                 // is zero.
                 Some(_) => self.history.has_eased_since(grid, version).then_some(0),
-                None if is_floor => None,
+                None if is_ideal => None,
                 None => self.history.cheapest_new_way(grid, version, found.start(), found.goal()),
             };
             let from_start = found.cost().min(new_way.unwrap_or(Cost::MAX));
@@ -122,13 +122,13 @@ impl<'a, 'b> Judge<'a, 'b> {
                 on_route.or_else(|| Some(from_anchor.saturating_sub(self.detours.cost_between(anchor, here)?)))?;
             Some((cost, present.bound.clone()))
         });
-        let floor = (is_floor || (grid.is_at_floor() && self.is_fresh())).then(|| Arc::new(found));
+        let ideal = (is_ideal || (grid.is_ideal() && self.is_fresh())).then(|| Arc::new(found));
         let bound_for = |cost: Cost, known: Option<Bound>| {
             let gap = cost.saturating_sub(lower);
             let known = known.unwrap_or(Bound::of(gap));
-            let doubt = if is_floor { known.doubt } else { doubt.saturating_sub(gap.saturating_sub(known.gap)) };
-            let widest = if floor.is_some() { gap } else { known.widest };
-            Bound { gap: gap.min(known.gap), doubt, floor: floor.or(known.floor), widest }
+            let doubt = if is_ideal { known.doubt } else { doubt.saturating_sub(gap.saturating_sub(known.gap)) };
+            let widest = if ideal.is_some() { gap } else { known.widest };
+            Bound { gap: gap.min(known.gap), doubt, ideal: ideal.or(known.ideal), widest }
         };
         // On a tie the old line stays, so that an agent does not flip between equal routes.
         match (route, old) {
@@ -136,7 +136,7 @@ impl<'a, 'b> Judge<'a, 'b> {
                 let bound = bound_for(route.cost(), old.map(|(cost, bound)| bound.moved(cost, route.cost())));
                 Verdict::Follow(Path::draw(grid, self.walker.point(), route, self.style, bound))
             }
-            (route, Some((cost, bound))) if route.is_some() || is_floor => Verdict::Keep(bound_for(cost, Some(bound))),
+            (route, Some((cost, bound))) if route.is_some() || is_ideal => Verdict::Keep(bound_for(cost, Some(bound))),
             _ => Verdict::Stale,
         }
     }

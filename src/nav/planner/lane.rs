@@ -38,9 +38,9 @@ impl Job {
         self.anchor.map_or(ANSWER_WORK, |_| CHECK_WORK)
     }
 
-    /// The job's request, bypassing the cache if the job is on the floor: the cache holds only live routes.
+    /// The job's request, bypassing the cache if the job is on the ideal map: the cache holds only live routes.
     fn for_the_cache(&self) -> Request {
-        Request { bypass_cache: self.request.bypass_cache || self.layer == Layer::Floor, ..self.request }
+        Request { bypass_cache: self.request.bypass_cache || self.layer == Layer::Ideal, ..self.request }
     }
 }
 
@@ -92,15 +92,15 @@ impl Clone for Lane {
 }
 
 impl Lane {
-    pub fn forget_floor(&mut self) {
-        self.paused.take_if(|job| job.layer == Layer::Floor);
+    pub fn forget_ideal(&mut self) {
+        self.paused.take_if(|job| job.layer == Layer::Ideal);
     }
 
     /// Resumes the lane's paused search, and then takes up jobs until `budget` is spent.
-    pub fn work(&mut self, live: &Pathfinder, floor: Option<&Grid>, budget: &mut u64) {
+    pub fn work(&mut self, live: &Pathfinder, ideal: Option<&Grid>, budget: &mut u64) {
         // This lane's new results. The shared cache is read-only while the lanes run.
         let mut fresh = Cache::default();
-        let grid_of = |job: &Job| floor.filter(|_| job.layer == Layer::Floor).unwrap_or(live.grid());
+        let grid_of = |job: &Job| ideal.filter(|_| job.layer == Layer::Ideal).unwrap_or(live.grid());
         if let Some(job) = self.paused.take() {
             self.advance(grid_of(&job), job, budget);
         }

@@ -34,7 +34,7 @@ impl Lines {
     /// The path that an agent follows once it reaches the end of its line, or `None` if its route has no tail. Call
     /// [`Self::forget`] for every edit first.
     pub fn sequel(&self, grid: &Grid, path: &Path, point: Vec2, style: Style) -> Option<Sequel> {
-        let (mut route, mut bound) = (path.route().after_head()?.with_head_of(grid, style.runs), path.bound.clone());
+        let (mut route, mut bound) = (path.route().after_head()?.with_head_of(grid, style.spans), path.bound.clone());
         let is_usual = style.is_smooth && point == route.start().centre();
         let fits =
             |known: &&SharedLine| known.head.is_same_as(&route.head) && known.has_penalties == grid.has_penalties();

@@ -57,7 +57,7 @@ pub use walk::Stride;
 pub(crate) use {
     host::{Host, Phase, Restart},
     order::{LastAnswer, Reason},
-    trip::Plan,
+    trip::Course,
     unchecked::Unchecked,
     walker::Walker,
 };
@@ -105,8 +105,8 @@ struct Details {
 }
 
 impl Details {
-    fn style(&self, runs: usize) -> Style {
-        Style { runs, is_smooth: !self.keeps_to_cells }
+    fn style(&self, spans: usize) -> Style {
+        Style { spans, is_smooth: !self.keeps_to_cells }
     }
 }
 
@@ -155,7 +155,7 @@ pub struct Planner {
     intake: u64,
 
     walkers: Vec<Walker>,
-    plans: Vec<Plan>,
+    courses: Vec<Course>,
     details: Vec<Details>,
     summaries: Vec<RouteSummary>,
     /// Not a `slab`, which loads with its free list in another sequence: a loaded game would then give out other ids.
@@ -198,7 +198,7 @@ pub(crate) struct SavedPlanner {
     spell_of_edits: Option<[u64; 2]>,
     intake: u64,
     walkers: Vec<Walker>,
-    plans: Vec<Plan>,
+    courses: Vec<Course>,
     details: Vec<Details>,
     summaries: Vec<RouteSummary>,
     free: BTreeSet<AgentId>,
@@ -239,7 +239,7 @@ impl Planner {
             spell_of_edits: None,
             intake: 0,
             walkers: Vec::new(),
-            plans: Vec::new(),
+            courses: Vec::new(),
             details: Vec::new(),
             summaries: Vec::new(),
             lines: Lines::default(),
@@ -271,7 +271,7 @@ impl Planner {
     pub fn add(&mut self, point: Vec2) -> AgentId {
         let agent = self.free.pop_first().unwrap_or_else(|| {
             self.walkers.push(Walker::default());
-            self.plans.push(Plan::default());
+            self.courses.push(Course::default());
             self.details.push(Details::default());
             self.summaries.push(RouteSummary::default());
             AgentId(self.walkers.len() as u32 - 1)
@@ -284,9 +284,9 @@ impl Planner {
     pub fn remove(&mut self, agent: AgentId) {
         self.cancel(agent);
         // A search that is paused for the old order must not be taken for a later agent's.
-        let orders = self.plans[agent.index()].orders;
-        (self.plans[agent.index()], self.details[agent.index()]) =
-            (Plan { orders, ..Plan::default() }, Details::default());
+        let orders = self.courses[agent.index()].orders;
+        (self.courses[agent.index()], self.details[agent.index()]) =
+            (Course { orders, ..Course::default() }, Details::default());
         self.index.remove(agent);
         self.changed.set(agent, false);
         self.walled_in.set(agent, false);
@@ -299,7 +299,7 @@ impl Planner {
     }
 
     fn len(&self) -> usize {
-        self.plans.len() - self.free.len()
+        self.courses.len() - self.free.len()
     }
 
     /// Chooses whether an agent's later lines are smoothed, which is the default. If not, the agent walks from centre
@@ -314,7 +314,7 @@ impl Planner {
         let walker = &self.walkers[agent.index()];
         Trip {
             walker,
-            plan: &self.plans[agent.index()],
+            course: &self.courses[agent.index()],
             spent: walker.spent(),
             unchecked: Some((&self.unchecked.shared, agent)),
         }
@@ -382,7 +382,7 @@ impl Planner {
             && self.changed.is_empty()
             && !(self.pins_outdated || self.is_behind)
             && self.version_planned == self.history.version
-            && self.history.has_seen_floor(self.grid())
+            && self.history.has_seen_ideal(self.grid())
             && self.grid().has_landmarks()
             && self.shared.fields.is_empty()
             && self.lanes.iter().all(|lane| lane.paused.is_none())
@@ -411,7 +411,7 @@ impl Planner {
         }
     }
 
-    /// The agents whose plans have changed since the last call.
+    /// The agents whose courses have changed since the last call.
     pub(crate) fn take_changed(&mut self) -> Vec<AgentId> {
         std::mem::take(&mut self.changed).iter().collect()
     }

@@ -7,14 +7,14 @@ use glam::Vec2;
 use super::{
     AgentId, Host, Planner, Priority, Reason, Restart, Stride,
     lines::Sequel,
-    path::{FEWEST_RUNS, Path},
+    path::{FEWEST_SPANS, Path},
     trip::PathState,
     walker::Walker,
 };
 use crate::nav::{Cell, Waypoint, pieces};
 
-/// All agents' lines together cover about this many runs of their routes, which bounds their memory.
-const RUNS_DRAWN: usize = 1 << 16;
+/// All agents' lines together cover about this many spans of their routes, which bounds their memory.
+const SPANS_DRAWN: usize = 1 << 16;
 /// How near an agent that the game moves must come to a waypoint to have passed it, in tiles. With more slack, the
 /// agent could cut a wall's corner.
 const TRACKING_REACH: f32 = 0.2;
@@ -54,7 +54,7 @@ impl Planner {
         };
         // An agent that had no route may have been moved to a cell that has one.
         if has_left
-            && (matches!(self.plans[agent.index()].path_state, PathState::Failed(_))
+            && (matches!(self.courses[agent.index()].path_state, PathState::Failed(_))
                 || next.is_some_and(is_behind_wall))
         {
             self.ask_afresh(agent, Reason::Displaced);
@@ -81,13 +81,13 @@ impl Planner {
         }
         self.walkers[agent.index()] = Walker::at(point);
         self.index.set_segment(agent, [point; 2]);
-        let (plan, details) = (&mut self.plans[agent.index()], &mut self.details[agent.index()]);
+        let (course, details) = (&mut self.courses[agent.index()], &mut self.details[agent.index()]);
         (details.interrupted, details.is_tracked) = (None, false);
-        if !matches!(plan.path_state, PathState::Failed(_)) {
-            plan.path_state = PathState::None;
+        if !matches!(course.path_state, PathState::Failed(_)) {
+            course.path_state = PathState::None;
         }
         self.changed.insert(agent);
-        if plan.order.is_some() {
+        if course.order.is_some() {
             self.enqueue(agent, reason, Priority::High);
         }
     }
@@ -136,10 +136,10 @@ impl Planner {
             }
         }
         let Some((_, passed, cost)) = best else { return false };
-        let revision = self.plans[agent.index()].revision;
+        let revision = self.courses[agent.index()].revision;
         for _ in 0..passed {
             self.walkers[agent.index()].next().into_iter().for_each(|next| self.take_step(agent, next));
-            if self.plans[agent.index()].revision != revision {
+            if self.courses[agent.index()].revision != revision {
                 return self.rejoin(agent, point);
             }
         }
@@ -167,11 +167,11 @@ impl Planner {
 
     /// Ends the agent's order, if any, and sends it straight to the point `to`, which takes `cost` to reach.
     pub(crate) fn steer(&mut self, agent: AgentId, to: Vec2, cost: f64) {
-        if self.plans[agent.index()].order.is_some() {
+        if self.courses[agent.index()].order.is_some() {
             self.cancel(agent);
         }
         let walker = &mut self.walkers[agent.index()];
-        walker.head_for(Some(Waypoint::walked(to, cost)));
+        walker.make_for(Some(Waypoint::walked(to, cost)));
         walker.set_remaining(cost);
         self.index.set_segment(agent, [walker.point(), to]);
     }
@@ -179,14 +179,14 @@ impl Planner {
     /// Advances the agent to the next waypoint of its line. Returns whether the waypoint that it passed was the end of
     /// a complete route.
     pub(super) fn pass_waypoint(&mut self, agent: AgentId) -> bool {
-        let (plan, walker) = (&self.plans[agent.index()], &mut self.walkers[agent.index()]);
-        let path = plan.walked_path();
+        let (course, walker) = (&self.courses[agent.index()], &mut self.walkers[agent.index()]);
+        let path = course.walked_path();
         if let Some(mark) = path.and_then(|path| path.line.get(walker.index as usize + 1)) {
             walker.pass_on_to(mark);
             self.aim_at_point(agent);
             return false;
         }
-        if path.is_some_and(|path| path.route().has_tail() || plan.path().is_none()) {
+        if path.is_some_and(|path| path.route().has_tail() || course.path().is_none()) {
             self.invalidate(Host::ALONE);
             self.check_now(agent);
             match self.sequel(agent, self.walkers[agent.index()].point()) {
@@ -195,13 +195,13 @@ impl Planner {
             }
             return false;
         }
-        let has_arrived = path.is_some() && !plan.falls_short();
+        let has_arrived = path.is_some() && !course.falls_short();
         let reached = walker.next().map(|last| Waypoint { cost: 0.0, hop: false, ..last });
-        walker.head_for(reached);
+        walker.make_for(reached);
         if self.aim_at_point(agent) {
             return false;
         }
-        self.walkers[agent.index()].head_for(None);
+        self.walkers[agent.index()].make_for(None);
         if has_arrived {
             self.withdraw(agent);
         }
@@ -210,8 +210,8 @@ impl Planner {
 
     /// The path that an agent follows from `point`, which is the end of its present line.
     pub(super) fn sequel(&self, agent: AgentId, point: Vec2) -> Option<Sequel> {
-        let style = self.details[agent.index()].style(self.runs_to_draw());
-        let path = self.plans[agent.index()].path().filter(|path| !self.is_broken_unnoticed(agent, path))?;
+        let style = self.details[agent.index()].style(self.spans_to_draw());
+        let path = self.courses[agent.index()].path().filter(|path| !self.is_broken_unnoticed(agent, path))?;
         self.lines.sequel(self.grid(), path, point, style)
     }
 
@@ -223,24 +223,24 @@ impl Planner {
 
     /// On the last leg, aims the agent at its order's exact point if the way is clear. Returns whether the aim changed.
     fn aim_at_point(&mut self, agent: AgentId) -> bool {
-        let (plan, walker, grid) =
-            (&self.plans[agent.index()], &mut self.walkers[agent.index()], self.navigator.grid());
+        let (course, walker, grid) =
+            (&self.courses[agent.index()], &mut self.walkers[agent.index()], self.navigator.grid());
         let mut aim = || {
-            let point = plan.order?.resting_point(grid).filter(|_| !self.details[agent.index()].keeps_to_cells)?;
+            let point = course.order?.resting_point(grid).filter(|_| !self.details[agent.index()].keeps_to_cells)?;
             let is_last = |path: &&Path| walker.index as usize + 1 == path.line.len() && !path.route().has_tail();
-            plan.walked_path().filter(is_last).filter(|_| !plan.falls_short())?;
+            course.walked_path().filter(is_last).filter(|_| !course.falls_short())?;
             let last = walker.next().filter(|last| !last.hop && last.point != point)?;
             let cost = grid.walk_cost(walker.point(), point)?;
             walker.set_remaining(walker.remaining() + cost - last.cost);
-            walker.head_for(Some(Waypoint::walked(point, cost)));
+            walker.make_for(Some(Waypoint::walked(point, cost)));
             Some(())
         };
         aim().is_some()
     }
 
     /// While the planner is behind, lines are short: those are quick to draw, and edits seldom touch them.
-    pub(super) fn runs_to_draw(&self) -> usize {
-        if self.is_behind { FEWEST_RUNS } else { (RUNS_DRAWN / self.len().max(1)).max(FEWEST_RUNS) }
+    pub(super) fn spans_to_draw(&self) -> usize {
+        if self.is_behind { FEWEST_SPANS } else { (SPANS_DRAWN / self.len().max(1)).max(FEWEST_SPANS) }
     }
 
     pub(super) fn stop(&mut self, agent: AgentId) {
@@ -248,20 +248,20 @@ impl Planner {
         if let Some(next) = walker.next() {
             self.details[agent.index()].interrupted = Some(next);
         }
-        walker.head_for(None);
+        walker.make_for(None);
     }
 
     /// Puts the agent on a path. If the line is unchanged the agent keeps its progress; otherwise it starts afresh.
     pub(super) fn follow(&mut self, agent: AgentId, mut path: Path) {
         let has_stood = !self.walkers[agent.index()].is_under_way();
         self.stop(agent);
-        let (plan, walker) = (&mut self.plans[agent.index()], &mut self.walkers[agent.index()]);
+        let (course, walker) = (&mut self.courses[agent.index()], &mut self.walkers[agent.index()]);
         let interrupted = self.details[agent.index()].interrupted.take();
-        if let PathState::Sound(old) | PathState::Broken(old, _) = &plan.path_state
+        if let PathState::Sound(old) | PathState::Broken(old, _) = &course.path_state
             && Arc::ptr_eq(&old.line, &path.line)
             && interrupted.is_some()
         {
-            walker.head_for(interrupted);
+            walker.make_for(interrupted);
             walker.set_remaining(walker.remaining() - old.route().tail.time() + path.route().tail.time());
             self.index.add_tail(agent, &path);
         } else {
@@ -272,16 +272,16 @@ impl Planner {
                 new.cost = new.cost.min(old.cost);
             }
             walker.index = 0;
-            walker.head_for(Some(path.line[0].waypoint()));
+            walker.make_for(Some(path.line[0].waypoint()));
             let drawn: f64 = path.line.iter().map(|mark| mark.cost).sum();
             walker.set_remaining(drawn + path.route().tail.time());
             self.index.set_path(agent, walker, &path);
         }
-        if let Some((Reason::Blocked, since)) = plan.asking.filter(|_| plan.path().is_none()) {
+        if let Some((Reason::Blocked, since)) = course.asking.filter(|_| course.path().is_none()) {
             let passes_waited = if has_stood { self.stats.passes - since } else { 0 };
             self.restarts.push(Restart { passes_waited, has_gap: path.bound.gap > 0 });
         }
-        (plan.path_state, plan.revision) = (PathState::Sound(path), plan.revision.wrapping_add(1));
+        (course.path_state, course.revision) = (PathState::Sound(path), course.revision.wrapping_add(1));
         self.changed.insert(agent);
         self.summarise_route(agent);
         self.aim_at_point(agent);

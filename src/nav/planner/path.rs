@@ -10,8 +10,8 @@ use crate::nav::{
     line::{self, Mark},
 };
 
-/// How many runs of a route are smoothed at a time in the largest crowds.
-pub(super) const FEWEST_RUNS: usize = 6;
+/// How many spans of a route are smoothed at a time in the largest crowds.
+pub(super) const FEWEST_SPANS: usize = 6;
 /// A smaller change in a segment's cost is taken for rounding error.
 const NOTICEABLE: f64 = 1e-3;
 /// An edit further than this from every cell of a route cannot touch its line.
@@ -32,20 +32,20 @@ pub(super) struct Path {
 
 #[derive(Clone, Copy)]
 pub(super) struct Style {
-    /// How many runs of the route the line covers, at least.
-    pub runs: usize,
+    /// How many spans of the route the line covers, at least.
+    pub spans: usize,
     /// Whether to smooth the line. If not, it goes from cell centre to cell centre.
     pub is_smooth: bool,
 }
 
 impl Style {
     pub fn is_crowded(self) -> bool {
-        self.runs == FEWEST_RUNS
+        self.spans == FEWEST_SPANS
     }
 
-    /// The runs to smooth from an agent's own position. No other agent can share that line, so in a crowd it is short.
-    pub fn own_runs(self) -> usize {
-        if self.is_crowded() { FEWEST_RUNS / 2 } else { self.runs }
+    /// The spans to smooth from an agent's own position. No other agent can share that line, so in a crowd it is short.
+    pub fn own_spans(self) -> usize {
+        if self.is_crowded() { FEWEST_SPANS / 2 } else { self.spans }
     }
 }
 
@@ -92,7 +92,7 @@ impl Path {
     }
 
     pub fn draw(grid: &Grid, origin: Vec2, route: Chain, style: Style, bound: Bound) -> Self {
-        Self::draw_head(grid, origin, route.with_head_of(grid, style.own_runs()), style, bound)
+        Self::draw_head(grid, origin, route.with_head_of(grid, style.own_spans()), style, bound)
     }
 
     /// Like [`Self::draw`], along the head that the route has.
@@ -122,9 +122,9 @@ impl Path {
         Self { route, line: Arc::clone(&self.line), bound, head_area: self.head_area, whole: OnceLock::new() }
     }
 
-    /// A copy for reading outside the planner, without the floor route.
+    /// A copy for reading outside the planner, without the ideal route.
     pub fn published(&self) -> Self {
-        let bound = Bound { floor: None, ..self.bound };
+        let bound = Bound { ideal: None, ..self.bound };
         Self {
             route: self.route.clone(),
             line: Arc::clone(&self.line),
@@ -134,21 +134,21 @@ impl Path {
         }
     }
 
-    fn runs_behind(&self, walker: &Walker) -> usize {
+    fn spans_behind(&self, walker: &Walker) -> usize {
         (walker.index as usize)
             .checked_sub(1)
-            .map_or(0, |passed| self.route.head.run_count().saturating_sub(self.line[passed].runs_left as usize))
+            .map_or(0, |passed| self.route.head.span_count().saturating_sub(self.line[passed].spans_left as usize))
     }
 
     /// The last corner of the route that the walker has passed, and the route's cost from there.
     pub fn anchor(&self, walker: &Walker) -> (Cell, Cost) {
-        let (corner, cost) = self.route.head.after(self.runs_behind(walker));
+        let (corner, cost) = self.route.head.after(self.spans_behind(walker));
         (corner, cost + self.route.tail.cost())
     }
 
-    /// The path without the runs that the walker has left behind, or `None` if there are no such runs.
+    /// The path without the spans that the walker has left behind, or `None` if there are no such spans.
     pub fn trimmed(&self, walker: &Walker) -> Option<Self> {
-        let behind = Some(self.runs_behind(walker)).filter(|&behind| behind > 0)?;
+        let behind = Some(self.spans_behind(walker)).filter(|&behind| behind > 0)?;
         let (route, mut bound) = (self.route.with_head(self.route.head.skip(behind), 0), self.bound.clone());
         bound.tighten(&route);
         Some(Self::new(route, Arc::clone(&self.line), bound))
@@ -159,9 +159,9 @@ impl Path {
         let head = &self.route.head;
         let left = self.line[walker.index as usize..]
             .iter()
-            .map(|mark| mark.runs_left as usize)
-            .find(|&left| left < head.run_count());
-        head.runs().take(head.run_count() - left.unwrap_or_default()).map(|(from, run)| run.steps_from(from)).sum()
+            .map(|mark| mark.spans_left as usize)
+            .find(|&left| left < head.span_count());
+        head.spans().take(head.span_count() - left.unwrap_or_default()).map(|(from, span)| span.steps_from(from)).sum()
     }
 
     /// The segments of the line that are still to be walked, with their costs.
@@ -201,10 +201,10 @@ impl Path {
     /// may now pay.
     pub fn is_outdated_by(&self, area: Area, edits: &[Edit]) -> bool {
         let mut eased = edits.iter().filter(|edit| edit.eases).peekable();
-        let Some(floor) = self.bound.floor.as_ref().filter(|_| self.bound.gap > 0 && eased.peek().is_some()) else {
+        let Some(ideal) = self.bound.ideal.as_ref().filter(|_| self.bound.gap > 0 && eased.peek().is_some()) else {
             return false;
         };
-        let mut runs = floor.tail_near(area).chain([&floor.head]).flat_map(Route::runs);
-        runs.any(|(from, run)| eased.clone().any(|edit| run.passes_near(from, edit.cell, 1)))
+        let mut spans = ideal.tail_near(area).chain([&ideal.head]).flat_map(Route::spans);
+        spans.any(|(from, span)| eased.clone().any(|edit| span.passes_near(from, edit.cell, 1)))
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Ticket {
     pub rank: Rank,
     /// An answer that was found on an older version of the map than this is of no use to the agent.
     pub version: u64,
-    /// Set once a route could not be fitted to the live map, since a route on the floor would not fit either.
+    /// Set once a route could not be fitted to the live map, since a route on the ideal map would not fit either.
     pub is_live_only: bool,
 }
 

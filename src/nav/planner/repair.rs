@@ -83,7 +83,7 @@ impl Planner {
     pub(super) fn queue_repair(&mut self, agent: AgentId, area: Area) {
         let to_repair = &mut self.details[agent.index()].to_repair;
         let is_queued = to_repair.replace(to_repair.map_or(area, |earlier| earlier.union(area))).is_some();
-        if !is_queued && self.plans[agent.index()].path().is_some() {
+        if !is_queued && self.courses[agent.index()].path().is_some() {
             self.repairs.push(agent, Urgency::Outdated);
         }
     }
@@ -91,7 +91,7 @@ impl Planner {
     /// Stops an agent whose path is broken, and puts its repair before those of agents that can walk on.
     pub(super) fn stop_for_repair(&mut self, agent: AgentId) {
         if self.walkers[agent.index()].is_under_way()
-            && matches!(self.plans[agent.index()].path_state, PathState::Broken(..))
+            && matches!(self.courses[agent.index()].path_state, PathState::Broken(..))
         {
             self.stop(agent);
             self.repairs.push(agent, Urgency::Stopped);
@@ -100,7 +100,7 @@ impl Planner {
     }
 
     fn urgency(&self, agent: AgentId) -> Urgency {
-        match self.plans[agent.index()].path_state {
+        match self.courses[agent.index()].path_state {
             PathState::Broken(..) if self.walkers[agent.index()].is_under_way() => Urgency::Broken,
             PathState::Broken(..) => Urgency::Stopped,
             _ => Urgency::Outdated,
@@ -136,7 +136,7 @@ impl Planner {
         }
         let mut agents = self.repairs.take(least, budget.div_ceil(TAIL_WORK).try_into().unwrap_or(usize::MAX));
         agents.retain(|agent| self.details[agent.index()].to_repair.is_some());
-        let order = agents.clone();
+        let turns = agents.clone();
         agents.sort_unstable();
         agents.dedup();
 
@@ -145,7 +145,7 @@ impl Planner {
             let by_field = self.repair_by_fields(&mut agents, host);
             let budget = budget.saturating_sub(by_field.len() as u64 * TAIL_WORK);
             repairs.extend(by_field.into_iter().map(|(agent, outcome)| Repair::new(agent, outcome, TAIL_WORK)));
-            repairs.append(&mut self.repair_by_detours(&order, &agents, budget, host));
+            repairs.append(&mut self.repair_by_detours(&turns, &agents, budget, host));
         } else {
             repairs.extend(agents.into_iter().map(|agent| Repair::new(agent, Outcome::NothingFound, TAIL_WORK)));
         }
@@ -153,33 +153,32 @@ impl Planner {
             self.stats.work += repair.work;
             self.finish_repair(repair);
         }
-        for agent in order.into_iter().rev().filter(|agent| self.details[agent.index()].to_repair.is_some()) {
+        for agent in turns.into_iter().rev().filter(|agent| self.details[agent.index()].to_repair.is_some()) {
             self.repairs.0[self.urgency(agent) as usize].push_front(agent);
         }
     }
 
     /// Repairs paths by short searches. `agents` must be sorted by id. `turns` lists those and other agents, most
     /// urgent first.
-    fn repair_by_detours(&mut self, order: &[AgentId], agents: &[AgentId], budget: u64, host: Host) -> Vec<Repair> {
-        let turns = order.iter().enumerate().filter(|(_, agent)| agents.binary_search(agent).is_ok());
-        let mut repairs: Vec<_> =
-            turns.map(|(turn, &agent)| (turn, Repair::new(agent, Outcome::Postponed, 0))).collect();
+    fn repair_by_detours(&mut self, turns: &[AgentId], agents: &[AgentId], budget: u64, host: Host) -> Vec<Repair> {
+        let own = turns.iter().enumerate().filter(|(_, agent)| agents.binary_search(agent).is_ok());
+        let mut repairs: Vec<_> = own.map(|(turn, &agent)| (turn, Repair::new(agent, Outcome::Postponed, 0))).collect();
         // Sorted so that agents that need the same detour share a lane.
         repairs.sort_by_cached_key(|(_, repair)| (self.details[repair.agent.index()].touched_joint, repair.agent));
         repairs.dedup_by_key(|(_, repair)| repair.agent);
         let share = repairs.len().div_ceil(LANES).max(LEAST_SHARE);
-        let (lanes, runs) = (repairs.len().div_ceil(share).max(1), self.runs_to_draw());
+        let (lanes, spans) = (repairs.len().div_ceil(share).max(1), self.spans_to_draw());
         let (allowance, most_searches) =
             (budget.div_ceil(lanes as u64), self.settings.detours_per_tick.div_ceil(lanes));
 
-        let (navigator, plans, walkers, details) = (&self.navigator, &self.plans, &self.walkers, &self.details);
+        let (navigator, courses, walkers, details) = (&self.navigator, &self.courses, &self.walkers, &self.details);
         host.each(repairs.chunks_mut(share).zip(&mut self.lanes), |(repairs, lane)| {
             let (mut detours, mut work, mut searches) = (Detours::new(navigator, &mut lane.short_search), 0, 0);
             repairs.sort_unstable_by_key(|(turn, _)| *turn);
             for (_, repair) in repairs {
                 let index = repair.agent.index();
                 let Some(((path, damage), area)) =
-                    plans[index].unfinished_path(&walkers[index]).zip(details[index].to_repair)
+                    courses[index].unfinished_path(&walkers[index]).zip(details[index].to_repair)
                 else {
                     repair.outcome = Outcome::NothingFound;
                     continue;
@@ -191,7 +190,7 @@ impl Planner {
                 // given to the agents that share them.
                 detours.may_search = work <= allowance / 3 * 2 && searches < most_searches;
                 (detours.expanded, detours.has_refused) = (0, false);
-                let result = repaired(&mut detours, path, &walkers[index], (damage, area), details[index].style(runs));
+                let result = repaired(&mut detours, path, &walkers[index], (damage, area), details[index].style(spans));
 
                 let is_postponed = result.is_none() && detours.has_refused;
                 let is_drawn = !is_postponed && result.as_ref().is_none_or(|new| !Arc::ptr_eq(&new.line, &path.line));
@@ -207,15 +206,15 @@ impl Planner {
     }
 
     fn finish_repair(&mut self, Repair { agent, outcome, expanded, .. }: Repair) {
-        let plan = &mut self.plans[agent.index()];
-        let reason = plan.asking.map_or(Reason::Shortcut, |asking| asking.0);
+        let course = &mut self.courses[agent.index()];
+        let reason = course.asking.map_or(Reason::Shortcut, |asking| asking.0);
         match outcome {
             Outcome::Postponed => return,
             Outcome::Path(path) => {
                 self.stats.repairs += 1;
                 let is_proved = path.bound.gap == 0 && !self.queue.is_urgent(agent);
                 self.follow(agent, path);
-                if is_proved && !self.plans[agent.index()].falls_short() {
+                if is_proved && !self.courses[agent.index()].falls_short() {
                     self.close_request(agent, LastAnswer { reason, source: Source::Search, expanded });
                     self.stats.searches += 1;
                 } else {
@@ -223,15 +222,15 @@ impl Planner {
                 }
             }
             Outcome::Gap(gap) => {
-                plan.path_mut().into_iter().for_each(|path| (path.bound.gap, path.bound.doubt) = (gap, 0));
+                course.path_mut().into_iter().for_each(|path| (path.bound.gap, path.bound.doubt) = (gap, 0));
                 self.queue_to_improve(agent, reason);
             }
-            Outcome::NothingFound if matches!(plan.path_state, PathState::Broken(..)) => {
+            Outcome::NothingFound if matches!(course.path_state, PathState::Broken(..)) => {
                 self.ask_afresh(agent, reason);
                 self.queue.renew(agent, self.history.version);
             }
             Outcome::NothingFound => {
-                if plan.unfinished_path(&self.walkers[agent.index()]).is_some_and(|(path, _)| path.bound.gap > 0) {
+                if course.unfinished_path(&self.walkers[agent.index()]).is_some_and(|(path, _)| path.bound.gap > 0) {
                     self.queue_to_improve(agent, reason);
                 }
             }
@@ -251,8 +250,8 @@ fn repaired(
     let is_worth = |new, old| damage != Damage::NONE || new < old;
     if damage.head == Fault::None && old.route().has_tail() {
         let tail = old.route().tail.to_vec();
-        let tail = match old.bound.floor.as_ref().filter(|_| damage == Damage::NONE) {
-            Some(floor) => detours.restore(tail, floor, area),
+        let tail = match old.bound.ideal.as_ref().filter(|_| damage == Damage::NONE) {
+            Some(ideal) => detours.restore(tail, ideal, area),
             None => Some(detours.mend(tail, Some(area))?),
         };
         if let Some(route) = tail.map(|tail| Chain::new(old.route().head.clone(), tail.into())) {
@@ -266,8 +265,8 @@ fn repaired(
     let trimmed = old.trimmed(walker);
     let old = trimmed.as_ref().unwrap_or(old);
     let (grid, old_cost) = (detours.pathfinder.grid(), old.route().cost());
-    let route = match old.bound.floor.as_ref().filter(|_| damage == Damage::NONE) {
-        Some(floor) => detours.refit(walker.cell(), floor, usize::MAX)?,
+    let route = match old.bound.ideal.as_ref().filter(|_| damage == Damage::NONE) {
+        Some(ideal) => detours.refit(walker.cell(), ideal, usize::MAX)?,
         None => detours.refit(walker.cell(), old.route(), old.steps_to_next_corner(walker))?,
     };
     // If no short route leads from the old route's start to the agent, the old bound cannot be carried over to the new

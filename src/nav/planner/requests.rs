@@ -7,7 +7,7 @@ use super::{
     bound::Bound,
     queue::{Rank, Ticket},
     shared::Goal,
-    trip::{Ending, PathState, Plan},
+    trip::{Course, Ending, PathState},
 };
 use crate::nav::{Cell, Goals, cost};
 
@@ -39,13 +39,13 @@ impl Planner {
             return self.order_any_like(agent, goals, model);
         };
         if trip.state() == AgentState::Arrived && goals.is_reached_at(self.grid(), end) {
-            self.change_goal(agent, |plan| plan.goals = Some(Arc::new(goals)));
+            self.change_goal(agent, |course| course.goals = Some(Arc::new(goals)));
             return self.changed.insert(agent);
         }
         let is_outdated = !goals.accepts(self.grid(), end);
         self.begin_order(agent, Some(goals));
         self.send(agent, Destination { cell: end, ..model }, Reason::Ordered);
-        self.plans[agent.index()].ending = if is_outdated { Ending::Outdated } else { Ending::AtGoal };
+        self.courses[agent.index()].ending = if is_outdated { Ending::Outdated } else { Ending::AtGoal };
     }
 
     pub(crate) fn order_because(&mut self, agent: AgentId, destination: Destination, reason: Reason) {
@@ -55,17 +55,17 @@ impl Planner {
 
     fn begin_order(&mut self, agent: AgentId, goals: Option<Goals>) {
         self.needing_sight.set(agent, goals.as_ref().is_some_and(Goals::needs_sight));
-        if goals.is_some() || self.plans[agent.index()].goals.is_some() {
+        if goals.is_some() || self.courses[agent.index()].goals.is_some() {
             self.forget_bound(agent);
         }
-        self.change_goal(agent, |plan| plan.goals = goals.map(Arc::new));
-        let plan = &mut self.plans[agent.index()];
-        (plan.ending, plan.orders) = (Ending::AtGoal, plan.orders.wrapping_add(1));
+        self.change_goal(agent, |course| course.goals = goals.map(Arc::new));
+        let course = &mut self.courses[agent.index()];
+        (course.ending, course.orders) = (Ending::AtGoal, course.orders.wrapping_add(1));
     }
 
     /// Drops an agent's bound. Call this when the agent's goals change, since the bound was for the old ones.
     pub(super) fn forget_bound(&mut self, agent: AgentId) {
-        if let PathState::Sound(path) | PathState::Broken(path, _) = &mut self.plans[agent.index()].path_state {
+        if let PathState::Sound(path) | PathState::Broken(path, _) = &mut self.courses[agent.index()].path_state {
             path.bound = Bound::of(path.route().cost());
         }
     }
@@ -74,36 +74,36 @@ impl Planner {
         // An order to the same goal keeps the agent on its line, to be compared with the new answer.
         if self.replace_order(agent, destination) != Some(destination.cell)
             || !self.walkers[agent.index()].is_under_way()
-            || (!destination.partial && self.plans[agent.index()].falls_short())
+            || (!destination.partial && self.courses[agent.index()].falls_short())
         {
             self.stop(agent);
-            self.plans[agent.index()].path_state = PathState::None;
+            self.courses[agent.index()].path_state = PathState::None;
         }
-        self.intake += ORDER_WORK * u64::from(self.details[agent.index()].style(self.runs_to_draw()).is_crowded());
+        self.intake += ORDER_WORK * u64::from(self.details[agent.index()].style(self.spans_to_draw()).is_crowded());
         self.enqueue(agent, reason, destination.priority);
     }
 
     /// Replaces the agent's order, and returns the old order's cell.
     pub(super) fn replace_order(&mut self, agent: AgentId, destination: Destination) -> Option<Cell> {
-        self.change_goal(agent, |plan| plan.order.replace(destination)).map(|old| old.cell)
+        self.change_goal(agent, |course| course.order.replace(destination)).map(|old| old.cell)
     }
 
     /// Every change to an agent's order or goals goes through here, to keep count of who shares each goal.
-    fn change_goal<T>(&mut self, agent: AgentId, change: impl FnOnce(&mut Plan) -> T) -> T {
-        let plan = &mut self.plans[agent.index()];
-        let (old, result) = (Goal::of(plan), change(plan));
-        self.shared.move_agent(old, Goal::of(plan));
+    fn change_goal<T>(&mut self, agent: AgentId, change: impl FnOnce(&mut Course) -> T) -> T {
+        let course = &mut self.courses[agent.index()];
+        let (old, result) = (Goal::of(course), change(course));
+        self.shared.move_agent(old, Goal::of(course));
         result
     }
 
     /// Drops an agent's route, and queues it.
     pub(in crate::nav) fn ask_afresh(&mut self, agent: AgentId, reason: Reason) {
-        let plan = &mut self.plans[agent.index()];
-        if plan.order.is_none() {
+        let course = &mut self.courses[agent.index()];
+        if course.order.is_none() {
             return;
         }
-        if !matches!(plan.path_state, PathState::Failed(_)) {
-            plan.path_state = PathState::None;
+        if !matches!(course.path_state, PathState::Failed(_)) {
+            course.path_state = PathState::None;
         }
         self.stop(agent);
         self.enqueue(agent, reason, Priority::High);
@@ -113,7 +113,7 @@ impl Planner {
     pub fn cancel(&mut self, agent: AgentId) {
         self.begin_order(agent, None);
         self.stop(agent);
-        self.change_goal(agent, |plan| (plan.order, plan.path_state) = (None, PathState::None));
+        self.change_goal(agent, |course| (course.order, course.path_state) = (None, PathState::None));
         self.withdraw(agent);
     }
 
@@ -121,26 +121,26 @@ impl Planner {
     pub(super) fn enqueue(&mut self, agent: AgentId, reason: Reason, priority: Priority) {
         let (now, version) = (self.stats.passes, self.history.version);
         self.queue.ask(agent, Ticket::new(Rank::Due(now + priority.delay()), version));
-        self.plans[agent.index()].asking = Some((reason, now));
+        self.courses[agent.index()].asking = Some((reason, now));
         self.changed.insert(agent);
     }
 
     /// Queues an agent that may have a cheaper route than its present one.
     pub(super) fn queue_to_improve(&mut self, agent: AgentId, reason: Reason) {
-        self.plans[agent.index()].asking.get_or_insert((reason, self.stats.passes));
+        self.courses[agent.index()].asking.get_or_insert((reason, self.stats.passes));
         self.reconsider(agent);
     }
 
     /// Moves a waiting agent to the place in the queue that its present bound gives it.
     pub(super) fn reconsider(&mut self, agent: AgentId) {
-        let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
-        let share = match &plan.path_state {
-            _ if plan.is_shut_out() => f64::INFINITY,
+        let (course, walker) = (&self.courses[agent.index()], &self.walkers[agent.index()]);
+        let share = match &course.path_state {
+            _ if course.is_shut_out() => f64::INFINITY,
             PathState::Sound(path) => cost::to_tiles(path.bound.likely_gain()) / walker.remaining().max(1.0),
             // The agent's repair, or its answer, is already on the way.
             _ => return,
         };
-        if plan.asking.is_some() && share > 0.0 {
+        if course.asking.is_some() && share > 0.0 {
             self.queue.ask(agent, Ticket::new(Rank::of_share(share), self.history.version));
             self.note_change(agent);
         } else if !self.queue.is_urgent(agent) {
@@ -152,20 +152,20 @@ impl Planner {
         self.answered.push(agent);
         self.stats.requests += 1;
         self.stats.reroutes += u64::from(!matches!(answer.reason, Reason::Ordered | Reason::CutOff | Reason::Crowded));
-        self.plans[agent.index()].last_answer = Some(answer);
+        self.courses[agent.index()].last_answer = Some(answer);
         self.withdraw(agent);
     }
 
     pub(super) fn withdraw(&mut self, agent: AgentId) {
         self.queue.withdraw(agent);
-        self.plans[agent.index()].asking = None;
+        self.courses[agent.index()].asking = None;
         self.note_change(agent);
     }
 
     fn note_change(&mut self, agent: AgentId) {
-        let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
-        let may_widen = plan.unfinished_path(walker).is_some_and(|(path, _)| path.bound.widest > path.bound.gap);
-        self.improvable.set(agent, may_widen || plan.is_shut_out());
+        let (course, walker) = (&self.courses[agent.index()], &self.walkers[agent.index()]);
+        let may_widen = course.unfinished_path(walker).is_some_and(|(path, _)| path.bound.widest > path.bound.gap);
+        self.improvable.set(agent, may_widen || course.is_shut_out());
         self.summarise_route(agent);
         self.changed.insert(agent);
     }

@@ -78,7 +78,7 @@ impl Planner {
     /// Whether the job's agent is still queued with the same request, apart from where the agent now stands.
     fn still_wants(&self, job: &Job) -> bool {
         let Some(agent) = job.agent else { return true };
-        let request = self.plans[agent.index()].request(job.request.start, self.settings.algorithm);
+        let request = self.courses[agent.index()].request(job.request.start, self.settings.algorithm);
         self.queue.ticket(agent).and(request) == Some((job.request, job.goals_of))
     }
 
@@ -87,13 +87,13 @@ impl Planner {
         let is_own = |job: Job| job.agent == Some(agent) && self.still_wants(&job);
         let has_field = |goal| self.shared.fields.contains_key(&(Layer::Live, goal));
         self.lanes.iter().filter_map(|lane| lane.paused).any(is_own)
-            || (self.queue.is_urgent(agent) && Goal::of(&self.plans[agent.index()]).is_some_and(has_field))
+            || (self.queue.is_urgent(agent) && Goal::of(&self.courses[agent.index()]).is_some_and(has_field))
     }
 
     /// The version of the live map that a paused search must resume on. A search on the ideal map does not read the
     /// live one, so it gets the present version.
     fn version_searched(&self, job: &Job) -> u64 {
-        if job.layer == Layer::Floor { self.history.version } else { job.version }
+        if job.layer == Layer::Ideal { self.history.version } else { job.version }
     }
 
     fn undoing_work(&self, job: &Job) -> u64 {
@@ -126,17 +126,17 @@ impl Planner {
         let share = budget.div_ceil(rivals.clamp(paused.len().max(1), LANES) as u64);
         let searched = self.lanes.each_ref().map(|lane| lane.paused.map(|job| self.version_searched(&job)));
 
-        let floor = paused
+        let ideal = paused
             .iter()
-            .any(|job| job.layer == Layer::Floor)
-            .then(|| self.history.floor(self.navigator.grid()))
+            .any(|job| job.layer == Layer::Ideal)
+            .then(|| self.history.ideal(self.navigator.grid()))
             .flatten();
         let mut left = [share; LANES];
         for (version, _) in versions {
             let lanes = self.lanes.iter_mut().zip(&mut left).zip(searched);
             let lanes = lanes.filter_map(|(lane, own)| (own == Some(version)).then_some(lane));
             self.navigator.as_it_was(self.history.since(version).rev(), |past| {
-                host.each(lanes, |(lane, left)| lane.work(past, floor.as_deref(), left));
+                host.each(lanes, |(lane, left)| lane.work(past, ideal.as_deref(), left));
             });
         }
         (host.lap)(Phase::Search);
@@ -188,45 +188,46 @@ impl Planner {
 
     /// The job that would do most to narrow the agent's gap.
     fn job_for(&mut self, agent: AgentId) -> Option<Job> {
-        let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
-        let (order, is_traced) = (plan.order?, self.details[agent.index()].is_traced);
+        let (course, walker) = (&self.courses[agent.index()], &self.walkers[agent.index()]);
+        let (order, is_traced) = (course.order?, self.details[agent.index()].is_traced);
         let is_running = self.lanes.iter().any(|lane| lane.paused.is_some_and(|job| job.agent == Some(agent)));
-        if is_running || (matches!(plan.path_state, PathState::Broken(..)) && !self.queue.is_urgent(agent)) {
+        if is_running || (matches!(course.path_state, PathState::Broken(..)) && !self.queue.is_urgent(agent)) {
             return None;
         }
-        let (request, goals_of) = plan.request(walker.cell(), self.settings.algorithm)?;
+        let (request, goals_of) = course.request(walker.cell(), self.settings.algorithm)?;
 
-        // While the queue is behind, a route on the floor keeps an agent near the cheapest with no more searches.
+        // While the queue is behind, a route on the ideal map keeps an agent near the cheapest with no more searches.
         let goal = Goal::Cell(order.cell);
         let has_room = self.is_in_storm()
-            && (self.shared.fields.contains_key(&(Layer::Floor, goal.clone()))
+            && (self.shared.fields.contains_key(&(Layer::Ideal, goal.clone()))
                 || self.shared.fields.len() < self.room_for_fields());
-        let wants_floor = self.is_behind
-            && !self.navigator.grid().is_at_floor()
-            && !(is_traced || plan.is_shut_out() || self.queue.ticket(agent)?.is_live_only)
-            && plan.path().is_none_or(|path| path.bound.floor.is_none())
+        let wants_ideal = self.is_behind
+            && !self.navigator.grid().is_ideal()
+            && !(is_traced || course.is_shut_out() || self.queue.ticket(agent)?.is_live_only)
+            && course.path().is_none_or(|path| path.bound.ideal.is_none())
             && is_plain(&request)
             && self.known_cost(request.start, request.goal).is_none()
             && (has_room || !self.shared.is_shared(&goal));
         let layer =
-            if wants_floor && self.history.floor(self.navigator.grid()).is_some() { Layer::Floor } else { Layer::Live };
-        let path = plan.path().filter(|path| layer == Layer::Live && walker.is_under_way() && path.route().has_tail());
-        let anchor = path.filter(|_| !plan.falls_short() && goals_of.is_none()).map(|path| path.anchor(walker).0);
+            if wants_ideal && self.history.ideal(self.navigator.grid()).is_some() { Layer::Ideal } else { Layer::Live };
+        let path =
+            course.path().filter(|path| layer == Layer::Live && walker.is_under_way() && path.route().has_tail());
+        let anchor = path.filter(|_| !course.falls_short() && goals_of.is_none()).map(|path| path.anchor(walker).0);
         Some(Job { agent: Some(agent), request, goals_of, anchor, layer, version: self.history.version, is_traced })
     }
 
     /// Assigns a job to a distance field or a lane. Returns whether a field can answer the job now.
     fn deal(&mut self, job: Job, deal: &mut Deal) -> bool {
         let (start, room) = (job.request.start, self.room_for_fields());
-        let floor = (job.layer == Layer::Floor).then(|| self.history.floor(self.navigator.grid())).flatten();
-        let grid = floor.as_deref().unwrap_or(self.navigator.grid());
+        let ideal = (job.layer == Layer::Ideal).then(|| self.history.ideal(self.navigator.grid())).flatten();
+        let grid = ideal.as_deref().unwrap_or(self.navigator.grid());
         let needs_search = |goal: &Goal| match goal {
             Goal::Cell(cell) => is_plain(&job.request) && trivial::result(grid, start, *cell).is_none(),
             Goal::Any(goals) => {
                 self.settings.algorithm == Algorithm::Auto && !job.is_traced && goals.refusal(grid, start).is_none()
             }
         };
-        let key = job.agent.and_then(|agent| Goal::of(&self.plans[agent.index()])).map(|goal| (job.layer, goal));
+        let key = job.agent.and_then(|agent| Goal::of(&self.courses[agent.index()])).map(|goal| (job.layer, goal));
         let has_field = key.as_ref().is_some_and(|key| self.shared.fields.contains_key(key));
         let key = key.filter(|(_, goal)| (has_field || self.shared.is_shared(goal)) && needs_search(goal));
         let Some(key) = key.filter(|key| has_field || self.shared.start(key.clone(), grid, self.history.version, room))
@@ -271,23 +272,23 @@ impl Planner {
         }
         let free = (0..LANES).filter(|&lane| self.lanes[lane].paused.is_none());
         if let Some(emptiest) = free.min_by_key(|&lane| self.lanes[lane].jobs.len()) {
-            let goals = job.agent.and_then(|agent| self.plans[agent.index()].goals().cloned());
+            let goals = job.agent.and_then(|agent| self.courses[agent.index()].goals().cloned());
             self.lanes[*deal.lanes.entry(job.request.goal).or_insert(emptiest)].jobs.push_back((job, goals));
         }
     }
 
     /// Shares `budget` between the lanes that have jobs and these fields. Returns the work done.
     fn work(&mut self, fills: &BTreeMap<FieldKey, Vec<Cell>>, budget: u64, host: Host) -> u64 {
-        let needs_floor = fills.keys().any(|key| key.0 == Layer::Floor)
-            || self.lanes.iter().flat_map(|lane| &lane.jobs).any(|job| job.0.layer == Layer::Floor);
-        let floor = needs_floor.then(|| self.history.floor(self.navigator.grid())).flatten();
-        let (navigator, floor) = (&self.navigator, floor.as_deref());
+        let needs_ideal = fills.keys().any(|key| key.0 == Layer::Ideal)
+            || self.lanes.iter().flat_map(|lane| &lane.jobs).any(|job| job.0.layer == Layer::Ideal);
+        let ideal = needs_ideal.then(|| self.history.ideal(self.navigator.grid())).flatten();
+        let (navigator, ideal) = (&self.navigator, ideal.as_deref());
         // A field spreads on one thread, so its share is capped: the whole budget on one thread would overrun the tick.
         let most_for_field = self.settings.expansions_per_tick.div_ceil((LANES * ROUNDS) as u64);
         let mut tasks: Vec<Box<dyn FnOnce(&mut u64) + Send>> = Vec::new();
         for (key, field) in &mut self.shared.fields {
             let Some(waiting) = fills.get(key) else { continue };
-            let grid = floor.filter(|_| key.0 == Layer::Floor).unwrap_or(navigator.grid());
+            let grid = ideal.filter(|_| key.0 == Layer::Ideal).unwrap_or(navigator.grid());
             tasks.push(Box::new(move |budget| {
                 let (distances, units) = (Arc::make_mut(&mut field.distances), most_for_field.min(*budget));
                 let mut cells = units.saturating_mul(DistanceField::CELLS_PER_EXPANSION);
@@ -298,7 +299,7 @@ impl Planner {
             }));
         }
         for lane in self.lanes.iter_mut().filter(|lane| !lane.jobs.is_empty()) {
-            tasks.push(Box::new(move |budget| lane.work(navigator, floor, budget)));
+            tasks.push(Box::new(move |budget| lane.work(navigator, ideal, budget)));
         }
         let share = budget.div_ceil(tasks.len().max(1) as u64);
         let mut left = vec![share; tasks.len()];

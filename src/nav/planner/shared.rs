@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{history::History, trip::Plan};
+use super::{history::History, trip::Course};
 use crate::nav::{Cell, Goals, Grid, Pool, Stretch, Tail, field::DistanceField, route::tail::WeakTail};
 
 /// A goal gets a distance field once it has this many agents, since a field costs about as many searches.
@@ -23,7 +23,7 @@ pub(super) enum Layer {
     /// The map as it is.
     Live,
     /// The map with each cell at its easiest.
-    Floor,
+    Ideal,
 }
 
 /// Where an order ends.
@@ -35,8 +35,8 @@ pub(super) enum Goal {
 
 impl Goal {
     /// The goal of an agent's order, if a distance field could serve that.
-    pub fn of(plan: &Plan) -> Option<Self> {
-        match (plan.order?, plan.goals()) {
+    pub fn of(course: &Course) -> Option<Self> {
+        match (course.order?, course.goals()) {
             (order, None) => Some(Self::Cell(order.cell)),
             (_, Some(goals)) => goals.suits_a_field().then(|| Self::Any(Arc::clone(goals))),
         }
@@ -147,18 +147,18 @@ impl SharedGoals {
     pub fn prune(&mut self, history: &History, room: usize) {
         self.fields.retain(|(layer, goal), field| {
             self.agents.get(goal).is_some_and(|&count| count > goal.fewest_agents() / ABANDONED_PARTS)
-                && (*layer == Layer::Floor || history.remembers(field.version))
+                && (*layer == Layer::Ideal || history.remembers(field.version))
         });
         while self.fields.len() > room {
             self.fields.pop_last();
         }
     }
 
-    pub fn forget_floor(&mut self) {
+    pub fn forget_ideal(&mut self) {
         self.fields.retain(|key, _| key.0 == Layer::Live);
     }
 
-    /// Starts a field if enough agents share the goal. A live field may evict a field on the floor.
+    /// Starts a field if enough agents share the goal. A live field may evict a field on the ideal map.
     pub fn start(&mut self, key: FieldKey, grid: &Grid, version: u64, room: usize) -> bool {
         if !self.is_shared(&key.1) {
             return false;

@@ -7,15 +7,15 @@ use crate::nav::{Area, Cell, Cost, Edit, grid::edit::Eased};
 const LEAST_SHARE: usize = 512;
 
 /// The ends and cost of an agent's whole route. An edit that cannot beat the whole route cannot beat what is left of
-/// it, which rules out most agents without reading their plans.
+/// it, which rules out most agents without reading their courses.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct RouteSummary(Option<([Cell; 2], Cost)>);
 
 impl Planner {
     /// Call this when an agent's route changes.
     pub(super) fn summarise_route(&mut self, agent: AgentId) {
-        let plan = &self.plans[agent.index()];
-        let route = plan.path().filter(|_| plan.goals.is_none() && !plan.falls_short()).map(Path::route);
+        let course = &self.courses[agent.index()];
+        let route = course.path().filter(|_| course.goals.is_none() && !course.falls_short()).map(Path::route);
         self.summaries[agent.index()] = RouteSummary(route.map(|route| ([route.start(), route.goal()], route.cost())));
     }
 
@@ -28,9 +28,9 @@ impl Planner {
         let widened = host.filter_map(agents, LEAST_SHARE, |&agent| Some((agent, self.wider_gap(agent, &eased)?)));
         let count = widened.len();
         for (agent, gap) in widened {
-            let plan = &mut self.plans[agent.index()];
+            let course = &mut self.courses[agent.index()];
             if let (false, PathState::Sound(path) | PathState::Broken(path, _)) =
-                (plan.is_shut_out(), &mut plan.path_state)
+                (course.is_shut_out(), &mut course.path_state)
             {
                 path.bound.widen(gap);
                 self.changed.insert(agent);
@@ -50,14 +50,14 @@ impl Planner {
         {
             return None;
         }
-        let (plan, walker) = (&self.plans[agent.index()], &self.walkers[agent.index()]);
-        if plan.is_shut_out() {
+        let (course, walker) = (&self.courses[agent.index()], &self.walkers[agent.index()]);
+        if course.is_shut_out() {
             return Some(Cost::MAX);
         }
-        let (path, _) = plan.unfinished_path(walker)?;
+        let (path, _) = course.unfinished_path(walker)?;
         let (start, cost) = path.anchor(walker);
         // With several goals, a new way may lead to any of them.
-        let onward = plan.goals().zip(plan.order).map(|(goals, order)| goals.onward_from(order.cell));
+        let onward = course.goals().zip(course.order).map(|(goals, order)| goals.onward_from(order.cell));
         let (goal, cost) = onward.map_or((Some(path.route().goal()), cost), |onward| (None, cost + onward));
         let known = goal.and_then(|goal| self.known_cost(start, goal));
         Some(cost.saturating_sub(eased.cheapest(start, goal).max(known.unwrap_or(0))).min(path.bound.widest))

@@ -6,14 +6,14 @@ use rand_pcg::Pcg32;
 use super::*;
 use crate::nav::{
     Ground, Pool, pieces,
-    testing::{MIXED, Sketch, any_symbol, assert_close, ground},
+    testing::{Drawing, MIXED, any_symbol, assert_close, ground},
 };
 
 /// What a pass may spend past its budget on finishing the detours that its lanes have begun.
 const LAST_PIECES: u64 = 4000;
 
 struct Trial {
-    sketch: Sketch,
+    drawing: Drawing,
     rng: Pcg32,
     planner: Planner,
     agents: Vec<AgentId>,
@@ -24,46 +24,46 @@ struct Trial {
 
 impl Trial {
     fn new(seed: u64) -> Self {
-        let (sketch, mut rng) =
-            Sketch::random(seed, if seed.is_multiple_of(2) { MIXED } else { "#==:~" }, seed as usize % 4);
-        let mut planner = Planner::new(sketch.grid());
+        let (drawing, mut rng) =
+            Drawing::random(seed, if seed.is_multiple_of(2) { MIXED } else { "#==:~" }, seed as usize % 4);
+        let mut planner = Planner::new(drawing.grid());
         planner.settings.expansions_per_tick = *[60, 400, 24_000].choose(&mut rng).unwrap();
         planner.settings.detours_per_tick = *[0, 3, 512, 512].choose(&mut rng).unwrap();
-        let agents: Vec<_> = (0..70).map(|_| planner.add(sketch.any_cell(&mut rng).centre())).collect();
+        let agents: Vec<_> = (0..70).map(|_| planner.add(drawing.any_cell(&mut rng).centre())).collect();
         agents.iter().step_by(3).for_each(|&agent| planner.set_smoothing(agent, false));
         if seed.is_multiple_of(3) {
             // With this many agents, each line covers only the stretch just ahead.
             (0..12_000).for_each(|_| _ = planner.add(Vec2::ZERO));
         }
         let mut trial =
-            Self { shared_goal: sketch.any_cell(&mut rng), sketch, rng, planner, agents, rocks: Vec::new() };
+            Self { shared_goal: drawing.any_cell(&mut rng), drawing, rng, planner, agents, rocks: Vec::new() };
         (0..70).for_each(|index| trial.send(index));
         trial
     }
 
     /// Long routes to a busy goal, among so many agents that each has a tail of shared stretches.
     fn crowded(seed: u64) -> Self {
-        let (mut sketch, mut rng) = (Sketch::open(72, 56), Pcg32::seed_from_u64(seed));
-        sketch.scatter(&mut rng, "###===:~>v", 150, 4);
-        sketch.add_portals(&mut rng, seed as usize % 3);
-        let mut planner = Planner::new(sketch.grid());
+        let (mut drawing, mut rng) = (Drawing::open(72, 56), Pcg32::seed_from_u64(seed));
+        drawing.scatter(&mut rng, "###===:~>v", 150, 4);
+        drawing.add_portals(&mut rng, seed as usize % 3);
+        let mut planner = Planner::new(drawing.grid());
         planner.settings.expansions_per_tick = *[900, 24_000, 24_000].choose(&mut rng).unwrap();
         // The idle agents between them make a crowd that takes several passes to check against an edit.
         let mut add = |_| {
             (0..27).for_each(|_| _ = planner.add(Vec2::ZERO));
-            planner.add(sketch.any_cell(&mut rng).centre())
+            planner.add(drawing.any_cell(&mut rng).centre())
         };
         let agents: Vec<_> = (0..440).map(&mut add).collect();
         agents.iter().step_by(9).for_each(|&agent| planner.set_smoothing(agent, false));
-        let shared_goal = planner.grid().nearest_open(sketch.any_cell(&mut rng)).unwrap();
-        let mut trial = Self { shared_goal, sketch, rng, planner, agents, rocks: Vec::new() };
+        let shared_goal = planner.grid().nearest_open(drawing.any_cell(&mut rng)).unwrap();
+        let mut trial = Self { shared_goal, drawing, rng, planner, agents, rocks: Vec::new() };
         (0..440).for_each(|index| trial.send(index));
         trial
     }
 
     /// Floods a square, or drains it.
     fn flood(&mut self) {
-        let (corner, symbol) = (self.sketch.any_cell(&mut self.rng), any_symbol(&mut self.rng, "#~.="));
+        let (corner, symbol) = (self.drawing.any_cell(&mut self.rng), any_symbol(&mut self.rng, "#~.="));
         for cell in Cell::rectangle(corner, Cell::new((corner.x - 9).max(0), (corner.y - 9).max(0))) {
             self.set(cell, symbol);
         }
@@ -71,9 +71,9 @@ impl Trial {
 
     fn penalise(&mut self) {
         let penalty = *[0.0, 3.0].choose(&mut self.rng).unwrap();
-        let zone = self.sketch.any_cell(&mut self.rng).with_neighbours().map(|cell| (cell, penalty));
+        let zone = self.drawing.any_cell(&mut self.rng).with_neighbours().map(|cell| (cell, penalty));
         self.planner.set_penalties(zone);
-        self.sketch.penalties.extend(zone);
+        self.drawing.penalties.extend(zone);
     }
 
     /// Like [`Self::tick`], with the work shared out as the plugin does it.
@@ -84,18 +84,18 @@ impl Trial {
 
     fn send(&mut self, index: usize) {
         let goal =
-            if index < self.agents.len() * 9 / 14 { self.shared_goal } else { self.sketch.any_cell(&mut self.rng) };
+            if index < self.agents.len() * 9 / 14 { self.shared_goal } else { self.drawing.any_cell(&mut self.rng) };
         self.planner.order(self.agents[index], Destination::new(goal));
     }
 
     fn set(&mut self, cell: Cell, symbol: char) {
-        self.sketch.set(cell, symbol);
+        self.drawing.set(cell, symbol);
         self.planner.set(cell, ground(symbol));
     }
 
-    /// Mostly rocks that come and go, so that the floor holds for a while.
+    /// Mostly rocks that come and go, so that the ideal map holds for a while.
     fn disturb(&mut self) {
-        let cell = self.sketch.any_cell(&mut self.rng);
+        let cell = self.drawing.any_cell(&mut self.rng);
         match self.rng.random_range(0..20) {
             0 => {
                 let symbol = any_symbol(&mut self.rng, "..=~>v#");
@@ -106,16 +106,16 @@ impl Trial {
                 self.send(index);
             }
             3 if self.rng.random() => {
-                self.sketch.add_portals(&mut self.rng, 1);
-                self.sketch.portals.drain(..self.sketch.portals.len().min(self.rng.random_range(0..3)));
-                self.planner.set_portals(self.sketch.portals.clone()).unwrap();
+                self.drawing.add_portals(&mut self.rng, 1);
+                self.drawing.portals.drain(..self.drawing.portals.len().min(self.rng.random_range(0..3)));
+                self.planner.set_portals(self.drawing.portals.clone()).unwrap();
             }
             _ if self.rocks.len() > 3 => {
                 let (cell, symbol) = self.rocks.remove(0);
                 self.set(cell, symbol);
             }
             _ => {
-                self.rocks.push((cell, self.sketch.rows[cell.y as usize][cell.x as usize]));
+                self.rocks.push((cell, self.drawing.rows[cell.y as usize][cell.x as usize]));
                 self.set(cell, '#');
             }
         }
@@ -150,18 +150,18 @@ impl Trial {
             (from, total) = (next.point, total + next.cost);
         }
         let Some(route) = trip.route().filter(|_| trip.ahead().next().is_some()) else { return };
-        assert_close(self.sketch.walk(route), route.cost());
+        assert_close(self.drawing.walk(route), route.cost());
         assert_eq!(Some(Cell::containing(from)), trip.goal());
         assert!((total - trip.remaining_cost()).abs() < 0.01);
 
         // The bound is proved for the route from its last corner, or from a cell where the agent stood since.
-        let (anchor, cost) = trip.plan.path().unwrap().anchor(trip.walker);
-        let by_route = crate::nav::grid::cost::to_tiles(cost) - self.sketch.cheapest(anchor, route.goal()).unwrap();
+        let (anchor, cost) = trip.course.path().unwrap().anchor(trip.walker);
+        let by_route = crate::nav::grid::cost::to_tiles(cost) - self.drawing.cheapest(anchor, route.goal()).unwrap();
         let here = Cell::containing(trip.point());
         let paid = trip.route().and_then(|route| route.rest_from(grid, here)).filter(|_| grid.has_penalties());
         let by_line = || {
             let own = paid.as_ref().map_or(total, super::super::Route::cost);
-            own - self.sketch.cheapest(here, route.goal()).unwrap() - grid.weighted(here).cost().unwrap() * 1.5
+            own - self.drawing.cheapest(here, route.goal()).unwrap() - grid.weighted(here).cost().unwrap() * 1.5
         };
         let bound = trip.excess_bound().unwrap() + 1e-3;
         assert!(by_route <= bound || by_line() <= bound, "{by_route} and {} are past {bound}", by_line());
@@ -185,7 +185,7 @@ fn every_line_is_legal_and_within_its_bound_and_a_still_map_brings_every_bound_t
             trial.judge(agent);
             match trip.state() {
                 AgentState::NoRoute(_) => {
-                    assert!(trial.sketch.cheapest(Cell::containing(trip.point()), trip.goal().unwrap()).is_err());
+                    assert!(trial.drawing.cheapest(Cell::containing(trip.point()), trip.goal().unwrap()).is_err());
                 }
                 _ => assert_eq!(trip.excess_bound(), Some(0.0)),
             }
@@ -247,7 +247,7 @@ fn in_a_crowd_shared_stretches_stay_legal_and_within_their_bounds() {
             tails += trial
                 .agents
                 .iter()
-                .filter_map(|&agent| trial.planner.trip(agent).plan.path())
+                .filter_map(|&agent| trial.planner.trip(agent).course.path())
                 .filter(|path| path.route().has_tail())
                 .count();
         }
@@ -308,7 +308,7 @@ fn a_road_is_kept_once_and_a_rock_on_it_leaves_everyone_exact_in_the_same_pass()
     assert!(cost(&planner) > clear && planner.is_settled());
     assert_eq!(planner.stats().expanded, 0);
     let last_stretch =
-        |agent: &AgentId| planner.trip(*agent).plan.path().unwrap().route().tail.last().map(std::sync::Arc::as_ptr);
+        |agent: &AgentId| planner.trip(*agent).course.path().unwrap().route().tail.last().map(std::sync::Arc::as_ptr);
     assert!(
         agents.iter().all(|agent| last_stretch(agent).is_some() && last_stretch(agent) == last_stretch(&agents[0]))
     );
@@ -329,7 +329,7 @@ fn a_building_across_a_road_is_one_repair_for_each_agent_and_nobody_waits() {
 
 /// One agent on each row, bound straight across or else for one goal.
 fn rank_and_file(goal: Option<Cell>) -> (Planner, Vec<AgentId>) {
-    let mut planner = Planner::new(Sketch::open(60, 40).grid());
+    let mut planner = Planner::new(Drawing::open(60, 40).grid());
     let agents: Vec<_> = (0..40).map(|y| planner.add(Cell::new(0, y).centre())).collect();
     (0..).zip(&agents).for_each(|(y, &agent)| planner.order(agent, Destination::new(goal.unwrap_or(Cell::new(59, y)))));
     planner.plan();
@@ -378,9 +378,9 @@ fn the_widest_gap_is_served_first() {
 
 #[test]
 fn without_smoothing_an_agent_keeps_to_the_grid_and_turns_once() {
-    let sketch = Sketch { movement: crate::nav::Movement::Four, ..Sketch::open(11, 11) };
+    let drawing = Drawing { movement: crate::nav::Movement::Four, ..Drawing::open(11, 11) };
     for (is_smooth, length) in [(false, 20.0), (true, 200_f64.sqrt())] {
-        let mut planner = Planner::new(sketch.grid());
+        let mut planner = Planner::new(drawing.grid());
         let agent = planner.add(Vec2::ZERO);
         planner.set_smoothing(agent, is_smooth);
         planner.order(agent, Destination::new(Cell::new(10, 10)));

@@ -49,7 +49,7 @@ pub(super) enum Ending {
 
 /// An agent's order and path: the state that changes on a planning decision, and not with each step.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Plan {
+pub(crate) struct Course {
     /// With `goals`, the order's cell is where the route ends.
     pub(super) order: Option<Destination>,
     pub(super) goals: Option<Arc<Goals>>,
@@ -64,16 +64,16 @@ pub(crate) struct Plan {
     pub(super) revision: u32,
 }
 
-impl Plan {
-    /// Copies the parts of `plan` that a [`Trip`] reads. The path is cloned only if it has changed, which it seldom
+impl Course {
+    /// Copies the parts of `course` that a [`Trip`] reads. The path is cloned only if it has changed, which it seldom
     /// has.
-    pub(crate) fn copy_from(&mut self, plan: &Self) {
+    pub(crate) fn copy_from(&mut self, course: &Self) {
         let is_same = |own: &Path, path: &Path| {
-            self.revision == plan.revision
+            self.revision == course.revision
                 && own.route().start() == path.route().start()
                 && Arc::ptr_eq(&own.line, &path.line)
         };
-        let path_state = match (std::mem::take(&mut self.path_state), plan.path_state.parts()) {
+        let path_state = match (std::mem::take(&mut self.path_state), course.path_state.parts()) {
             (PathState::Sound(mut own) | PathState::Broken(mut own, _), Some((path, damage)))
                 if is_same(&own, path) =>
             {
@@ -81,9 +81,9 @@ impl Plan {
                 PathState::of(own, damage)
             }
             (_, Some((path, damage))) => PathState::of(path.published(), damage),
-            (_, None) => plan.path_state.clone(),
+            (_, None) => course.path_state.clone(),
         };
-        *self = Self { path_state, goals: plan.goals.clone(), ..*plan };
+        *self = Self { path_state, goals: course.goals.clone(), ..*course };
     }
 
     /// The agent's goals, or `None` if its order is for one cell.
@@ -134,17 +134,17 @@ impl Plan {
 #[derive(Clone, Copy)]
 pub struct Trip<'a> {
     pub(crate) walker: &'a Walker,
-    pub(crate) plan: &'a Plan,
+    pub(crate) course: &'a Course,
     /// Used in place of [`Walker::spent`], since `walker` may be a copy in which that is out of date.
     pub(crate) spent: f64,
-    /// The edits that the planner may have yet to check the plan against, and the agent's id there.
+    /// The edits that the planner may have yet to check the course against, and the agent's id there.
     pub(crate) unchecked: Option<(&'a Arc<Unchecked>, AgentId)>,
 }
 
 impl<'a> Trip<'a> {
     /// The agent's path with all the damage to it, and whether an edit that has yet to be checked may shorten the trip.
     fn checked_path(self) -> Option<(&'a Path, Damage, bool)> {
-        let (path, damage) = self.plan.path_state.parts()?;
+        let (path, damage) = self.course.path_state.parts()?;
         let unchecked = self.unchecked.filter(|_| self.walker.is_under_way());
         let (tail, may_be_beaten) = unchecked.map(|(edits, agent)| edits.effect_on(agent, path)).unwrap_or_default();
         Some((path, damage.and(Damage { tail, ..Damage::NONE }), may_be_beaten))
@@ -166,11 +166,11 @@ impl<'a> Trip<'a> {
         if let Some(next) = self.walker.next() {
             return if next.hop { AgentState::InPortal } else { AgentState::Moving };
         }
-        match self.plan.path_state {
+        match self.course.path_state {
             PathState::Failed(reason) => AgentState::NoRoute(reason),
-            _ if self.plan.ending == Ending::Outdated => AgentState::Waiting,
-            _ if self.plan.falls_short() => AgentState::AsNearAsPossible,
-            _ if self.plan.order.is_none() => AgentState::Idle,
+            _ if self.course.ending == Ending::Outdated => AgentState::Waiting,
+            _ if self.course.falls_short() => AgentState::AsNearAsPossible,
+            _ if self.course.order.is_none() => AgentState::Idle,
             PathState::Sound(_) => AgentState::Arrived,
             PathState::None | PathState::Broken(..) => AgentState::Waiting,
         }
@@ -178,23 +178,23 @@ impl<'a> Trip<'a> {
 
     /// The cell that the agent is bound for. With several goals, `None` until the agent has a route.
     pub fn goal(self) -> Option<Cell> {
-        let is_chosen =
-            self.plan.goals().is_none() || matches!(self.plan.path_state, PathState::Sound(_) | PathState::Broken(..));
-        self.plan.order.filter(|_| is_chosen).map(|order| order.cell)
+        let is_chosen = self.course.goals().is_none()
+            || matches!(self.course.path_state, PathState::Sound(_) | PathState::Broken(..));
+        self.course.order.filter(|_| is_chosen).map(|order| order.cell)
     }
 
     /// Whether the agent's order is this very destination.
     pub(crate) fn is_sent_to(self, destination: Destination) -> bool {
-        self.plan.goals.is_none() && self.plan.order == Some(destination)
+        self.course.goals.is_none() && self.course.order == Some(destination)
     }
 
     pub(crate) fn has_order(self) -> bool {
-        self.plan.order.is_some()
+        self.course.order.is_some()
     }
 
     /// Whether the agent's route ends somewhere other than its goal.
     pub(crate) fn falls_short(self) -> bool {
-        self.plan.falls_short()
+        self.course.falls_short()
     }
 
     /// Whether the agent's trip goes on beyond this map, from the end of its route.
@@ -204,16 +204,16 @@ impl<'a> Trip<'a> {
 
     /// The cost of the trip beyond the map.
     pub(crate) fn onward_cost(self) -> f64 {
-        self.plan.goals().zip(self.goal()).map_or(0.0, |(goals, end)| cost::to_tiles(goals.onward_from(end)))
+        self.course.goals().zip(self.goal()).map_or(0.0, |(goals, end)| cost::to_tiles(goals.onward_from(end)))
     }
 
     pub(crate) fn goals(self) -> Option<&'a Goals> {
-        self.plan.goals.as_deref()
+        self.course.goals.as_deref()
     }
 
     /// A number that changes with each new order to the agent.
     pub(crate) fn order_number(self) -> u32 {
-        self.plan.orders
+        self.course.orders
     }
 
     /// The route of cells that the agent's line is drawn from. While the agent walks, the route is legal on the present
@@ -224,7 +224,7 @@ impl<'a> Trip<'a> {
 
     /// Where the agent's route ends, if it has one. Cheaper than joining the route's pieces.
     pub(crate) fn route_end(self) -> Option<Cell> {
-        self.plan.walked_path().map(|path| path.route().goal())
+        self.course.walked_path().map(|path| path.route().goal())
     }
 
     /// The route from the last of its corners that the agent has passed, while it walks.
@@ -239,7 +239,7 @@ impl<'a> Trip<'a> {
     /// an edit blocks them.
     pub fn ahead(self) -> impl Iterator<Item = Waypoint> + 'a {
         let (next, after) = (self.next(), self.walker.index as usize + 1);
-        let line = next.and(self.plan.walked_path()).into_iter().flat_map(move |path| &path.line[after..]);
+        let line = next.and(self.course.walked_path()).into_iter().flat_map(move |path| &path.line[after..]);
         // Most callers want only a waypoint or two, so the tail is not checked until it is reached.
         let tail =
             next.into_iter().filter_map(move |_| self.checked_path().filter(|found| found.1.tail != Fault::Illegal));
@@ -259,8 +259,8 @@ impl<'a> Trip<'a> {
         if self.walker.is_under_way() { self.walker.remaining_after(self.spent).max(0.0) } else { 0.0 }
     }
 
-    /// The most that the agent's route can cost above the cheapest, or `None` if it has no [route](Self::route). Zero for a route that
-    /// is known to be cheapest, as all are once the map has been still for a while.
+    /// The most that the agent's route can cost above the cheapest, or `None` if it has no [route](Self::route). Zero
+    /// for a route that is known to be cheapest, as all are once the map has been still for a while.
     pub fn excess_bound(self) -> Option<f64> {
         let (path, _, may_be_beaten) = self.checked_path().filter(|found| found.1 == Damage::NONE)?;
         let widest = cost::to_tiles(path.bound.widest).min(cost::to_tiles(path.route().cost()) + self.onward_cost());
@@ -270,16 +270,16 @@ impl<'a> Trip<'a> {
 
     /// How the agent's latest request was answered.
     pub(crate) fn last_answer(self) -> Option<LastAnswer> {
-        self.plan.last_answer
+        self.course.last_answer
     }
 
     /// A number that changes with each new path that the agent is put on.
     pub(crate) fn revision(self) -> Option<u32> {
-        self.plan.walked_path().map(|_| self.plan.revision)
+        self.course.walked_path().map(|_| self.course.revision)
     }
 
     /// Why the agent is waiting for an answer, and since which planning pass.
     pub(crate) fn waiting(self) -> Option<(Reason, u64)> {
-        self.plan.asking
+        self.course.asking
     }
 }

@@ -76,10 +76,10 @@ impl Planner {
     pub(super) fn begin_checking(&mut self, batch: Batch, closed: &HashSet<Cell>, host: Host) {
         let (batch, is_first) = (Arc::new(batch), self.unchecked.is_empty());
         let mut sweep = Sweep { batch: Arc::clone(&batch), next: 0 };
-        if (is_first && !self.shared.are_recovering) || self.plans.len() <= SLICE {
+        if (is_first && !self.shared.are_recovering) || self.courses.len() <= SLICE {
             self.intake += self.advance_sweep(&mut sweep, self.settings.expansions_per_tick / 4, closed, host);
         }
-        let unchecked = (sweep.next..self.plans.len() as u32).map(AgentId);
+        let unchecked = (sweep.next..self.courses.len() as u32).map(AgentId);
         let near: Vec<_> = unchecked.filter(|&agent| self.index.is_line_near(agent, &batch)).collect();
         self.intake += near.len() as u64;
         self.break_paths(&near, &batch, closed, host);
@@ -106,14 +106,14 @@ impl Planner {
     /// Drops the sweeps that are done, and tells the journeys how far the others have got.
     fn publish_sweeps(&mut self) {
         let OwnUnchecked { shared, sweeps } = &mut self.unchecked;
-        sweeps.retain(|sweep| (sweep.next as usize) < self.plans.len());
+        sweeps.retain(|sweep| (sweep.next as usize) < self.courses.len());
         shared.0.write().unwrap_or_else(PoisonError::into_inner).clone_from(sweeps);
     }
 
     fn advance_sweep(&mut self, sweep: &mut Sweep, budget: u64, closed: &HashSet<Cell>, host: Host) -> u64 {
         let (batch, mut eighths) = (&sweep.batch, 0);
-        while (sweep.next as usize) < self.plans.len() && eighths / 8 < budget.max(1) {
-            let slice = sweep.next..(sweep.next + SLICE as u32).min(self.plans.len() as u32);
+        while (sweep.next as usize) < self.courses.len() && eighths / 8 < budget.max(1) {
+            let slice = sweep.next..(sweep.next + SLICE as u32).min(self.courses.len() as u32);
             sweep.next = slice.end;
             let (agents, is_near) = (slice.map(AgentId), self.index.path_passes(&batch.blocks));
             let near: Vec<_> = agents.clone().filter(move |&agent| is_near(agent)).collect();
@@ -133,7 +133,7 @@ impl Planner {
 
     /// Checks an agent's path out of turn if an edit has broken its tail, since the agent is about to walk on to that.
     pub(super) fn check_now(&mut self, agent: AgentId) {
-        if self.plans[agent.index()].path().is_some_and(|path| self.is_broken_unnoticed(agent, path)) {
+        if self.courses[agent.index()].path().is_some_and(|path| self.is_broken_unnoticed(agent, path)) {
             for sweep in self.unchecked.sweeps.clone() {
                 self.break_paths(&[agent], &sweep.batch, &HashSet::new(), Host::ALONE);
             }

@@ -85,7 +85,7 @@ impl Planner {
         (first, walkers): (usize, &mut [Walker]),
         halts: &mut Vec<Halt>,
     ) {
-        let line = |agent: AgentId| self.plans[agent.index()].walked_path().map_or(&[][..], |path| &path.line);
+        let line = |agent: AgentId| self.courses[agent.index()].walked_path().map_or(&[][..], |path| &path.line);
         // Cache misses take most of the time, so every agent's next mark is prefetched first.
         for &(agent, _) in agents {
             prefetch_index(line(agent), walkers[agent.index() - first].index as usize + 1);
@@ -98,7 +98,7 @@ impl Planner {
             while let Some(reached) = walker.advance(self.grid(), &mut cost) {
                 let ahead = line(agent).get(walker.index as usize + 1..).unwrap_or_default();
                 // An order to an exact point changes the last waypoint, which only the planner can do.
-                let has_point = || self.plans[agent.index()].order.is_some_and(|order| order.offset != [0; 2]);
+                let has_point = || self.courses[agent.index()].order.is_some_and(|order| order.offset != [0; 2]);
                 let Some(next) = ahead.first().filter(|_| !reached.hop && (ahead.len() > 1 || !has_point())) else {
                     let sequel = ahead.is_empty().then(|| self.sequel(agent, walker.point())).flatten();
                     halts.push(Halt { agent, cost, hopped: reached.hop, sequel });

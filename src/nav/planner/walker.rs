@@ -123,7 +123,7 @@ impl Walker {
         self.to_goal = cost + self.coast.spent.get();
     }
 
-    pub(super) fn head_for(&mut self, next: Option<Waypoint>) {
+    pub(super) fn make_for(&mut self, next: Option<Waypoint>) {
         self.start_from(self.point(), next);
     }
 

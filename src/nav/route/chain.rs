@@ -58,10 +58,10 @@ impl Chain {
         Some(self.with_head(self.tail.first()?.route.clone(), 1))
     }
 
-    /// The same route, with a head that ends at the first joint after this many runs.
-    pub fn with_head_of(self, grid: &Grid, runs: usize) -> Self {
-        let mut count = self.head.run_count();
-        let joint = (count > runs).then(|| Stretch::joints(&self.head).find(|&joint| joint >= runs)).flatten();
+    /// The same route, with a head that ends at the first joint after this many spans.
+    pub fn with_head_of(self, grid: &Grid, spans: usize) -> Self {
+        let mut count = self.head.span_count();
+        let joint = (count > spans).then(|| Stretch::joints(&self.head).find(|&joint| joint >= spans)).flatten();
         if let Some(joint) = joint.filter(|&joint| joint < count) {
             let rest = self.head.skip(joint);
             return Self::new(
@@ -71,8 +71,8 @@ impl Chain {
         }
         let mut is_needed = |stretch: &Stretch| {
             let before = count;
-            count += stretch.route.run_count();
-            before < runs
+            count += stretch.route.span_count();
+            before < spans
         };
         match self.tail.iter().take_while(|stretch| is_needed(stretch)).count() {
             0 => self,

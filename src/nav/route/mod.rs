@@ -13,7 +13,7 @@ use super::{
 
 /// Steps in one direction over one ground, or a hop through a portal.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct RouteRun {
+pub(crate) struct Span {
     pub end: Cell,
     /// `None` for a hop.
     pub way: Option<Direction>,
@@ -39,12 +39,12 @@ impl Step {
     }
 }
 
-impl RouteRun {
+impl Span {
     pub fn steps_from(&self, start: Cell) -> usize {
         self.way.map_or(1, |_| start.steps_to(self.end) as usize)
     }
 
-    /// Whether any cell of the run, `start` included, may be within `reach` king's moves of `cell`.
+    /// Whether any cell of the span, `start` included, may be within `reach` king's moves of `cell`.
     pub fn passes_near(&self, start: Cell, cell: Cell, reach: i32) -> bool {
         let Some(way) = self.way else { return cell.steps_to(start).min(cell.steps_to(self.end)) <= reach };
         let spans = |a: i32, b: i32, at: i32| a.min(b) - reach <= at && at <= a.max(b) + reach;
@@ -52,7 +52,7 @@ impl RouteRun {
         spans(start.x, self.end.x, cell.x) && spans(start.y, self.end.y, cell.y) && aside.abs() <= 2 * reach
     }
 
-    /// Whether `cell` is beside one of the run's diagonal steps.
+    /// Whether `cell` is beside one of the span's diagonal steps.
     fn grazes(&self, start: Cell, cell: Cell) -> bool {
         self.way.filter(|way| way.is_diagonal()).is_some_and(|way| {
             let step_ends = [Cell::new(cell.x + way.dx(), cell.y), Cell::new(cell.x, cell.y + way.dy())];
@@ -60,7 +60,7 @@ impl RouteRun {
         })
     }
 
-    /// The number of steps from `cell` to the end, if the run passes it on its way from `start`.
+    /// The number of steps from `cell` to the end, if the span passes it on its way from `start`.
     fn steps_left(&self, start: Cell, cell: Cell) -> Option<i32> {
         let steps = cell.steps_to(self.end);
         let passes = |way| steps < start.steps_to(self.end) && cell.step(way, steps) == self.end;
@@ -74,13 +74,13 @@ pub struct Route {
     start: Cell,
     cost: Cost,
     /// Shared with every route that is a suffix of this one.
-    runs: Arc<[RouteRun]>,
-    first_run: usize,
+    spans: Arc<[Span]>,
+    first_span: usize,
 }
 
 impl Route {
-    pub(crate) fn new(start: Cell, cost: Cost, runs: Arc<[RouteRun]>) -> Self {
-        Self { start, cost, runs, first_run: 0 }
+    pub(crate) fn new(start: Cell, cost: Cost, spans: Arc<[Span]>) -> Self {
+        Self { start, cost, spans, first_span: 0 }
     }
 
     /// The first cell.
@@ -90,7 +90,7 @@ impl Route {
 
     /// The last cell.
     pub fn goal(&self) -> Cell {
-        self.runs.last().map_or(self.start, |run| run.end)
+        self.spans.last().map_or(self.start, |span| span.end)
     }
 
     /// The travel time, where crossing a tile of grass takes 1, and any penalties on the way.
@@ -109,9 +109,10 @@ impl Route {
 
     /// The start, and then each move.
     pub(super) fn steps(&self) -> impl Iterator<Item = Step> {
-        iter::once(Step { cell: self.start, way: None }).chain(self.runs().flat_map(|(from, run)| {
-            let step = move |count| Step { cell: run.way.map_or(run.end, |way| from.step(way, count)), way: run.way };
-            (1..=run.steps_from(from) as i32).map(step)
+        iter::once(Step { cell: self.start, way: None }).chain(self.spans().flat_map(|(from, span)| {
+            let step =
+                move |count| Step { cell: span.way.map_or(span.end, |way| from.step(way, count)), way: span.way };
+            (1..=span.steps_from(from) as i32).map(step)
         }))
     }
 
@@ -122,73 +123,73 @@ impl Route {
             let (from, to) = (layout.id(from.cell), layout.id(step.cell));
             let by_hop =
                 || grid.hops_from(from).filter(|hop| hop.exit == to).map(|hop| hop.cost).min().unwrap_or_default();
-            route.push(*step, grid.ground_at(to), step.way.map_or_else(by_hop, |way| grid.run_cost(from, to, way, 1)));
+            route.push(*step, grid.ground_at(to), step.way.map_or_else(by_hop, |way| grid.span_cost(from, to, way, 1)));
         }
         route.finish()
     }
 
-    /// The end of each run, with the run's cost.
+    /// The end of each span, with the span's cost.
     pub(super) fn corners(&self) -> impl Iterator<Item = Waypoint> {
         let mut remaining = self.cost();
-        self.own_runs().iter().map(move |run| {
-            let before = std::mem::replace(&mut remaining, cost::to_tiles(run.remaining));
-            Waypoint { point: run.end.centre(), hop: run.way.is_none(), cost: before - remaining }
+        self.own_spans().iter().map(move |span| {
+            let before = std::mem::replace(&mut remaining, cost::to_tiles(span.remaining));
+            Waypoint { point: span.end.centre(), hop: span.way.is_none(), cost: before - remaining }
         })
     }
 
-    /// The cell that is reached by this many runs, and the cost from there.
-    pub(super) fn after(&self, runs: usize) -> (Cell, Cost) {
-        let last = runs.checked_sub(1).map(|last| self.runs[self.first_run + last]);
-        last.map_or((self.start, self.cost), |run| (run.end, run.remaining))
+    /// The cell that is reached by this many spans, and the cost from there.
+    pub(super) fn after(&self, spans: usize) -> (Cell, Cost) {
+        let last = spans.checked_sub(1).map(|last| self.spans[self.first_span + last]);
+        last.map_or((self.start, self.cost), |span| (span.end, span.remaining))
     }
 
-    pub(super) fn skip(&self, runs: usize) -> Self {
-        let (start, cost) = self.after(runs);
-        Self { start, cost, runs: Arc::clone(&self.runs), first_run: self.first_run + runs }
+    pub(super) fn skip(&self, spans: usize) -> Self {
+        let (start, cost) = self.after(spans);
+        Self { start, cost, spans: Arc::clone(&self.spans), first_span: self.first_span + spans }
     }
 
     /// This route and then the others, each of which starts where the last ends.
     pub(super) fn followed_by<'a>(&'a self, others: impl Iterator<Item = &'a Self> + Clone) -> Self {
         let pieces = iter::once(self).chain(others);
         let (count, cost) =
-            pieces.clone().fold((0, 0), |(count, cost), piece| (count + piece.run_count(), cost + piece.cost));
-        if count == self.run_count() {
+            pieces.clone().fold((0, 0), |(count, cost), piece| (count + piece.span_count(), cost + piece.cost));
+        if count == self.span_count() {
             return self.clone();
         }
         let (mut all, mut beyond) = (Vec::with_capacity(count), cost);
         for piece in pieces {
             beyond -= piece.cost;
-            all.extend(piece.own_runs().iter().map(|&run| RouteRun { remaining: run.remaining + beyond, ..run }));
+            all.extend(piece.own_spans().iter().map(|&span| Span { remaining: span.remaining + beyond, ..span }));
         }
         Self::new(self.start, cost, all.into())
     }
 
-    /// The part of the route that is made of these runs.
-    pub(super) fn part(&self, runs: Range<usize>) -> Self {
-        let ((start, cost), beyond) = (self.after(runs.start), self.after(runs.end).1);
-        let runs = self.own_runs()[runs].iter().map(|&run| RouteRun { remaining: run.remaining - beyond, ..run });
-        Self::new(start, cost - beyond, runs.collect())
+    /// The part of the route that is made of these spans.
+    pub(super) fn part(&self, spans: Range<usize>) -> Self {
+        let ((start, cost), beyond) = (self.after(spans.start), self.after(spans.end).1);
+        let spans = self.own_spans()[spans].iter().map(|&span| Span { remaining: span.remaining - beyond, ..span });
+        Self::new(start, cost - beyond, spans.collect())
     }
 
-    pub(super) fn own_runs(&self) -> &[RouteRun] {
-        &self.runs[self.first_run..]
+    pub(super) fn own_spans(&self) -> &[Span] {
+        &self.spans[self.first_span..]
     }
 
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
-        (self.start, self.cost, self.own_runs()) == (other.start, other.cost, other.own_runs())
+        (self.start, self.cost, self.own_spans()) == (other.start, other.cost, other.own_spans())
     }
 
     pub(super) fn area(&self) -> Area {
-        self.own_runs().iter().map(|run| run.end).fold(Area::of(self.start), Area::with)
+        self.own_spans().iter().map(|span| span.end).fold(Area::of(self.start), Area::with)
     }
 
-    /// Whether an edit in `area` could touch one of the route's runs.
-    pub(super) fn has_run_near(&self, area: Area) -> bool {
-        self.runs().any(|(from, run)| Area::between(from, run.end).is_near(area, 1))
+    /// Whether an edit in `area` could touch one of the route's spans.
+    pub(super) fn has_span_near(&self, area: Area) -> bool {
+        self.spans().any(|(from, span)| Area::between(from, span.end).is_near(area, 1))
     }
 
     pub(super) fn step_count(&self) -> usize {
-        self.runs().map(|(from, run)| run.steps_from(from)).sum()
+        self.spans().map(|(from, span)| span.steps_from(from)).sum()
     }
 
     /// How many steps lie before the first that is illegal, and after the last.
@@ -207,10 +208,10 @@ impl Route {
     /// Whether the route is legal and rightly priced on the grid as it stands.
     pub(super) fn is_sound(&self, grid: &Grid) -> bool {
         let (layout, mut left) = (grid.layout(), self.cost);
-        self.runs().all(|(from, run)| {
-            let cost = std::mem::replace(&mut left, run.remaining) - run.remaining;
-            let (first, last, count) = (layout.id(from), layout.id(run.end), run.steps_from(from));
-            let Some(way) = run.way else {
+        self.spans().all(|(from, span)| {
+            let cost = std::mem::replace(&mut left, span.remaining) - span.remaining;
+            let (first, last, count) = (layout.id(from), layout.id(span.end), span.steps_from(from));
+            let Some(way) = span.way else {
                 return grid.hops_from(first).any(|hop| (hop.exit, hop.cost) == (last, cost));
             };
             let step = |id, _| {
@@ -218,21 +219,21 @@ impl Route {
                 (grid.steps_from(id).has(way) && grid.ground_at(next).half_tile() == grid.ground_at(last).half_tile())
                     .then_some(next)
             };
-            (0..count).try_fold(first, step).is_some() && grid.run_cost(first, last, way, count as u32) == cost
+            (0..count).try_fold(first, step).is_some() && grid.span_cost(first, last, way, count as u32) == cost
         })
     }
 
-    /// Each run, with the cell that it leaves.
-    pub(super) fn runs(&self) -> impl Iterator<Item = (Cell, RouteRun)> {
-        self.own_runs().iter().scan(self.start, |from, &run| Some((std::mem::replace(from, run.end), run)))
+    /// Each span, with the cell that it leaves.
+    pub(super) fn spans(&self) -> impl Iterator<Item = (Cell, Span)> {
+        self.own_spans().iter().scan(self.start, |from, &span| Some((std::mem::replace(from, span.end), span)))
     }
 
-    pub(super) fn run_count(&self) -> usize {
-        self.runs.len() - self.first_run
+    pub(super) fn span_count(&self) -> usize {
+        self.spans.len() - self.first_span
     }
 
     pub(super) fn visits(&self, cell: Cell) -> bool {
-        cell == self.start || self.runs().any(|(from, run)| run.steps_left(from, cell).is_some())
+        cell == self.start || self.spans().any(|(from, span)| span.steps_left(from, cell).is_some())
     }
 
     /// Whether an edit has made the route illegal or mispriced.
@@ -240,16 +241,16 @@ impl Route {
         if edit.opened || edit.cell == self.start {
             return !edit.opened;
         }
-        self.runs().any(|(from, run)| {
-            run.passes_near(from, edit.cell, 1)
-                && (run.steps_left(from, edit.cell).is_some() || (edit.closed && run.grazes(from, edit.cell)))
+        self.spans().any(|(from, span)| {
+            span.passes_near(from, edit.cell, 1)
+                && (span.steps_left(from, edit.cell).is_some() || (edit.closed && span.grazes(from, edit.cell)))
         })
     }
 
-    /// Like [`Self::rest_from`], for a cell where a run ends. Needs no grid, so it works after the grid has changed.
+    /// Like [`Self::rest_from`], for a cell where a span ends. Needs no grid, so it works after the grid has changed.
     pub(super) fn rest_from_corner(&self, cell: Cell) -> Option<Self> {
-        let mut corners = iter::once(self.start).chain(self.own_runs().iter().map(|run| run.end));
-        corners.position(|corner| corner == cell).map(|runs| self.skip(runs))
+        let mut corners = iter::once(self.start).chain(self.own_spans().iter().map(|span| span.end));
+        corners.position(|corner| corner == cell).map(|spans| self.skip(spans))
     }
 
     /// The part from `cell` on, if the route visits it. Any part of a cheapest route is cheapest.
@@ -257,42 +258,42 @@ impl Route {
         if cell == self.start {
             return Some(self.clone());
         }
-        self.runs().enumerate().find_map(|(index, (from, run))| {
-            let steps = run.steps_left(from, cell)?;
-            let step_cost = run.way.map_or(0, |way| 2 * grid.weighted(run.end).half_step(way));
+        self.spans().enumerate().find_map(|(index, (from, span))| {
+            let steps = span.steps_left(from, cell)?;
+            let step_cost = span.way.map_or(0, |way| 2 * grid.weighted(span.end).half_step(way));
             Some(Self {
                 start: cell,
-                cost: run.remaining + steps as Cost * step_cost,
-                runs: Arc::clone(&self.runs),
-                first_run: self.first_run + index + usize::from(steps == 0),
+                cost: span.remaining + steps as Cost * step_cost,
+                spans: Arc::clone(&self.spans),
+                first_span: self.first_span + index + usize::from(steps == 0),
             })
         })
     }
 }
 
-/// Gathers steps into runs.
+/// Gathers steps into spans.
 pub(super) struct RouteBuilder {
     start: Cell,
-    /// While the route is being built, each run holds the cost so far, and not the cost that remains.
-    runs: Vec<RouteRun>,
+    /// While the route is being built, each span holds the cost so far, and not the cost that remains.
+    spans: Vec<Span>,
     cost: Cost,
     ground: Ground,
 }
 
 impl RouteBuilder {
     pub fn new(start: Cell) -> Self {
-        Self { start, runs: Vec::with_capacity(32), cost: 0, ground: Ground::WALL }
+        Self { start, spans: Vec::with_capacity(32), cost: 0, ground: Ground::WALL }
     }
 
     /// Adds a step on to this ground.
     #[inline]
     pub fn push(&mut self, step: Step, ground: Ground, cost: Cost) {
         self.cost += cost;
-        let run = RouteRun { end: step.cell, way: step.way, remaining: self.cost };
+        let span = Span { end: step.cell, way: step.way, remaining: self.cost };
         let is_same_ground = std::mem::replace(&mut self.ground, ground) == ground;
-        match self.runs.last_mut() {
-            Some(last) if is_same_ground && step.way.is_some() && last.way == step.way => *last = run,
-            _ => self.runs.push(run),
+        match self.spans.last_mut() {
+            Some(last) if is_same_ground && step.way.is_some() && last.way == step.way => *last = span,
+            _ => self.spans.push(span),
         }
     }
 
@@ -300,7 +301,7 @@ impl RouteBuilder {
         Route::new(
             self.start,
             self.cost,
-            self.runs.iter().map(|&run| RouteRun { remaining: self.cost - run.remaining, ..run }).collect(),
+            self.spans.iter().map(|&span| Span { remaining: self.cost - span.remaining, ..span }).collect(),
         )
     }
 }

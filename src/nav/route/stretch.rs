@@ -17,7 +17,7 @@ pub(in crate::nav) struct Stretch {
     pub area: Area,
     /// The part of the stretch's cost that is penalties.
     pub penalty: Cost,
-    /// The travel time of each run, if the stretch crosses a penalty.
+    /// The travel time of each span, if the stretch crosses a penalty.
     times: Option<Box<[f64]>>,
 }
 
@@ -28,7 +28,7 @@ pub(in crate::nav) struct Stretches(Arc<Mutex<Pool<([Cell; 2], Cost), Weak<Stret
 impl Stretch {
     /// A stretch along `route`, shared with an identical one if that is already in use.
     pub fn new(grid: &Grid, route: Route) -> Arc<Self> {
-        let walked = route.runs().map(|(from, run)| run.way.map_or(from, |_| run.end));
+        let walked = route.spans().map(|(from, span)| span.way.map_or(from, |_| span.end));
         let area = walked.fold(Area::of(route.start()), Area::with);
         let (key, times) = (([route.start(), route.goal()], route.fixed_cost()), times(grid, &route));
         let mut pool = grid.stretches.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -49,12 +49,12 @@ impl Stretch {
         (start.x ^ turn.x) | (start.y ^ turn.y) >= SQUARE
     }
 
-    /// After how many runs each stretch of `route` ends.
+    /// After how many spans each stretch of `route` ends.
     pub fn joints(route: &Route) -> impl Iterator<Item = usize> {
-        let (runs, mut start) = (route.own_runs(), route.start());
-        (1..=runs.len()).filter(move |&count| {
-            let last = runs[count - 1];
-            let is_joint = runs
+        let (spans, mut start) = (route.own_spans(), route.start());
+        (1..=spans.len()).filter(move |&count| {
+            let last = spans[count - 1];
+            let is_joint = spans
                 .get(count)
                 .is_none_or(|next| (last.way.is_none() || next.way != last.way) && Self::ends_at(start, last.end));
             start = if is_joint { last.end } else { start };
@@ -82,13 +82,13 @@ impl Stretch {
         self.route.is_sound(grid) && self.times == times(grid, &self.route)
     }
 
-    /// The end of each run, with its travel time.
+    /// The end of each span, with its travel time.
     pub fn corners(&self) -> impl Iterator<Item = Waypoint> {
-        let time = |run: usize| self.times.as_ref().map(|times| times[run]);
+        let time = |span: usize| self.times.as_ref().map(|times| times[span]);
         self.route
             .corners()
             .enumerate()
-            .map(move |(run, corner)| Waypoint { cost: time(run).unwrap_or(corner.cost), ..corner })
+            .map(move |(span, corner)| Waypoint { cost: time(span).unwrap_or(corner.cost), ..corner })
     }
 }
 

@@ -125,7 +125,8 @@ impl Goals {
         Self { range: range(distance(tiles)), ..self }
     }
 
-    /// There must also be [a line of sight](Grid::has_line_of_sight) to that goal. Without [`Self::within`], any distance will do.
+    /// There must also be [a line of sight](Grid::has_line_of_sight) to that goal. Without [`Self::within`], any
+    /// distance will do.
     pub fn in_sight(self) -> Self {
         Self { range: Range::InSight(self.radius().unwrap_or(ANY_DISTANCE)), ..self }
     }

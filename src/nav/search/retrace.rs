@@ -1,18 +1,18 @@
 //! Turns a finished search's parent links into a route.
 
 use super::{Frontier, OpenList};
-use crate::nav::{Cell, Direction, Grid, Movement, Route, route::RouteRun};
+use crate::nav::{Cell, Direction, Grid, Movement, Route, route::Span};
 
 pub(super) fn retrace(grid: &Grid, frontier: &Frontier<impl OpenList>, start: Cell, end: Cell) -> Route {
     let layout = grid.layout();
     let total = frontier.best_way_to(end).0;
-    let mut backwards: Vec<RouteRun> = Vec::with_capacity(40);
-    let mut push = |run: RouteRun| {
-        let continues = |later: &RouteRun| {
-            run.way.is_some() && later.way == run.way && grid.weighted(later.end) == grid.weighted(run.end)
+    let mut backwards: Vec<Span> = Vec::with_capacity(40);
+    let mut push = |span: Span| {
+        let continues = |later: &Span| {
+            span.way.is_some() && later.way == span.way && grid.weighted(later.end) == grid.weighted(span.end)
         };
         if !backwards.last().is_some_and(continues) {
-            backwards.push(run);
+            backwards.push(span);
         }
     };
 
@@ -20,12 +20,12 @@ pub(super) fn retrace(grid: &Grid, frontier: &Frontier<impl OpenList>, start: Ce
     while cell != start {
         let (cost, link) = frontier.best_way_to(cell);
         let parent = link.parent;
-        push(RouteRun { end: cell, way: link.arrival, remaining: total - cost });
+        push(Span { end: cell, way: link.arrival, remaining: total - cost });
         if let Some(way) = link.arrival
             && let Some((corner, steps)) = corner_between(grid.movement(), parent, cell, way)
         {
-            let scanned = grid.run_cost(layout.id(corner), layout.id(cell), way, steps);
-            push(RouteRun { end: corner, way: Direction::between(parent, corner), remaining: total - cost + scanned });
+            let scanned = grid.span_cost(layout.id(corner), layout.id(cell), way, steps);
+            push(Span { end: corner, way: Direction::between(parent, corner), remaining: total - cost + scanned });
         }
         cell = parent;
     }

@@ -40,7 +40,7 @@ impl<W: Observer> Expansion<'_, W> {
     pub fn step(&mut self) {
         let (grid, id) = (self.grid, self.id);
         for way in grid.steps_from(id).iter() {
-            let cost = self.cost + grid.run_cost(id, grid.layout().step(id, way), way, 1);
+            let cost = self.cost + grid.span_cost(id, grid.layout().step(id, way), way, 1);
             self.offer(self.cell.step(way, 1), cost, Some(way));
         }
         self.hop();

@@ -3,23 +3,23 @@
 use super::bare;
 use crate::nav::{
     Algorithm, Cell, Grid, Navigator, Search,
-    testing::{MIXED, Sketch},
+    testing::{Drawing, MIXED},
 };
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
-pub(super) fn landscape(side: usize, symbols: &str, patch: i32) -> (Sketch, Pcg32) {
-    let (mut sketch, mut rng) = (Sketch::open(side, side), Pcg32::seed_from_u64(7));
-    sketch.scatter(&mut rng, symbols, side * side / (patch * patch) as usize / 2, patch);
-    (sketch, rng)
+pub(super) fn landscape(side: usize, symbols: &str, patch: i32) -> (Drawing, Pcg32) {
+    let (mut drawing, mut rng) = (Drawing::open(side, side), Pcg32::seed_from_u64(7));
+    drawing.scatter(&mut rng, symbols, side * side / (patch * patch) as usize / 2, patch);
+    (drawing, rng)
 }
 
 /// The mean and the 99th percentile.
-fn expansions((sketch, mut rng): (Sketch, Pcg32)) -> [u64; 2] {
-    let mut navigator = Navigator::new(sketch.grid());
+fn expansions((drawing, mut rng): (Drawing, Pcg32)) -> [u64; 2] {
+    let mut navigator = Navigator::new(drawing.grid());
     navigator.prepare();
     let answers = std::iter::repeat_with(|| {
-        navigator.answer(&bare(sketch.any_cell(&mut rng), sketch.any_cell(&mut rng), Algorithm::Auto))
+        navigator.answer(&bare(drawing.any_cell(&mut rng), drawing.any_cell(&mut rng), Algorithm::Auto))
     });
     let mut counts: Vec<_> =
         answers.filter(|answer| answer.result.is_ok()).map(|answer| answer.expanded).take(200).collect();

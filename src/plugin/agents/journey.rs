@@ -6,7 +6,7 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use prefetch_index::prefetch_index;
 
 use crate::{
-    nav::{AgentId, AgentState, Cell, LastAnswer, Plan, Reason, Route, Steering, Trip, Unchecked, Walker, Waypoint},
+    nav::{AgentId, AgentState, Cell, Course, LastAnswer, Reason, Route, Steering, Trip, Unchecked, Walker, Waypoint},
     plugin::{
         Membership, NavMap,
         snapshot::{AfterRestore, own_component},
@@ -58,7 +58,7 @@ pub(crate) struct Record {
     #[serde(skip)]
     walker: Walker,
     #[serde(skip)]
-    plan: Plan,
+    course: Course,
     #[serde(skip)]
     unchecked: Option<(Arc<Unchecked>, AgentId)>,
     /// The path that `RouteChanged` was last triggered for.
@@ -118,7 +118,7 @@ impl Journey {
     }
 
     pub(crate) fn copy_from(&mut self, trip: Trip) {
-        self.record.plan.copy_from(trip.plan);
+        self.record.course.copy_from(trip.course);
         let identity = |(edits, agent): (&Arc<Unchecked>, AgentId)| (Arc::as_ptr(edits), agent);
         if self.trip().unchecked.map(identity) != trip.unchecked.map(identity) {
             self.record.unchecked = trip.unchecked.map(|(edits, agent)| (Arc::clone(edits), agent));
@@ -144,8 +144,8 @@ impl Journey {
     }
 
     pub(in crate::plugin) fn trip(&self) -> Trip<'_> {
-        let Record { walker, plan, unchecked, .. } = &*self.record;
-        Trip { walker, plan, spent: self.spent, unchecked: unchecked.as_ref().map(|(edits, agent)| (edits, *agent)) }
+        let Record { walker, course, unchecked, .. } = &*self.record;
+        Trip { walker, course, spent: self.spent, unchecked: unchecked.as_ref().map(|(edits, agent)| (edits, *agent)) }
     }
 
     /// What the agent is doing or, if it is not moving, why not.

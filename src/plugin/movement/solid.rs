@@ -140,11 +140,11 @@ pub(in crate::plugin) fn add_bodies(
             *position = Position { teleported: false, ..Position::at_point(body.point) };
         }
     }
-    trigger_in_order(&mut commands, displaced);
+    trigger_by_age(&mut commands, displaced);
 }
 
 /// Triggers events in the order of their agents' serial numbers, since the order of a query is not the same everywhere.
-pub(in crate::plugin) fn trigger_in_order<E: for<'a> Event<Trigger<'a>: Default>>(
+pub(in crate::plugin) fn trigger_by_age<E: for<'a> Event<Trigger<'a>: Default>>(
     commands: &mut Commands,
     mut events: Vec<(u64, E)>,
 ) {
@@ -234,8 +234,8 @@ pub(in crate::plugin) fn walk(
             changed_maps.push((serial, ChangedMap { entity, from, to }));
         }
     }
-    trigger_in_order(&mut commands, changed_maps);
-    trigger_in_order(&mut commands, blocked);
+    trigger_by_age(&mut commands, changed_maps);
+    trigger_by_age(&mut commands, blocked);
 }
 
 fn restore_journeys(map: Res<NavMap>, mut agents: Query<(Entity, &Membership, &mut Journey), With<Solid>>) {

@@ -14,7 +14,7 @@ use crate::{
     plugin::{
         Agent, Arrived, Follows, InSnapshot, Journey, Membership, Position,
         maps::grid_sync::MapBuilt,
-        movement::solid::trigger_in_order,
+        movement::solid::trigger_by_age,
         snapshot::{is_live, own_component},
     },
 };
@@ -173,5 +173,5 @@ pub(in crate::plugin) fn go_on_to_next_stops(
                 .push((mark.serial, Arrived { entity, cell: journey.goal().unwrap_or(position.cell()), target: None }));
         }
     }
-    trigger_in_order(&mut commands, passed);
+    trigger_by_age(&mut commands, passed);
 }

@@ -18,9 +18,9 @@ struct Frugal {
 
 impl Frugal {
     fn on(side: usize, walls: usize) -> Self {
-        let (mut sketch, mut rng) = (Sketch::open(side, side), Pcg32::seed_from_u64(side as u64));
-        sketch.scatter(&mut rng, "#~", walls, 2);
-        let mut game = TestGame::new(sketch);
+        let (mut drawing, mut rng) = (Drawing::open(side, side), Pcg32::seed_from_u64(side as u64));
+        drawing.scatter(&mut rng, "#~", walls, 2);
+        let mut game = TestGame::new(drawing);
         game.settings().expansions_per_tick = BUDGET;
         game.frames(1);
         Self { game, rng }
@@ -30,7 +30,7 @@ impl Frugal {
     fn any_cell(&mut self) -> Cell {
         let grid = self.game.app.world().resource::<NavMap>().grids().next().unwrap().grid();
         let mainland = grid.cell_of_largest_region().and_then(|cell| grid.region(cell));
-        std::iter::repeat_with(|| self.game.sketch.any_cell(&mut self.rng))
+        std::iter::repeat_with(|| self.game.drawing.any_cell(&mut self.rng))
             .find(|&cell| grid.region(cell) == mainland)
             .unwrap()
     }
@@ -55,9 +55,9 @@ impl Frugal {
 
     /// Sends one agent up through this many copies of the map, with this many portals between each and the next.
     fn climb(&mut self, maps: usize, portals: usize) -> Entity {
-        let (sketch, mut below) = (self.game.sketch.clone(), self.game.tilemap);
+        let (drawing, mut below) = (self.game.drawing.clone(), self.game.tilemap);
         for _ in 1..maps {
-            let above = spawn_map(self.game.world(), &sketch);
+            let above = spawn_map(self.game.world(), &drawing);
             for _ in 0..portals {
                 let portal = MapPortal::new((below, self.any_cell()), (above, self.any_cell())).two_way();
                 self.game.world().spawn(portal);
@@ -87,9 +87,9 @@ fn ten_times_the_portals_or_the_storeys_take_about_ten_times_the_work_at_most() 
 #[test]
 fn exits_that_are_found_in_slices_under_edits_are_the_cheapest_and_no_failure_is_reported_meanwhile() {
     let costs = [BUDGET, 1 << 30].map(|budget| {
-        let mut game = TestGame::new(Sketch::open(200, 200));
+        let mut game = TestGame::new(Drawing::open(200, 200));
         game.settings().expansions_per_tick = budget;
-        let maps = [game.tilemap, spawn_map(game.world(), &Sketch::open(200, 200))];
+        let maps = [game.tilemap, spawn_map(game.world(), &Drawing::open(200, 200))];
         for (x, y) in [(0, 199), (199, 199)] {
             game.world().spawn(MapPortal::new((maps[0], Cell::new(x, y)), (maps[1], Cell::new(x, y))).two_way());
         }
@@ -110,19 +110,19 @@ fn a_grid_that_is_built_in_slices_under_edits_is_the_one_built_at_once() {
     let goal = frugal.any_cell();
     let (agent, mut rng) = (frugal.spawn(0.0, (wagon.clone(), Destination::new(goal))), frugal.rng.clone());
     let (ticks, _) = frugal.until(|game| {
-        game.set(game.sketch.any_cell(&mut rng), '#');
+        game.set(game.drawing.any_cell(&mut rng), '#');
         game.state(agent) != AgentState::Waiting
     });
     assert!(ticks > 4, "{ticks}");
     frugal.game.frames(1);
 
-    let (tilemap, sketch) = (frugal.game.tilemap, frugal.game.sketch.clone());
-    let tile = |cell| sketch.ground(cell).is_open().then(|| (sketch.ground(cell), Terrain::default()));
+    let (tilemap, drawing) = (frugal.game.tilemap, frugal.game.drawing.clone());
+    let tile = |cell| drawing.ground(cell).is_open().then(|| (drawing.ground(cell), Terrain::default()));
     let whole = Grid::builder(96, 96).build(|place| wagon.place(place, tile)).unwrap();
     let (mut whole, mut map) = (crate::nav::Navigator::new(whole), frugal.game.map());
     let sliced = map.get_mut(tilemap, &wagon).unwrap();
     for _ in 0..300 {
-        let [from, to] = [(); 2].map(|()| sketch.any_cell(&mut rng));
+        let [from, to] = [(); 2].map(|()| drawing.any_cell(&mut rng));
         let [own, theirs] =
             [sliced.route(from, to), whole.route(from, to)].map(|route| route.map(|route| route.cost()));
         assert_eq!(own, theirs, "{from} to {to}");
@@ -151,16 +151,16 @@ fn a_large_group_gets_a_cell_each_for_work_in_proportion_to_its_size() {
 
 #[test]
 fn many_solid_agents_on_one_cell_of_a_small_room_all_get_a_cell_of_their_own_at_once() {
-    let mut sketch = Sketch::open(50, 50);
-    Cell::new(20, 20).with_neighbours().into_iter().take(8).for_each(|cell| sketch.set(cell, '#'));
-    let mut game = TestGame::new(sketch);
+    let mut drawing = Drawing::open(50, 50);
+    Cell::new(20, 20).with_neighbours().into_iter().take(8).for_each(|cell| drawing.set(cell, '#'));
+    let mut game = TestGame::new(drawing);
     let spawn =
         |_| game.world().spawn((Agent::with_speed(1.0), Position::at(Cell::new(20, 20)), Solid::default())).id();
     let agents: Vec<_> = (0..1500).map(spawn).collect();
     game.frames(1);
     let cells: HashSet<_> = agents.iter().map(|&agent| game.get::<Position>(agent).cell()).collect();
     assert_eq!(cells.len(), agents.len());
-    assert!(cells.iter().all(|cell| game.sketch.ground(*cell).is_open() && cell.steps_to(Cell::new(20, 20)) < 30));
+    assert!(cells.iter().all(|cell| game.drawing.ground(*cell).is_open() && cell.steps_to(Cell::new(20, 20)) < 30));
 }
 
 #[test]
@@ -183,9 +183,9 @@ fn agents_that_carry_penalties_keep_walking_and_the_grid_catches_up_with_them() 
 
 #[test]
 fn solid_agents_whose_way_round_a_guard_takes_many_ticks_to_find_all_arrive() {
-    let mut sketch = Sketch::open(90, 90);
-    (0..89).filter(|&y| y != 2).for_each(|y| sketch.set(Cell::new(45, y), '#'));
-    let mut frugal = Frugal { game: TestGame::new(sketch), rng: Pcg32::seed_from_u64(0) };
+    let mut drawing = Drawing::open(90, 90);
+    (0..89).filter(|&y| y != 2).for_each(|y| drawing.set(Cell::new(45, y), '#'));
+    let mut frugal = Frugal { game: TestGame::new(drawing), rng: Pcg32::seed_from_u64(0) };
     frugal.game.settings().expansions_per_tick = BUDGET;
     frugal.game.world().spawn((Agent::with_speed(1.0), Position::at(Cell::new(45, 2)), Solid::holding_ground()));
     let agents = [0, 2, 4].map(|y| frugal.game.send((40, y), (50, y), 12.0));

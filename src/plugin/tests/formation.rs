@@ -35,9 +35,9 @@ fn followers_walk_abreast_then_in_file_then_abreast_again() {
 #[test]
 fn followers_come_through_a_portal() {
     let portals = vec![Portal::new(Cell::new(4, 1), Cell::new(12, 1))];
-    let mut game = TestGame::new(Sketch {
+    let mut game = TestGame::new(Drawing {
         portals,
-        ..Sketch::drawn(".......#............/S......#..........G./.......#............")
+        ..Drawing::drawn(".......#............/S......#..........G./.......#............")
     });
     let leader = game.walker(2.0);
     let followers = escort(&mut game, leader, (0, 1));
@@ -71,7 +71,7 @@ fn followers_keep_up_along_a_one_way_lane() {
 
 #[test]
 fn a_follower_sent_away_comes_back_and_one_left_leaderless_stops() {
-    let mut game = TestGame::new(Sketch::open(14, 5));
+    let mut game = TestGame::new(Drawing::open(14, 5));
     let leader = game.send((1, 2), (1, 2), 2.0);
     let [follower, _] = escort(&mut game, leader, (1, 2));
     game.order(follower, Destination::new(Cell::new(13, 0)));
@@ -89,7 +89,7 @@ fn a_wide_formation_forms_again_after_a_door_and_is_never_reported_out_of_place(
     let places =
         [(2.0, 1.0), (2.0, -1.0), (0.0, 2.0), (0.0, -2.0), (-2.0, 1.0), (-2.0, -1.0), (6.0, 0.0)].map(Vec2::from);
     for stop in [14, 30] {
-        let mut game = TestGame::new(Sketch::open(40, 9));
+        let mut game = TestGame::new(Drawing::open(40, 9));
         (0..9).filter(|&y| y != 4).for_each(|y| game.set((14, y), '#'));
         let leader = game.send((3, 4), (stop, 4), 2.0);
         let guards = places.map(|place| {
@@ -111,7 +111,7 @@ fn a_wide_formation_forms_again_after_a_door_and_is_never_reported_out_of_place(
 
 #[test]
 fn a_follower_as_fast_as_its_leader_keeps_its_own_place() {
-    let mut game = TestGame::new(Sketch::open(34, 18));
+    let mut game = TestGame::new(Drawing::open(34, 18));
     let leader = game.send((3, 3), (30, 14), 3.0);
     let follows = Follows::new(leader, Vec2::new(0.0, 1.0));
     let follower = game.world().spawn((Agent::with_speed(3.0), Position::at(Cell::new(3, 4)), follows)).id();

@@ -50,7 +50,7 @@ fn every_kind_stays_on_a_cheapest_route_through_edits() {
             );
             game.frames(8);
             let tile = |cell: Cell| {
-                let symbol = *game.sketch.rows.get(cell.y as usize)?.get(cell.x as usize)?;
+                let symbol = *game.drawing.rows.get(cell.y as usize)?.get(cell.x as usize)?;
                 Some((ground(symbol), Terrain::from(symbol)))
             };
             for (agent, kind) in agents.into_iter().zip(&kinds) {

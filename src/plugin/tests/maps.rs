@@ -8,7 +8,7 @@ use crate::nav::{Ground, Portal};
 #[test]
 fn each_agent_walks_on_its_own_map_and_maps_come_and_go() {
     let mut game = TestGame::drawn(".../...");
-    let cellar = spawn_map(game.world(), &Sketch::drawn(".#./..."));
+    let cellar = spawn_map(game.world(), &Drawing::drawn(".#./..."));
     game.world().entity_mut(cellar).insert(Transform::from_xyz(1000.0, 0.0, 0.0));
     let [above, below] = [(); 2].map(|()| game.send((0, 0), (2, 0), 9.0));
     game.world().entity_mut(below).insert(OnMap(cellar));
@@ -38,7 +38,7 @@ fn each_agent_walks_on_its_own_map_and_maps_come_and_go() {
 #[test]
 fn an_edit_reaches_only_its_own_map() {
     let mut game = TestGame::drawn("..");
-    let other = spawn_map(game.world(), &Sketch::drawn(".."));
+    let other = spawn_map(game.world(), &Drawing::drawn(".."));
     game.tick();
     game.set((1, 0), '#');
     game.tick();
@@ -51,7 +51,7 @@ fn the_topmost_tile_that_has_a_ground_counts_and_an_empty_place_is_as_the_game_s
     let mut game = TestGame::drawn("##.. ");
     let tilemap = game.tilemap;
     let [bridges, decoration] = [". ~  ", "..   "].map(|picture| {
-        let layer = spawn_layer(game.world(), &Sketch::drawn(picture));
+        let layer = spawn_layer(game.world(), &Drawing::drawn(picture));
         game.world().entity_mut(layer).insert(LayerOf(tilemap)).id()
     });
     for tile in game.get::<TileStorage>(decoration).iter().flatten().copied().collect::<Vec<_>>() {
@@ -135,7 +135,7 @@ fn an_agent_with_no_map_of_its_own_moves_to_an_older_one_that_loads_late() {
     let mut game = TestGame::drawn(".#.");
     let (late, storage) = (game.tilemap, game.get::<TileStorage>(game.tilemap).clone());
     game.world().entity_mut(late).insert(TileStorage::default());
-    spawn_map(game.world(), &Sketch::drawn("..."));
+    spawn_map(game.world(), &Drawing::drawn("..."));
     let agent = game.send((0, 0), (2, 0), 1.0);
     game.frames(2);
     assert_eq!(game.state(agent), AgentState::Moving);
@@ -211,7 +211,7 @@ fn an_agent_walks_on_after_being_disabled_whatever_changed_meanwhile_and_so_does
 #[test]
 fn a_tile_with_only_a_terrain_opens_nothing_beneath_it() {
     let mut game = TestGame::drawn("#~.>");
-    let (tilemap, snow) = (game.tilemap, spawn_layer(game.world(), &Sketch::drawn("....")));
+    let (tilemap, snow) = (game.tilemap, spawn_layer(game.world(), &Drawing::drawn("....")));
     for tile in game.get::<TileStorage>(snow).iter().flatten().copied().collect::<Vec<_>>() {
         game.world().entity_mut(tile).remove::<TileGround>().insert(Terrain(7));
     }
@@ -228,7 +228,7 @@ fn a_tile_with_only_a_terrain_opens_nothing_beneath_it() {
 
 #[test]
 fn on_a_map_too_large_to_look_at_in_one_tick_a_tile_that_is_moved_is_still_found() {
-    let mut game = TestGame::new(Sketch::open(400, 400));
+    let mut game = TestGame::new(Drawing::open(400, 400));
     game.frames(2);
     let [written, inserted] = [399, 398].map(|x| game.tile(Cell::new(x, 399)));
     let is_open = |game: &mut TestGame, x| game.plain().grid().ground(Cell::new(x, 399)).is_open();
@@ -249,7 +249,7 @@ fn a_question_that_names_no_map_is_answered_only_while_there_is_just_one() {
     });
     assert_eq!(width(&NavMap::default()), Err("expected one navigation map, and there are 0".to_owned()));
     assert_eq!(width(&game.map()), Ok(2));
-    spawn_map(game.world(), &Sketch::drawn("..."));
+    spawn_map(game.world(), &Drawing::drawn("..."));
     game.tick();
     assert_eq!(width(&game.map()), Err("expected one navigation map, and there are 2".to_owned()));
     game.world().despawn(first);

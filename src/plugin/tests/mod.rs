@@ -33,7 +33,7 @@ use bevy_ecs_tilemap::prelude::*;
 use super::{agents::agent::SearchTrace, maps::tilemap::tile_pos, *};
 use crate::nav::{
     Cell, NoRoute, Reason,
-    testing::{Sketch, ground},
+    testing::{Drawing, ground},
 };
 
 #[derive(Resource, Default)]
@@ -50,18 +50,18 @@ struct Heard {
 
 struct TestGame {
     app: App,
-    sketch: Sketch,
+    drawing: Drawing,
     tilemap: Entity,
     /// The cells changed since the last tick.
     edited: Vec<Cell>,
 }
 
-/// A layer with no tile where the sketch has a space, and 16 units to a tile.
-fn spawn_layer(world: &mut World, sketch: &Sketch) -> Entity {
-    let size = TilemapSize::new(sketch.rows[0].len() as u32, sketch.rows.len() as u32);
+/// A layer with no tile where the drawing has a space, and 16 units to a tile.
+fn spawn_layer(world: &mut World, drawing: &Drawing) -> Entity {
+    let size = TilemapSize::new(drawing.rows[0].len() as u32, drawing.rows.len() as u32);
     let mut storage = TileStorage::empty(size);
     for cell in Cell::rectangle(Cell::default(), Cell::new(size.x as i32 - 1, size.y as i32 - 1)) {
-        let (place, symbol) = (tile_pos(cell, size), sketch.rows[cell.y as usize][cell.x as usize]);
+        let (place, symbol) = (tile_pos(cell, size), drawing.rows[cell.y as usize][cell.x as usize]);
         if symbol != ' ' {
             storage.set(&place, world.spawn((place, TileGround(ground(symbol)), Terrain::from(symbol))).id());
         }
@@ -69,17 +69,17 @@ fn spawn_layer(world: &mut World, sketch: &Sketch) -> Entity {
     world.spawn((storage, TilemapGridSize::new(16.0, 16.0), TilemapTileSize::new(16.0, 16.0))).id()
 }
 
-fn spawn_map(world: &mut World, sketch: &Sketch) -> Entity {
-    let tilemap = spawn_layer(world, sketch);
-    world.entity_mut(tilemap).insert(NavTilemap::new(sketch.movement, sketch.portals.clone())).id()
+fn spawn_map(world: &mut World, drawing: &Drawing) -> Entity {
+    let tilemap = spawn_layer(world, drawing);
+    world.entity_mut(tilemap).insert(NavTilemap::new(drawing.movement, drawing.portals.clone())).id()
 }
 
 impl TestGame {
     fn drawn(picture: &str) -> Self {
-        Self::new(Sketch::drawn(picture))
+        Self::new(Drawing::drawn(picture))
     }
 
-    fn new(sketch: Sketch) -> Self {
+    fn new(drawing: Drawing) -> Self {
         let mut app = App::new();
         app.add_plugins(NavPlugin::default())
             .init_resource::<Time>()
@@ -96,8 +96,8 @@ impl TestGame {
         app.add_observer(|event: On<MapRefused>, mut heard: ResMut<Heard>| {
             heard.refusals.push(event.reason.to_string());
         });
-        let tilemap = spawn_map(app.world_mut(), &sketch);
-        Self { app, sketch, tilemap, edited: Vec::new() }
+        let tilemap = spawn_map(app.world_mut(), &drawing);
+        Self { app, drawing, tilemap, edited: Vec::new() }
     }
 
     fn world(&mut self) -> &mut World {
@@ -110,7 +110,7 @@ impl TestGame {
 
     /// Sends an agent from S to G.
     fn walker(&mut self, speed: f32) -> Entity {
-        self.send(self.sketch.find('S'), self.sketch.find('G'), speed)
+        self.send(self.drawing.find('S'), self.drawing.find('G'), speed)
     }
 
     fn order(&mut self, agent: Entity, destination: Destination) {
@@ -124,7 +124,7 @@ impl TestGame {
 
     fn set(&mut self, cell: impl Into<Cell>, symbol: char) {
         let cell = cell.into();
-        self.sketch.set(cell, symbol);
+        self.drawing.set(cell, symbol);
         self.edited.push(cell);
         let tile = self.tile(cell);
         self.world().entity_mut(tile).insert((TileGround(ground(symbol)), Terrain::from(symbol)));
@@ -169,7 +169,7 @@ impl TestGame {
         (0..map.grid().height() as i32).map(row).collect::<Vec<_>>().join("/")
     }
 
-    /// Ticks and draws, with no check against the sketch.
+    /// Ticks and draws, with no check against the drawing.
     fn frames(&mut self, count: usize) {
         for _ in 0..count {
             self.world().resource_mut::<Time>().advance_by(Duration::from_secs(1) / 60);
@@ -205,10 +205,10 @@ impl TestGame {
         for (agent, was) in before {
             let now = self.get::<Position>(agent);
             let cell = Cell::containing(now.point());
-            assert!(self.sketch.ground(cell).is_open(), "{agent} is in the wall at {cell}");
+            assert!(self.drawing.ground(cell).is_open(), "{agent} is in the wall at {cell}");
             // A step across a cell's edge may turn there, and an arrow may appear under someone.
             let within_cell = Cell::containing(was.point()) == cell && !edited.contains(&cell);
-            let against = within_cell && self.sketch.is_against_arrow(cell, now.point() - now.previous);
+            let against = within_cell && self.drawing.is_against_arrow(cell, now.point() - now.previous);
             assert!(!against, "{agent} went against the arrow at {cell}: {was:?} to {now:?}");
         }
     }

@@ -13,7 +13,7 @@ fn a_trip_takes_its_cost_over_the_speed() {
 #[test]
 fn a_portal_takes_its_cost_and_is_never_drawn_across() {
     let portals = vec![Portal::new(Cell::new(1, 0), Cell::new(3, 0)).costing(2.0)];
-    let mut game = TestGame::new(Sketch { portals, ..Sketch::drawn("S.#.G") });
+    let mut game = TestGame::new(Drawing { portals, ..Drawing::drawn("S.#.G") });
     let agent = game.walker(1.0);
     game.ticks(90);
     assert_eq!(game.state(agent), AgentState::InPortal);
@@ -51,7 +51,7 @@ fn a_wall_ahead_is_never_entered_even_while_the_route_is_pending() {
 
 #[test]
 fn a_wall_on_the_line_but_far_from_the_route_redraws_the_line() {
-    let mut game = TestGame::new(Sketch::open(41, 21));
+    let mut game = TestGame::new(Drawing::open(41, 21));
     let agent = game.send((0, 0), (40, 20), 10.0);
     game.tick();
     assert!(
@@ -88,7 +88,7 @@ fn two_who_meet_head_on_both_arrive() {
 
 #[test]
 fn agents_on_one_spot_spread_out() {
-    let mut game = TestGame::new(Sketch::open(5, 5));
+    let mut game = TestGame::new(Drawing::open(5, 5));
     let [a, b] = [(); 2].map(|()| game.send((2, 2), (2, 2), 1.0));
     game.ticks(60);
     assert!(game.point(a).distance(game.point(b)) > 0.4);
@@ -105,7 +105,7 @@ fn three_tiles_a_tick_never_overshoots() {
         assert!(now < remaining);
         remaining = now;
     }
-    assert_eq!(game.point(agent), game.sketch.find('G').centre());
+    assert_eq!(game.point(agent), game.drawing.find('G').centre());
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn rerouting_every_tick_between_equal_ways_never_turns_back() {
     let agent = game.walker(2.0);
     let mut x = 0.0;
     for _ in 0..310 {
-        game.order(agent, Destination::new(game.sketch.find('G')));
+        game.order(agent, Destination::new(game.drawing.find('G')));
         game.tick();
         assert!(game.point(agent).x >= x);
         x = game.point(agent).x;
@@ -182,7 +182,7 @@ fn a_held_agent_stands_still_with_its_route_up_to_date() {
 #[test]
 fn a_new_goal_beyond_a_portal_keeps_what_was_paid_for_the_hop() {
     let portals = vec![crate::nav::Portal::new(Cell::new(0, 0), Cell::new(2, 0)).costing(1.0)];
-    let mut game = TestGame::new(Sketch { portals, ..Sketch::drawn("S#..G") });
+    let mut game = TestGame::new(Drawing { portals, ..Drawing::drawn("S#..G") });
     let agent = game.walker(1.0);
     for goal in [3, 4, 3, 4] {
         game.order(agent, Destination::new(Cell::new(goal, 0)));
@@ -218,7 +218,7 @@ fn an_agent_takes_a_new_portal_and_is_left_at_the_entrance_of_one_that_goes() {
 
 #[test]
 fn an_agent_that_is_not_smooth_keeps_to_the_cells() {
-    let mut game = TestGame::new(Sketch { movement: crate::nav::Movement::Four, ..Sketch::open(5, 5) });
+    let mut game = TestGame::new(Drawing { movement: crate::nav::Movement::Four, ..Drawing::open(5, 5) });
     let agent = game.send((0, 0), (4, 4), 1.0);
     game.world().get_mut::<Agent>(agent).unwrap().smooth = false;
     assert!(game.until_arrived(agent).abs_diff(8 * 60) <= 1);

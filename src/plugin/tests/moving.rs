@@ -243,7 +243,7 @@ fn two_who_cannot_pass_stop_and_say_so_and_a_disabled_one_blocks_nobody() {
 #[test]
 fn a_position_that_is_not_a_place_gets_an_event() {
     for (x, sort) in [f32::NAN, f32::INFINITY, -1e30, 3e9].into_iter().flat_map(|x| (0..3).map(move |sort| (x, sort))) {
-        let mut game = TestGame::new(Sketch::open(6, 3));
+        let mut game = TestGame::new(Drawing::open(6, 3));
         let [agent, other] = [0, 2].map(|y| game.send((0, y), (5, y), 4.0));
         game.world().entity_mut(other).insert(Target::entity(agent));
         game.frames(3);
@@ -262,7 +262,7 @@ fn a_position_that_is_not_a_place_gets_an_event() {
         assert!(sort == 2 || game.state(agent) == AgentState::Arrived);
         assert!([agent, other].iter().all(|&own| game.point(own).length() < 7.0));
     }
-    let mut game = TestGame::new(Sketch::open(6, 3));
+    let mut game = TestGame::new(Drawing::open(6, 3));
     game.world().spawn((Agent::with_speed(1.0), Position::at(Cell::new(1, 1)), Target::point(Vec2::NAN)));
     game.frames(2);
     assert_eq!(game.heard().failures, [NoRoute::OutOfBounds]);

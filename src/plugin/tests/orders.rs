@@ -36,7 +36,7 @@ fn an_agent_follows_an_entity_until_that_is_gone() {
 #[test]
 fn a_target_on_another_map_fails_until_it_comes_over() {
     let mut game = TestGame::drawn("....");
-    let cellar = spawn_map(game.world(), &Sketch::drawn("...."));
+    let cellar = spawn_map(game.world(), &Drawing::drawn("...."));
     let rat = game.world().spawn((Agent::with_speed(1.0), Position::at(Cell::new(2, 0)), OnMap(cellar))).id();
     let barrel = game.world().spawn((Transform::default(), ChildOf(cellar))).id();
     let cats = [Target::entity(rat), Target::entity(barrel).within(5.0)].map(|target| seeker(&mut game, target));

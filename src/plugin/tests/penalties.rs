@@ -3,7 +3,7 @@ use crate::nav::Kind;
 
 #[test]
 fn a_penalty_steers_those_who_fear_it_and_slows_nobody() {
-    let mut game = TestGame::new(Sketch::open(13, 9));
+    let mut game = TestGame::new(Drawing::open(13, 9));
     let turret = (Penalty::circle(2.0, 9.0).of('t'), Transform::from_xyz(6.0 * 16.0, 4.0 * 16.0, 0.0));
     let (turret, [bold, timid]) = (game.world().spawn(turret).id(), [(); 2].map(|()| game.send((0, 4), (12, 4), 6.0)));
     game.world().entity_mut(timid).insert(Kind::default().fearing('t'));
@@ -48,8 +48,8 @@ fn a_penalty_that_hangs_from_an_agent_follows_it_whether_or_not_frames_are_drawn
 #[test]
 fn a_penalty_on_a_tile_goes_with_its_layer_to_another_map() {
     let mut game = TestGame::drawn("..");
-    let (first, second) = (game.tilemap, spawn_map(game.world(), &Sketch::drawn("..")));
-    let layer = spawn_layer(game.world(), &Sketch::drawn("  "));
+    let (first, second) = (game.tilemap, spawn_map(game.world(), &Drawing::drawn("..")));
+    let layer = spawn_layer(game.world(), &Drawing::drawn("  "));
     game.world().spawn((Penalty::cell(2.0), TilePos::new(1, 0), TilemapId(layer)));
     for (tilemap, on_first) in [(first, 2.0), (second, 0.0)] {
         game.world().entity_mut(layer).insert(LayerOf(tilemap));

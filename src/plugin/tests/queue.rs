@@ -6,11 +6,11 @@ use crate::nav::{Algorithm, Source};
 
 /// A map on which A* needs about two thousand expansions to get from S to G.
 fn detour() -> TestGame {
-    let mut sketch = Sketch::open(60, 60);
-    (0..59).for_each(|y| sketch.set(Cell::new(30, y), '#'));
-    sketch.set(Cell::new(0, 0), 'S');
-    sketch.set(Cell::new(59, 0), 'G');
-    let mut game = TestGame::new(sketch);
+    let mut drawing = Drawing::open(60, 60);
+    (0..59).for_each(|y| drawing.set(Cell::new(30, y), '#'));
+    drawing.set(Cell::new(0, 0), 'S');
+    drawing.set(Cell::new(59, 0), 'G');
+    let mut game = TestGame::new(drawing);
     *game.settings() = NavSettings { algorithm: Algorithm::AStar, expansions_per_tick: 100, ..default() };
     game
 }
@@ -38,7 +38,7 @@ fn edits_between_slices_neither_spoil_nor_starve_a_search() {
         let agent = game.walker(0.0);
         for tick in 0.. {
             assert!(tick < 25, "starved");
-            game.set((30, game.sketch.any_cell(&mut rng).y / 2 + 29), '.');
+            game.set((30, game.drawing.any_cell(&mut rng).y / 2 + 29), '.');
             game.set((5 + tick, 10), '#');
             game.tick();
             if has_route(&game, agent) {
@@ -46,10 +46,10 @@ fn edits_between_slices_neither_spoil_nor_starve_a_search() {
             }
         }
         let excess_and_bound = |game: &TestGame| {
-            let (journey, sketch) = (game.get::<Journey>(agent), &game.sketch);
+            let (journey, drawing) = (game.get::<Journey>(agent), &game.drawing);
             let route = journey.route().unwrap();
             (
-                sketch.walk(route) - sketch.cheapest(route.start(), route.goal()).unwrap(),
+                drawing.walk(route) - drawing.cheapest(route.start(), route.goal()).unwrap(),
                 journey.excess_bound().unwrap(),
             )
         };
@@ -85,7 +85,7 @@ fn a_new_goal_or_a_despawn_drops_the_old_answer() {
 
 #[test]
 fn high_priority_goes_first_but_cannot_starve_low() {
-    let mut game = TestGame::new(Sketch::open(9, 9));
+    let mut game = TestGame::new(Drawing::open(9, 9));
     game.settings().requests_per_tick = 1;
     let [low, high] = [(); 2].map(|()| game.send((0, 0), (8, 8), 0.0));
     let order = |priority| Destination { priority, ..Destination::new(Cell::new(8, 8)) };
@@ -114,11 +114,11 @@ fn equal_requests_share_one_search_even_past_the_cache() {
 #[test]
 fn a_hundred_agents_and_a_sealed_goal_cost_at_most_one_search() {
     for (door, searches) in [('#', 0), ('<', 1)] {
-        let mut sketch = Sketch::open(20, 100);
+        let mut drawing = Drawing::open(20, 100);
         for (cell, symbol) in [((18, 0), door), ((18, 1), '#'), ((19, 1), '#')] {
-            sketch.set(cell.into(), symbol);
+            drawing.set(cell.into(), symbol);
         }
-        let mut game = TestGame::new(sketch);
+        let mut game = TestGame::new(drawing);
         (0..100).for_each(|y| _ = game.send((0, y), (19, 0), 1.0));
         game.ticks(20);
         assert_eq!((game.stats().requests, game.stats().searches, game.heard().failures.len()), (100, searches, 100));
@@ -157,7 +157,7 @@ fn a_trace_is_of_the_search_that_ran() {
 
 #[test]
 fn under_overload_the_blocked_walk_a_detour_and_then_the_cheapest_route() {
-    let mut game = TestGame::new(Sketch::open(40, 30));
+    let mut game = TestGame::new(Drawing::open(40, 30));
     let agents: Vec<_> = (0..30).map(|y| game.send((0, y), (39, y), 1.0)).collect();
     game.ticks(2);
     game.settings().requests_per_tick = 1;
@@ -194,7 +194,7 @@ fn a_detour_is_undone_when_its_obstacle_goes() {
 
 #[test]
 fn with_detours_off_the_blocked_stand_and_wait() {
-    let mut game = TestGame::new(Sketch::open(40, 9));
+    let mut game = TestGame::new(Drawing::open(40, 9));
     let agents = [1, 7].map(|y| game.send((0, y), (39, y), 1.0));
     game.tick();
     (game.settings().requests_per_tick, game.settings().detours_per_tick) = (1, 0);

@@ -31,29 +31,29 @@ impl RandomScene {
         let symbols = ["#", "###=:", "#", "######=:><^v"][seed as usize % 4];
         let floor = |_| {
             let (width, height) = (rng.random_range(4..14), rng.random_range(2..9));
-            let mut sketch = Sketch::open(width, height);
-            sketch.movement = if seed.is_multiple_of(3) { Movement::Four } else { Movement::Eight };
+            let mut drawing = Drawing::open(width, height);
+            drawing.movement = if seed.is_multiple_of(3) { Movement::Four } else { Movement::Eight };
             let patches = width * height * rng.random_range(0..25) / 100;
-            sketch.scatter(&mut rng, symbols, patches, 1);
-            sketch.add_portals(&mut rng, usize::from(seed.is_multiple_of(7)));
-            (0..2).for_each(|x| (0..2).for_each(|y| sketch.set(Cell::new(x, y), '.')));
-            sketch
+            drawing.scatter(&mut rng, symbols, patches, 1);
+            drawing.add_portals(&mut rng, usize::from(seed.is_multiple_of(7)));
+            (0..2).for_each(|x| (0..2).for_each(|y| drawing.set(Cell::new(x, y), '.')));
+            drawing
         };
-        let sketches = (0..=usize::from(seed.is_multiple_of(5))).map(floor).collect();
-        let mut own = Self { scene: Scene::new(sketches), rng, orders: Vec::new(), has_teams };
+        let drawings = (0..=usize::from(seed.is_multiple_of(5))).map(floor).collect();
+        let mut own = Self { scene: Scene::new(drawings), rng, orders: Vec::new(), has_teams };
         for _ in 0..2 * (own.scene.floors.len() - 1) {
             let [from, to] = [0, 1].map(|floor| (floor, own.open_cell(floor)));
             own.scene.join(from, to);
         }
         let cells =
-            own.scene.sketches.iter().flat_map(|sketch| sketch.rows.concat()).filter(|&symbol| symbol != '#').count();
+            own.scene.drawings.iter().flat_map(|drawing| drawing.rows.concat()).filter(|&symbol| symbol != '#').count();
         (0..own.rng.random_range(2..(cells / 6).clamp(3, 10))).for_each(|_| own.add_agent());
         own
     }
 
     fn open_cell(&mut self, floor: usize) -> Cell {
-        let sketch = &self.scene.sketches[floor];
-        sketch.grid().nearest_open(sketch.any_cell(&mut self.rng)).unwrap()
+        let drawing = &self.scene.drawings[floor];
+        drawing.grid().nearest_open(drawing.any_cell(&mut self.rng)).unwrap()
     }
 
     fn add_agent(&mut self) {
@@ -111,7 +111,7 @@ impl RandomScene {
             self.scene.ticks(self.rng.random_range(1..30));
             let floor = self.rng.random_range(0..self.scene.floors.len());
             let (cell, index) =
-                (self.scene.sketches[floor].any_cell(&mut self.rng), self.rng.random_range(0..self.orders.len()));
+                (self.scene.drawings[floor].any_cell(&mut self.rng), self.rng.random_range(0..self.orders.len()));
             match self.rng.random_range(0..4) {
                 0 | 1 if cell.x.max(cell.y) > 1 => {
                     self.scene.set(floor, cell, *['#', '#', '.', '~'].choose(&mut self.rng).unwrap());
@@ -134,7 +134,7 @@ impl RandomScene {
         // Somebody has the place, or stands between.
         let is_crowded_out = || {
             others().any(|other| scene.floor(other) != scene.floor(agent) || scene.gap(agent, other) < 3.0)
-                || !scene.sketches[0].portals.is_empty()
+                || !scene.drawings[0].portals.is_empty()
         };
         match (scene.state(agent), order) {
             (AgentState::Idle, Order::Idle)
@@ -144,7 +144,7 @@ impl RandomScene {
                 scene.game.app.world().resource::<Blockings>().0.contains(&agent) && others().count() > 0
             }
             (AgentState::NoRoute(_), Order::Cell(0, goal)) if scene.floors.len() == 1 && scene.size(agent) == 1.0 => {
-                scene.sketches[0].cheapest(scene.cell(agent).into(), goal).is_err()
+                scene.drawings[0].cheapest(scene.cell(agent).into(), goal).is_err()
             }
             (AgentState::NoRoute(_), _) => !scene.game.heard().failures.is_empty(),
             (AgentState::Arrived, Order::Cell(floor, goal)) => {

@@ -50,7 +50,7 @@ fn a_paused_game_asks_previews_and_replans() {
 fn the_plugin_runs_in_another_schedule() {
     let mut app = App::new();
     app.add_plugins(NavPlugin::in_schedule(Update)).init_resource::<Time>().init_resource::<Time<Fixed>>();
-    spawn_map(app.world_mut(), &Sketch::drawn("..."));
+    spawn_map(app.world_mut(), &Drawing::drawn("..."));
     let agent = app.world_mut().spawn((Agent::with_speed(1.0), Destination::new(Cell::new(2, 0)))).id();
     app.world_mut().resource_mut::<Time>().advance_by(Duration::from_secs(1));
     app.update();

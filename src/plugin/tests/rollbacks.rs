@@ -52,7 +52,7 @@ impl Monkey {
             "............/...#....~~../...#....~~../...#......../............/....==....../............",
         );
         game.app.save_component::<Store>("store");
-        let maps = [game.tilemap, spawn_map(game.world(), &Sketch::open(12, 7))];
+        let maps = [game.tilemap, spawn_map(game.world(), &Drawing::open(12, 7))];
         Self { game, maps, dice: Dice::new(seed), agents: Vec::new(), things: Vec::new() }
     }
 
@@ -197,7 +197,7 @@ fn whatever_changes_after_a_snapshot_a_rollback_or_a_load_gives_the_same_run() {
 #[test]
 fn a_tower_and_a_target_come_back_where_they_were_whether_or_not_they_are_marked() {
     for (is_marked, is_despawned) in [(false, false), (false, true), (true, false), (true, true)] {
-        let [mut game, mut loader] = [(); 2].map(|()| TestGame::new(Sketch::open(12, 7)));
+        let [mut game, mut loader] = [(); 2].map(|()| TestGame::new(Drawing::open(12, 7)));
         let hill = game.world().spawn(at(4, 0)).id();
         let tower = game.world().spawn((at(1, 3), ChildOf(hill), Penalty::circle(1.0, 50.0))).id();
         let flag = game.world().spawn(at(11, 3)).id();

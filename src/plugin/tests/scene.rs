@@ -15,7 +15,7 @@ pub(super) struct Blockings(pub Vec<Entity>);
 pub(super) struct Scene {
     pub game: TestGame,
     pub floors: Vec<Entity>,
-    pub sketches: Vec<Sketch>,
+    pub drawings: Vec<Drawing>,
     pub agents: Vec<Entity>,
     /// How far each agent has walked.
     pub walked: Vec<f32>,
@@ -23,22 +23,22 @@ pub(super) struct Scene {
 
 impl Scene {
     pub fn open(width: usize, height: usize) -> Self {
-        Self::new(vec![Sketch::open(width, height)])
+        Self::new(vec![Drawing::open(width, height)])
     }
 
     /// Floors are split by spaces. The first two `S` are the ends of stairs, as are the next two, and an `x` has a penalty.
     pub fn drawn(floors: &str) -> Self {
-        let mut scene = Self::new(floors.split(' ').map(Sketch::drawn).collect());
+        let mut scene = Self::new(floors.split(' ').map(Drawing::drawn).collect());
         let cells_of = |scene: &Self, symbol| {
-            let cells = |sketch: &Sketch| {
+            let cells = |drawing: &Drawing| {
                 Cell::rectangle(
                     Cell::default(),
-                    Cell::new(sketch.rows[0].len() as i32 - 1, sketch.rows.len() as i32 - 1),
+                    Cell::new(drawing.rows[0].len() as i32 - 1, drawing.rows.len() as i32 - 1),
                 )
             };
-            let on_floors = scene.sketches.iter().enumerate().map(|(floor, sketch)| {
-                cells(sketch)
-                    .filter(|cell| sketch.rows[cell.y as usize][cell.x as usize] == symbol)
+            let on_floors = scene.drawings.iter().enumerate().map(|(floor, drawing)| {
+                cells(drawing)
+                    .filter(|cell| drawing.rows[cell.y as usize][cell.x as usize] == symbol)
                     .map(|cell| (floor, cell))
                     .collect::<Vec<_>>()
             });
@@ -54,15 +54,15 @@ impl Scene {
         scene
     }
 
-    pub fn new(sketches: Vec<Sketch>) -> Self {
-        let mut game = TestGame::new(sketches[0].clone());
+    pub fn new(drawings: Vec<Drawing>) -> Self {
+        let mut game = TestGame::new(drawings[0].clone());
         let mut floors = vec![game.tilemap];
-        floors.extend(sketches[1..].iter().map(|sketch| spawn_map(game.world(), sketch)));
+        floors.extend(drawings[1..].iter().map(|drawing| spawn_map(game.world(), drawing)));
         game.app
             .init_resource::<Blockings>()
             .edit_schedule(FixedUpdate, |own| _ = own.set_executor(SingleThreadedExecutor::new()));
         game.app.add_observer(|event: On<Blocked>, mut blocked: ResMut<Blockings>| blocked.0.push(event.entity));
-        Self { game, floors, sketches, agents: Vec::new(), walked: Vec::new() }
+        Self { game, floors, drawings, agents: Vec::new(), walked: Vec::new() }
     }
 
     pub fn join(&mut self, from: (usize, Cell), to: (usize, Cell)) {
@@ -127,7 +127,7 @@ impl Scene {
     }
 
     pub fn set(&mut self, floor: usize, cell: Cell, symbol: char) {
-        self.sketches[floor].set(cell, symbol);
+        self.drawings[floor].set(cell, symbol);
         self.game.tilemap = self.floors[floor];
         self.game.set(cell, symbol);
     }
@@ -146,7 +146,7 @@ impl Scene {
             let (now, floor) = (position.point(), self.floor(agent));
             has_moved |= now.distance(was) > 1e-5;
             assert!(
-                self.sketches[floor].ground(Cell::containing(now)).is_open(),
+                self.drawings[floor].ground(Cell::containing(now)).is_open(),
                 "{index} is in a wall\n{}",
                 self.picture()
             );
@@ -201,11 +201,11 @@ impl Scene {
     }
 
     pub fn picture(&self) -> String {
-        let (mut sketches, mut text) = (self.sketches.clone(), String::new());
+        let (mut drawings, mut text) = (self.drawings.clone(), String::new());
         for (&agent, letter) in self.agents.iter().zip(('A'..='Z').cycle()) {
             let Ok(own) = self.game.app.world().get_entity(agent) else { continue };
             let (floor, size) = (self.floor(agent), self.size(agent));
-            let ground = sketches[floor].ground(self.cell(agent).into());
+            let ground = drawings[floor].ground(self.cell(agent).into());
             let order = (own.get::<Target>(), own.get::<Destination>().map(|own| own.cell), own.get::<Follows>());
             let (state, point, solid) = (self.state(agent), self.point(agent), own.get::<Solid>());
             writeln!(
@@ -213,11 +213,11 @@ impl Scene {
                 "{letter} {agent} {state:?} at {floor} {point} on {ground:?}, size {size}, {solid:?}: {order:?}"
             )
             .unwrap();
-            sketches[floor].set(self.cell(agent).into(), letter);
+            drawings[floor].set(self.cell(agent).into(), letter);
         }
-        for sketch in &sketches {
-            writeln!(text, "{:?} {:?}", sketch.movement, sketch.portals).unwrap();
-            sketch.rows.iter().for_each(|row| writeln!(text, "{}", String::from_iter(row)).unwrap());
+        for drawing in &drawings {
+            writeln!(text, "{:?} {:?}", drawing.movement, drawing.portals).unwrap();
+            drawing.rows.iter().for_each(|row| writeln!(text, "{}", String::from_iter(row)).unwrap());
         }
         text
     }

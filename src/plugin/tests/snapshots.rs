@@ -6,16 +6,16 @@ use crate::{
     nav::{Kind, Portal},
 };
 
-fn with_upper_floor(sketch: Sketch) -> (TestGame, Entity) {
-    let mut game = TestGame::new(sketch);
-    let ends = [game.tilemap, spawn_map(game.world(), &Sketch::open(8, 4))];
+fn with_upper_floor(drawing: Drawing) -> (TestGame, Entity) {
+    let mut game = TestGame::new(drawing);
+    let ends = [game.tilemap, spawn_map(game.world(), &Drawing::open(8, 4))];
     game.world().spawn(MapPortal::new((ends[0], Cell::new(12, 12)), (ends[1], Cell::new(0, 0))).costing(4.0));
     (game, ends[1])
 }
 
 /// Some of every sort of agent and order, on a budget so small that work is always pending.
 fn colony() -> TestGame {
-    let (mut game, upstairs) = with_upper_floor(Sketch::open(28, 20));
+    let (mut game, upstairs) = with_upper_floor(Drawing::open(28, 20));
     (game.settings().expansions_per_tick, game.settings().preparation_per_tick) = (400, 300);
     let haulers: Vec<_> =
         (0..50).map(|n| game.send((n % 28, n % 7), (27, if n < 40 { 19 } else { n - 40 }), 6.0)).collect();
@@ -90,10 +90,10 @@ impl TestGame {
         marks.iter(self.world()).sort_by_key::<&InSnapshot, _>(|mark| mark.serial).map(|found| found.0).collect()
     }
 
-    fn redraw(&mut self, sketch: &Sketch) {
+    fn redraw(&mut self, drawing: &Drawing) {
         for cell in Cell::rectangle(Cell::new(0, 0), Cell::new(27, 19)) {
-            let symbol = sketch.rows[cell.y as usize][cell.x as usize];
-            if self.sketch.rows[cell.y as usize][cell.x as usize] != symbol {
+            let symbol = drawing.rows[cell.y as usize][cell.x as usize];
+            if self.drawing.rows[cell.y as usize][cell.x as usize] != symbol {
                 self.set(cell, symbol);
             }
         }
@@ -105,8 +105,8 @@ fn a_game_goes_on_tick_for_tick_after_a_rollback_and_after_a_load_into_a_new_app
     let (mut game, mut unbroken) = (colony(), colony());
     let expected = play(&mut unbroken, 0..330);
     for now in (0..300).step_by(13) {
-        let (snapshot, sketch) = (Snapshot::take(game.world()), game.sketch.clone());
-        let mut other = with_upper_floor(sketch.clone()).0;
+        let (snapshot, drawing) = (Snapshot::take(game.world()), game.drawing.clone());
+        let mut other = with_upper_floor(drawing.clone()).0;
         other.world().spawn_batch([(), (), ()]);
         other.send((0, 0), (1, 1), 1.0);
         let file: Snapshot = serde_json::from_str(&serde_json::to_string(&snapshot).unwrap()).unwrap();
@@ -115,7 +115,7 @@ fn a_game_goes_on_tick_for_tick_after_a_rollback_and_after_a_load_into_a_new_app
             assert_eq!(play(&mut other, now..now + 30), expected[now as usize..][..30], "loaded at {now}");
         }
         play(&mut game, now..now + 20);
-        game.redraw(&sketch);
+        game.redraw(&drawing);
         snapshot.restore(game.world()).unwrap();
         assert_eq!(play(&mut game, now..now + 13), expected[now as usize..][..13], "rolled back to {now}");
     }
@@ -185,8 +185,8 @@ fn a_version_1_snapshot_with_every_order_and_a_games_own_part_loads() {
     #[derive(Resource, Clone, serde::Serialize, serde::Deserialize)]
     struct Score(u32);
 
-    let mut game = TestGame::new(Sketch::open(12, 7));
-    let maps = [game.tilemap, spawn_map(game.world(), &Sketch::open(12, 7))];
+    let mut game = TestGame::new(Drawing::open(12, 7));
+    let maps = [game.tilemap, spawn_map(game.world(), &Drawing::open(12, 7))];
     game.app.save_resource::<Score>("place");
     game.world().spawn(MapPortal::new((maps[0], Cell::new(6, 6)), (maps[1], Cell::new(0, 0))).two_way());
     let file = include_str!("../../../tests/v1/snapshot-orders.json");

@@ -16,11 +16,11 @@ fn resident_pages() -> Option<u64> {
 /// Returns the memory in use a quarter of the way through the edits, and at their end.
 fn soak(seed: u64, ticks: usize) -> [Option<u64>; 2] {
     let mut rng = Pcg32::seed_from_u64(seed);
-    let mut sketch = Sketch::open(48, 48);
-    sketch.scatter(&mut rng, SYMBOLS, 220, 3);
-    sketch.add_portals(&mut rng, 4);
-    let mut game = TestGame::new(sketch);
-    let mut any_cell = |game: &TestGame| game.sketch.any_cell(&mut rng);
+    let mut drawing = Drawing::open(48, 48);
+    drawing.scatter(&mut rng, SYMBOLS, 220, 3);
+    drawing.add_portals(&mut rng, 4);
+    let mut game = TestGame::new(drawing);
+    let mut any_cell = |game: &TestGame| game.drawing.any_cell(&mut rng);
     let agents: Vec<_> =
         (0..500).map(|index| game.send(any_cell(&game), any_cell(&game), 2.0 + index as f32 / 100.0)).collect();
 
@@ -28,12 +28,12 @@ fn soak(seed: u64, ticks: usize) -> [Option<u64>; 2] {
     for tick in 0..ticks {
         for _ in 0..rng.random_range(1..4) {
             let symbol = if rng.random_ratio(2, 3) { '.' } else { any_symbol(&mut rng, SYMBOLS) };
-            game.set(game.sketch.any_cell(&mut rng), symbol);
+            game.set(game.drawing.any_cell(&mut rng), symbol);
         }
         let redirected = agents[rng.random_range(0..agents.len())];
         for agent in std::mem::take(&mut *game.world().resource_mut::<Heard>()).arrivals.into_iter().chain([redirected])
         {
-            game.order(agent, Destination::new(game.sketch.any_cell(&mut rng)));
+            game.order(agent, Destination::new(game.drawing.any_cell(&mut rng)));
         }
         game.tick();
         if tick == ticks / 4 {
@@ -57,7 +57,7 @@ fn soak(seed: u64, ticks: usize) -> [Option<u64>; 2] {
             assert_eq!(here, goal);
             arrived += 1;
         } else {
-            assert!(game.sketch.cheapest(here, goal).is_err(), "{agent} could get from {here} to {goal}");
+            assert!(game.drawing.cheapest(here, goal).is_err(), "{agent} could get from {here} to {goal}");
         }
     }
     assert!(arrived > 350, "only {arrived} arrived");

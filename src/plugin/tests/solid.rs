@@ -27,7 +27,7 @@ impl TestGame {
 
 #[test]
 fn a_squad_spawned_on_one_cell_and_sent_to_one_cell_arrives_once_each_on_cells_of_its_own() {
-    let mut game = TestGame::new(Sketch::open(24, 12));
+    let mut game = TestGame::new(Drawing::open(24, 12));
     let squad: Vec<_> = (0..30).map(|_| game.send_solid((3, 5), (19, 5))).collect();
     game.until_all_arrived_apart(&squad);
     assert_eq!((game.heard().arrivals.len(), game.heard().displacements.len()), (30, 29));
@@ -90,7 +90,7 @@ fn post_guard(game: &mut TestGame, at: (i32, i32)) -> Entity {
 
 #[test]
 fn a_solid_follower_at_rest_makes_way_and_takes_its_place_again() {
-    let mut game = TestGame::new(Sketch::open(20, 7));
+    let mut game = TestGame::new(Drawing::open(20, 7));
     let leader = game.world().spawn((Agent::with_speed(3.0), Position::at(Cell::new(10, 3)))).id();
     let follows = Follows::new(leader, Vec2::new(-2.1, 0.0));
     let follower =
@@ -137,9 +137,9 @@ fn those_who_cannot_reach_their_goal_gather_near_it_and_go_on_when_it_opens() {
 
 #[test]
 fn a_guard_on_a_portals_exit_blocks_and_one_in_a_door_turns_a_partial_order_to_the_next() {
-    let mut game = TestGame::new(Sketch {
+    let mut game = TestGame::new(Drawing {
         portals: vec![Portal::new(Cell::new(2, 0), Cell::new(4, 0))],
-        ..Sketch::drawn("...#...")
+        ..Drawing::drawn("...#...")
     });
     let (guard, walker) = (post_guard(&mut game, (4, 0)), game.send_solid((0, 0), (6, 0)));
     game.ticks(100);
@@ -155,7 +155,7 @@ fn a_guard_on_a_portals_exit_blocks_and_one_in_a_door_turns_a_partial_order_to_t
 
 #[test]
 fn others_go_round_an_agent_that_is_stunned_in_mid_step() {
-    let mut game = TestGame::new(Sketch::open(12, 5));
+    let mut game = TestGame::new(Drawing::open(12, 5));
     let stunned = game.send_solid((5, 0), (5, 4));
     game.ticks(21);
     game.world().get_mut::<Agent>(stunned).unwrap().speed = 0.0;

@@ -8,7 +8,7 @@ fn those_who_meet_on_stairs_to_a_dead_end_all_arrive() {
     for (count, is_one_map) in [(1, false), (3, false), (1, true), (3, true)] {
         let portals = vec![Portal::new(Cell::new(2, 1), Cell::new(4, 0)).two_way()];
         let mut scene = if is_one_map {
-            Scene::new(vec![Sketch { portals, ..Sketch::drawn("...#..../...#####/...#####") }])
+            Scene::new(vec![Drawing { portals, ..Drawing::drawn("...#..../...#####/...#####") }])
         } else {
             Scene::drawn(".../..S/... S...")
         };

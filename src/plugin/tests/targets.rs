@@ -86,7 +86,7 @@ fn a_group_spreads_out_on_its_side_of_a_wall_and_makes_way_for_a_new_one() {
 /// The oldest map has a wall across it, and the second is a way over that.
 fn two_floors() -> (TestGame, Entity) {
     let mut game = TestGame::drawn("....#..../....#..../....#....");
-    let (below, above) = (game.tilemap, spawn_map(game.world(), &Sketch::open(9, 3)));
+    let (below, above) = (game.tilemap, spawn_map(game.world(), &Drawing::open(9, 3)));
     for stairs in [Cell::new(2, 1), Cell::new(6, 1)] {
         game.world().spawn(MapPortal::new((below, stairs), (above, stairs)).costing(3.0).two_way());
     }
@@ -125,7 +125,7 @@ fn a_trip_over_three_random_floors_costs_what_dijkstra_says_as_walls_change() {
     let mut crossed = 0;
     for seed in 0..80 {
         let (mut floors, mut rng) =
-            ([0, 1, 2].map(|floor| Sketch::random(seed * 3 + floor, MIXED, 1).0), Sketch::random(seed, "#", 0).1);
+            ([0, 1, 2].map(|floor| Drawing::random(seed * 3 + floor, MIXED, 1).0), Drawing::random(seed, "#", 0).1);
         let mut game = TestGame::new(floors[0].clone());
         let maps = [game.tilemap, spawn_map(game.world(), &floors[1]), spawn_map(game.world(), &floors[2])];
         let mut place = |floor: usize| (floor, floors[floor].any_cell(&mut rng));
@@ -174,7 +174,7 @@ fn spawn_store(game: &mut TestGame, (x, y): (i32, i32)) -> Entity {
 
 #[test]
 fn a_set_that_changes_faster_than_a_search_ends_is_still_reached() {
-    let mut game = TestGame::new(Sketch::open(48, 48));
+    let mut game = TestGame::new(Drawing::open(48, 48));
     game.settings().expansions_per_tick = 400;
     let stores: Vec<_> = (0..9).map(|n| spawn_store(&mut game, (39 + n, 45))).collect();
     let set = game.world().spawn(TargetSet::with::<Store>()).id();
@@ -234,7 +234,7 @@ fn a_change_of_kind_on_the_way_is_not_a_new_order() {
 #[test]
 fn an_order_across_maps_is_worked_out_again_when_one_is_rebuilt_or_resized() {
     let mut game = TestGame::drawn("...");
-    let (near, far) = (game.tilemap, spawn_map(game.world(), &Sketch::drawn(". .")));
+    let (near, far) = (game.tilemap, spawn_map(game.world(), &Drawing::drawn(". .")));
     game.world().spawn(MapPortal::new((near, Cell::new(2, 0)), (far, Cell::new(0, 0))));
     let set = game.world().spawn(TargetSet::cells(far, [Cell::new(2, 0)])).id();
     let agents = [Target::cell(far, Cell::new(2, 0)), Target::entity(set)].map(|target| game.aim((0, 0), target));
@@ -290,7 +290,7 @@ fn cells_that_are_given_with_a_resize_are_for_the_new_size_and_a_new_map_disturb
     assert_eq!(agents.map(|agent| game.cell(agent)), [goal; 2]);
 
     let requests = game.stats().requests;
-    spawn_map(game.world(), &Sketch::drawn(".."));
+    spawn_map(game.world(), &Drawing::drawn(".."));
     game.frames(2);
     assert_eq!(game.stats().requests, requests);
 }

@@ -180,7 +180,7 @@ impl Lookout<'_, '_> {
     }
 }
 
-pub(in crate::rules) fn head_off(mut commands: Commands, lookout: Lookout) {
+pub(in crate::rules) fn intercept(mut commands: Commands, lookout: Lookout) {
     for (escort, threat) in lookout.changes() {
         match threat {
             Some(cell) => {

@@ -1,4 +1,4 @@
-//! The floor as the landmarks measure it: in whole units, with no arrows, and with portals both ways.
+//! The ideal map as the landmarks measure it: in whole units, with no arrows, and with portals both ways.
 
 use super::table::Hubs;
 use crate::nav::{
@@ -43,9 +43,9 @@ impl Graph {
 
     #[inline]
     pub fn copy_cell(&mut self, grid: &Grid, id: CellId) {
-        let centre = grid.floor_at(id);
+        let centre = grid.ideal_at(id);
         if centre.is_open() {
-            let patch = Patch { centre, around: Direction::ALL.map(|way| grid.floor_at(self.layout.step(id, way))) };
+            let patch = Patch { centre, around: Direction::ALL.map(|way| grid.ideal_at(self.layout.step(id, way))) };
             let weight = centre.half_tile() * Cost::from(LEAST_WEIGHT) / self.cheapest;
             self.weights[id as usize] = weight.min(u16::MAX.into()) as u16;
             self.steps[id as usize] = if patch.is_plain() { PLAIN } else { grid.movement.steps_between(patch.walls()) };
@@ -53,7 +53,7 @@ impl Graph {
     }
 
     pub fn copy_links(&mut self, grid: &Grid, hubs: &Hubs) {
-        let is_open = |id| grid.floor_at(id).is_open();
+        let is_open = |id| grid.ideal_at(id).is_open();
         let links = grid.links.iter().filter(|link| is_open(link.entry) && is_open(link.exit) && !hubs.serve(link));
         self.links = links.copied().collect();
     }

@@ -24,7 +24,7 @@ const COPIES_PER_WORK: u64 = 8;
 
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 enum MeasureStep {
-    CopyingFloor,
+    CopyingIdeal,
     /// Flooding from this landmark. `None` is a first coarse flood that finds the map's extent.
     Flooding(Option<usize>),
     Storing(Option<usize>),
@@ -57,7 +57,7 @@ impl Measurement {
             flood: Flood::new(&graph),
             graph,
             hubs,
-            stage: MeasureStep::CopyingFloor,
+            stage: MeasureStep::CopyingIdeal,
             done: 0,
             nearest: Vec::with_capacity(layout.len()),
             furthest: (0, layout.id(seed)),
@@ -68,7 +68,7 @@ impl Measurement {
     pub fn advance(&mut self, grid: &Grid, work: &mut u64) -> bool {
         loop {
             let next = match self.stage {
-                MeasureStep::CopyingFloor => self.copy_floor(grid, work),
+                MeasureStep::CopyingIdeal => self.copy_ideal(grid, work),
                 MeasureStep::Flooding(landmark) => {
                     self.flood.advance(&self.graph, work).then_some(MeasureStep::Storing(landmark))
                 }
@@ -93,7 +93,7 @@ impl Measurement {
         self.done - count as usize..self.done
     }
 
-    fn copy_floor(&mut self, grid: &Grid, work: &mut u64) -> Option<MeasureStep> {
+    fn copy_ideal(&mut self, grid: &Grid, work: &mut u64) -> Option<MeasureStep> {
         let (cells, rows) = (self.graph.layout.len(), self.graph.layout.tiling().len());
         self.slice(cells, 2, work).for_each(|id| self.graph.copy_cell(grid, id as CellId));
         self.nearest.resize(self.done, u16::MAX);

@@ -1,7 +1,7 @@
 //! A better heuristic: every cell's distance to 32 far-flung landmarks. A trip costs at least the
 //! difference between its two ends' distances to any one of them (Goldberg and Harrelson, 2005).
 //!
-//! The distances are measured on the [floor](super::floor), with no arrows and with portals leading both ways, and are
+//! The distances are measured on the [ideal map](super::ideal), with no arrows and with portals leading both ways, and are
 //! repaired where a cell gets easier. Searches earn the budget for measuring and repair as they go, so neither can take
 //! much longer than the searches that it serves.
 
@@ -43,7 +43,7 @@ enum State {
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct Landmarks {
     state: State,
-    /// The cells whose floor has fallen since the repair last looked.
+    /// The cells whose ideal ground has got easier since the repair last looked.
     fallen: Vec<CellId>,
     /// Work that has been earned and not yet done.
     credit: u64,
@@ -82,7 +82,7 @@ impl Grid {
     }
 
     /// Notes that steps into or past this cell, or a hop from it, may have become cheaper.
-    pub(super) fn floor_fell_at(&mut self, id: CellId) {
+    pub(super) fn ideal_eased_at(&mut self, id: CellId) {
         if !matches!(self.landmarks.state, State::Retired) {
             self.landmarks.fallen.push(id);
         }
@@ -94,7 +94,7 @@ impl Grid {
         if matches!(landmarks.state, State::Retired) {
             // Each change forfeits credit, so a map that keeps changing never pays for a measurement.
             landmarks.credit = landmarks.credit.saturating_sub((changes * CELLS_PER_CHANGE) as u64 * WORK_PER_CELL);
-        } else if self.floor.raised + landmarks.fallen.len()
+        } else if self.ideal.raised + landmarks.fallen.len()
             > 256 + self.layout.len() / CELLS_PER_CHANGE + self.penalties.count
         {
             *landmarks = Landmarks { version: landmarks.version, ..Landmarks::default() };
@@ -156,7 +156,7 @@ impl Grid {
         let mut work = most;
         let mut state = match std::mem::take(&mut self.landmarks.state) {
             State::Retired => {
-                self.level_floor();
+                self.reset_ideal();
                 State::Measuring(Box::new(Measurement::new(self)))
             }
             state => state,

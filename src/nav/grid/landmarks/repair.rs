@@ -1,4 +1,4 @@
-//! Keeps the landmarks' bound consistent when the floor falls.
+//! Keeps the landmarks' bound consistent when the ideal map gets easier.
 //!
 //! Distances can then only fall too, and each by way of the eased cell. So one Dijkstra search
 //! outwards from it serves every landmark at once, and ends where none of them gains.
@@ -66,7 +66,7 @@ impl Measured {
         matches!(self.stage, RepairStep::Raising) && !self.is_repaired()
     }
 
-    /// Notes cells whose floor has fallen, or that have gained a portal.
+    /// Notes cells whose ideal ground has got easier, or that have gained a portal.
     pub fn take_in(&mut self, grid: &Grid, fallen: &[CellId]) {
         let Some(latest) = fallen.last().map(|&id| grid.layout.cell(id)) else { return };
         self.block = (latest.x / BLOCK_SIDE, latest.y / BLOCK_SIDE);
@@ -82,7 +82,7 @@ impl Measured {
             sources.extend(Direction::ALL.map(|way| grid.layout.step(id, way)));
             sources.extend(self.graph.links_from(id).map(|link| link.0).chain([id]));
         }
-        for id in distinct(sources).filter(|&id| grid.floor_at(id).is_open()) {
+        for id in distinct(sources).filter(|&id| grid.ideal_at(id).is_open()) {
             self.graph.copy_cell(grid, id);
             self.spread_from(id);
         }

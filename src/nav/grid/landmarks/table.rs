@@ -81,7 +81,7 @@ impl Hubs {
     }
 }
 
-/// No step on the floor changes a distance by more units than it costs. That alone makes the bound
+/// No step on the ideal map changes a distance by more units than it costs. That alone makes the bound
 /// consistent, so the distances may be rounded down, and may stop at `u16::MAX`.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(in crate::nav) struct LandmarkTable {

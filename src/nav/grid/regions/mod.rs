@@ -1,7 +1,7 @@
 //! Which cells walls leave connected, so that a sealed goal is refused without a search.
 //!
 //! A diagonal step needs both cells beside it, so straight neighbours alone decide a region. Each
-//! row is kept as its runs of open cells, so the work follows the walls and not the area.
+//! row is kept as its intervals of open cells, so the work follows the walls and not the area.
 
 mod split;
 
@@ -14,30 +14,30 @@ type Label = u32;
 
 /// Open cells side by side, from `start` up to `end`.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-struct OpenRun {
+struct OpenInterval {
     start: u16,
     end: u16,
     label: Label,
 }
 
-impl OpenRun {
+impl OpenInterval {
     fn len(self) -> u32 {
         (self.end - self.start).into()
     }
 }
 
-/// A run's row, and its place among that row's runs.
-type RunId = (usize, usize);
+/// An interval's row, and its place among that row's intervals.
+type IntervalId = (usize, usize);
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Regions {
     /// With an empty row above the map and one below.
-    rows: Vec<Vec<OpenRun>>,
+    rows: Vec<Vec<OpenInterval>>,
     /// The number of cells with each label.
     sizes: Vec<u32>,
     unused: Vec<Label>,
     /// Memory for an edit to reuse.
-    spare: Vec<RunId>,
+    spare: Vec<IntervalId>,
 }
 
 impl Regions {
@@ -48,17 +48,17 @@ impl Regions {
 
     pub fn new(layout: &Layout, ground: &[Ground]) -> Self {
         const UNSEEN: Label = Label::MAX;
-        let runs_of = |row: &[Ground]| {
-            let (mut runs, mut end) = (Vec::new(), 0);
+        let intervals_of = |row: &[Ground]| {
+            let (mut intervals, mut end) = (Vec::new(), 0);
             for alike in row[1..].chunk_by(|a, b| a.is_open() == b.is_open()) {
                 let start = end;
                 end += alike.len() as u16;
-                runs.extend(alike[0].is_open().then_some(OpenRun { start, end, label: UNSEEN }));
+                intervals.extend(alike[0].is_open().then_some(OpenInterval { start, end, label: UNSEEN }));
             }
-            runs
+            intervals
         };
         let mut regions =
-            Self { rows: ground.chunks(layout.width as usize + 2).map(runs_of).collect(), ..Self::default() };
+            Self { rows: ground.chunks(layout.width as usize + 2).map(intervals_of).collect(), ..Self::default() };
         for row in 0..regions.rows.len() {
             for index in 0..regions.rows[row].len() {
                 if regions.rows[row][index].label == UNSEEN {
@@ -71,31 +71,33 @@ impl Regions {
     }
 
     pub fn memory(&self) -> usize {
-        let runs: usize = self.rows.iter().map(|row| size_of_val(row) + size_of_val(&**row)).sum();
-        runs + size_of_val(&*self.sizes) + size_of_val(&*self.unused)
+        let intervals: usize = self.rows.iter().map(|row| size_of_val(row) + size_of_val(&**row)).sum();
+        intervals + size_of_val(&*self.sizes) + size_of_val(&*self.unused)
     }
 
     /// The label of a cell's region, or `None` for a wall.
     fn label(&self, cell: Cell) -> Option<Label> {
         let (row, x) = (&self.rows[cell.y as usize + 1], cell.x as u16);
-        row.get(row.partition_point(|run| run.end <= x)).filter(|run| run.start <= x).map(|run| run.label)
+        row.get(row.partition_point(|interval| interval.end <= x))
+            .filter(|interval| interval.start <= x)
+            .map(|interval| interval.label)
     }
 
-    /// The runs of a row that have a cell in these columns.
+    /// The intervals of a row that have a cell in these columns.
     #[inline]
     fn overlapping(&self, row: usize, start: u16, end: u16) -> Range<usize> {
-        let first = self.rows[row].partition_point(|run| run.end <= start);
-        first..first + self.rows[row][first..].iter().take_while(|run| run.start < end).count()
+        let first = self.rows[row].partition_point(|interval| interval.end <= start);
+        first..first + self.rows[row][first..].iter().take_while(|interval| interval.start < end).count()
     }
 
-    /// The runs just above and below these columns of a row.
+    /// The intervals just above and below these columns of a row.
     #[inline]
-    fn touching(&self, row: usize, start: u16, end: u16) -> impl Iterator<Item = RunId> + use<> {
+    fn touching(&self, row: usize, start: u16, end: u16) -> impl Iterator<Item = IntervalId> + use<> {
         let in_row = |row| self.overlapping(row, start, end).map(move |index| (row, index));
         in_row(row - 1).chain(in_row(row + 1))
     }
 
-    fn run(&mut self, (row, index): RunId) -> &mut OpenRun {
+    fn interval(&mut self, (row, index): IntervalId) -> &mut OpenInterval {
         &mut self.rows[row][index]
     }
 
@@ -114,15 +116,15 @@ impl Regions {
     }
 
     /// Gives the region of `seed` another label, and returns its size.
-    fn relabel(&mut self, seed: RunId, label: Label) -> u32 {
-        let old = std::mem::replace(&mut self.run(seed).label, label);
+    fn relabel(&mut self, seed: IntervalId, label: Label) -> u32 {
+        let old = std::mem::replace(&mut self.interval(seed).label, label);
         let (mut stack, mut size) = (vec![seed], 0);
         while let Some(id) = stack.pop() {
-            let run = *self.run(id);
-            size += run.len();
-            self.touching(id.0, run.start, run.end).for_each(|next| {
-                if self.run(next).label == old {
-                    self.run(next).label = label;
+            let interval = *self.interval(id);
+            size += interval.len();
+            self.touching(id.0, interval.start, interval.end).for_each(|next| {
+                if self.interval(next).label == old {
+                    self.interval(next).label = label;
                     stack.push(next);
                 }
             });
@@ -139,15 +141,18 @@ impl Regions {
         let labels = sides.iter().map(|&(row, index)| self.rows[row][index].label);
         let kept = labels.max_by_key(|&label| self.sizes[label as usize]).unwrap_or_else(|| self.new_label());
         for &side in &sides {
-            let label = self.run(side).label;
+            let label = self.interval(side).label;
             if label != kept {
                 let moved = self.relabel(side, kept);
                 self.shrink(label, moved);
             }
         }
-        let join =
-            |all: OpenRun, run: &OpenRun| OpenRun { start: all.start.min(run.start), end: all.end.max(run.end), ..all };
-        let joined = self.rows[row][beside.clone()].iter().fold(OpenRun { start, end, label: kept }, join);
+        let join = |all: OpenInterval, interval: &OpenInterval| OpenInterval {
+            start: all.start.min(interval.start),
+            end: all.end.max(interval.end),
+            ..all
+        };
+        let joined = self.rows[row][beside.clone()].iter().fold(OpenInterval { start, end, label: kept }, join);
         self.rows[row].splice(beside, [joined]);
         self.sizes[kept as usize] += count as u32;
         self.spare = sides;
@@ -158,8 +163,9 @@ impl Regions {
         let (row, start, end) = (first.y as usize + 1, first.x as u16, first.x as u16 + count as u16);
         let index = self.overlapping(row, start, end).start;
         let whole = self.rows[row][index];
-        let pieces =
-            [OpenRun { end: start, ..whole }, OpenRun { start: end, ..whole }].into_iter().filter(|run| run.len() > 0);
+        let pieces = [OpenInterval { end: start, ..whole }, OpenInterval { start: end, ..whole }]
+            .into_iter()
+            .filter(|interval| interval.len() > 0);
         let left = index..index + pieces.clone().count();
         self.rows[row].splice(index..=index, pieces);
         self.shrink(whole.label, count as u32);
@@ -170,8 +176,8 @@ impl Regions {
         self.spare = sides;
     }
 
-    /// The runs that touch an edit: those at `beside` in its row, and those above and below its columns.
-    fn sides(&mut self, row: usize, start: u16, end: u16, beside: Range<usize>) -> Vec<RunId> {
+    /// The intervals that touch an edit: those at `beside` in its row, and those above and below its columns.
+    fn sides(&mut self, row: usize, start: u16, end: u16, beside: Range<usize>) -> Vec<IntervalId> {
         let mut sides = std::mem::take(&mut self.spare);
         sides.clear();
         sides.extend(beside.map(|index| (row, index)));
@@ -179,9 +185,9 @@ impl Regions {
         sides
     }
 
-    /// Whether each run touches the first, directly or through one other. This spares most new walls a flood fill.
-    fn plainly_meet(&self, sides: &[RunId]) -> bool {
-        let touch = |a: RunId, b: RunId| {
+    /// Whether each interval touches the first, directly or through one other. This spares most new walls a flood fill.
+    fn plainly_meet(&self, sides: &[IntervalId]) -> bool {
+        let touch = |a: IntervalId, b: IntervalId| {
             let [one, other] = [a, b].map(|(row, index)| self.rows[row][index]);
             a.0.abs_diff(b.0) == 1 && one.start < other.end && other.start < one.end
         };
@@ -201,7 +207,8 @@ impl Grid {
     pub(crate) fn cell_of_largest_region(&self) -> Option<Cell> {
         let Regions { rows, sizes, .. } = self.regions();
         let (largest, _) = (0..).zip(sizes).filter(|region| *region.1 > 0).max_by_key(|region| region.1)?;
-        let first_in = |row: &[OpenRun]| row.iter().find(|run| run.label == largest).map(|run| run.start);
+        let first_in =
+            |row: &[OpenInterval]| row.iter().find(|interval| interval.label == largest).map(|interval| interval.start);
         (-1..).zip(rows).find_map(|(y, row)| Some(Cell::new(first_in(row)?.into(), y)))
     }
 
