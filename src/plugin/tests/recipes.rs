@@ -70,3 +70,19 @@ fn an_inspector_finds_components_and_settings() {
         matches!(NavSettings::default().reflect_ref(), ReflectRef::Struct(fields) if fields.field("algorithm").is_some())
     );
 }
+
+/// The example is compiled with the tests. Each step uses only earlier ones, so each step compiles too.
+#[test]
+fn the_tutorial_shows_the_code_of_its_example_and_no_step_needs_a_later_one() {
+    let read = |path: &str| {
+        std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap().replace('\r', "")
+    };
+    let (page, steps) = (read("docs/tutorial.md"), ["map", "cart", "walls", "status", "guards", "saving"]);
+    assert!(page.contains(read("examples/tutorial/main.rs").split_once("\n\n").unwrap().1));
+    let mut rest = page.as_str();
+    for (index, step) in steps.iter().enumerate() {
+        let code = read(&format!("examples/tutorial/{step}.rs"));
+        rest = rest.split_once(&code).unwrap_or_else(|| panic!("the page lacks {step}.rs, or has it out of turn")).1;
+        assert!(steps[index + 1..].iter().all(|later| !code.contains(&format!("{later}::"))), "{step}");
+    }
+}
