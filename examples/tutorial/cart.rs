@@ -10,12 +10,13 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn spawn_cart(mut commands: Commands) {
-    commands.spawn((Cart, Agent::with_speed(1.0), Position::at(Cell::new(2, 3)), Transform::from_xyz(0.0, 0.0, 2.0)));
+    commands.spawn((Cart, Agent::with_speed(1.0), Position::at(Cell::new(2, 3))));
 }
 
 fn show_cart(mut commands: Commands, carts: Query<Entity, (With<Cart>, Without<Sprite>)>) {
     for cart in &carts {
-        commands.entity(cart).insert(Sprite::from_color(Color::srgb(0.55, 0.25, 0.1), Vec2::splat(36.0)));
+        let sprite = Sprite::from_color(Color::srgb(0.55, 0.25, 0.1), Vec2::splat(36.0));
+        commands.entity(cart).insert((sprite, Transform::from_xyz(0.0, 0.0, 2.0)));
     }
 }
 

@@ -8,13 +8,12 @@ use crate::cart::Cart;
 pub struct Tribute;
 
 pub fn plugin(app: &mut App) {
-    app.world_mut().spawn(Text::default());
     app.add_systems(Update, (describe, show_tribute)).add_observer(unload);
 }
 
-fn describe(cart: Single<(&Agent, &Journey, &Position), With<Cart>>, mut text: Single<&mut Text>) {
+fn describe(cart: Single<(&Agent, &Journey, &Position), With<Cart>>, mut window: Single<&mut Window>) {
     let (agent, journey, position) = *cart;
-    text.0 = match journey.state() {
+    window.title = match journey.state() {
         AgentState::Idle => "Click to send the cart. Right-click to build a wall.".to_owned(),
         AgentState::Moving => format!("{:.1} s to go", journey.remaining_cost() / f64::from(agent.speed)),
         AgentState::Arrived => format!("Unloaded at {}", position.cell()),

@@ -402,7 +402,7 @@ fn without_smoothing_an_agent_keeps_to_the_grid_and_turns_once() {
 fn agents_of_several_busy_goals_whom_no_field_can_help_are_all_told_at_once() {
     let mut planner = Planner::new(Grid::builder(60, 8).build(|_| Ground::GRASS).unwrap());
     planner.settings.expansions_per_tick = 10_000_000;
-    planner.settings.requests_per_tick = 2000;
+    planner.settings.detours_per_tick = 2000;
     let agents: Vec<_> = (0..1200).map(|index| planner.add(Cell::new(index % 5, index % 8).centre())).collect();
     for &agent in &agents {
         planner.order(agent, Destination::new(Cell::new(59, agent.index() as i32 % 4)));

@@ -61,8 +61,9 @@ fn put_disabled(world: &mut World, entities: &[Entity], saved: Vec<Option<()>>) 
     }
 }
 
-/// Marks an entity that a [`Snapshot`] holds, with its `Transform`, its parent and its registered components. Every
-/// [`Agent`](super::Agent) has it. A rollback despawns a marked entity that was spawned since.
+/// Marks an entity that a [`Snapshot`] holds, with its `Transform`, its parent and its registered components. A rollback
+/// despawns a marked entity that was spawned since. Every [`Agent`](super::Agent) has the mark, but its place is saved
+/// as its `Position`: its `z`, rotation and scale are yours to set again, as its sprite is.
 #[derive(Component, Default)]
 pub struct InSnapshot {
     /// The order of spawning. It settles ties, since entity ids and query order depend on all else in the world.
