@@ -12,7 +12,7 @@ const PAGE: usize = 256;
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Ideal {
-    /// The ideal ground of each cell whose ground is now harder than its ideal ground. Pages are allocated on first use.
+    /// The easiest ground of each cell that has since been made harder. Pages are allocated on first use.
     pages: Vec<Option<Box<Array<Option<NonZeroU32>, PAGE>>>>,
     /// How many cells are harder than their ideal ground.
     pub raised: usize,

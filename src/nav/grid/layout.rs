@@ -58,7 +58,7 @@ impl Layout {
     }
 }
 
-/// Numbers the cells down narrow strips, so that a run of numbers is a tile of the map. In a large
+/// Numbers the cells down narrow strips, so that a range of numbers is a tile of the map. In a large
 /// table, what a search reads then lies on a few pages of memory, and not on one for each row.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Tiling {

@@ -82,7 +82,7 @@ impl<W: Observer> Expansion<'_, W> {
         }
     }
 
-    /// Offers the end of a straight run from `from`, given the cost to that cell's edge and the ground beyond.
+    /// Offers the end of a straight span from `from`, given the cost to that cell's edge and the ground beyond.
     #[inline]
     fn offer_scan(&mut self, from: Cell, way: Direction, steps: i32, to_edge: Cost, half_tile: Cost) {
         let cell = from.step(way, steps);
