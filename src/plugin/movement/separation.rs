@@ -111,8 +111,11 @@ fn nudge(bodies: &mut [Body], seconds: f32, is_at_once: bool) {
     for (slot, body) in squares.slots.iter().zip(bodies) {
         let Some(grid) = body.grid else { continue };
         let (push, old) = (if body.radius > 0.0 { squares.push(*slot, body) } else { Vec2::ZERO }, body.position.nudge);
-        // Pushes and walls can keep up a tremor for ever, so an agent at rest stops giving way.
-        if body.position.rested > SETTLING && (push != Vec2::ZERO || old == Vec2::ZERO) {
+        // Pushes and walls can keep up a tremor for ever, so an agent at rest stops giving way, until an edit
+        // makes its nudge unsafe.
+        let is_kept =
+            || old == Vec2::ZERO || (push != Vec2::ZERO && safe_nudge(grid, body.position.on_line, old) == old);
+        if body.position.rested > SETTLING && is_kept() {
             continue;
         }
         let wanted = (old + (push * PUSH_RATE - old * RETURN_RATE) * seconds).clamp_length_max(furthest);

@@ -256,3 +256,15 @@ fn a_crowd_that_is_nudged_in_turns_spreads_out_with_no_jump_and_keeps_out_of_wal
     }
     assert!(nudges(&game).iter().filter(|nudge| nudge.length() > 0.1).count() > 3000);
 }
+
+#[test]
+fn agents_at_rest_lose_their_nudges_as_soon_as_an_arrow_is_laid_under_them() {
+    let mut game = TestGame::drawn("...../...../...../...../.....");
+    let agents = [(); 2].map(|()| game.send((2, 2), (2, 2), 1.0));
+    let nudged = |game: &TestGame| agents.map(|agent| game.point(agent) != Vec2::splat(2.0));
+    game.ticks(600);
+    assert_eq!(nudged(&game), [true; 2]);
+    game.set((2, 2), '<');
+    game.tick();
+    assert_eq!(nudged(&game), [false; 2]);
+}
