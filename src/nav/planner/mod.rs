@@ -33,6 +33,7 @@ mod path;
 mod queue;
 mod repair;
 mod requests;
+mod saved;
 mod serve;
 mod set;
 mod settings;
@@ -57,6 +58,7 @@ pub use walk::Stride;
 pub(crate) use {
     host::{Host, Phase, Restart},
     order::{LastAnswer, Reason},
+    saved::SavedPlanner,
     trip::Course,
     unchecked::Unchecked,
     walker::Walker,
@@ -64,7 +66,7 @@ pub(crate) use {
 
 use super::{
     Cell, Edit, Grid, Navigator, NoRoute, Pathfinder, Request, Trace, Waypoint, field::DistanceField,
-    geometry::area::Area, pathfinder::navigator::SavedNavigator,
+    geometry::area::Area,
 };
 use budget::Budget;
 use history::History;
@@ -179,48 +181,6 @@ pub struct Planner {
     answered: Vec<AgentId>,
     failures: Vec<(AgentId, NoRoute)>,
     restarts: Vec<Restart>,
-    traces: Vec<(AgentId, Request, Trace)>,
-}
-
-/// How a snapshot holds a [`Planner`]. The form changes from release to release, so the type has no serde of its own.
-#[derive(serde::Serialize, serde::Deserialize)]
-#[serde(remote = "Planner")]
-pub(crate) struct SavedPlanner {
-    settings: NavSettings,
-    stats: NavStats,
-    #[serde(with = "SavedNavigator")]
-    navigator: Navigator,
-    history: History,
-    edits: Vec<Edit>,
-    unchecked: OwnUnchecked,
-    version_planned: u64,
-    pins_outdated: bool,
-    spell_of_edits: Option<[u64; 2]>,
-    intake: u64,
-    walkers: Vec<Walker>,
-    courses: Vec<Course>,
-    details: Vec<Details>,
-    summaries: Vec<RouteSummary>,
-    free: BTreeSet<AgentId>,
-    index: Index,
-    improvable: AgentSet,
-    needing_sight: AgentSet,
-    walled_in: AgentSet,
-    repairs: RepairQueue,
-    queue: Queue,
-    is_behind: bool,
-    lanes: [Lane; LANES],
-    shared: SharedGoals,
-    #[serde(skip)]
-    lines: Lines,
-    changed: AgentSet,
-    #[serde(skip)]
-    answered: Vec<AgentId>,
-    #[serde(skip)]
-    failures: Vec<(AgentId, NoRoute)>,
-    #[serde(skip)]
-    restarts: Vec<Restart>,
-    #[serde(skip)]
     traces: Vec<(AgentId, Request, Trace)>,
 }
 
