@@ -72,7 +72,7 @@ impl NavMap {
     ///
     /// If there is no map yet, or more than one.
     pub fn single(&self) -> Result<&NavGrid, NotOneMap> {
-        if let [map] = &self.maps[..] { self.grids[map.plain].as_ref() } else { None }.ok_or(NotOneMap(self.maps.len()))
+        self.grids[self.single_index()?].as_ref().ok_or(NotOneMap(0))
     }
 
     /// Like [`Self::single`], for asking questions.
@@ -81,7 +81,15 @@ impl NavMap {
     ///
     /// If there is no map yet, or more than one.
     pub fn single_mut(&mut self) -> Result<&mut NavGrid, NotOneMap> {
-        if let [map] = &self.maps[..] { self.grids[map.plain].as_mut() } else { None }.ok_or(NotOneMap(self.maps.len()))
+        let index = self.single_index()?;
+        self.grids[index].as_mut().ok_or(NotOneMap(0))
+    }
+
+    fn single_index(&self) -> Result<usize, NotOneMap> {
+        match &self.maps[..] {
+            [map] => Ok(map.plain),
+            maps => Err(NotOneMap(maps.len())),
+        }
     }
 
     /// A map's grid for a kind. There always is one for the plain kind, and for any other while it is in use.
